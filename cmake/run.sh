@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# What the `run` scripts share: installing what is missing, and building a preset. Everything here prints to stderr.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+have_command() { command -v "$1" >/dev/null; }
+have_file() { compgen -G "$1" >/dev/null; }
+have_header() {
+  local folder
+  for folder in /usr/include /usr/local/include /opt/homebrew/include ${CONDA_PREFIX:+"$CONDA_PREFIX/include"}; do
+    [[ -e $folder/$1 ]] && return 0
+  done
+  return 1
+}
+
+# need KIND:NAME=PACKAGE...  Installs each Debian package whose command, file or header is not there.
+need() {
+  local wanted probe missing=()
+  for wanted; do
+    probe=${wanted%=*}
+    "have_${probe%%:*}" "${probe#*:}" || missing+=("${wanted##*=}")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ! have_command apt-get; then
+    echo "qkern: there is no apt-get here. If the build fails, install your system's ${missing[*]}" >&2
+    return 0
+  fi
+  local as_root=(env DEBIAN_FRONTEND=noninteractive) log
+  ((EUID == 0)) || as_root=(sudo "${as_root[@]}")
+  echo "qkern: installing ${missing[*]}" >&2
+  if ! log=$("${as_root[@]}" apt-get update -qq 2>&1
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" 2>&1); then
+    printf '%s\nqkern: could not install %s\n' "$log" "${missing[*]}" >&2
+    return 1
+  fi
+}
+
+basics=("command:${CXX:-c++}=g++" command:cmake=cmake command:ninja=ninja-build header:xsimd/xsimd.hpp=libxsimd-dev)
+
+# build PRESET [TARGET...]  Builds in build/PRESET. It is silent when there is nothing to do.
+build() {
+  local preset=$1 log
+  local folder=$root/build/$preset
+  shift
+  if [[ ! -f $folder/build.ninja ]] || ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+    echo "qkern: building in build/$preset" >&2
+    rm -f "$folder/CMakeCache.txt"
+    log=$(cmake -S "$root" --preset "$preset" ${QKERN_WERROR:+-DQKERN_WERROR=ON} 2>&1) || { echo "$log" >&2 && return 1; }
+  fi
+  log=$(cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}" 2>&1) ||
+    { echo "$log" >&2 && return 1; }
+}

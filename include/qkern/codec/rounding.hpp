@@ -1,0 +1,66 @@
+#pragma once
+
+#include <qkern/core/float_bits.hpp>
+
+#include <cstdint>
+
+namespace qkern {
+
+/// How a real value is measured in steps. The two differ in the last bit, which decides values near a tie.
+enum class Scaling : std::uint8_t {
+  Divide,      ///< `x / scale`
+  Reciprocal,  ///< `x * (1 / scale)`
+};
+
+/// Where a value halfway between two integers goes.
+enum class Ties : std::uint8_t {
+  ToEven,        ///< 2.5 becomes 2.
+  AwayFromZero,  ///< 2.5 becomes 3.
+};
+
+/// How real values become integer codes. Float types ignore it: their ties always go to even.
+struct Rounding {
+  Scaling scaling = Scaling::Divide;  ///< Applied first.
+  Ties ties = Ties::ToEven;           ///< Applied before the zero point is added.
+};
+
+/// Each runtime's rule.
+namespace rounding {
+/// ONNX and ONNX Runtime. The default.
+inline constexpr Rounding onnx{Scaling::Divide, Ties::ToEven};
+/// The reference kernels of TFLite and LiteRT.
+inline constexpr Rounding tflite_reference{Scaling::Divide, Ties::AwayFromZero};
+/// Arm NN's reference back end.
+inline constexpr Rounding armnn{Scaling::Divide, Ties::AwayFromZero};
+/// PyTorch.
+inline constexpr Rounding pytorch{Scaling::Reciprocal, Ties::ToEven};
+/// XNNPACK, which is what TFLite and LiteRT run by default.
+inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven};
+}  // namespace rounding
+
+}  // namespace qkern
+
+namespace qkern::detail {
+
+/// `value` as a number of steps of size `scale`.
+constexpr float to_steps(float value, float scale, Scaling scaling) {
+  return scaling == Scaling::Divide ? value / scale : rounded_product(value, 1.0f / scale);
+}
+
+/// The nearest integer, saturated to half of `Integer`'s range so that a zero point can be added. NaN gives 0.
+template <class Integer, class Real>
+constexpr Integer round_to(Real value, Ties ties) {
+  constexpr Integer limit = Integer{1} << (8 * sizeof(Integer) - 2);
+  if (value != value) return 0;
+  if (value >= static_cast<Real>(limit)) return limit;
+  if (value <= -static_cast<Real>(limit)) return -limit;
+
+  const auto whole = static_cast<Integer>(value);
+  const Real fraction = value - static_cast<Real>(whole);  // Exact.
+  const Real distance = fraction < 0 ? -fraction : fraction;
+  const bool tie_goes_away = ties == Ties::AwayFromZero || whole % 2 != 0;
+  const bool goes_away = distance > Real{0.5} || (distance == Real{0.5} && tie_goes_away);
+  return goes_away ? whole + (value < 0 ? -1 : 1) : whole;
+}
+
+}  // namespace qkern::detail

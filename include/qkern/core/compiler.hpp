@@ -1,0 +1,46 @@
+// Compiler extensions, each with a portable fallback.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#if (defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||     \
+     defined(__RECIPROCAL_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(_M_FP_FAST)) && \
+    !defined(QKERN_ALLOW_FAST_MATH)
+#error "qkern: fast-math flags change quantized bytes. Remove them, or define QKERN_ALLOW_FAST_MATH to accept that."
+#endif
+
+#if defined(__GNUC__)
+#define QKERN_INLINE [[gnu::always_inline]] inline
+#define QKERN_COLD [[gnu::cold, gnu::noinline]]
+#define QKERN_ABI_TAG(name) [[gnu::abi_tag(name)]]
+#define QKERN_UNROLL _Pragma("GCC unroll 16")
+#define QKERN_MULTIPLY_OVERFLOWS(a, b, product) __builtin_mul_overflow(a, b, &(product))
+#else
+#define QKERN_INLINE inline
+#define QKERN_COLD
+#define QKERN_ABI_TAG(name)
+#define QKERN_UNROLL
+#define QKERN_MULTIPLY_OVERFLOWS(a, b, product) \
+  (((b) != 0 && (a) > std::numeric_limits<std::int64_t>::max() / (b)) || ((product) = (a) * (b), false))
+#endif
+
+// Hides a float or a vector from the optimizer, so that the multiply which made it cannot fuse with a later add.
+// g++ fuses even separate intrinsics, and ignores the pragmas that forbid it.
+#if defined(__GNUC__) && defined(__SSE2__)
+#define QKERN_HIDE(value) asm("" : "+x"(value))
+#elif defined(__GNUC__) && defined(__aarch64__)
+#define QKERN_HIDE(value) asm("" : "+w"(value))
+#elif defined(__GNUC__)
+#define QKERN_HIDE(value) asm("" : "+m"(value))
+#else
+#define QKERN_HIDE(value) static_cast<void>(0)  // MSVC fuses only when asked to.
+#endif
+
+// std::bit_cast is a function that files with different -m flags would share at -O0; see core/abi.hpp.
+#if defined(__GNUC__) || defined(_MSC_VER)
+#define QKERN_BIT_CAST(Type, value) __builtin_bit_cast(Type, value)
+#else
+#include <bit>
+#define QKERN_BIT_CAST(Type, value) std::bit_cast<Type>(value)
+#endif

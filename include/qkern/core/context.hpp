@@ -1,0 +1,44 @@
+#pragma once
+
+#include <qkern/core/abi.hpp>
+
+#include <array>
+#include <cstdint>
+
+namespace qkern {
+
+/// The code that runs a kernel.
+enum class Target : std::uint8_t {
+  Auto,       ///< The fastest that this build and this CPU offer.
+  Reference,  ///< Plain scalar loops. Always available.
+  Sse2,       ///< Any x86-64 CPU.
+  Avx2,       ///< x86-64 with AVX2, FMA and F16C. Needs no compiler flag.
+  Neon,       ///< AArch64, or Armv7 built with Neon.
+};
+
+/// Hints on where to run a kernel.
+struct Context {
+  Target target = Target::Auto;  ///< The target to use.
+  bool allow_fallback = true;    ///< If `target` is not available: use `Auto` when true, and refuse when false.
+};
+
+}  // namespace qkern
+
+namespace qkern::inline QKERN_ISA {
+
+/// Every target but `Auto`, whether it is available here or not.
+inline constexpr std::array all_targets = {Target::Reference, Target::Sse2, Target::Avx2, Target::Neon};
+
+/// The target's name in lower case, such as "avx2".
+constexpr const char* name(Target target) noexcept {
+  switch (target) {
+    case Target::Auto: return "auto";
+    case Target::Reference: return "reference";
+    case Target::Sse2: return "sse2";
+    case Target::Avx2: return "avx2";
+    case Target::Neon: return "neon";
+  }
+  return "unknown";
+}
+
+}  // namespace qkern::inline QKERN_ISA

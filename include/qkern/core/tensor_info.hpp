@@ -1,0 +1,74 @@
+#pragma once
+
+#include <qkern/core/data_type.hpp>
+#include <qkern/core/dims.hpp>
+#include <qkern/core/quantization.hpp>
+
+namespace qkern {
+
+/// Everything about a tensor but its elements.
+struct TensorInfo {
+  DataType type = DataType::Float32;  ///< How elements are stored.
+  Shape shape{};                      ///< The extent of each axis.
+  Quantization quantization{};        ///< How codes map to real values. Only quantized types take one.
+  Dims strides{};                     ///< In elements, and not negative. None means dense and row-major.
+
+  /// The product of the extents.
+  QKERN_ISA_TAG [[nodiscard]] constexpr Index element_count() const noexcept {
+    return detail::product(shape, 0, shape.rank());
+  }
+};
+
+}  // namespace qkern
+
+namespace qkern::detail {
+
+constexpr bool has_strides(const TensorInfo& info) { return info.strides.rank() > 0; }
+
+/// The strides that were given, or else the dense ones.
+constexpr Dims strides_of(const TensorInfo& info) {
+  if (has_strides(info)) return info.strides;
+  Dims strides = info.shape;
+  Index stride = 1;
+  for (int axis = info.shape.rank() - 1; axis >= 0; --axis) {
+    strides[axis] = stride;
+    stride *= info.shape[axis];
+  }
+  return strides;
+}
+
+/// The axis that the parameters follow, or -1 when the whole tensor shares them.
+constexpr int quantized_axis(const TensorInfo& info) {
+  return info.quantization.has_axis ? resolve_axis(info.quantization.axis, info.shape.rank()) : -1;
+}
+
+/// The same elements seen with their axes reordered: axis i of the result is axis `order[i]` of `info`.
+constexpr TensorInfo with_axes(const TensorInfo& info, const Dims& order) {
+  const Dims strides = strides_of(info);
+  TensorInfo result = info;
+  result.strides = strides;
+  for (int axis = 0; axis < order.rank(); ++axis) {
+    const int source = static_cast<int>(order[axis]);
+    result.shape[axis] = info.shape[source];
+    result.strides[axis] = strides[source];
+    if (source == quantized_axis(info)) result.quantization.axis = axis;
+  }
+  return result;
+}
+
+/// The axes from the largest stride to the smallest: the order in which memory holds them.
+constexpr Dims memory_order(const TensorInfo& info) {
+  const Dims strides = strides_of(info);
+  Dims order;
+  for (int axis = 0; axis < strides.rank(); ++axis) {
+    int place = order.rank();
+    order.push_back(axis);
+    for (; place > 0 && strides[static_cast<int>(order[place - 1])] < strides[axis]; --place) {
+      order[place] = order[place - 1];
+    }
+    order[place] = axis;
+  }
+  return order;
+}
+
+}  // namespace qkern::detail

@@ -1,0 +1,249 @@
+// The argument checks that kernels share. They all run before the first write.
+#pragma once
+
+#include <qkern/codec/erased.hpp>
+#include <qkern/core/message.hpp>
+#include <qkern/kernels/target.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <span>
+
+namespace qkern::detail {
+
+/// The most elements that a tensor can have. Sums of a few such counts, or of their sizes in bytes, cannot overflow.
+inline constexpr Index max_elements = Index{1} << 60;
+
+/// What a real argument must be, besides finite.
+enum class Sign : std::uint8_t { Any, NotNegative, Positive };
+
+/// Whether a kernel can write its output exactly over its input.
+enum class InPlace : std::uint8_t { Allowed, Refused };
+
+/// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
+class Checks {
+ public:
+  explicit Checks(const char* kernel) : kernel_(kernel) {}
+
+  [[nodiscard]] const Status& status() const { return status_; }
+  /// The target that `context()` selected.
+  [[nodiscard]] Target target() const { return target_; }
+  /// Whether the output that `operands()` checked has no elements.
+  [[nodiscard]] bool nothing_to_write() const { return written_.size == 0; }
+
+  /// Records a refusal, and returns false.
+  QKERN_COLD bool refuse(std::initializer_list<Phrase> why, StatusCode code = StatusCode::InvalidArgument) {
+    status_ = Message().append({kernel_, ": "}).append(why).status(code);
+    return false;
+  }
+
+  bool context(const Context& context) {
+    const Result<Target> selected = selected_target(context);
+    if (!selected.ok()) return refuse({selected.status().message()}, selected.status().code());
+    target_ = *selected;
+    return true;
+  }
+
+  /// Each tensor by itself, and that writing the output harms neither.
+  bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
+    Region read;
+    if (!tensor("in", in, read) || !tensor("out", out, written_)) return false;
+    if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
+      return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
+    }
+    if (read.overlaps(written_)) {
+      if (in_place == InPlace::Refused) return refuse({"in and out overlap, and this kernel cannot work in place"});
+      if (read.start != written_.start || in.type.bytes != out.type.bytes || !same_steps(in.info, out.info)) {
+        return refuse({"in and out overlap, but differ in address, element size or strides"});
+      }
+    }
+    return unwritten("in", in.info.quantization) && unwritten("out", out.info.quantization);
+  }
+
+  /// `operands`, for a kernel that keeps the shape.
+  bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
+    return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
+  }
+
+  bool output_shape(const TensorInfo& out, const Shape& expected) {
+    return out.shape == expected || refuse({"out: shape must be ", expected, ", but is ", out.shape});
+  }
+
+  bool shape(const char* name, const Shape& shape) {
+    if (shape.truncated()) return refuse({name, ": shape has more than ", max_rank, " axes"});
+    Index count = 1;  // Leaves out zeros, so that no product of some of the extents can overflow either.
+    for (const Index extent : shape) {
+      if (extent < 0) return refuse({name, ": shape ", shape, " has a negative extent"});
+      if (extent > 0 && (QKERN_MULTIPLY_OVERFLOWS(count, extent, count) || count > max_elements)) {
+        return refuse({name, ": the size of shape ", shape, " overflows"});
+      }
+    }
+    return true;
+  }
+
+  bool axis(const char* name, Index axis, int rank) {
+    return (-rank <= axis && axis < rank) || refuse({name, " ", axis, " is out of range for rank ", rank});
+  }
+
+  bool real(const char* name, float value, Sign sign) {
+    return is_valid(value, sign) || refuse({name, requirement(sign), describe(value)});
+  }
+
+  /// That a borrowed array lies outside the output. Call it after `operands`.
+  template <class T>
+  bool unwritten(const char* name, std::span<const T> values) {
+    return !Region(values).overlaps(written_) || refuse({name, " and out overlap"});
+  }
+
+  /// Every value of an array. `owner` starts the message.
+  bool reals(const char* owner, const char* name, std::span<const float> values, Sign sign) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (!is_valid(values[i], sign)) return refuse({owner, name, "[", i, "]", requirement(sign), describe(values[i])});
+    }
+    return true;
+  }
+
+ private:
+  /// A range of addresses.
+  struct Region {
+    Region() = default;
+    Region(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
+    template <class T>
+    explicit Region(std::span<const T> values) : Region(values.data(), values.size_bytes()) {}
+
+    [[nodiscard]] bool overlaps(const Region& other) const {
+      return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
+    }
+
+    std::uintptr_t start = 0;
+    std::size_t size = 0;
+  };
+
+  static bool is_valid(float value, Sign sign) {
+    return is_finite(value) && (sign == Sign::Any || value > 0 || (sign == Sign::NotNegative && value == 0));
+  }
+
+  static const char* requirement(Sign sign) {
+    if (sign == Sign::Any) return " must be finite, but is ";
+    return sign == Sign::Positive ? " must be finite and positive, but is " : " must be finite and at least 0, but is ";
+  }
+
+  static const char* describe(float invalid) {
+    if (!is_finite(invalid)) return is_nan(invalid) ? "NaN" : "infinite";
+    return invalid == 0 ? "zero" : "negative";
+  }
+
+  /// True if each axis steps over everything that the axes with smaller strides span.
+  static bool has_distinct_elements(const TensorInfo& info) {
+    const TensorInfo sorted = with_axes(info, memory_order(info));
+    Index span = 1;
+    for (int axis = sorted.shape.rank() - 1; axis >= 0; --axis) {
+      if (sorted.shape[axis] > 1 && sorted.strides[axis] < span) return false;
+      span += (sorted.shape[axis] - 1) * sorted.strides[axis];
+    }
+    return true;
+  }
+
+  static bool same_steps(const TensorInfo& in, const TensorInfo& out) {
+    if (in.shape != out.shape) return true;  // That gets its own, clearer refusal.
+    const Dims in_strides = strides_of(in);
+    const Dims out_strides = strides_of(out);
+    for (int axis = 0; axis < in.shape.rank(); ++axis) {
+      if (in.shape[axis] > 1 && in_strides[axis] != out_strides[axis]) return false;
+    }
+    return true;
+  }
+
+  template <class Byte>
+  bool tensor(const char* name, const Tensor<Byte>& tensor, Region& region) {
+    if (tensor.type.bytes == 0) {
+      return refuse(
+          {name, ": type ", static_cast<int>(tensor.info.type), " is not built in, so it needs a typed view"});
+    }
+    Index span = 0;
+    if (!shape(name, tensor.info.shape) || !strides(name, tensor.info, span)) return false;
+    if (span > tensor.capacity) {
+      return refuse({name, ": the buffer holds ", tensor.capacity, " elements, but the tensor spans ", span});
+    }
+    if (span > 0 && tensor.data == nullptr) return refuse({name, ": the buffer is null"});
+    region = {tensor.data, to_size(span * tensor.type.bytes)};
+    if (span > 0 && (region.start & to_size(tensor.type.bytes - 1)) != 0) {
+      return refuse({name, ": the buffer is not aligned to the ", tensor.type.bytes, " bytes of ", tensor.type.name});
+    }
+    return quantization(name, tensor.info, tensor.type);
+  }
+
+  /// Also gives the number of elements from the first to the last.
+  bool strides(const char* name, const TensorInfo& info, Index& span) {
+    span = info.element_count();
+    if (!has_strides(info)) return true;
+    if (info.strides.rank() != info.shape.rank() || info.strides.truncated()) {
+      return refuse({name, ": strides ", info.strides, " must have one value per axis of shape ", info.shape});
+    }
+    Index last = 0;
+    for (int axis = 0; axis < info.shape.rank(); ++axis) {
+      const Index stride = info.strides[axis];
+      if (stride < 0) return refuse({name, ": strides ", info.strides, " must not be negative"});
+      Index reach = 0;
+      if (span > 0 && (QKERN_MULTIPLY_OVERFLOWS(info.shape[axis] - 1, stride, reach) || reach > max_elements - last)) {
+        return refuse({name, ": the size that strides ", info.strides, " span overflows"});
+      }
+      last += reach;
+    }
+    if (span > 0) span = last + 1;
+    return true;
+  }
+
+  bool quantization(const char* name, const TensorInfo& info, const TypeFacts& type) {
+    const Quantization& q = info.quantization;
+    if (!q.has_axis && !(q.scales.empty() && q.zero_points.empty())) {
+      return refuse({name, ": scales or zero_points are given without has_axis; use per_axis()"});
+    }
+    if (!type.quantized) {
+      return (!q.has_axis && q.scale == 1 && q.zero_point == 0) ||
+             refuse({name, ": ", type.name, " takes no scale or zero point"});
+    }
+    if (!zero_point(name, q.zero_point, type)) return false;
+    if (q.has_axis) return per_axis_parameters(name, info, type);
+    return is_valid(q.scale, Sign::Positive) ||
+           refuse({name, ": scale", requirement(Sign::Positive), describe(q.scale)});
+  }
+
+  bool per_axis_parameters(const char* name, const TensorInfo& info, const TypeFacts& type) {
+    const Quantization& q = info.quantization;
+    const int rank = info.shape.rank();
+    if (q.axis < -rank || q.axis >= rank) {
+      return refuse({name, ": quantization axis ", q.axis, " is out of range for rank ", rank});
+    }
+    const Index extent = info.shape[quantized_axis(info)];
+    const auto one_per_index = [&](const char* what, Index count) {
+      return count == extent || refuse({name, ": axis ", q.axis, " needs ", extent, what, ", but has ", count});
+    };
+    if (!one_per_index(" scales", std::ssize(q.scales))) return false;
+    if (!q.zero_points.empty() && !one_per_index(" zero points", std::ssize(q.zero_points))) return false;
+    for (const std::int32_t value : q.zero_points) {
+      if (!zero_point(name, value, type)) return false;
+    }
+    return reals(name, ": scales", q.scales, Sign::Positive);
+  }
+
+  bool zero_point(const char* name, std::int32_t value, const TypeFacts& type) {
+    return (type.lowest <= value && value <= type.highest) ||
+           refuse({name, ": zero point ", value, " is outside the range of ", type.name, ", ", type.lowest, " to ",
+                   type.highest});
+  }
+
+  bool unwritten(const char* name, const Quantization& q) {
+    return !q.has_axis || !(Region(q.scales).overlaps(written_) || Region(q.zero_points).overlaps(written_)) ||
+           refuse({name, ": its scales or zero points lie inside out"});
+  }
+
+  const char* kernel_;
+  Target target_ = Target::Reference;
+  Region written_;
+  Status status_;
+};
+
+}  // namespace qkern::detail

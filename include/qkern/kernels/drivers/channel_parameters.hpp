@@ -1,0 +1,122 @@
+// Presents per-channel parameters to the rows, which take either one value or one per element.
+#pragma once
+
+#include <qkern/core/tensor_info.hpp>
+#include <qkern/kernels/drivers/tile.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+
+namespace qkern::detail {
+
+/// Which channel each position belongs to: `position / step % count`.
+struct Channels {
+  Index count = 1;
+  Index step = 1;
+
+  static Channels along(const Shape& shape, int axis) { return {shape[axis], step_along(shape, axis)}; }
+};
+
+/// One value per channel, or one for all, spread out to one per position.
+template <class T>
+class Spread {
+ public:
+  /// `absent` stands in for an empty array. `total` bounds the positions that will be asked for.
+  Spread(std::span<const T> values, T absent, Channels channels, Index total)
+      : values_(values.size() > 1 ? values.data() : nullptr),
+        shared_(values.empty() ? absent : values[0]),
+        channels_(values.size() > 1 ? channels : Channels{}),
+        total_(total) {}
+
+  [[nodiscard]] const T* of_channel(Index channel) const { return values_ != nullptr ? values_ + channel : &shared_; }
+
+  /// The values from `position` on. It lowers `n` if it has fewer to hand.
+  const T* from(Index position, Index& n) {
+    const Index period = channels_.count * channels_.step;
+    const Index phase = position % period;
+    if (period <= tile_length / 2) {  // One table of several periods serves every call.
+      if (!has_table_) fill_table(0, std::min(tile_length, total_));
+      has_table_ = true;
+      if (n > tile_length - phase) n = whole_blocks(tile_length - phase);
+      return table_.data() + phase;
+    }
+    if (channels_.step == 1) {
+      n = std::min(n, period - phase);
+      return values_ + phase;
+    }
+    n = std::min(n, tile_length);
+    fill_table(phase, n);
+    return table_.data();
+  }
+
+ private:
+  void fill_table(Index phase, Index n) {
+    const Index step = values_ != nullptr ? channels_.step : n;
+    Index channel = phase / step;
+    for (Index i = 0, end = step - phase % step; i < n; end += step) {
+      const T value = *of_channel(channel);
+      for (; i < std::min(end, n); ++i) table_.data()[i] = value;
+      if (++channel == channels_.count) channel = 0;
+    }
+  }
+
+  const T* values_;
+  T shared_;
+  Channels channels_;
+  Index total_;
+  bool has_table_ = false;
+  Tile<T> table_;
+};
+
+/// The two parameter arrays of a row, such as scales and zero points.
+template <class First, class Second>
+class ChannelParameters {
+ public:
+  /// The parameters of `length` consecutive positions.
+  struct Piece {
+    Stream<const First> first;
+    Stream<const Second> second;
+    Index length;
+
+    [[nodiscard]] bool is_varying() const { return first.stride != 0; }
+  };
+
+  /// Each array holds one value per channel, one for all, or none, which means its `absent` value.
+  ChannelParameters(std::span<const First> first, First first_absent, std::span<const Second> second,
+                    Second second_absent, Channels channels, Index total)
+      : channels_(first.size() > 1 || second.size() > 1 ? channels : Channels{}),
+        first_(first, first_absent, channels, total),
+        second_(second, second_absent, channels, total) {}
+
+  /// The longest piece from `position`, of at most `n` elements, that one call of a row can take.
+  Piece at(Index position, Index n) {
+    if (channels_.count == 1) return uniform(0, n);
+    if (channels_.step >= long_run) {
+      return uniform(position / channels_.step % channels_.count,
+                     std::min(n, channels_.step - position % channels_.step));
+    }
+    const First* first = first_.from(position, n);
+    const Second* second = second_.from(position, n);
+    return {{first}, {second}, n};
+  }
+
+ private:
+  [[nodiscard]] Piece uniform(Index channel, Index n) const {
+    return {{first_.of_channel(channel), 0}, {second_.of_channel(channel), 0}, n};
+  }
+
+  Channels channels_;
+  Spread<First> first_;
+  Spread<Second> second_;
+};
+
+using AffineParameters = ChannelParameters<float, std::int32_t>;
+
+inline AffineParameters affine_parameters(const TensorInfo& info) {
+  const Quantization& q = info.quantization;
+  const Channels channels = q.has_axis ? Channels::along(info.shape, quantized_axis(info)) : Channels{};
+  return {q.scales, q.scale, q.zero_points, q.zero_point, channels, info.element_count()};
+}
+
+}  // namespace qkern::detail

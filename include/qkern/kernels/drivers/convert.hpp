@@ -1,0 +1,23 @@
+#pragma once
+
+#include <qkern/kernels/drivers/real_access.hpp>
+
+namespace qkern::detail::driver {
+
+inline void convert_in_order(const Source& in, const Sink& out, Target target) {
+  Reader reader(in, target);
+  Writer writer(out, target);
+  transfer(reader, 0, writer, 0, out.info.element_count());
+}
+
+inline void convert(const Source& in, const Sink& out, Target target) {
+  if (!has_strides(out.info)) return convert_in_order(in, out, target);
+  // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.
+  const Dims order = memory_order(out.info);
+  const TensorInfo in_info = with_axes(in.info, order);
+  const TensorInfo out_info = with_axes(out.info, order);
+  convert_in_order({{{in.data, in.capacity, in_info, in.type}, in.decode}, in.rows},
+                   {{{out.data, out.capacity, out_info, out.type}, out.encode, out.rounding}, out.rows}, target);
+}
+
+}  // namespace qkern::detail::driver

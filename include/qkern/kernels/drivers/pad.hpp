@@ -1,0 +1,161 @@
+// Pad writes its output once, in order. A walk over the axes says which stretches to copy and which to fill, and a
+// mover does it.
+#pragma once
+
+#include <qkern/kernels/drivers/real_access.hpp>
+#include <qkern/reference/pad.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+
+namespace qkern::detail::driver {
+
+/// For dense tensors, equal parameters and one fill element: plain copies of bytes.
+class DenseMover {
+ public:
+  DenseMover(const Source& in, const Sink& out, const ElementBytes& fill)
+      : in_(in.data), out_(out.data), size_(out.type.bytes) {
+    for (std::size_t i = 0; i < pattern_.size(); ++i) pattern_[i] = fill[i & to_size(size_ - 1)];
+    is_one_byte_ = std::memcmp(pattern_.data(), pattern_.data() + 1, sizeof fill - 1) == 0;
+  }
+
+  QKERN_INLINE void copy(Index to, Index from, Index n) const {
+    copy_bytes(out_ + to * size_, in_ + from * size_, n * size_);
+  }
+
+  QKERN_INLINE void fill(Index to, Index n) const {
+    std::byte* at = out_ + to * size_;
+    Index bytes = n * size_;
+    if (bytes > pattern_bytes && is_one_byte_) {
+      std::memset(at, std::to_integer<int>(pattern_[0]), to_size(bytes));
+      return;
+    }
+    for (; bytes > pattern_bytes; bytes -= pattern_bytes, at += pattern_bytes) {
+      std::memcpy(at, pattern_.data(), pattern_.size());
+    }
+    copy_bytes(at, pattern_.data(), bytes);
+  }
+
+ private:
+  static constexpr Index pattern_bytes = 32;
+
+  const std::byte* in_;
+  std::byte* out_;
+  Index size_;
+  std::array<std::byte, pattern_bytes> pattern_;
+  bool is_one_byte_;
+};
+
+/// For any strides and parameters.
+class GeneralMover {
+ public:
+  GeneralMover(const Source& in, const Sink& out, const Fill& fill, Transfer how, Target target)
+      : out_(out), fill_(fill), how_(how), from_(in), to_(out), reader_(in, target), writer_(out, target) {
+    if (out.info.quantization.has_axis) channels_ = Channels::along(out.info.shape, quantized_axis(out.info));
+  }
+
+  void copy(Index to, Index from, Index n) {
+    if (how_ == Transfer::Copy) return to_.copy_from(to, n, from_, from);
+    transfer(reader_, from, writer_, to, n);
+  }
+
+  void fill(Index to, Index n) {
+    for (const Index end = to + n; to < end;) {
+      const Index length = channels_.count == 1 ? n : std::min(end - to, channels_.step - to % channels_.step);
+      const Affine affine = affine_at(out_.info.quantization, to / channels_.step % channels_.count);
+      to_.scatter(to, length, fill_element(fill_, out_, affine).data(), 0);
+      to += length;
+    }
+  }
+
+ private:
+  const Sink& out_;
+  Fill fill_;
+  Transfer how_;
+  Channels channels_;
+  Elements<const std::byte> from_;
+  Elements<std::byte> to_;
+  Reader reader_;
+  Writer writer_;
+};
+
+class PadWalk {
+ public:
+  PadWalk(const Pad& pad, const Shape& in, const Shape& out) {
+    for (int axis = 0; axis < in.rank(); ++axis) {
+      const PadAxis along = PadAxis::of(pad, in, axis);
+      levels_[to_size(axis)] = {along, step_along(in, axis), step_along(out, axis)};
+      if (along.kept != in[axis] || along.kept != out[axis]) last_ = &levels_[to_size(axis)];
+    }
+    if (in.rank() == 0) levels_[0] = {{.kept = 1}, 1, 1};
+  }
+  PadWalk(const PadWalk&) = delete;
+  PadWalk& operator=(const PadWalk&) = delete;
+
+  template <class Mover>
+  void run(Mover& mover) const {
+    if (last_ == levels_.data()) return walk_last(mover, *last_, 0, 0);
+    walk(mover, levels_.data(), 0, 0);
+  }
+
+ private:
+  struct Level {
+    PadAxis axis;
+    Index in_step;
+    Index out_step;
+  };
+
+  template <class Mover>
+  void walk(Mover& mover, const Level* level, Index to,
+            Index from) const {                     // NOLINT(misc-no-recursion): rank bounds it.
+    const auto [axis, in_step, out_step] = *level;  // Copies, which the mover's stores cannot alias.
+    const Level last = *last_;
+    const bool is_above_last = level + 1 == last_;
+    for (Index i = 0; i < axis.padded_extent(); ++i, to += out_step) {
+      const Index source = axis.source(i);
+      if (source == PadAxis::filled) {
+        mover.fill(to, out_step);
+      } else if (is_above_last) {
+        walk_last(mover, last, to, from + source * in_step);
+      } else {
+        walk(mover, level + 1, to, from + source * in_step);
+      }
+    }
+  }
+
+  /// The axes after the last padded one are the same in and out, so its kept elements are one stretch.
+  template <class Mover>
+  QKERN_INLINE static void walk_last(Mover& mover, const Level& level, Index to, Index from) {
+    const PadAxis& axis = level.axis;
+    const Index step = level.out_step;
+    border(mover, level, to, from, 0, axis.before);
+    if (axis.kept > 0) mover.copy(to + axis.before * step, from + axis.cropped * step, axis.kept * step);
+    border(mover, level, to, from, axis.before + axis.kept, axis.after);
+  }
+
+  template <class Mover>
+  QKERN_INLINE static void border(Mover& mover, const Level& level, Index to, Index from, Index first, Index count) {
+    const Index step = level.out_step;
+    if (level.axis.mode == PadMode::Constant) return mover.fill(to + first * step, count * step);
+    for (Index i = first; i < first + count; ++i) mover.copy(to + i * step, from + level.axis.source(i) * step, step);
+  }
+
+  std::array<Level, max_rank> levels_{};
+  const Level* last_ = levels_.data();
+};
+
+inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target) {
+  const PadWalk walk(pad, in.info.shape, out.info.shape);
+  const bool has_one_fill = !out.info.quantization.has_axis || pad.mode != PadMode::Constant;
+  if (how == Transfer::Copy && has_one_fill && Layout(in.info).is_dense() && Layout(out.info).is_dense()) {
+    const DenseMover mover(in, out, fill_element(pad.fill, out, affine_at(out.info.quantization, 0)));
+    walk.run(mover);
+  } else {
+    GeneralMover mover(in, out, pad.fill, how, target);
+    walk.run(mover);
+  }
+}
+
+}  // namespace qkern::detail::driver

@@ -1,0 +1,165 @@
+// A permute is a copy between two tensors of one shape whose strides differ. Unless their innermost axes agree, it is a
+// matrix transpose: some axes make rows that are contiguous in the input, others make rows that are contiguous in the
+// output, and the rest repeat the job. Several short axes can make up one row, so small extents still fill vectors.
+#pragma once
+
+#include <qkern/kernels/drivers/elements.hpp>
+#include <qkern/kernels/drivers/tile.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+
+namespace qkern::detail::driver {
+
+class Transposer {
+ public:
+  /// `in` and `out` have one shape.
+  Transposer(const TensorInfo& in, const TensorInfo& out, Index size, const ReorderRows& rows)
+      : size_(size), rows_(rows) {
+    const Dims in_strides = strides_of(in);
+    const Dims out_strides = strides_of(out);
+    Dims left = in.shape;
+    const auto extend_in = [&] { return in_row_.extend(left, in_strides, out_strides); };
+    const auto extend_out = [&] { return out_row_.extend(left, out_strides, in_strides); };
+    for (bool extended = true; extended;) {  // The shorter row gets first choice.
+      extended = in_row_.length < out_row_.length ? extend_in() || extend_out() : extend_out() || extend_in();
+    }
+    for (int axis = left.rank() - 1; axis >= 0; --axis) {
+      in_outer_.add_outer(left[axis], in_strides[axis]);
+      out_outer_.add_outer(left[axis], out_strides[axis]);
+      repeats_ *= left[axis];
+    }
+  }
+
+  /// Whether there is a matrix to transpose.
+  [[nodiscard]] bool applies() const { return in_row_.length > 1 && out_row_.length > 1; }
+
+  void run(const std::byte* in, std::byte* out) const {
+    for (Index repeat = 0; repeat < repeats_; ++repeat) {
+      const std::byte* from = in + in_outer_.offset(repeat) * size_;
+      std::byte* to = out + out_outer_.offset(repeat) * size_;
+      if (holds_channels(in_row_, out_row_)) {
+        move_channels(rows_.split, in_row_, out_row_, from, to);
+      } else if (holds_channels(out_row_, in_row_)) {
+        move_channels(rows_.merge, out_row_, in_row_, from, to);
+      } else {
+        transpose(from, to);
+      }
+    }
+  }
+
+ private:
+  /// The matrix is cut into squares of this many elements a side, which stay in L1 and cover whole cache lines.
+  static constexpr Index side = 64;
+  using Offsets = std::array<Index, side>;
+
+  /// Elements that are contiguous in one tensor.
+  struct Row {
+    Index length = 1;
+    Layout across;  // Where they lie in the other tensor.
+
+    /// Takes the axis that continues the row, if it is still `left`.
+    bool extend(Dims& left, const Dims& own_strides, const Dims& other_strides) {
+      for (int axis = 0; axis < left.rank(); ++axis) {
+        if (left[axis] == 1 || own_strides[axis] != length) continue;
+        across.add_outer(left[axis], other_strides[axis]);
+        length *= left[axis];
+        left[axis] = 1;
+        return true;
+      }
+      return false;
+    }
+  };
+
+  /// Whether `pixel` is a few channels, packed pixel after pixel, that become the rows `plane`.
+  [[nodiscard]] bool holds_channels(const Row& pixel, const Row& plane) const {
+    return pixel.length <= ReorderRows::most_channels && pixel.across.is_one_run() &&
+           plane.across.run_stride() == pixel.length && plane.across.run_length() >= rows_.least_pixels;
+  }
+
+  template <class ChannelRows>
+  void move_channels(const ChannelRows& rows, const Row& pixel, const Row& plane, const std::byte* in,
+                     std::byte* out) const {
+    const ChannelRow row = rows[to_size(pixel.length - ReorderRows::least_channels)];
+    const bool splits = &pixel == &in_row_;
+    Index done = 0;
+    plane.across.for_each_run(0, plane.length, [&](Index packed, Index n) {
+      row(n, out + (splits ? done : packed) * size_, in + (splits ? packed : done) * size_,
+          pixel.across.run_stride() * size_);
+      done += n;
+    });
+  }
+
+  /// Calls `visit(first, n, offsets)` for each piece of `row`. A short last piece moves back to have `least` elements.
+  template <class Visit>
+  void for_each_piece(const Row& row, Index least, const Visit& visit) const {
+    Offsets offsets;
+    for (Index next = 0; next < row.length; next += side) {
+      const Index first = std::min(next, std::max<Index>(row.length - least, 0));
+      const Index n = std::min(side, row.length - first);
+      const Index stride = row.across.run_stride() * size_;
+      Index* to = offsets.data();
+      row.across.for_each_run(first, n, [&](Index offset, Index count) {
+        for (Index k = 0, at = offset * size_; k < count; ++k, at += stride) *to++ = at;
+      });
+      visit(first, n, offsets.data());
+    }
+  }
+
+  void transpose(const std::byte* in, std::byte* out) const {
+    for_each_piece(in_row_, rows_.least_out_rows, [&](Index j, Index out_rows, const Index* out_offsets) {
+      for_each_piece(out_row_, rows_.least_in_rows, [&](Index i, Index in_rows, const Index* in_offsets) {
+        const Transposition square{in + j * size_, in_offsets, in_rows, out + i * size_, out_offsets, out_rows};
+        if (in_rows >= rows_.least_in_rows && out_rows >= rows_.least_out_rows) return rows_.transpose(square);
+        transpose_narrow(square);
+      });
+    });
+  }
+
+  /// Widens a matrix that is narrower than a vector, by way of the stack.
+  void transpose_narrow(const Transposition& square) const {
+    constexpr Index vector_bytes = 32;
+    const Index in_rows = std::max(square.in_rows, rows_.least_in_rows);
+    const Index out_rows = std::max(square.out_rows, rows_.least_out_rows);
+    Tile<std::byte, side * vector_bytes> in;  // One side is at most a vector long.
+    Tile<std::byte, side * vector_bytes> out;
+    Offsets in_offsets;
+    Offsets out_offsets;
+    std::memset(in.data(), 0, to_size(in_rows * out_rows * size_));
+    for (Index i = 0; i < in_rows; ++i) in_offsets[to_size(i)] = i * out_rows * size_;
+    for (Index j = 0; j < out_rows; ++j) out_offsets[to_size(j)] = j * in_rows * size_;
+
+    for (Index i = 0; i < square.in_rows; ++i) {
+      copy_bytes(in.data() + in_offsets[to_size(i)], square.in + square.in_offsets[i], square.out_rows * size_);
+    }
+    rows_.transpose({in.data(), in_offsets.data(), in_rows, out.data(), out_offsets.data(), out_rows});
+    for (Index j = 0; j < square.out_rows; ++j) {
+      copy_bytes(square.out + square.out_offsets[j], out.data() + out_offsets[to_size(j)], square.in_rows * size_);
+    }
+  }
+
+  Index size_;
+  const ReorderRows& rows_;
+  Row in_row_;
+  Row out_row_;
+  Layout in_outer_;
+  Layout out_outer_;
+  Index repeats_ = 1;
+};
+
+/// Output axis i is input axis `order[i]`.
+inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order,
+                    const ReorderRows& rows) {
+  const Dims by_memory = memory_order(out.info);
+  const TensorInfo in_info = with_axes(with_axes(in.info, order), by_memory);
+  const TensorInfo out_info = with_axes(out.info, by_memory);
+  if (const Transposer transposer(in_info, out_info, in.type.bytes, rows); transposer.applies()) {
+    return transposer.run(in.data, out.data);
+  }
+  const Elements<const std::byte> from({in.data, in.capacity, in_info, in.type});
+  Elements<std::byte>({out.data, out.capacity, out_info, out.type}).copy_from(0, out_info.element_count(), from, 0);
+}
+
+}  // namespace qkern::detail::driver

@@ -1,0 +1,178 @@
+// Reads and writes any stretch of a tensor as f32, whatever its type, strides and quantization.
+// With these two, a kernel needs only its own f32 maths.
+#pragma once
+
+#include <qkern/kernels/drivers/channel_parameters.hpp>
+#include <qkern/kernels/drivers/elements.hpp>
+#include <qkern/kernels/operands.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace qkern::detail {
+
+/// Whether the target's rows are exact for these scales. With a scale near either end of the f32 range, a subnormal
+/// input, reciprocal or result matters, and Armv7 would flush it.
+inline bool rows_are_exact(Target target, const Quantization& quantization) {
+  if (SimdTargets::pick<bool>(target, []<class Rows>(Rows) { return Rows::keeps_subnormals; })) return true;
+  const auto is_moderate = [](float scale) { return 0x1p-120f <= scale && scale <= 0x1p120f; };
+  if (!quantization.has_axis) return is_moderate(quantization.scale);
+  return std::all_of(quantization.scales.begin(), quantization.scales.end(), is_moderate);
+}
+
+/// What a reader and a writer share: cutting a stretch into pieces that one row call can take.
+template <class Byte>
+class RealAccess {
+ public:
+  /// Whether the tensor already is one dense array of f32, so that any length can be read or written in place.
+  [[nodiscard]] bool is_plain() const { return is_f32_ && elements_.is_dense(); }
+
+ protected:
+  using Piece = AffineParameters::Piece;
+
+  explicit RealAccess(const Tensor<Byte>& tensor)
+      : elements_(tensor),
+        is_f32_(tensor.info.type == DataType::Float32),
+        parameters_(affine_parameters(tensor.info)) {}
+
+  /// The address of `n` elements that are f32 and side by side, or else null.
+  [[nodiscard]] Byte* as_f32(Index position, Index n) const {
+    return is_f32_ && elements_.adjacent(position, n) == n ? elements_.address(position) : nullptr;
+  }
+
+  /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
+  template <class Visit>
+  void for_each_piece(Index position, Index n, const Visit& visit) {
+    for (Index done = 0; done < n;) {
+      const Index left = n - done;
+      const Index adjacent = elements_.adjacent(position + done, left);
+      const bool in_place = adjacent == left || adjacent >= long_run;
+      const Piece piece = parameters_.at(position + done, in_place ? adjacent : std::min(left, tile_length));
+      visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
+      done += piece.length;
+    }
+  }
+
+  static Affine affine_of(const Piece& piece, Index i) {
+    return {piece.first.data[i * piece.first.stride], piece.second.data[i * piece.second.stride]};
+  }
+
+  Elements<Byte> elements_;
+  ByteTile<> staging_;
+
+ private:
+  bool is_f32_;
+  AffineParameters parameters_;
+};
+
+/// Decodes a tensor that is not empty.
+class Reader : public RealAccess<const std::byte> {
+ public:
+  Reader(const Source& source, Target target)
+      : RealAccess(source),
+        decode_(source.decode),
+        rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : RowPair<DecodeRow>{}) {}
+
+  /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
+  const float* read(Index position, Index n, float* buffer) {
+    if (const std::byte* values = as_f32(position, n)) return reinterpret_cast<const float*>(values);
+    read_into(position, n, buffer);
+    return buffer;
+  }
+
+  /// Puts the real values of `n` elements in `buffer`.
+  void read_into(Index position, Index n, float* buffer) {
+    const Index size = elements_.element_size();
+    for_each_piece(position, n, [&](Index done, const Piece& piece, const std::byte* stored) {
+      if (stored == nullptr) {
+        elements_.gather(position + done, piece.length, staging_.data());
+        stored = staging_.data();
+      }
+      if (const DecodeRow row = rows_.pick(piece.is_varying())) {
+        run_row(row, piece.length, Stream<float>{buffer + done}, Stream<const std::byte>{stored, size}, piece.first,
+                piece.second);
+      } else {
+        for (Index i = 0; i < piece.length; ++i) buffer[done + i] = decode_(stored + i * size, affine_of(piece, i));
+      }
+    });
+  }
+
+ private:
+  DecodeOne decode_;
+  RowPair<DecodeRow> rows_;
+};
+
+/// Encodes into a tensor that is not empty.
+class Writer : public RealAccess<std::byte> {
+ public:
+  Writer(const Sink& sink, Target target)
+      : RealAccess(sink),
+        encode_(sink.encode),
+        rounding_(sink.rounding),
+        rows_(rows_are_exact(target, sink.info.quantization) ? sink.rows(target, sink.rounding)
+                                                             : RowPair<EncodeRow>{}) {}
+
+  /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
+  [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
+    std::byte* values = as_f32(position, n);
+    return values != nullptr ? reinterpret_cast<float*>(values) : buffer;
+  }
+
+  /// Encodes `n` real values.
+  void write(Index position, Index n, const float* values) {
+    if (values == destination(position, n, nullptr)) return;
+    const Index size = elements_.element_size();
+    for_each_piece(position, n, [&](Index done, const Piece& piece, std::byte* stored) {
+      std::byte* to = stored != nullptr ? stored : staging_.data();
+      if (const EncodeRow row = rows_.pick(piece.is_varying())) {
+        run_row(row, piece.length, Stream<std::byte>{to, size}, Stream<const float>{values + done}, piece.first,
+                piece.second);
+      } else {
+        for (Index i = 0; i < piece.length; ++i)
+          encode_(values[done + i], to + i * size, affine_of(piece, i), rounding_);
+      }
+      if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
+    });
+  }
+
+ private:
+  EncodeOne encode_;
+  Rounding rounding_;
+  RowPair<EncodeRow> rows_;
+};
+
+/// Calls `visit(done, length)` for each tile of `n` elements.
+template <class Visit>
+void for_each_tile(Index n, const Visit& visit) {
+  for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
+}
+
+/// Decodes `n` elements and encodes them again.
+inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n) {
+  Tile<float> tile;
+  const Index step = reader.is_plain() || writer.is_plain() ? n : tile_length;  // One side needs no tile.
+  for (Index done = 0; done < n; done += step) {
+    const Index length = std::min(step, n - done);
+    float* buffer = writer.destination(to + done, length, tile.data());
+    writer.write(to + done, length, reader.read(from + done, length, buffer));
+  }
+}
+
+/// Writes `row(x, first, second)` for `n` elements, with a pair of parameter arrays that follow the position.
+template <class Row, class... Constants>
+void transform(Reader& reader, Writer& writer, Index position, Index n, ChannelParameters<float, float>& parameters,
+               const RowPair<Row>& rows, const Constants&... constants) {
+  Tile<float> tile;
+  for (const Index end = position + n; position < end;) {
+    const auto piece = parameters.at(position, std::min(tile_length, end - position));
+    const auto row = [&](auto... arguments) { rows.pick(piece.is_varying())(arguments..., constants...); };
+    const float* x = reader.read(position, piece.length, tile.data());
+    float* y = writer.destination(position, piece.length, tile.data());
+    run_row(row, piece.length, Stream<float>{y}, Stream<const float>{x}, piece.first, piece.second);
+    writer.write(position, piece.length, y);
+    position += piece.length;
+  }
+}
+
+}  // namespace qkern::detail

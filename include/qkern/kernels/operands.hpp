@@ -1,0 +1,88 @@
+// Where a typed view becomes an erased tensor that knows its rows.
+#pragma once
+
+#include <qkern/codec/erased.hpp>
+#include <qkern/simd/targets.hpp>
+
+namespace qkern::detail {
+
+/// A kernel's input. `rows` gives null pointers for a codec that has none.
+struct Source : Input {
+  RowPair<DecodeRow> (*rows)(Target target);
+};
+
+/// A kernel's output.
+struct Sink : Output {
+  RowPair<EncodeRow> (*rows)(Target target, Rounding rule);
+};
+
+template <class C>
+RowPair<DecodeRow> decode_rows([[maybe_unused]] Target target) {
+  if constexpr (HasRows<C>) {
+    return SimdTargets::pick<RowPair<DecodeRow>>(
+        target, []<class Rows>(Rows) { return Rows::template decode<typename C::Format>(); });
+  }
+  return {};
+}
+
+template <class C>
+RowPair<EncodeRow> encode_rows([[maybe_unused]] Target target, [[maybe_unused]] Rounding rule) {
+  if constexpr (HasRows<C>) {
+    return SimdTargets::pick<RowPair<EncodeRow>>(
+        target, [rule]<class Rows>(Rows) { return Rows::template encode<typename C::Format>(rule); });
+  }
+  return {};
+}
+
+template <DataType Type, class Element>
+Source source(const BasicView<Type, Element>& view) {
+  return {{erase<const std::byte>(view), &decode_one<Codec<Type>>}, &decode_rows<Codec<Type>>};
+}
+
+template <DataType Type, class Element>
+Sink sink(const BasicView<Type, Element>& view, Rounding rule) {
+  return {{erase<std::byte>(view), &encode_one<Codec<Type>>, rule}, &encode_rows<Codec<Type>>};
+}
+
+template <class Byte>
+Source source(const BasicAnyView<Byte>& view) {
+  Source result{{erase<const std::byte>(view), nullptr}, nullptr};
+  visit_data_type(view.info().type, [&]<DataType Type>() {
+    result.decode = &decode_one<Codec<Type>>;
+    result.rows = &decode_rows<Codec<Type>>;
+  });
+  return result;
+}
+
+template <class Byte>
+Sink sink(const BasicAnyView<Byte>& view, Rounding rule) {
+  Sink result{{erase<std::byte>(view), nullptr, rule}, nullptr};
+  visit_data_type(view.info().type, [&]<DataType Type>() {
+    result.encode = &encode_one<Codec<Type>>;
+    result.rows = &encode_rows<Codec<Type>>;
+  });
+  return result;
+}
+
+template <class T>
+inline constexpr bool is_typed_view = false;
+template <DataType Type, class Element>
+inline constexpr bool is_typed_view<BasicView<Type, Element>> = true;
+
+/// These hold for an erased view too, whose type is checked at run time instead.
+template <class View>
+concept MayBeQuantized = !is_typed_view<View> || Codec<View::type>::quantized;
+template <class View>
+concept MayBeUnquantized = !is_typed_view<View> || !Codec<View::type>::quantized;
+template <class A, class B>
+concept MayShareType = !is_typed_view<A> || !is_typed_view<B> || A::type == B::type;
+
+}  // namespace qkern::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// What `view()` returns: a typed view or an erased one.
+template <class T>
+concept TensorView = detail::is_typed_view<T> || std::is_same_v<T, AnyView> || std::is_same_v<T, AnyConstView>;
+
+}  // namespace qkern::inline QKERN_ISA

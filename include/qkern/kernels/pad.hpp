@@ -1,0 +1,92 @@
+#pragma once
+
+#include <qkern/kernels/checks.hpp>
+#include <qkern/kernels/drivers/pad.hpp>
+#include <qkern/reference/pad.hpp>
+
+namespace qkern::detail {
+
+inline bool check_pad_amounts(Checks& check, const char* name, const Dims& amounts, const Shape& shape) {
+  if (amounts.truncated() || (amounts.rank() != 0 && amounts.rank() != shape.rank())) {
+    return check.refuse({name, " is ", amounts, ", but needs one amount per axis of shape ", shape});
+  }
+  for (const Index amount : amounts) {
+    if (amount < -max_elements || amount > max_elements) return check.refuse({name, ": ", amount, " overflows"});
+  }
+  return true;
+}
+
+/// Also gives the padded shape.
+inline bool check_pad(Checks& check, const Pad& pad, const Shape& shape, Shape& padded) {
+  if (pad.mode > PadMode::Wrap) return check.refuse({"mode is not a PadMode"});
+  if (!check_pad_amounts(check, "before", pad.before, shape) || !check_pad_amounts(check, "after", pad.after, shape)) {
+    return false;
+  }
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    const PadAxis along = PadAxis::of(pad, shape, axis);
+    if (along.kept < 0) {
+      return check.refuse({"before and after crop ", shape[axis] - along.kept, " elements from axis ", axis,
+                           ", which has ", shape[axis]});
+    }
+    if (along.kept == 0 && along.padded_extent() > 0 && pad.mode != PadMode::Constant) {
+      return check.refuse({"mode makes borders from the input, but axis ", axis, " has no elements left"});
+    }
+    padded.push_back(along.padded_extent());
+  }
+  return check.shape("out", padded);
+}
+
+/// Codes can be copied if each keeps its type and its parameters.
+inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const Pad& pad) {
+  const int axis = quantized_axis(out);
+  if (in.type != out.type || quantized_axis(in) != axis) return Transfer::Convert;
+  const PadAxis along = axis < 0 ? PadAxis{.kept = 1} : PadAxis::of(pad, in.shape, axis);
+  for (Index channel = 0; channel < along.padded_extent(); ++channel) {
+    const Index source = along.source(channel);
+    if (source != PadAxis::filled && affine_at(in.quantization, source) != affine_at(out.quantization, channel)) {
+      return Transfer::Convert;
+    }
+  }
+  return Transfer::Copy;
+}
+
+inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
+  Checks check("pad");
+  Shape padded;
+  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_pad(check, pad, in.info.shape, padded) || !check.output_shape(out.info, padded)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  const Transfer how = transfer_for(in.info, out.info, pad);
+  is_simd(check.target()) ? driver::pad(in, out, pad, how, check.target()) : reference::pad(in, out, pad, how);
+  return {};
+}
+
+}  // namespace qkern::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// Adds borders, or crops. Where the output's type or parameters differ from the input's, it requantizes through f32.
+template <TensorView In, TensorView Out>
+Status pad(const In& in, const Out& out, const Pad& pad, Rounding rule = rounding::onnx,
+           const Context& context = {}) noexcept {
+  return detail::run_pad(detail::source(in), detail::sink(out, rule), pad, context);
+}
+
+/// `pad` with ONNX's rounding.
+template <TensorView In, TensorView Out>
+Status pad(const In& in, const Out& out, const Pad& pad, const Context& context) noexcept {
+  return qkern::pad(in, out, pad, rounding::onnx, context);
+}
+
+/// The dense tensor that `pad` makes of `in`. Per-axis parameters stay as they are, so if that axis changes its extent,
+/// give the output new ones.
+inline Result<TensorInfo> output_info(const TensorInfo& in, const Pad& pad) noexcept {
+  detail::Checks check("pad");
+  Shape padded;
+  if (!check.shape("in", in.shape) || !detail::check_pad(check, pad, in.shape, padded)) return check.status();
+  return TensorInfo{.type = in.type, .shape = padded, .quantization = in.quantization};
+}
+
+}  // namespace qkern::inline QKERN_ISA

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <qkern/core/descriptors/permute.hpp>
+#include <qkern/kernels/checks.hpp>
+#include <qkern/kernels/drivers/permute.hpp>
+#include <qkern/kernels/operands.hpp>
+#include <qkern/reference/permute.hpp>
+
+#include <cstddef>
+
+namespace qkern::detail {
+
+/// Also gives the order in numpy's convention, with no negative axes.
+inline bool check_permute(Checks& check, const Permute& permute, const Shape& shape, Dims& order) {
+  const Dims& axes = permute.axes();
+  const char* name = permute.is_inverse() ? "mapping " : "order ";
+  const int rank = shape.rank();
+  if (axes.rank() != rank || axes.truncated()) return check.refuse({name, axes, " must name each of ", rank, " axes"});
+  order = axes;
+  unsigned seen = 0;
+  for (int i = 0; i < rank; ++i) {
+    if (axes[i] < -rank || axes[i] >= rank) {
+      return check.refuse({name, axes, ": axis ", axes[i], " is out of range for rank ", rank});
+    }
+    const int axis = resolve_axis(axes[i], rank);
+    if (((seen >> axis) & 1U) != 0) return check.refuse({name, axes, " names axis ", axis, " twice"});
+    seen |= 1U << axis;
+    order[permute.is_inverse() ? axis : i] = permute.is_inverse() ? i : axis;
+  }
+  return true;
+}
+
+/// That `out` has the shape and the parameters of `permuted`.
+inline bool check_permuted(Checks& check, const TensorInfo& permuted, const TensorInfo& out) {
+  if (out.type != permuted.type) return check.refuse({"out: type must be the input's, since permute only moves codes"});
+  if (!check.output_shape(out, permuted.shape)) return false;
+  const int axis = quantized_axis(permuted);
+  if (quantized_axis(out) != axis) {
+    return axis < 0 ? check.refuse({"out: quantization must be per tensor, as the input's is"})
+                    : check.refuse({"out: the input's per-axis quantization must follow its axis to axis ", axis});
+  }
+  for (Index channel = 0; channel < (axis < 0 ? 1 : out.shape[axis]); ++channel) {
+    if (affine_at(permuted.quantization, channel) != affine_at(out.quantization, channel)) {
+      return check.refuse({"out: scale and zero point must be the input's, since permute only moves codes"});
+    }
+  }
+  return true;
+}
+
+template <Index Size>
+const ReorderRows* reorder_rows(Target target) {
+  return SimdTargets::pick<const ReorderRows*>(target, []<class Rows>(Rows) { return &Rows::template reorder<Size>; });
+}
+
+/// A typed view brings in the rows of its own element size alone.
+template <class View>
+auto reorder_rows_for(const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return &reorder_rows<sizeof(StorageOf<View::type>)>;
+  } else {
+    const Index size = facts_for(view.info().type).bytes;
+    return size == 1 ? &reorder_rows<1> : size == 2 ? &reorder_rows<2> : &reorder_rows<4>;
+  }
+}
+
+inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
+                          const ReorderRows* (*rows)(Target), const Context& context) {
+  Checks check("permute");
+  Dims order;
+  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_permute(check, permute, in.info.shape, order) ||
+      !check_permuted(check, with_axes(in.info, order), out.info)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target())) : reference::permute(in, out, order);
+  return {};
+}
+
+}  // namespace qkern::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// Reorders axes. The output has the input's type and parameters, and per-axis parameters follow their axis.
+template <TensorView In, TensorView Out>
+Status permute(const In& in, const Out& out, const Permute& order, const Context& context = {}) noexcept {
+  static_assert(detail::MayShareType<In, Out>, "qkern::permute: the input and the output must have the same DataType");
+  return detail::run_permute(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), order,
+                             detail::reorder_rows_for(in), context);
+}
+
+/// The dense tensor that `permute` makes of `in`, with its quantized axis moved.
+inline Result<TensorInfo> output_info(const TensorInfo& in, const Permute& permute) noexcept {
+  detail::Checks check("permute");
+  Dims order;
+  if (!check.shape("in", in.shape) || !detail::check_permute(check, permute, in.shape, order)) return check.status();
+  TensorInfo result = detail::with_axes(in, order);
+  result.strides = {};
+  return result;
+}
+
+}  // namespace qkern::inline QKERN_ISA

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <qkern/kernels/checks.hpp>
+#include <qkern/kernels/drivers/standardize.hpp>
+#include <qkern/reference/standardize.hpp>
+
+#include <span>
+
+namespace qkern::detail {
+
+inline bool check_standardize(Checks& check, const Standardize& by, const Shape& shape) {
+  const auto per_channel = [&](const char* name, std::span<const float> values, Sign sign) {
+    if (values.size() > 1) {
+      if (!check.axis("axis", by.axis, shape.rank())) return false;
+      const Index channels = shape[resolve_axis(by.axis, shape.rank())];
+      if (std::ssize(values) != channels) {
+        return check.refuse({name, " has ", values.size(), " values, but axis ", by.axis, " has extent ", channels});
+      }
+    }
+    return check.reals("", name, values, sign) && check.unwritten(name, values);
+  };
+  return per_channel("mean", by.mean, Sign::Any) && per_channel("stddev", by.stddev, Sign::Positive);
+}
+
+inline Status run_standardize(const Source& in, const Sink& out, const Standardize& by, const Context& context) {
+  Checks check("standardize");
+  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+      !check_standardize(check, by, in.info.shape)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  is_simd(check.target()) ? driver::standardize(in, out, by, check.target()) : reference::standardize(in, out, by);
+  return {};
+}
+
+}  // namespace qkern::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// `(x - mean[c]) / stddev[c]` in f32, from any type to any type.
+template <TensorView In, TensorView Out>
+Status standardize(const In& in, const Out& out, const Standardize& by, Rounding rule = rounding::onnx,
+                   const Context& context = {}) noexcept {
+  return detail::run_standardize(detail::source(in), detail::sink(out, rule), by, context);
+}
+
+/// `standardize` with ONNX's rounding.
+template <TensorView In, TensorView Out>
+Status standardize(const In& in, const Out& out, const Standardize& by, const Context& context) noexcept {
+  return standardize(in, out, by, rounding::onnx, context);
+}
+
+}  // namespace qkern::inline QKERN_ISA

@@ -1,0 +1,69 @@
+// Access to single elements by their coordinates: all that the reference kernels are written in.
+#pragma once
+
+#include <qkern/codec/erased.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace qkern::detail::reference {
+
+/// One index per axis.
+using Coordinates = Dims;
+
+/// Calls `visit` for each element of the box that varies axes `first` to `last - 1` of `at`, in row-major order.
+template <class Visit>
+void for_each_along(const Shape& shape, int first, int last, Coordinates at, const Visit& visit) {
+  for (int axis = first; axis < last; ++axis) at[axis] = 0;
+  for (Index left = product(shape, first, last); left > 0; --left) {
+    visit(at);
+    for (int axis = last - 1; axis >= first && ++at[axis] == shape[axis]; --axis) at[axis] = 0;
+  }
+}
+
+/// Calls `visit` with the coordinates of each element, in row-major order.
+template <class Visit>
+void for_each_element(const Shape& shape, const Visit& visit) {
+  for_each_along(shape, 0, shape.rank(), shape, visit);
+}
+
+/// The coordinates of the element at a row-major position.
+inline Coordinates coordinates_of(const Shape& shape, Index position) {
+  Coordinates at = shape;
+  for (int axis = shape.rank() - 1; axis >= 0; --axis) {
+    at[axis] = position % shape[axis];
+    position /= shape[axis];
+  }
+  return at;
+}
+
+template <class Byte>
+Byte* address(const Tensor<Byte>& tensor, const Coordinates& at) {
+  const TensorInfo& info = tensor.info;
+  Index offset = 0;
+  for (int axis = 0; axis < at.rank(); ++axis) {
+    offset = has_strides(info) ? offset + at[axis] * info.strides[axis] : offset * info.shape[axis] + at[axis];
+  }
+  return tensor.data + offset * tensor.type.bytes;
+}
+
+inline Affine parameters(const TensorInfo& info, const Coordinates& at) {
+  return affine_at(info.quantization, info.quantization.has_axis ? at[quantized_axis(info)] : 0);
+}
+
+/// The real value of an element.
+inline float load(const Input& in, const Coordinates& at) {
+  return in.decode(address(in, at), parameters(in.info, at));
+}
+
+/// Encodes a real value into an element.
+inline void store(const Output& out, const Coordinates& at, float value) {
+  out.encode(value, address(out, at), parameters(out.info, at), out.rounding);
+}
+
+/// Sets an element to the bytes at `element`.
+inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, const std::byte* element) {
+  std::memcpy(address(out, at), element, to_size(out.type.bytes));
+}
+
+}  // namespace qkern::detail::reference

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <qkern/core/descriptors/pad.hpp>
+#include <qkern/reference/element.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace qkern::detail {
+
+/// One axis of a pad: `cropped` input elements are skipped, and the `kept` after them get borders.
+struct PadAxis {
+  /// What `source` gives for an element of a constant border.
+  static constexpr Index filled = -1;
+
+  PadMode mode = PadMode::Constant;
+  Index cropped = 0;
+  Index kept = 0;
+  Index before = 0;
+  Index after = 0;
+
+  /// From amounts that may be negative.
+  static constexpr PadAxis of(const Pad& pad, const Shape& shape, int axis) {
+    const Index before = pad.before.rank() > 0 ? pad.before[axis] : 0;
+    const Index after = pad.after.rank() > 0 ? pad.after[axis] : 0;
+    return {.mode = pad.mode,
+            .cropped = std::max<Index>(-before, 0),
+            .kept = shape[axis] + std::min<Index>(before, 0) + std::min<Index>(after, 0),
+            .before = std::max<Index>(before, 0),
+            .after = std::max<Index>(after, 0)};
+  }
+
+  [[nodiscard]] constexpr Index padded_extent() const { return before + kept + after; }
+
+  /// The input index that an output index copies, or `filled`.
+  [[nodiscard]] constexpr Index source(Index output_index) const {
+    const Index i = output_index - before;
+    if (0 <= i && i < kept) return cropped + i;
+    switch (mode) {
+      case PadMode::Constant: break;
+      case PadMode::Reflect: return cropped + (kept == 1 ? 0 : mirrored(i, 2 * kept - 2, 0));
+      case PadMode::Symmetric: return cropped + mirrored(i, 2 * kept, 1);
+      case PadMode::Edge: return cropped + (i < 0 ? 0 : kept - 1);
+      case PadMode::Wrap: return cropped + modulo(i, kept);
+    }
+    return filled;
+  }
+
+ private:
+  // Most borders lie within one period, and need no division.
+  static constexpr Index modulo(Index i, Index period) {
+    if (i < -period || i >= period) i %= period;
+    return i < 0 ? i + period : i;
+  }
+
+  // Each period runs forwards through the kept elements and then back, repeating the ends or not.
+  [[nodiscard]] constexpr Index mirrored(Index i, Index period, Index repeats_ends) const {
+    const Index phase = modulo(i, period);
+    return phase < kept ? phase : period - repeats_ends - phase;
+  }
+};
+
+/// The bytes of the widest element.
+using ElementBytes = std::array<std::byte, 4>;
+
+/// The element that fills a constant border, in a channel with the given parameters.
+inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
+  ElementBytes element{};
+  if (!fill.is_stored || !out.type.quantized) {
+    out.encode(static_cast<float>(fill.value), element.data(), affine, out.rounding);
+    return element;
+  }
+  const auto rounded = fill.value != fill.value ? affine.zero_point : round_to<Index>(fill.value, out.rounding.ties);
+  const std::int64_t code = std::clamp(rounded, out.type.lowest, out.type.highest);
+  const auto store_as = [&](auto narrowed) { std::memcpy(element.data(), &narrowed, sizeof narrowed); };
+  if (out.type.bytes == 1) store_as(static_cast<std::uint8_t>(code));
+  if (out.type.bytes == 2) store_as(static_cast<std::uint16_t>(code));
+  if (out.type.bytes == 4) store_as(static_cast<std::uint32_t>(code));
+  return element;
+}
+
+/// Whether a pad can copy codes as they are, or must decode and encode them.
+enum class Transfer : std::uint8_t { Copy, Convert };
+
+}  // namespace qkern::detail
+
+namespace qkern::detail::reference {
+
+inline void pad(const Input& in, const Output& out, const Pad& pad, Transfer transfer) {
+  for_each_element(out.info.shape, [&](const Coordinates& to) {
+    Coordinates from = to;
+    bool is_filled = false;
+    for (int axis = 0; axis < to.rank(); ++axis) {
+      from[axis] = PadAxis::of(pad, in.info.shape, axis).source(to[axis]);
+      is_filled = is_filled || from[axis] == PadAxis::filled;
+    }
+    if (is_filled) {
+      store_bytes(out, to, fill_element(pad.fill, out, parameters(out.info, to)).data());
+    } else if (transfer == Transfer::Copy) {
+      store_bytes(out, to, address(in, from));
+    } else {
+      store(out, to, load(in, from));
+    }
+  });
+}
+
+}  // namespace qkern::detail::reference

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <qkern/reference/element.hpp>
+
+namespace qkern::detail::reference {
+
+/// Output axis i is input axis `order[i]`.
+inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order) {
+  for_each_element(out.info.shape, [&](const Coordinates& to) {
+    Coordinates from = to;
+    for (int axis = 0; axis < to.rank(); ++axis) from[static_cast<int>(order[axis])] = to[axis];
+    store_bytes(out, to, address(in, from));
+  });
+}
+
+}  // namespace qkern::detail::reference

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <qkern/core/descriptors/standardize.hpp>
+#include <qkern/reference/element.hpp>
+
+#include <span>
+
+namespace qkern::detail::reference {
+
+inline void standardize(const Input& in, const Output& out, const Standardize& by) {
+  for_each_element(out.info.shape, [&](const Coordinates& at) {
+    const auto for_channel = [&](std::span<const float> values, float absent) {
+      if (values.empty()) return absent;
+      return values.size() == 1 ? values[0] : values[to_size(at[resolve_axis(by.axis, at.rank())])];
+    };
+    const float mean = opaque(for_channel(by.mean, 0.0f));  // Or the compiler drops `- 0`, and a NaN stays signalling.
+    store(out, at, (load(in, at) - mean) / for_channel(by.stddev, 1.0f));
+  });
+}
+
+}  // namespace qkern::detail::reference

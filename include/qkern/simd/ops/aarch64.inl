@@ -1,0 +1,21 @@
+// The Neon ops that AArch64 has an instruction for.
+
+inline constexpr bool flushes_subnormals = false;
+
+QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
+QKERN_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
+QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b); }
+QKERN_INLINE I32 round_even(F32 x) { return vcvtnq_s32_f32(x); }
+QKERN_INLINE I32 round_away(F32 x) { return vcvtaq_s32_f32(x); }
+
+QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
+  const float16x8_t low = vreinterpretq_f16_u16(vld1q_u16(from));
+  const float16x8_t high = vreinterpretq_f16_u16(vld1q_u16(from + 8));
+  return {vcvt_f32_f16(vget_low_f16(low)), vcvt_high_f32_f16(low), vcvt_f32_f16(vget_low_f16(high)),
+          vcvt_high_f32_f16(high)};
+}
+
+QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
+  vst1q_u16(to, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[0]), values[1])));
+  vst1q_u16(to + 8, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[2]), values[3])));
+}

@@ -1,0 +1,185 @@
+// AVX2 with FMA and F16C, compiled whatever the user's flags and picked at run time.
+// xsimd does not compile under a target pragma, so these ops are intrinsics and the compiler's own vector operators.
+// simd/ops/README.md says what each op must do.
+#pragma once
+
+#include <qkern/simd/row_types.hpp>
+
+#include <cpuid.h>
+#include <immintrin.h>
+
+namespace qkern::detail::avx2 {
+
+inline constexpr Target target = Target::Avx2;
+
+inline bool cpu_supports() {
+  static const bool supported = [] {  // Asked once, since a hypervisor makes cpuid cost microseconds.
+    __builtin_cpu_init();
+    unsigned eax = 0;
+    unsigned ebx = 0;
+    unsigned ecx = 0;
+    unsigned edx = 0;
+    const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+    return has_f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+  }();
+  return supported;
+}
+
+}  // namespace qkern::detail::avx2
+
+#if defined(__clang__)
+#pragma clang attribute push(__attribute__((target("avx2,fma,f16c"))), apply_to = function)
+#else
+#pragma GCC push_options
+#pragma GCC target("avx2,fma,f16c")
+#endif
+
+namespace qkern::detail::avx2 {
+
+using F32 [[gnu::vector_size(32)]] = float;
+using I32 [[gnu::vector_size(32)]] = std::int32_t;
+using Bytes [[gnu::vector_size(32)]] = long long;
+inline constexpr Index lanes = 8;
+inline constexpr Index segments = 2;
+
+#include <qkern/simd/ops/vectors.inl>
+
+QKERN_INLINE Bytes as_bytes(I32 x) { return reinterpret_cast<Bytes>(x); }
+QKERN_INLINE I32 as_bits(Bytes x) { return reinterpret_cast<I32>(x); }
+QKERN_INLINE I32 as_bits(F32 x) { return reinterpret_cast<I32>(x); }
+QKERN_INLINE F32 as_float(I32 x) { return reinterpret_cast<F32>(x); }
+
+QKERN_INLINE __m128i load_half(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+QKERN_INLINE void store_half(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
+QKERN_INLINE void store_bytes(void* to, Bytes x) { _mm256_storeu_si256(static_cast<__m256i*>(to), x); }
+
+QKERN_INLINE F32 splat(float value) { return _mm256_set1_ps(value); }
+QKERN_INLINE I32 splat(std::int32_t value) { return as_bits(_mm256_set1_epi32(value)); }
+QKERN_INLINE F32 load(const float* from) { return _mm256_loadu_ps(from); }
+QKERN_INLINE I32 load(const std::int32_t* from) {
+  return as_bits(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+}
+QKERN_INLINE void store(float* to, F32 x) { _mm256_storeu_ps(to, x); }
+QKERN_INLINE void store(std::int32_t* to, I32 x) { store_bytes(to, as_bytes(x)); }
+
+QKERN_INLINE F32 select(I32 mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, as_float(mask)); }
+QKERN_INLINE I32 select(I32 mask, I32 yes, I32 no) { return as_bits(select(mask, as_float(yes), as_float(no))); }
+QKERN_INLINE I32 min(I32 a, I32 b) { return as_bits(_mm256_min_epi32(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 max(I32 a, I32 b) { return as_bits(_mm256_max_epi32(as_bytes(a), as_bytes(b))); }
+
+template <int Bits>
+QKERN_INLINE I32 shift_left(I32 x) {
+  return as_bits(_mm256_slli_epi32(as_bytes(x), Bits));
+}
+template <int Bits>
+QKERN_INLINE I32 shift_right(I32 x) {
+  return x >> Bits;
+}
+
+QKERN_INLINE F32 to_float(I32 x) { return _mm256_cvtepi32_ps(as_bytes(x)); }
+QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
+QKERN_INLINE I32 convert_nearest(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
+QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
+QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm256_min_ps(_mm256_max_ps(x, lowest), highest); }
+QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm256_and_ps(as_float(a > b), x); }
+QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
+QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
+QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm256_rsqrt_ps(x); }
+
+QKERN_INLINE F32 rounded_product(F32 a, F32 b) {
+  F32 product = a * b;
+  QKERN_HIDE(product);
+  return product;
+}
+
+QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* second) {
+  return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(first)), load_half(second), 1);
+}
+
+QKERN_INLINE void store_segments(std::byte* first, Index distance, Bytes x) {
+  store_half(first, _mm256_castsi256_si128(x));
+  store_half(first + distance, _mm256_extracti128_si256(x, 1));
+}
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
+  if constexpr (Size == 1) return {_mm256_unpacklo_epi8(a, b), _mm256_unpackhi_epi8(a, b)};
+  if constexpr (Size == 2) return {_mm256_unpacklo_epi16(a, b), _mm256_unpackhi_epi16(a, b)};
+  if constexpr (Size == 4) return {_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)};
+}
+
+/// Moves the even elements of each segment to its low half, and the odd ones to its high half.
+template <Index Size>
+QKERN_INLINE Bytes evens_then_odds(Bytes x) {
+  if constexpr (Size == 4) return _mm256_shuffle_epi32(x, _MM_SHUFFLE(3, 1, 2, 0));
+  const __m128i order = Size == 1 ? _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
+                                  : _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  return _mm256_shuffle_epi8(x, _mm256_broadcastsi128_si256(order));
+}
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> unzip(Bytes a, Bytes b) {
+  const Bytes first = evens_then_odds<Size>(a);
+  const Bytes second = evens_then_odds<Size>(b);
+  return {_mm256_unpacklo_epi64(first, second), _mm256_unpackhi_epi64(first, second)};
+}
+
+template <class Code>
+QKERN_INLINE Quad<I32> load_widened(const Code* from) {
+  Quad<I32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    if constexpr (sizeof(Code) == 1) {
+      const __m128i codes = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from + k * lanes));
+      result[k] = as_bits(std::is_signed_v<Code> ? _mm256_cvtepi8_epi32(codes) : _mm256_cvtepu8_epi32(codes));
+    } else {
+      const __m128i codes = load_half(from + k * lanes);
+      result[k] = as_bits(std::is_signed_v<Code> ? _mm256_cvtepi16_epi32(codes) : _mm256_cvtepu16_epi32(codes));
+    }
+  }
+  return result;
+}
+
+template <class Code>
+QKERN_INLINE Bytes pack_to_16_bits(I32 a, I32 b) {
+  if constexpr (std::is_same_v<Code, std::uint16_t>) return _mm256_packus_epi32(as_bytes(a), as_bytes(b));
+  return _mm256_packs_epi32(as_bytes(a), as_bytes(b));
+}
+
+template <class Code>
+QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
+  // Packs work within segments, so a last permute restores the order.
+  const Bytes low = pack_to_16_bits<Code>(x[0], x[1]);
+  const Bytes high = pack_to_16_bits<Code>(x[2], x[3]);
+  if constexpr (sizeof(Code) == 1) {
+    const Bytes codes = std::is_signed_v<Code> ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
+    store_bytes(to, _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+  } else {
+    store_bytes(to, _mm256_permute4x64_epi64(low, _MM_SHUFFLE(3, 1, 2, 0)));
+    store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(high, _MM_SHUFFLE(3, 1, 2, 0)));
+  }
+}
+
+QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
+  Quad<F32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) result[k] = _mm256_cvtph_ps(load_half(from + k * lanes));
+  return result;
+}
+
+QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) store_half(to + k * lanes, _mm256_cvtps_ph(values[k], _MM_FROUND_TO_NEAREST_INT));
+}
+
+#include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/x86.inl>
+#include <qkern/simd/rows/rows.inl>
+
+}  // namespace qkern::detail::avx2
+
+#if defined(__clang__)
+#pragma clang attribute pop
+#else
+#pragma GCC pop_options
+#endif

@@ -1,0 +1,160 @@
+// Neon, on AArch64 and Armv7. simd/ops/README.md says what each op must do.
+#pragma once
+
+#include <qkern/simd/row_types.hpp>
+
+#include <arm_neon.h>
+#include <xsimd/xsimd.hpp>
+
+namespace qkern::detail::neon {
+
+inline constexpr Target target = Target::Neon;
+inline bool cpu_supports() { return true; }
+
+using Arch = xsimd::neon;
+
+#include <qkern/simd/ops/portable.inl>
+
+template <int Bits>
+QKERN_INLINE I32 shift_left(I32 x) {
+  return vshlq_n_s32(x.data, Bits);
+}
+template <int Bits>
+QKERN_INLINE I32 shift_right(I32 x) {
+  return vshrq_n_s32(x.data, Bits);
+}
+
+// Neon's conversions saturate, and send NaN to zero.
+QKERN_INLINE F32 to_float(I32 x) { return vcvtq_f32_s32(x); }
+QKERN_INLINE I32 truncate(F32 x) { return vcvtq_s32_f32(x); }
+QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return vqaddq_s32(steps, zero_point); }
+
+QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) {
+  return vreinterpretq_f32_u32(vandq_u32(vcgtq_s32(a, b), vreinterpretq_u32_f32(x)));
+}
+QKERN_INLINE F32 zero_if_nan(F32 x) { return select(x == x, x, splat(0.0f)); }
+QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return vminq_f32(vmaxq_f32(x, lowest), highest); }
+
+QKERN_INLINE F32 rsqrt_estimate(F32 x) {
+  const float32x4_t rough = vrsqrteq_f32(x);  // 8 bits, which one Newton step doubles.
+  return vmulq_f32(rough, vrsqrtsq_f32(x, vmulq_f32(rough, rough)));
+}
+
+using Bytes = uint8x16_t;
+inline constexpr Index segments = 1;
+
+QKERN_INLINE Bytes load_bytes(const void* from) { return vld1q_u8(static_cast<const std::uint8_t*>(from)); }
+QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return load_bytes(first); }
+QKERN_INLINE void store_bytes(void* to, Bytes x) { vst1q_u8(static_cast<std::uint8_t*>(to), x); }
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
+  if constexpr (Size == 1) {
+    const uint8x16x2_t pair = vzipq_u8(a, b);
+    return {pair.val[0], pair.val[1]};
+  } else if constexpr (Size == 2) {
+    const uint16x8x2_t pair = vzipq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b));
+    return {vreinterpretq_u8_u16(pair.val[0]), vreinterpretq_u8_u16(pair.val[1])};
+  } else {
+    const uint32x4x2_t pair = vzipq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b));
+    return {vreinterpretq_u8_u32(pair.val[0]), vreinterpretq_u8_u32(pair.val[1])};
+  }
+}
+
+/// ld2 to ld4 and st2 to st4, for elements of `Size` bytes.
+template <Index Size, int Channels>
+struct Structured;
+
+#define QKERN_STRUCTURED(bits, count, channels)                                                                  \
+  template <>                                                                                                    \
+  struct Structured<(bits) / 8, channels> {                                                                      \
+    using Element = std::uint##bits##_t;                                                                         \
+    using Vector = uint##bits##x##count##_t;                                                                     \
+    using Planes = uint##bits##x##count##x##channels##_t;                                                        \
+    QKERN_INLINE static Planes load(const void* from) { return vld##channels##q_u##bits((const Element*)from); } \
+    QKERN_INLINE static void store(void* to, Planes planes) { vst##channels##q_u##bits((Element*)to, planes); }  \
+  }
+QKERN_STRUCTURED(8, 16, 2);
+QKERN_STRUCTURED(8, 16, 3);
+QKERN_STRUCTURED(8, 16, 4);
+QKERN_STRUCTURED(16, 8, 2);
+QKERN_STRUCTURED(16, 8, 3);
+QKERN_STRUCTURED(16, 8, 4);
+QKERN_STRUCTURED(32, 4, 2);
+QKERN_STRUCTURED(32, 4, 3);
+QKERN_STRUCTURED(32, 4, 4);
+#undef QKERN_STRUCTURED
+
+inline constexpr Index plane_step = 16;
+
+template <Index Size, int Channels>
+QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
+  const auto x = Structured<Size, Channels>::load(pixels);
+  QKERN_UNROLL
+  for (int k = 0; k < Channels; ++k) store_bytes(planes + k * plane_bytes, QKERN_BIT_CAST(Bytes, x.val[k]));
+}
+
+template <Index Size, int Channels>
+QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Index plane_bytes) {
+  using Access = Structured<Size, Channels>;
+  typename Access::Planes x;
+  QKERN_UNROLL
+  for (int k = 0; k < Channels; ++k) {
+    x.val[k] = QKERN_BIT_CAST(typename Access::Vector, load_bytes(planes + k * plane_bytes));
+  }
+  Access::store(pixels, x);
+}
+
+QKERN_INLINE Quad<I32> widen(int16x8_t low, int16x8_t high) {
+  return {vmovl_s16(vget_low_s16(low)), vmovl_s16(vget_high_s16(low)), vmovl_s16(vget_low_s16(high)),
+          vmovl_s16(vget_high_s16(high))};
+}
+
+template <class Code>
+QKERN_INLINE Quad<I32> load_widened(const Code* from) {
+  if constexpr (sizeof(Code) == 1 && std::is_signed_v<Code>) {
+    const int8x16_t codes = vreinterpretq_s8_u8(load_bytes(from));
+    return widen(vmovl_s8(vget_low_s8(codes)), vmovl_s8(vget_high_s8(codes)));
+  } else if constexpr (sizeof(Code) == 1) {
+    const uint8x16_t codes = load_bytes(from);
+    return widen(vreinterpretq_s16_u16(vmovl_u8(vget_low_u8(codes))),
+                 vreinterpretq_s16_u16(vmovl_u8(vget_high_u8(codes))));
+  } else if constexpr (std::is_signed_v<Code>) {
+    return widen(vld1q_s16(from), vld1q_s16(from + 8));
+  } else {
+    Quad<I32> result;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) result[k] = vreinterpretq_s32_u32(vmovl_u16(vld1_u16(from + k * lanes)));
+    return result;
+  }
+}
+
+template <class Code>
+QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
+  if constexpr (std::is_same_v<Code, std::uint16_t>) {
+    vst1q_u16(to, vcombine_u16(vqmovun_s32(x[0]), vqmovun_s32(x[1])));
+    vst1q_u16(to + 8, vcombine_u16(vqmovun_s32(x[2]), vqmovun_s32(x[3])));
+  } else {
+    const int16x8_t low = vcombine_s16(vqmovn_s32(x[0]), vqmovn_s32(x[1]));
+    const int16x8_t high = vcombine_s16(vqmovn_s32(x[2]), vqmovn_s32(x[3]));
+    if constexpr (sizeof(Code) == 2) {
+      store_bytes(to, vreinterpretq_u8_s16(low));
+      store_bytes(to + 8, vreinterpretq_u8_s16(high));
+    } else if constexpr (std::is_signed_v<Code>) {
+      store_bytes(to, vreinterpretq_u8_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high))));
+    } else {
+      store_bytes(to, vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)));
+    }
+  }
+}
+
+#include <qkern/simd/ops/derived.inl>
+#if defined(__aarch64__)
+#include <qkern/simd/ops/aarch64.inl>
+#else
+#include <qkern/simd/ops/armv7.inl>
+#include <qkern/simd/ops/software_f16.inl>
+#endif
+#include <qkern/simd/rows/rows.inl>
+
+}  // namespace qkern::detail::neon

@@ -1,0 +1,123 @@
+// SSE2, which every x86-64 CPU has. simd/ops/README.md says what each op must do.
+#pragma once
+
+#include <qkern/simd/row_types.hpp>
+
+#include <emmintrin.h>
+#include <xsimd/xsimd.hpp>
+
+namespace qkern::detail::sse2 {
+
+/// xsimd's SSE2 under a name of our own, so that its functions are kept apart by flags as ours are (core/abi.hpp).
+struct Arch : xsimd::sse2 {};
+
+}  // namespace qkern::detail::sse2
+
+namespace xsimd::types {
+XSIMD_DECLARE_SIMD_REGISTER(float, qkern::detail::sse2::Arch, __m128);
+XSIMD_DECLARE_SIMD_REGISTER(double, qkern::detail::sse2::Arch, __m128d);
+XSIMD_DECLARE_SIMD_REGISTER(int, qkern::detail::sse2::Arch, __m128i);
+}  // namespace xsimd::types
+
+namespace qkern::detail::sse2 {
+
+inline constexpr Target target = Target::Sse2;
+inline bool cpu_supports() { return true; }
+
+#include <qkern/simd/ops/portable.inl>
+
+template <int Bits>
+QKERN_INLINE I32 shift_left(I32 x) {
+  return _mm_slli_epi32(x, Bits);
+}
+template <int Bits>
+QKERN_INLINE I32 shift_right(I32 x) {
+  return _mm_srai_epi32(x, Bits);
+}
+
+QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
+QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
+QKERN_INLINE I32 convert_nearest(F32 x) { return _mm_cvtps_epi32(x); }
+QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm_and_ps(x, _mm_cmpord_ps(x, x)); }
+QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm_min_ps(_mm_max_ps(x, lowest), highest); }
+QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm_and_ps(_mm_castsi128_ps(_mm_cmpgt_epi32(a, b)), x); }
+QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm_div_ps(a, b); }
+QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
+QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm_rsqrt_ps(x); }
+
+struct Bytes {
+  __m128i data;
+};
+inline constexpr Index segments = 1;
+
+QKERN_INLINE __m128i load_bits(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+QKERN_INLINE void store_bits(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
+
+QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return {load_bits(first)}; }
+QKERN_INLINE void store_segments(std::byte* first, Index /*distance*/, Bytes x) { store_bits(first, x.data); }
+QKERN_INLINE void store_bytes(std::byte* to, Bytes x) { store_bits(to, x.data); }
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
+  if constexpr (Size == 1) return {{{_mm_unpacklo_epi8(a.data, b.data)}, {_mm_unpackhi_epi8(a.data, b.data)}}};
+  if constexpr (Size == 2) return {{{_mm_unpacklo_epi16(a.data, b.data)}, {_mm_unpackhi_epi16(a.data, b.data)}}};
+  if constexpr (Size == 4) return {{{_mm_unpacklo_epi32(a.data, b.data)}, {_mm_unpackhi_epi32(a.data, b.data)}}};
+}
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> unzip(Bytes a, Bytes b) {
+  if constexpr (Size == 1) {
+    const __m128i low = _mm_set1_epi16(0xff);
+    return {{{_mm_packus_epi16(_mm_and_si128(a.data, low), _mm_and_si128(b.data, low))},
+             {_mm_packus_epi16(_mm_srli_epi16(a.data, 8), _mm_srli_epi16(b.data, 8))}}};
+  } else {
+    Vectors<Bytes, 2> x{a, b};
+    QKERN_UNROLL
+    for (Index rows = 16 / Size; rows > 1; rows /= 2) x = zip<Size>(x[0], x[1]);
+    return x;
+  }
+}
+
+/// Doubles the width of each element of `x`, which holds `Size`-byte parts of `Code`s.
+template <class Code, Index Size>
+QKERN_INLINE Vectors<Bytes, 2> widen(Bytes x) {
+  __m128i extension = _mm_setzero_si128();
+  if constexpr (std::is_signed_v<Code>) {
+    extension = Size == 1 ? _mm_cmpgt_epi8(extension, x.data) : _mm_cmpgt_epi16(extension, x.data);
+  }
+  return zip<Size>(x, {extension});
+}
+
+template <class Code>
+QKERN_INLINE Quad<I32> load_widened(const Code* from) {
+  Vectors<Bytes, 2> shorts;
+  if constexpr (sizeof(Code) == 1) {
+    shorts = widen<Code, 1>({load_bits(from)});
+  } else {
+    shorts = {{{load_bits(from)}, {load_bits(from + 8)}}};
+  }
+  const Vectors<Bytes, 2> low = widen<Code, 2>(shorts[0]);
+  const Vectors<Bytes, 2> high = widen<Code, 2>(shorts[1]);
+  return {low[0].data, low[1].data, high[0].data, high[1].data};
+}
+
+template <class Code>
+QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
+  // SSE2 has no unsigned 16-bit pack, so move that range onto the signed one and back.
+  constexpr std::int32_t shift = std::is_same_v<Code, std::uint16_t> ? -32768 : 0;
+  const __m128i low = _mm_packs_epi32(x[0] + splat(shift), x[1] + splat(shift));
+  const __m128i high = _mm_packs_epi32(x[2] + splat(shift), x[3] + splat(shift));
+  if constexpr (sizeof(Code) == 1) {
+    store_bits(to, std::is_signed_v<Code> ? _mm_packs_epi16(low, high) : _mm_packus_epi16(low, high));
+  } else {
+    store_bits(to, _mm_xor_si128(low, _mm_set1_epi16(shift)));
+    store_bits(to + 8, _mm_xor_si128(high, _mm_set1_epi16(shift)));
+  }
+}
+
+#include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/software_f16.inl>
+#include <qkern/simd/ops/x86.inl>
+#include <qkern/simd/rows/rows.inl>
+
+}  // namespace qkern::detail::sse2

@@ -1,0 +1,63 @@
+// x * t^-beta, to a few units in the last place, for a positive, normal and finite t.
+
+/// c0 + x * (c1 + x * (...))
+template <class... Rest>
+QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) {
+    return splat(static_cast<float>(first));
+  } else {
+    return multiply_add(polynomial(x, rest...), x, splat(static_cast<float>(first)));
+  }
+}
+
+/// For beta = 3/4, which nearly every model uses.
+struct ThreeQuarters {
+  QKERN_INLINE explicit ThreeQuarters(float /*beta*/) {}
+
+  // q estimates t^(-1/4). With e = 1 - t * q^4, t^(-3/4) = q^3 * (1 - e)^(-3/4), and three terms of that series
+  // suffice.
+  QKERN_INLINE F32 operator()(F32 x, F32 t) const {
+    const F32 root = rsqrt_estimate(t);
+    const F32 q = root * rsqrt_estimate(root);
+    const F32 square = q * q;
+    const F32 minus_e = multiply_add(t * square, square, splat(-1.0f));
+    return x * (square * q * polynomial(minus_e, 1, -3.0 / 4, 21.0 / 32));
+  }
+};
+
+/// For any beta up to 8: 2^(-beta * log2(t)).
+class AnyPower {
+ public:
+  // An exponent has 8 bits, so its product with 12 bits of beta is exact, and a large t loses no precision.
+  QKERN_INLINE explicit AnyPower(float beta)
+      : power_(splat(-beta)), high_(as_float(as_bits(power_) & splat(-0x1000))), low_(power_ - high_) {}
+
+  QKERN_INLINE F32 operator()(F32 x, F32 t) const {
+    // t = 2^exponent * m, with m between sqrt(1/2) and sqrt(2).
+    const I32 exponent = shift_right<23>(as_bits(t) - as_bits(splat(std::numbers::sqrt2_v<float> / 2)));
+    const F32 m = as_float(as_bits(t) - shift_left<23>(exponent));
+
+    // log2(m) = 2 * atanh(s) / ln(2)
+    constexpr double c = 2 * std::numbers::log2e;
+    const F32 s = divide(m - splat(1.0f), m + splat(1.0f));
+    const F32 log_m = s * polynomial(s * s, c, c / 3, c / 5, c / 7, c / 9);
+
+    const F32 large = high_ * to_float(exponent);
+    const F32 small = multiply_add(low_, to_float(exponent), power_ * log_m);
+    const I32 whole = round_even(large + small);
+    const F32 f = ((large - to_float(whole)) + small) * splat(std::numbers::ln2_v<float>);
+    const F32 exp_f = polynomial(f, 1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040);
+
+    // 2^whole goes on in two halves, since it may be beyond f32 when the result is not.
+    const I32 bounded = clamp(whole, splat(-252), splat(252));
+    const I32 half = shift_right<1>(bounded);
+    return x * power_of_two(half) * exp_f * power_of_two(bounded - half);
+  }
+
+ private:
+  QKERN_INLINE static F32 power_of_two(I32 exponent) { return as_float(shift_left<23>(exponent + splat(127))); }
+
+  F32 power_;
+  F32 high_;
+  F32 low_;
+};

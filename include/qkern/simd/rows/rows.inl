@@ -1,0 +1,63 @@
+// Every row, written once over the ops. Each target includes this in its own namespace, after its ops.
+
+#include <qkern/simd/rows/parameter.inl>
+#include <qkern/simd/rows/power.inl>
+
+#include <qkern/simd/rows/affine.inl>
+#include <qkern/simd/rows/floats.inl>
+#include <qkern/simd/rows/local_response.inl>
+#include <qkern/simd/rows/normalize.inl>
+#include <qkern/simd/rows/reorder.inl>
+
+/// What the kernels see of a target. A program compiles only the rows that its calls can reach.
+struct Rows {
+  static constexpr Target id = target;
+  static constexpr auto is_supported = &cpu_supports;
+  static constexpr bool keeps_subnormals = !flushes_subnormals;
+
+  template <class Format>
+  static RowPair<DecodeRow> decode() {
+    if constexpr (Format::quantized) {
+      return {&decode_affine<Format, false>, &decode_affine<Format, true>};
+    } else {
+      return {&decode_float<Format>, &decode_float<Format>};
+    }
+  }
+
+  template <class Format>
+  static RowPair<EncodeRow> encode([[maybe_unused]] Rounding rule) {
+    if constexpr (Format::quantized) {
+      return rule.scaling == Scaling::Divide ? encode_with<Format, Scaling::Divide>(rule.ties)
+                                             : encode_with<Format, Scaling::Reciprocal>(rule.ties);
+    } else {
+      return {&encode_float<Format>, &encode_float<Format>};
+    }
+  }
+
+  static RowPair<StandardizeRow> standardize() { return {&standardize_row<false>, &standardize_row<true>}; }
+  static MomentsRow moments() { return &moments_row; }
+  static RowPair<NormalizeRow> normalize() { return {&normalize_row<false>, &normalize_row<true>}; }
+  static SumSquaresRow sum_squares(bool masked) { return masked ? &sum_squares_row<true> : &sum_squares_row<false>; }
+  static ResponseRow response(float beta) {
+    return beta == 0.75f ? &response_row<ThreeQuarters> : &response_row<AnyPower>;
+  }
+
+  template <Index Size>
+  static constexpr ReorderRows reorder = {
+      .transpose = &transpose_rows<Size>,
+      .least_in_rows = tile_in_rows<Size>,
+      .least_out_rows = tile_out_rows<Size>,
+      .split = {&split_row<Size, 2>, &split_row<Size, 3>, &split_row<Size, 4>},
+      .merge = {&merge_row<Size, 2>, &merge_row<Size, 3>, &merge_row<Size, 4>},
+      .least_pixels = plane_step / Size,
+  };
+
+ private:
+  template <class Format, Scaling Method>
+  static RowPair<EncodeRow> encode_with(Ties ties) {
+    constexpr Ties even = Ties::ToEven;
+    constexpr Ties away = Ties::AwayFromZero;
+    if (ties == even) return {&encode_affine<Format, Method, even, false>, &encode_affine<Format, Method, even, true>};
+    return {&encode_affine<Format, Method, away, false>, &encode_affine<Format, Method, away, true>};
+  }
+};
