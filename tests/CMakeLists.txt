@@ -1,0 +1,23 @@
+find_package(doctest CONFIG QUIET)
+find_package(Eigen3 CONFIG QUIET) # With no version, since Eigen's package rejects any other major one.
+qkern_require(doctest_FOUND doctest)
+qkern_require(Eigen3_FOUND Eigen)
+
+set(suites codec convert edge_cases errors layer_norm local_response_norm pad permute standardize target view large)
+list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
+
+add_executable(qkern_tests ${sources} support/main.cpp support/eigen_oracle.cpp)
+target_include_directories(qkern_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(qkern_tests PRIVATE qkern::qkern doctest::doctest Eigen3::Eigen)
+target_compile_definitions(qkern_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# Each suite runs every type on every target, so they share one translation unit, and compile those rows once.
+option(QKERN_UNITY_TESTS "Compile the suites as one file" ON)
+set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ${QKERN_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(support/main.cpp support/eigen_oracle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+foreach(suite IN LISTS suites)
+  add_test(NAME ${suite} COMMAND qkern_tests --test-suite=${suite})
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
+set_tests_properties(large PROPERTIES LABELS long)

@@ -1,0 +1,107 @@
+#include "support/random.hpp"
+
+namespace qkern {
+
+/// A user's codec that keeps the affine maths, with a narrow range.
+template <>
+struct Codec<DataType::User0> : AffineCodec<std::int8_t, -127, 127> {
+  static constexpr const char* name = "NarrowS8";
+};
+
+/// A user's codec that overrides the maths.
+template <>
+struct Codec<DataType::User1> : AffineCodec<std::uint8_t> {
+  static constexpr const char* name = "InvertedU8";
+  static constexpr Storage encode(float value, Affine affine, Rounding rule) {
+    return static_cast<Storage>(255 - AffineCodec::encode(value, affine, rule));
+  }
+  static constexpr float decode(Storage code, Affine affine) {
+    return AffineCodec::decode(static_cast<Storage>(255 - code), affine);
+  }
+};
+
+template <>
+struct Codec<DataType::User2> : AffineCodec<std::uint16_t> {
+  static constexpr const char* name = "U16";
+};
+
+}  // namespace qkern
+
+namespace qkern::test {
+
+static_assert(Codec<DataType::QAsymmS8>::encode(1.25f, {.scale = 0.5f}) == 2);
+static_assert(Codec<DataType::QAsymmS8>::encode(1.25f, {.scale = 0.5f}, rounding::armnn) == 3);
+static_assert(Codec<DataType::QAsymmS8>::encode(1.55f, {.scale = 0.1f}, rounding::pytorch) == 16);
+static_assert(Codec<DataType::Signed32>::decode(-7, {.scale = 0.5f, .zero_point = 1}) == -4.0f);
+static_assert(Codec<DataType::Float16>::encode(2049.0f) == 0x6800);
+static_assert(Codec<DataType::Float16>::decode(Codec<DataType::Float16>::highest) == 65504.0f);
+static_assert(Codec<DataType::BFloat16>::encode(1.00390625f) == 0x3f80);
+static_assert(detail::HasRows<Codec<DataType::User0>> && !detail::HasRows<Codec<DataType::User1>>);
+static_assert(!ValidCodec<int>);
+
+TEST_SUITE("codec") {
+  TEST_CASE("the tests know every built-in type") {
+    std::size_t count = 0;
+    detail::for_each_data_type([&]<DataType Type>() {
+      CHECK_EQ(std::string(Codec<Type>::name), spec_of(Type).name);
+      CHECK_EQ(sizeof(StorageOf<Type>), spec_of(Type).bytes);
+      ++count;
+    });
+    CHECK_EQ(count, specs.size());
+  }
+
+  TEST_CASE("each preset gives its runtime's codes") {
+    using S8 = Codec<DataType::QAsymmS8>;
+    const auto codes = [](Rounding rule) {
+      return std::vector<int>{S8::encode(0.5f, {1, 1}, rule), S8::encode(1.5f, {1, 1}, rule),
+                              S8::encode(2.5f, {1, 1}, rule), S8::encode(1.55f, {0.1f, 0}, rule),
+                              S8::encode(2.25f, {0.3f, 0}, rule)};
+    };
+    CHECK_EQ(codes(rounding::onnx), std::vector{1, 3, 3, 15, 7});
+    CHECK_EQ(codes(rounding::pytorch), std::vector{1, 3, 3, 16, 8});
+    CHECK_EQ(codes(rounding::xnnpack), std::vector{1, 3, 3, 16, 8});
+    CHECK_EQ(codes(rounding::armnn), std::vector{2, 3, 4, 15, 7});
+    CHECK_EQ(codes(rounding::tflite_reference), std::vector{2, 3, 4, 15, 7});
+  }
+
+  TEST_CASE("a user's codecs run in the typed kernels") {
+    Random random(1);
+    const std::vector<float> x = random.floats(101, -40000, 40000);
+    const auto in = view<DataType::Float32>(x, {x.size()});
+    const auto codes = [&](float scale, double zero_point, double lowest, double highest) {
+      std::vector<int> result;
+      for (const float value : x) {
+        result.push_back(static_cast<int>(std::clamp(std::nearbyint(value / scale) + zero_point, lowest, highest)));
+      }
+      return result;
+    };
+    const auto as_ints = [](const auto& values) { return std::vector<int>(values.begin(), values.end()); };
+
+    std::vector<std::int8_t> narrow(x.size());
+    on_every_target(
+        [&](const Context& c) { return quantize(in, view<DataType::User0>(narrow, {x.size()}, {128.0f, 3}), c); },
+        [&] { CHECK_EQ(as_ints(narrow), codes(128, 3, -127, 127)); });
+
+    std::vector<std::uint16_t> wide(x.size());
+    on_every_target(
+        [&](const Context& c) { return quantize(in, view<DataType::User2>(wide, {x.size()}, {0.5f, 40000}), c); },
+        [&] { CHECK_EQ(as_ints(wide), codes(0.5f, 40000, 0, 65535)); });
+
+    std::vector<std::uint8_t> inverted(x.size());
+    const auto inverted_view = view<DataType::User1>(inverted, {x.size()}, {256.0f, 100});
+    std::vector<int> expected = codes(256, 100, 0, 255);
+    std::vector<float> reals;
+    for (int& code : expected) {
+      reals.push_back(static_cast<float>((code - 100) * 256));
+      code = 255 - code;
+    }
+    on_every_target([&](const Context& c) { return quantize(in, inverted_view, c); },
+                    [&] { CHECK_EQ(as_ints(inverted), expected); });
+    std::vector<float> back(x.size());
+    on_every_target(
+        [&](const Context& c) { return dequantize(inverted_view, view<DataType::Float32>(back, {x.size()}), c); },
+        [&] { CHECK_EQ(back, reals); });
+  }
+}
+
+}  // namespace qkern::test

@@ -1,0 +1,112 @@
+#include "support/random.hpp"
+
+namespace qkern::test {
+namespace {
+
+Status convert(const AnyView& in, const AnyView& out, Rounding rule, const Context& context) {
+  const bool to_codes = spec_of(out.info().type).quantized();
+  if (spec_of(in.info().type).quantized()) {
+    return to_codes ? requantize(in, out, rule, context) : dequantize(in, out, context);
+  }
+  return to_codes ? quantize(in, out, rule, context) : cast(in, out, context);
+}
+
+std::vector<Bits> converted(const Tensor& in, const Tensor& out, Rounding rule) {
+  std::vector<Bits> expected(in.size());
+  for (std::size_t i = 0; i < in.size(); ++i) expected[i] = out.encoded(i, in.real(i), rule);
+  return expected;
+}
+
+void require_exact_conversion(const Tensor& in, Tensor& out, Rounding rule) {
+  INFO("from ", in.describe());
+  require_bits(out, converted(in, out, rule),
+               [&](const Context& c) { return convert(in.view(), out.view(), rule, c); });
+}
+
+}  // namespace
+
+TEST_SUITE("convert") {
+  TEST_CASE("every pair of types, in any layout, with any parameters") {
+    for_trials(6, [](Random& random) {
+      for (const Spec& from : specs) {
+        for (const Spec& to : specs) {
+          const Shape shape = random.shape(random.below(max_rank + 1), 3000);
+          Tensor in = random.tensor(from.type, shape);
+          Tensor out = random.tensor(to.type, shape);
+          random.fill_for(in, out);
+          require_exact_conversion(in, out, random.pick(presets));
+        }
+      }
+    });
+  }
+
+  TEST_CASE("hard floats, to every type, by every rule") {
+    for_trials(12, [](Random& random) {
+      for (const Spec& to : specs) {
+        const Shape shape = random.shape(3, 2500);
+        Tensor in(DataType::Float32, shape);
+        Tensor out(to.type, shape, random.parameters(to.type, shape));
+        random.fill_for(in, out);
+        for (const Rounding rule : presets) require_exact_conversion(in, out, rule);
+      }
+    });
+  }
+
+  TEST_CASE("every tail length and alignment, up against a guard page") {
+    Random random(1);
+    for (Index n = 0; n <= 67; ++n) {
+      for (const Spec& spec : specs) {
+        Tensor reals(DataType::Float32, {n});
+        Tensor codes(spec.type, {n}, random.parameters(spec.type, {n}));
+        random.fill_for(reals, codes);
+        require_exact_conversion(reals, codes, random.pick(presets));
+        require_exact_conversion(codes, reals, rounding::onnx);
+      }
+    }
+  }
+
+  TEST_CASE("every f16 and bf16 value, and each side of every tie between them") {
+    for (const DataType type : {DataType::Float16, DataType::BFloat16}) {
+      Tensor halves(type, {65536});
+      for (Bits bits = 0; bits < 65536; ++bits) halves.set_bits(bits, bits);
+      Tensor reals(DataType::Float32, {65536});
+      require_exact_conversion(halves, reals, rounding::onnx);
+
+      for (const Bits nudge : {~Bits{0}, Bits{0}, Bits{1}}) {
+        for (Bits bits = 0; bits < 65536; ++bits) {
+          const double tie = (double{exact_decode(type, bits)} + double{exact_decode(type, (bits + 1) & 0xffff)}) / 2;
+          reals.set_bits(bits, std::bit_cast<Bits>(static_cast<float>(tie)) + nudge);
+        }
+        require_exact_conversion(reals, halves, rounding::onnx);
+      }
+    }
+  }
+
+  TEST_CASE("in place") {
+    for_trials(100, [](Random& random) {
+      const Spec from = random.pick(specs);
+      Spec to = random.pick(specs);
+      while (to.bytes != from.bytes) to = random.pick(specs);
+      const Shape shape = random.shape(random.below(4), 3000);
+      Tensor in = random.tensor(from.type, shape);
+      Tensor out(to.type, shape, random.parameters(to.type, shape), in.view().info().strides);
+      random.fill_for(in, out);
+      require_bits(out, converted(in, out, rounding::onnx), [&](const Context& context) {
+        std::ranges::copy(in.view().buffer(), out.view().buffer().begin());
+        return convert({out.view().buffer(), in.view().info()}, out.view(), rounding::onnx, context);
+      });
+    });
+  }
+
+  TEST_CASE("an input may repeat elements with a stride of 0") {
+    Random random(1);
+    for (const Dims& strides : {Dims{0, 1}, Dims{1, 0}, Dims{0, 0}}) {
+      Tensor in(DataType::Float32, {5, 70}, {}, strides);
+      Tensor out(DataType::QAsymmU8, {5, 70}, {{0.25f}, {9}});
+      random.fill_with_reals(in, -5, 60);
+      require_exact_conversion(in, out, rounding::onnx);
+    }
+  }
+}
+
+}  // namespace qkern::test

@@ -1,0 +1,149 @@
+#include "support/random.hpp"
+
+namespace qkern::test {
+namespace {
+
+constexpr DataType f32 = DataType::Float32;
+constexpr DataType s8 = DataType::QAsymmS8;
+
+/// Buffers that must come through every refusal unchanged.
+struct Refusals {
+  std::vector<float> x = std::vector<float>(24, 1.0f);
+  std::vector<float> y = std::vector<float>(24, 7.0f);
+  std::vector<std::int8_t> q = std::vector<std::int8_t>(24, 7);
+  View<f32> in = view<f32>(x, {2, 3});
+  View<f32> out = view<f32>(y, {2, 3});
+
+  void expect(const Status& status, const std::string& message) const {
+    CHECK_EQ(status.code(), StatusCode::InvalidArgument);
+    CHECK_EQ(std::string(status.message()), message);
+    CHECK_EQ(x, std::vector<float>(24, 1.0f));
+    CHECK_EQ(y, std::vector<float>(24, 7.0f));
+    CHECK_EQ(q, std::vector<std::int8_t>(24, 7));
+  }
+
+  void expect_parameters(const Quantization& parameters, const std::string& why) {
+    expect(quantize(in, view<s8>(q, {2, 3}, parameters)), "quantize: out: " + why);
+    expect(dequantize(view<s8>(q, {2, 3}, parameters), out), "dequantize: in: " + why);
+  }
+};
+
+}  // namespace
+
+TEST_SUITE("errors") {
+  TEST_CASE_FIXTURE(Refusals, "shapes and buffers") {
+    constexpr Index huge = Index{1} << 40;
+    expect(cast(in, view<f32>(y, {3, 2})), "cast: out: shape must be [2, 3], but is [3, 2]");
+    expect(cast(view<f32>(x, {5, 5}), out), "cast: in: the buffer holds 24 elements, but the tensor spans 25");
+    expect(cast(in, view<f32>(y, {2, -3})), "cast: out: shape [2, -3] has a negative extent");
+    expect(cast(view<f32>(x, {huge, 0, huge}), out),
+           "cast: in: the size of shape [1099511627776, 0, 1099511627776] overflows");
+    expect(cast(view<f32>(x, {~std::uint64_t{0}}), out), "cast: in: the size of shape [9223372036854775807] overflows");
+    expect(cast(view<f32>(x, std::vector<int>(9, 1)), out), "cast: in: shape has more than 8 axes");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "strides") {
+    expect(cast(in.with_strides({1}), out), "cast: in: strides [1] must have one value per axis of shape [2, 3]");
+    expect(cast(in.with_strides({3, -1}), out), "cast: in: strides [3, -1] must not be negative");
+    expect(cast(in.with_strides({22, 1}), out), "cast: in: the buffer holds 24 elements, but the tensor spans 25");
+    expect(cast(in.with_strides({1, Index{1} << 62}), out),
+           "cast: in: the size that strides [1, 4611686018427387904] span overflows");
+    expect(cast(in, out.with_strides({2, 1})), "cast: out: strides [2, 1] make elements of shape [2, 3] overlap");
+    expect(cast(in, out.with_strides({0, 1})), "cast: out: strides [0, 1] make elements of shape [2, 3] overlap");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "quantization") {
+    expect_parameters({0.0f}, "scale must be finite and positive, but is zero");
+    expect_parameters({-1.0f}, "scale must be finite and positive, but is negative");
+    expect_parameters({std::nanf("")}, "scale must be finite and positive, but is NaN");
+    expect_parameters({HUGE_VALF}, "scale must be finite and positive, but is infinite");
+    expect_parameters({1.0f, 128}, "zero point 128 is outside the range of QAsymmS8, -128 to 127");
+
+    const std::array scales = {1.0f, 2.0f};
+    const std::array bad_scales = {1.0f, 0.0f};
+    const std::array<std::int32_t, 1> one_zero_point = {0};
+    const std::array<std::int32_t, 2> bad_zero_points = {0, -129};
+    expect_parameters(per_axis(1, scales), "axis 1 needs 3 scales, but has 2");
+    expect_parameters(per_axis(-3, scales), "quantization axis -3 is out of range for rank 2");
+    expect_parameters(per_axis(0, bad_scales), "scales[1] must be finite and positive, but is zero");
+    expect_parameters(per_axis(0, scales, one_zero_point), "axis 0 needs 2 zero points, but has 1");
+    expect_parameters(per_axis(0, scales, bad_zero_points),
+                      "zero point -129 is outside the range of QAsymmS8, -128 to 127");
+    expect_parameters({.scales = scales}, "scales or zero_points are given without has_axis; use per_axis()");
+    expect(cast(view<f32>(x, {2, 3}, {0.5f}), out), "cast: in: Float32 takes no scale or zero point");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "types and buffers known only at run time") {
+    expect(quantize(AnyView(in), AnyView(out)), "quantize: in is Float32 and out is Float32; use cast");
+    expect(cast(view(x, {DataType::User3, {2, 3}}), out),
+           "cast: in: type 131 is not built in, so it needs a typed view");
+    expect(cast(view(std::as_bytes(std::span(x)).subspan(1), in.info()), out),
+           "cast: in: the buffer is not aligned to the 4 bytes of Float32");
+    expect(permute(in, view(q, {s8, {3, 2}}), {1, 0}),
+           "permute: out: type must be the input's, since permute only moves codes");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "overlap") {
+    const std::string inexact = ": in and out overlap, but differ in address, element size or strides";
+    expect(cast(in, view<f32>(std::span(x).subspan(5), {2, 3})), "cast" + inexact);
+    expect(cast(in, in.with_strides({1, 2})), "cast" + inexact);
+    expect(quantize(in, view(x, {s8, {2, 3}})), "quantize" + inexact);
+    expect(pad(in, in, {}), "pad: in and out overlap, and this kernel cannot work in place");
+    expect(permute(in, in, {0, 1}), "permute: in and out overlap, and this kernel cannot work in place");
+    expect(local_response_norm(in, in, {}),
+           "local_response_norm: in and out overlap, and this kernel cannot work in place");
+    const std::span<const float> inside = std::span(y).first(3);
+    expect(standardize(in, out, {.mean = inside}), "standardize: mean and out overlap");
+    expect(layer_norm(in, out, {.gamma = inside}), "layer_norm: gamma and out overlap");
+    expect(dequantize(view<s8>(q, {2, 3}, per_axis(1, inside)), out),
+           "dequantize: in: its scales or zero points lie inside out");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "pad") {
+    expect(pad(in, out, {.before = {1}}), "pad: before is [1], but needs one amount per axis of shape [2, 3]");
+    expect(pad(in, out, {.after = {0, 1}}), "pad: out: shape must be [2, 4], but is [2, 3]");
+    expect(pad(in, out, {.before = {0, -2}, .after = {0, -2}}),
+           "pad: before and after crop 4 elements from axis 1, which has 3");
+    expect(pad(in, out, {.before = {-2, 0}, .after = {2, 0}, .mode = PadMode::Edge}),
+           "pad: mode makes borders from the input, but axis 0 has no elements left");
+    expect(pad(in, out, {.after = {0, std::numeric_limits<Index>::min()}}),
+           "pad: after: -9223372036854775808 overflows");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "permute") {
+    expect(permute(in, out, {0}), "permute: order [0] must name each of 2 axes");
+    expect(permute(in, out, {1, -1}), "permute: order [1, -1] names axis 1 twice");
+    expect(permute(in, out, Permute::armnn({0, 2})), "permute: mapping [0, 2]: axis 2 is out of range for rank 2");
+    expect(permute(in, out, {1, 0}), "permute: out: shape must be [3, 2], but is [2, 3]");
+
+    const std::vector<std::int8_t> codes(4);
+    const std::array scales = {1.0f, 2.0f};
+    expect(permute(view<s8>(codes, {2, 2}, per_axis(0, scales)), view<s8>(q, {2, 2}, per_axis(0, scales)), {1, 0}),
+           "permute: out: the input's per-axis quantization must follow its axis to axis 1");
+    expect(permute(view<s8>(codes, {2, 2}, {0.5f}), view<s8>(q, {2, 2}), {1, 0}),
+           "permute: out: scale and zero point must be the input's, since permute only moves codes");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "normalizations") {
+    const std::array two = {1.0f, 0.0f};
+    expect(standardize(in, out, {.mean = two}), "standardize: mean has 2 values, but axis 1 has extent 3");
+    expect(standardize(in, out, {.axis = 2, .mean = two}), "standardize: axis 2 is out of range for rank 2");
+    expect(standardize(in, out, {.axis = 0, .stddev = two}),
+           "standardize: stddev[1] must be finite and positive, but is zero");
+    expect(layer_norm(in, out, {.axis = -3}), "layer_norm: axis -3 is out of range for rank 2");
+    expect(layer_norm(in, out, {.epsilon = -1}), "layer_norm: epsilon must be finite and at least 0, but is negative");
+    expect(layer_norm(in, out, {.beta = two}), "layer_norm: beta has 2 values, but the normalized axes hold 3");
+
+    const auto lrn = [&](const LocalResponseNorm& norm, const std::string& why) {
+      expect(local_response_norm(in, out, norm), "local_response_norm: " + why);
+    };
+    lrn({.size = 0}, "size must be at least 1, but is 0");
+    lrn(LocalResponseNorm::compute_library(4, 1, 1, 1), "size must be odd in this convention, but is 4");
+    lrn({.beta = HUGE_VALF}, "beta must be finite, but is infinite");
+    lrn({.axis = 2}, "axis 2 is out of range for rank 2");
+    lrn({.region = LocalResponseNorm::Region::InMap2D},
+        "in: this region needs at least 3 axes, but the shape is [2, 3]");
+  }
+}
+
+}  // namespace qkern::test

@@ -1,0 +1,80 @@
+#include "support/eigen_oracle.hpp"
+#include "support/random.hpp"
+
+namespace qkern::test {
+namespace {
+
+void require_exact_permute(Random& random, DataType type, const Shape& shape, const Dims& order, bool dense) {
+  Parameters parameters = random.parameters(type, shape);
+  Tensor in = dense ? Tensor(type, shape, parameters) : random.tensor(type, shape, parameters);
+  random.fill_with_bits(in);
+
+  Shape out_shape = shape;
+  Dims inverse = order;
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    out_shape[axis] = shape[static_cast<int>(order[axis])];
+    inverse[static_cast<int>(order[axis])] = axis;
+  }
+  if (parameters.axis >= 0) parameters.axis = static_cast<int>(inverse[parameters.axis]);
+  Tensor out = dense ? Tensor(type, out_shape, parameters) : random.tensor(type, out_shape, parameters);
+
+  eigen::Values bits(in.size());
+  for (std::size_t i = 0; i < in.size(); ++i) bits[i] = in.bits(i);
+  std::vector<Bits> expected;
+  for (const double value : eigen::permute(bits, shape, order)) expected.push_back(static_cast<Bits>(value));
+
+  const Permute by = random.one_in(2) ? Permute(order) : Permute::armnn(inverse);
+  INFO("from ", in.describe(), " order ", text(order));
+  require_bits(out, expected, [&](const Context& c) { return permute(in.view(), out.view(), by, c); });
+}
+
+}  // namespace
+
+TEST_SUITE("permute") {
+  TEST_CASE("any type, rank, order and layout") {
+    for_trials(600, [](Random& random) {
+      const Shape shape = random.shape(random.below(max_rank + 1), 6000);
+      require_exact_permute(random, random.type(), shape, random.order(shape.rank()), random.one_in(2));
+    });
+  }
+
+  TEST_CASE("matrices either side of every tile and vector size") {
+    Random random(1);
+    for (const DataType type : {DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
+      for (const int rows : {2, 3, 4, 5, 8, 15, 16, 31, 32, 33, 65}) {
+        for (const int columns : {7, 16, 17, 63, 64, 65, 131}) {
+          require_exact_permute(random, type, {rows, columns}, {1, 0}, true);
+          require_exact_permute(random, type, {columns, rows}, {1, 0}, true);
+        }
+      }
+    }
+  }
+
+  TEST_CASE("images with padded rows, to planes and back") {
+    for_trials(60, [](Random& random) {
+      const Index channels = random.between(2, 4);
+      const Index width = random.between(60, 140);
+      const DataType type = random.type();
+      Tensor image(type, {3, width, channels}, {}, {width * channels + 5, channels, 1});
+      Tensor planes(type, {channels, 3, width});
+      random.fill_with_bits(image);
+      std::vector<Bits> by_pixel(image.size());
+      std::vector<Bits> by_plane(image.size());
+      for (std::size_t i = 0; i < image.size(); ++i) {
+        const auto count = static_cast<std::size_t>(channels);
+        by_plane[i % count * (image.size() / count) + i / count] = by_pixel[i] = image.bits(i);
+      }
+      require_bits(planes, by_plane,
+                   [&](const Context& c) { return permute(image.view(), planes.view(), {-1, 0, 1}, c); });
+      require_bits(image, by_pixel,
+                   [&](const Context& c) { return permute(planes.view(), image.view(), {1, 2, 0}, c); });
+    });
+  }
+
+  TEST_CASE("Arm NN's mapping is the inverse of an order") {
+    CHECK_EQ(output_info({.shape = {2, 3, 4}}, Permute{1, 2, 0})->shape, Shape{3, 4, 2});
+    CHECK_EQ(output_info({.shape = {2, 3, 4}}, Permute::armnn({1, 2, 0}))->shape, Shape{4, 2, 3});
+  }
+}
+
+}  // namespace qkern::test

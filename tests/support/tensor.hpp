@@ -1,0 +1,200 @@
+#pragma once
+
+#include <doctest/doctest.h>
+#include <qkern/qkern.hpp>
+
+#include "support/exact.hpp"
+#include "support/guarded_buffer.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <sstream>
+#include <string>
+#include <vector>
+
+namespace qkern::test {
+
+inline constexpr std::array presets = {rounding::onnx, rounding::armnn, rounding::pytorch,
+                                       Rounding{Scaling::Reciprocal, Ties::AwayFromZero}};
+
+/// A context for each target that can run here, which forbids falling back.
+inline std::vector<Context> contexts() {
+  std::vector<Context> result;
+  for (const Target target : all_targets) {
+    if (is_available(target)) result.push_back({.target = target, .allow_fallback = false});
+  }
+  return result;
+}
+
+inline std::string text(const Dims& dims) {
+  std::string result = "[";
+  for (const Index value : dims) result.append(std::to_string(value)).append(" ");
+  return result.append("]");
+}
+
+/// Owns the arrays that a `Quantization` borrows.
+struct Parameters {
+  std::vector<float> scales = {1.0f};
+  std::vector<std::int32_t> zero_points = {0};  // Empty, with an axis, means zeros.
+  int axis = -1;                                // -1 means per tensor.
+
+  [[nodiscard]] Quantization borrowed() const {
+    return axis < 0 ? Quantization{scales[0], zero_points[0]} : per_axis(axis, scales, zero_points);
+  }
+};
+
+/// A tensor in guarded memory. Elements are addressed by row-major position, and the gaps hold a marker.
+class Tensor {
+ public:
+  Tensor(DataType type, const Shape& shape, Parameters parameters = {}, const Dims& strides = {},
+         GuardedBuffer::Flush flush = GuardedBuffer::Flush::End)
+      : spec_(spec_of(type)),
+        parameters_(std::move(parameters)),
+        info_{type, shape, parameters_.borrowed(), strides},
+        offsets_(list_offsets(info_)),
+        buffer_(offsets_.empty() ? 0 : (offsets_.back() + 1) * spec_.bytes, flush) {
+    clear();
+  }
+
+  [[nodiscard]] AnyView view() const { return {buffer_.bytes(), info_}; }
+  [[nodiscard]] const Spec& spec() const { return spec_; }
+  [[nodiscard]] const Shape& shape() const { return info_.shape; }
+  [[nodiscard]] const Parameters& parameters() const { return parameters_; }
+  [[nodiscard]] std::size_t size() const { return offsets_.size(); }
+
+  void clear() { std::ranges::fill(buffer_.bytes(), marker); }
+
+  [[nodiscard]] std::size_t coordinate(std::size_t position, int axis) const {
+    for (int inner = axis + 1; inner < shape().rank(); ++inner) position /= static_cast<std::size_t>(shape()[inner]);
+    return position % static_cast<std::size_t>(shape()[axis]);
+  }
+
+  [[nodiscard]] Affine affine(std::size_t position) const {
+    const std::size_t channel = parameters_.axis < 0 ? 0 : coordinate(position, parameters_.axis);
+    return {parameters_.scales[channel], parameters_.zero_points.empty() ? 0 : parameters_.zero_points[channel]};
+  }
+
+  [[nodiscard]] Bits bits(std::size_t position) const {
+    Bits result = 0;
+    std::memcpy(&result, address(position), spec_.bytes);
+    return result;
+  }
+  void set_bits(std::size_t position, Bits bits) { std::memcpy(address(position), &bits, spec_.bytes); }
+
+  [[nodiscard]] float real(std::size_t position) const {
+    return exact_decode(spec_.type, bits(position), affine(position));
+  }
+  [[nodiscard]] Bits encoded(std::size_t position, float value, Rounding rule = {}) const {
+    return exact_encode(spec_.type, value, affine(position), rule);
+  }
+
+  [[nodiscard]] std::vector<double> reals() const {
+    std::vector<double> result(size());
+    for (std::size_t i = 0; i < size(); ++i) result[i] = real(i);
+    return result;
+  }
+
+  /// The first difference from `expected`, or "" if there is none and the gaps are untouched.
+  [[nodiscard]] std::string difference(const std::vector<Bits>& expected) const {
+    std::ostringstream out;
+    for (std::size_t i = 0; i < size(); ++i) {
+      if (bits(i) == expected.at(i)) continue;
+      out << describe() << ", element " << i << ": 0x" << std::hex << bits(i) << " should be 0x" << expected[i];
+      return out.str();
+    }
+    return gaps_are_untouched() ? "" : describe() + ": a byte between elements was written";
+  }
+
+  [[nodiscard]] bool gaps_are_untouched() const {
+    std::vector<std::byte> copy(buffer_.bytes().begin(), buffer_.bytes().end());
+    for (const std::size_t offset : offsets_) std::fill_n(copy.data() + offset * spec_.bytes, spec_.bytes, marker);
+    return std::ranges::all_of(copy, [](std::byte value) { return value == marker; });
+  }
+
+  [[nodiscard]] std::string describe() const {
+    std::ostringstream out;
+    out << spec_.name << ' ' << text(shape()) << " strides " << text(info_.strides) << " axis " << parameters_.axis;
+    return out.str();
+  }
+
+ private:
+  static constexpr std::byte marker{0xa5};
+
+  static std::vector<std::size_t> list_offsets(const TensorInfo& info) {
+    std::vector<std::size_t> offsets = {0};
+    for (int axis = 0; axis < info.shape.rank(); ++axis) {
+      const auto extent = static_cast<std::size_t>(info.shape[axis]);
+      std::vector<std::size_t> finer;
+      for (const std::size_t outer : offsets) {
+        for (std::size_t i = 0; i < extent; ++i) {
+          const bool dense = info.strides.rank() == 0;
+          finer.push_back(dense ? outer * extent + i : outer + i * static_cast<std::size_t>(info.strides[axis]));
+        }
+      }
+      offsets = std::move(finer);
+    }
+    return offsets;
+  }
+
+  [[nodiscard]] std::byte* address(std::size_t position) const {
+    return buffer_.bytes().data() + offsets_[position] * spec_.bytes;
+  }
+
+  Spec spec_;
+  Parameters parameters_;
+  TensorInfo info_;
+  std::vector<std::size_t> offsets_;
+  GuardedBuffer buffer_;
+};
+
+/// Runs `kernel(context)` on each target, and then `verify()`.
+template <class Kernel, class Verify>
+void on_every_target(const Kernel& kernel, const Verify& verify) {
+  for (const Context& context : contexts()) {
+    INFO("target ", std::string(name(context.target)));
+    const Status status = kernel(context);
+    REQUIRE_EQ(std::string(status.message()), "");
+    verify();
+  }
+}
+
+/// Requires `kernel(context)` to leave exactly `expected` in `out`, on each target.
+template <class Kernel>
+void require_bits(Tensor& out, const std::vector<Bits>& expected, const Kernel& kernel) {
+  on_every_target(
+      [&](const Context& context) {
+        out.clear();
+        return kernel(context);
+      },
+      [&] { REQUIRE_EQ(out.difference(expected), ""); });
+}
+
+/// Requires each element of `out` to be the encoding of some value within `tolerance[i]` of `expected[i]`.
+template <class Kernel>
+void require_close(Tensor& out, const std::vector<double>& expected, const std::vector<double>& tolerance,
+                   const Kernel& kernel) {
+  const auto first_miss = [&]() -> std::string {
+    for (std::size_t i = 0; i < out.size(); ++i) {
+      const auto stored = [&](double value) {
+        return exact_decode(out.spec().type, out.encoded(i, static_cast<float>(value)), out.affine(i));
+      };
+      const float got = out.real(i);
+      const double margin = std::isfinite(expected[i]) ? tolerance[i] : 0;
+      if (stored(expected[i] - margin) <= got && got <= stored(expected[i] + margin)) continue;
+      if (std::isnan(got) && std::isnan(expected[i])) continue;
+      std::ostringstream message;
+      message.precision(9);
+      message << out.describe() << ", element " << i << ": " << got << " should be " << expected[i] << " +- " << margin;
+      return message.str();
+    }
+    return out.gaps_are_untouched() ? "" : "a byte between elements was written";
+  };
+  on_every_target(
+      [&](const Context& context) {
+        out.clear();
+        return kernel(context);
+      },
+      [&] { REQUIRE_EQ(first_miss(), ""); });
+}
+
+}  // namespace qkern::test

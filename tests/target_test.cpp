@@ -1,0 +1,53 @@
+#include <qkern/self_check.hpp>
+
+#include "support/random.hpp"
+
+#include <cfenv>
+
+namespace qkern::test {
+
+TEST_SUITE("target") {
+  TEST_CASE("Auto selects an available target, and the one that QKERN_EXPECT_TARGET names") {
+    const Result<Target> selected = selected_target();
+    REQUIRE(selected.ok());
+    CHECK_NE(*selected, Target::Auto);
+    CHECK(is_available(*selected));
+    if (const char* expected = std::getenv("QKERN_EXPECT_TARGET")) CHECK_EQ(std::string(name(*selected)), expected);
+  }
+
+  TEST_CASE("every built-in type has rows on every SIMD target, so no test passes by falling back") {
+    for (const Context& context : contexts()) {
+      detail::for_each_data_type([&]<DataType Type>() {
+        const bool is_simd = context.target != Target::Reference;
+        CHECK_EQ(detail::decode_rows<Codec<Type>>(context.target).uniform != nullptr, is_simd);
+        CHECK_EQ(detail::encode_rows<Codec<Type>>(context.target, {}).varying != nullptr, is_simd);
+      });
+    }
+  }
+
+  TEST_CASE("a target that is not available falls back, unless that is forbidden") {
+    const Target missing = is_available(Target::Neon) ? Target::Avx2 : Target::Neon;
+    CHECK_EQ(*selected_target({.target = missing}), *selected_target());
+
+    const std::array x = {3.0f};
+    std::array<std::int8_t, 1> code = {};
+    const auto in = view<DataType::Float32>(x, {1});
+    const auto out = view<DataType::QAsymmS8>(code, {1});
+    const Status refused = quantize(in, out, {.target = missing, .allow_fallback = false});
+    CHECK_EQ(refused.code(), StatusCode::Unavailable);
+    CHECK_NE(std::string(refused.message()).find(name(missing)), std::string::npos);
+    CHECK_EQ(code[0], 0);
+    CHECK(quantize(in, out, {.target = missing}).ok());
+    CHECK_EQ(code[0], 3);
+  }
+
+  TEST_CASE("self_check passes, and notices another rounding mode") {
+    CHECK_EQ(std::string(self_check().message()), "");
+    std::fesetround(FE_UPWARD);
+    const Status status = self_check();
+    std::fesetround(FE_TONEAREST);
+    CHECK_FALSE(status.ok());
+  }
+}
+
+}  // namespace qkern::test
