@@ -1,0 +1,12 @@
+find_package(CLI11 CONFIG QUIET)
+find_path(MAGICK_INCLUDE_DIR Magick++.h PATH_SUFFIXES GraphicsMagick)
+find_library(MAGICK_CXX_LIBRARY GraphicsMagick++)
+find_library(MAGICK_LIBRARY GraphicsMagick)
+qkern_require(CLI11_FOUND CLI11)
+qkern_require(MAGICK_INCLUDE_DIR GraphicsMagick++)
+qkern_require(MAGICK_CXX_LIBRARY GraphicsMagick++)
+
+add_executable(prepare_image prepare_image/main.cpp prepare_image/image.cpp prepare_image/npy.cpp
+                             prepare_image/options.cpp)
+target_include_directories(prepare_image SYSTEM PRIVATE ${MAGICK_INCLUDE_DIR})
+target_link_libraries(prepare_image PRIVATE qkern::qkern CLI11::CLI11 ${MAGICK_CXX_LIBRARY} ${MAGICK_LIBRARY})

@@ -1,0 +1,77 @@
+#include "options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+#include <stdexcept>
+#include <vector>
+
+namespace {
+
+/// Decimal, and rounded once. CLI11 would read 010 as octal, and round a float twice.
+template <class Number, class Accepts>
+Number number(const std::string& flag, const std::string& text, const char* what, const Accepts& accepts) {
+  const std::string trimmed = CLI::detail::trim_copy(text);
+  const char* first = trimmed.data() + (trimmed.starts_with('+') ? 1 : 0);
+  const char* last = trimmed.data() + trimmed.size();
+  Number value{};
+  const auto [end, error] = std::from_chars(first, last, value);
+  if (error != std::errc() || end != last || !accepts(value)) {
+    throw std::runtime_error(flag + " needs " + what + ", not '" + text + "'");
+  }
+  return value;
+}
+
+bool is_finite(float value) { return std::isfinite(value); }
+bool is_positive(float value) { return std::isfinite(value) && value > 0; }
+
+std::array<float, 3> per_channel(const std::string& flag, const std::string& text, const char* what,
+                                 bool (*accepts)(float)) {
+  const std::vector<std::string> parts = CLI::detail::split(text, ',');
+  if (parts.size() != 3) throw std::runtime_error(flag + " needs three values, as in a,b,c, not '" + text + "'");
+  std::array<float, 3> values{};
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = number<float>(flag, parts[i], what, accepts);
+  return values;
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  Options options;
+  CLI::App app("Turns an image into a model's int8 input of shape 1x3xHxW.", "examples/run");
+  using Text = const std::string&;
+  const auto add = [&](const char* flag, const char* value, const char* help, const std::function<void(Text)>& set) {
+    app.add_option_function<std::string>(flag, set, help)->type_name(value);
+  };
+  add("IMAGE", "", "PNG, JPEG or PPM. By default, a generated picture", [&](Text text) { options.image = text; });
+  add("--mean", "a,b,c", "Of the 0..255 R, G and B. Default 123.675,116.28,103.53",
+      [&](Text text) { options.mean = per_channel("--mean", text, "finite numbers", is_finite); });
+  add("--std", "a,b,c", "Their standard deviations. Default 58.395,57.12,57.375",
+      [&](Text text) { options.stddev = per_channel("--std", text, "positive numbers", is_positive); });
+  add("--scale", "S", "Of the model's input. Default 0.018658447",
+      [&](Text text) { options.scale = number<float>("--scale", text, "a positive number", is_positive); });
+  add("--zero-point", "Z", "Of the model's input. Default -14", [&](Text text) {
+    options.zero_point =
+        number<int>("--zero-point", text, "an integer from -128 to 127", [](int z) { return -128 <= z && z <= 127; });
+  });
+  add("--pad-to", "N", "Pad the bottom and right to a multiple of N. Default 32", [&](Text text) {
+    options.pad_to = number<int>("--pad-to", text, "a positive integer", [](int n) { return n > 0; });
+  });
+  add("--out", "FILE.npy", "Save the tensor for numpy", [&](Text text) { options.out = text; });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    std::cout << app.help();
+    return std::nullopt;
+  }
+  if (options.out && options.out->empty()) throw std::runtime_error("--out needs a file name");
+  if (std::error_code absent;
+      options.image && options.out && std::filesystem::equivalent(*options.image, *options.out, absent)) {
+    throw std::runtime_error("--out would overwrite the image");
+  }
+  return options;
+}

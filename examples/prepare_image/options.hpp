@@ -1,0 +1,20 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+/// The command line. The defaults are ImageNet's statistics, and the parameters that cover their range.
+struct Options {
+  std::optional<std::string> image;
+  std::array<float, 3> mean = {123.675f, 116.28f, 103.53f};
+  std::array<float, 3> stddev = {58.395f, 57.12f, 57.375f};
+  float scale = 0.018658447f;
+  std::int32_t zero_point = -14;
+  std::int32_t pad_to = 32;
+  std::optional<std::string> out;
+};
+
+/// Gives nothing after printing help. Throws on a bad flag.
+std::optional<Options> parse_options(int argc, char** argv);
