@@ -8,11 +8,11 @@ add_executable(qkern_benchmarks main.cpp problem.cpp ratio_table.cpp workloads.c
 target_include_directories(qkern_benchmarks PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(qkern_benchmarks PRIVATE qkern::qkern benchmark::benchmark Eigen3::Eigen)
 
-# Eigen picks its instructions when it is compiled, so it alone gets -march. qkern gets no such flag.
+# Eigen picks its instructions when it is compiled, and leaves casts to the vectorizer. qkern gets neither flag.
 include(CheckCXXCompilerFlag)
 check_cxx_compiler_flag(-march=native QKERN_HAS_MARCH_NATIVE)
 if(QKERN_HAS_MARCH_NATIVE)
-  set_source_files_properties(implementations/eigen.cpp PROPERTIES COMPILE_OPTIONS -march=native)
+  set_source_files_properties(implementations/eigen.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native")
 endif()
 
 # A peer is used if its library is there and has the interface that we call.

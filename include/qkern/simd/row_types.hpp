@@ -60,27 +60,28 @@ using NormalizeRow = void (*)(Index n, float* out, const float* in, const float*
 /// One offset of a sliding window: the neighbour of each element of a row.
 struct Tap {
   const float* values;
-  std::int32_t offset;  // Along the window's axis.
+  std::int32_t offset;   // Along the window's axis.
+  std::int32_t outside;  // The coordinate at which this neighbour first lies beyond the end of that axis.
 };
 
-/// Some taps of a window. With `coordinates`, a neighbour counts only if `0 <= coordinate + offset < extent`.
+/// Some taps of a window.
 struct Taps {
   const Tap* taps;
   int count;
-  const std::int32_t* coordinates;
-  std::int32_t extent;
+  const std::int32_t* coordinates;  // Of each element along the axis. Only masked rows read them.
+  const float* earlier_sums;        // Of the window's other taps, or null.
 };
 
-/// Adds the taps' squares to `sums`, or to zero if `starts` is set.
-using SumSquaresRow = void (*)(Index n, float* sums, const Taps& taps, bool starts);
+/// Sums the taps' squares.
+using SumSquaresRow = void (*)(Index n, float* sums, const Taps& taps);
 
-/// `x / (bias + coefficient * sum)^beta`
+/// `x / (bias + coefficient * sum of the taps' squares)^beta`
 struct Response {
   float coefficient;
   float beta;
   float bias;
 };
-using ResponseRow = void (*)(Index n, float* out, const float* in, const float* sums, const Response& response);
+using ResponseRow = void (*)(Index n, float* out, const float* in, const Taps& taps, const Response& response);
 
 /// Element j of input row i becomes element i of output row j. Each row starts at its own byte offset.
 struct Transposition {

@@ -12,6 +12,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace qkern::detail::driver {
 
@@ -35,8 +36,8 @@ class LocalResponse {
                   static_cast<float>(window.bias)},
         sum_row_(
             SimdTargets::pick<SumSquaresRow>(target, [&]<class Rows>(Rows) { return Rows::sum_squares(masked_); })),
-        response_row_(
-            SimdTargets::pick<ResponseRow>(target, [&]<class Rows>(Rows) { return Rows::response(response_.beta); })),
+        response_row_(SimdTargets::pick<ResponseRow>(
+            target, [&]<class Rows>(Rows) { return Rows::response(masked_, response_.beta); })),
         reader_(in, target),
         writer_(out, target) {
     if (masked_) fill_coordinates();
@@ -47,15 +48,13 @@ class LocalResponse {
     const Index stretch = masked_ ? plane : line_;
     for (Index start = 0; start < count_; start += stretch) {
       const Range plane_range{start - start % plane, start - start % plane + plane};
-      for_each_tile(stretch, [&](Index done, Index n) {
-        sum_window(start + done, n, {start, start + stretch}, plane_range);
-        respond(start + done, n);
-      });
+      for_each_tile(stretch,
+                    [&](Index done, Index n) { run_tile(start + done, n, {start, start + stretch}, plane_range); });
     }
   }
 
  private:
-  static constexpr std::size_t taps_per_pass = 6;
+  static constexpr int taps_per_pass = 6;
 
   struct Range {
     Index first;
@@ -69,19 +68,11 @@ class LocalResponse {
     for (Index i = line_; i < needed; ++i) table[i] = table[i - line_];
   }
 
-  /// Fills `sums_` for `n` elements, and for the spare lanes after them.
-  void sum_window(Index position, Index n, Range stretch, Range plane) {
+  /// The rows run on whole blocks, and the spare lanes are dropped.
+  void run_tile(Index position, Index n, Range stretch, Range plane) {
     const Index padded = whole_blocks(n + block - 1);
     std::array<Tap, taps_per_pass> taps;
-    std::size_t pending = 0;
-    bool starts = true;
-    const auto flush = [&] {
-      const std::int32_t* coordinates = masked_ ? coordinates_.data() + position % line_ : nullptr;
-      const auto extent = static_cast<std::int32_t>(inner_.count);
-      sum_row_(padded, sums_.data(), {taps.data(), static_cast<int>(pending), coordinates, extent}, starts);
-      pending = 0;
-      starts = false;
-    };
+    Taps pass{taps.data(), 0, masked_ ? coordinates_.data() + position % line_ : nullptr, nullptr};
     for (Index outer = -window_.outer.before; outer <= window_.outer.after; ++outer) {
       const Index shift = outer * outer_.step;
       const Range inside =
@@ -90,13 +81,20 @@ class LocalResponse {
       for (Index inner = -window_.inner.before; inner <= window_.inner.after; ++inner) {
         const Index first = position + shift + inner * inner_.step;
         if (std::max(first, inside.first) >= std::min(first + n, inside.end)) continue;
-        if (pending == taps_per_pass) flush();
-        taps[pending] = {read_clipped(first, n, padded, inside, buffers_[pending].data()),
-                         static_cast<std::int32_t>(inner)};
-        ++pending;
+        if (pass.count == taps_per_pass) {
+          sum_row_(padded, sums_.data(), pass);
+          pass.count = 0;
+          pass.earlier_sums = sums_.data();
+        }
+        const std::size_t slot = to_size(pass.count++);
+        taps[slot] = {read_clipped(first, n, padded, inside, buffers_[slot].data()), static_cast<std::int32_t>(inner),
+                      static_cast<std::int32_t>((inner < 0 ? -1 : inner_.count) - inner)};
       }
     }
-    flush();
+    const float* x = read_clipped(position, n, padded, stretch, centre_.data());
+    float* y = n == padded ? writer_.destination(position, n, centre_.data()) : centre_.data();
+    response_row_(padded, y, x, pass, response_);
+    writer_.write(position, n, y);
   }
 
   /// `padded` values from `first`, of which the first `n` are zero wherever they lie outside `inside`.
@@ -112,14 +110,6 @@ class LocalResponse {
     return buffer;
   }
 
-  void respond(Index position, Index n) {
-    const float* x = reader_.read(position, n, buffers_[0].data());
-    float* y = writer_.destination(position, n, buffers_[0].data());
-    const auto row = [&](auto... arguments) { response_row_(arguments..., response_); };
-    run_row(row, n, Stream<float>{y}, Stream<const float>{x}, Stream<const float>{sums_.data()});
-    writer_.write(position, n, y);
-  }
-
   LrnWindow window_;
   Index count_;
   Channels inner_;
@@ -131,6 +121,7 @@ class LocalResponse {
   ResponseRow response_row_;
   Reader reader_;
   Writer writer_;
+  Tile<float> centre_;
   Tile<float> sums_;
   Tile<std::int32_t, tile_length + tile_length / 2> coordinates_;
   std::array<Tile<float>, taps_per_pass> buffers_;

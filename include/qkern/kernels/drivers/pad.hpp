@@ -90,6 +90,8 @@ class PadWalk {
       if (along.kept != in[axis] || along.kept != out[axis]) last_ = &levels_[to_size(axis)];
     }
     if (in.rank() == 0) levels_[0] = {{.kept = 1}, 1, 1};
+    leading_ = sources(0, last_->axis.before);
+    trailing_ = sources(last_->axis.before + last_->axis.kept, last_->axis.after);
   }
   PadWalk(const PadWalk&) = delete;
   PadWalk& operator=(const PadWalk&) = delete;
@@ -106,6 +108,9 @@ class PadWalk {
     Index in_step;
     Index out_step;
   };
+
+  /// The start of a border of the last padded axis, worked out once since every row repeats it.
+  using Sources = std::array<Index, 32>;
 
   template <class Mover>
   void walk(Mover& mover, const Level* level, Index to,
@@ -127,23 +132,36 @@ class PadWalk {
 
   /// The axes after the last padded one are the same in and out, so its kept elements are one stretch.
   template <class Mover>
-  QKERN_INLINE static void walk_last(Mover& mover, const Level& level, Index to, Index from) {
+  QKERN_INLINE void walk_last(Mover& mover, const Level& level, Index to, Index from) const {
     const PadAxis& axis = level.axis;
     const Index step = level.out_step;
-    border(mover, level, to, from, 0, axis.before);
+    border(mover, level, to, from, 0, axis.before, leading_);
     if (axis.kept > 0) mover.copy(to + axis.before * step, from + axis.cropped * step, axis.kept * step);
-    border(mover, level, to, from, axis.before + axis.kept, axis.after);
+    border(mover, level, to, from, axis.before + axis.kept, axis.after, trailing_);
   }
 
   template <class Mover>
-  QKERN_INLINE static void border(Mover& mover, const Level& level, Index to, Index from, Index first, Index count) {
+  QKERN_INLINE static void border(Mover& mover, const Level& level, Index to, Index from, Index first, Index count,
+                                  const Sources& known) {
     const Index step = level.out_step;
     if (level.axis.mode == PadMode::Constant) return mover.fill(to + first * step, count * step);
-    for (Index i = first; i < first + count; ++i) mover.copy(to + i * step, from + level.axis.source(i) * step, step);
+    for (Index i = 0; i < count; ++i) {
+      const Index source = i < std::ssize(known) ? known[to_size(i)] : level.axis.source(first + i);
+      mover.copy(to + (first + i) * step, from + source * step, step);
+    }
+  }
+
+  [[nodiscard]] Sources sources(Index first, Index count) const {
+    Sources result{};
+    for (Index i = 0; i < std::min<Index>(count, std::ssize(result)); ++i)
+      result[to_size(i)] = last_->axis.source(first + i);
+    return result;
   }
 
   std::array<Level, max_rank> levels_{};
   const Level* last_ = levels_.data();
+  Sources leading_;
+  Sources trailing_;
 };
 
 inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target) {

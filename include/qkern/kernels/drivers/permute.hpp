@@ -51,9 +51,11 @@ class Transposer {
   }
 
  private:
-  /// The matrix is cut into squares of this many elements a side, which stay in L1 and cover whole cache lines.
-  static constexpr Index side = 64;
-  using Offsets = std::array<Index, side>;
+  /// The matrix is cut into patches that fill half of L1, and cover whole cache lines on both sides.
+  static constexpr Index patch_bytes = 16384;
+  static constexpr Index most_in_rows = 64;
+  static constexpr Index most_out_rows = patch_bytes / most_in_rows;
+  using Offsets = std::array<Index, most_out_rows>;
 
   /// Elements that are contiguous in one tensor.
   struct Row {
@@ -94,11 +96,11 @@ class Transposer {
 
   /// Calls `visit(first, n, offsets)` for each piece of `row`. A short last piece moves back to have `least` elements.
   template <class Visit>
-  void for_each_piece(const Row& row, Index least, const Visit& visit) const {
+  void for_each_piece(const Row& row, Index least, Index most, const Visit& visit) const {
     Offsets offsets;
-    for (Index next = 0; next < row.length; next += side) {
+    for (Index next = 0; next < row.length; next += most) {
       const Index first = std::min(next, std::max<Index>(row.length - least, 0));
-      const Index n = std::min(side, row.length - first);
+      const Index n = std::min(most, row.length - first);
       const Index stride = row.across.run_stride() * size_;
       Index* to = offsets.data();
       row.across.for_each_run(first, n, [&](Index offset, Index count) {
@@ -109,35 +111,49 @@ class Transposer {
   }
 
   void transpose(const std::byte* in, std::byte* out) const {
-    for_each_piece(in_row_, rows_.least_out_rows, [&](Index j, Index out_rows, const Index* out_offsets) {
-      for_each_piece(out_row_, rows_.least_in_rows, [&](Index i, Index in_rows, const Index* in_offsets) {
-        const Transposition square{in + j * size_, in_offsets, in_rows, out + i * size_, out_offsets, out_rows};
-        if (in_rows >= rows_.least_in_rows && out_rows >= rows_.least_out_rows) return rows_.transpose(square);
-        transpose_narrow(square);
+    const Index height = std::min(most_in_rows, 128 / size_);
+    const Index width = patch_bytes / (height * size_);
+    for_each_piece(in_row_, rows_.least_out_rows, width, [&](Index j, Index out_rows, const Index* out_offsets) {
+      for_each_piece(out_row_, rows_.least_in_rows, height, [&](Index i, Index in_rows, const Index* in_offsets) {
+        transpose_patch({in + j * size_, in_offsets, in_rows, out + i * size_, out_offsets, out_rows});
       });
     });
   }
 
-  /// Widens a matrix that is narrower than a vector, by way of the stack.
-  void transpose_narrow(const Transposition& square) const {
-    constexpr Index vector_bytes = 32;
-    const Index in_rows = std::max(square.in_rows, rows_.least_in_rows);
-    const Index out_rows = std::max(square.out_rows, rows_.least_out_rows);
-    Tile<std::byte, side * vector_bytes> in;  // One side is at most a vector long.
-    Tile<std::byte, side * vector_bytes> out;
-    Offsets in_offsets;
-    Offsets out_offsets;
-    std::memset(in.data(), 0, to_size(in_rows * out_rows * size_));
-    for (Index i = 0; i < in_rows; ++i) in_offsets[to_size(i)] = i * out_rows * size_;
-    for (Index j = 0; j < out_rows; ++j) out_offsets[to_size(j)] = j * in_rows * size_;
+  void transpose_patch(const Transposition& patch) const {
+    const bool is_narrow = patch.in_rows < rows_.least_in_rows || patch.out_rows < rows_.least_out_rows;
+    // Rows a large power of two apart share a few cache sets, and would evict each other before a line was used up.
+    const bool rows_collide = out_row_.across.run_stride() * size_ % 512 == 0;
+    if (!is_narrow && !rows_collide) return rows_.transpose(patch);
 
-    for (Index i = 0; i < square.in_rows; ++i) {
-      copy_bytes(in.data() + in_offsets[to_size(i)], square.in + square.in_offsets[i], square.out_rows * size_);
-    }
-    rows_.transpose({in.data(), in_offsets.data(), in_rows, out.data(), out_offsets.data(), out_rows});
-    for (Index j = 0; j < square.out_rows; ++j) {
-      copy_bytes(square.out + square.out_offsets[j], out.data() + out_offsets[to_size(j)], square.in_rows * size_);
-    }
+    // Either way, the cure is a dense copy that is at least a vector wide.
+    Transposition dense = patch;
+    dense.in_rows = std::max(patch.in_rows, rows_.least_in_rows);
+    dense.out_rows = std::max(patch.out_rows, rows_.least_out_rows);
+    Tile<std::byte, patch_bytes> in;
+    Offsets in_offsets;
+    if (is_narrow) std::memset(in.data(), 0, to_size(dense.in_rows * dense.out_rows * size_));
+    dense.in = in.data();
+    dense.in_offsets = evenly_spaced(in_offsets, dense.in_rows, dense.out_rows * size_);
+    copy_rows(patch.in_rows, patch.out_rows * size_, in.data(), dense.in_offsets, patch.in, patch.in_offsets);
+    if (!is_narrow) return rows_.transpose(dense);
+
+    Tile<std::byte, patch_bytes> out;
+    Offsets out_offsets;
+    dense.out = out.data();
+    dense.out_offsets = evenly_spaced(out_offsets, dense.out_rows, dense.in_rows * size_);
+    rows_.transpose(dense);
+    copy_rows(patch.out_rows, patch.in_rows * size_, patch.out, patch.out_offsets, out.data(), dense.out_offsets);
+  }
+
+  static const Index* evenly_spaced(Offsets& offsets, Index count, Index bytes) {
+    for (Index i = 0; i < count; ++i) offsets[to_size(i)] = i * bytes;
+    return offsets.data();
+  }
+
+  static void copy_rows(Index count, Index bytes, std::byte* to, const Index* to_offsets, const std::byte* from,
+                        const Index* from_offsets) {
+    for (Index i = 0; i < count; ++i) copy_bytes(to + to_offsets[i], from + from_offsets[i], bytes);
   }
 
   Index size_;

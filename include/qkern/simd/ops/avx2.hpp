@@ -63,7 +63,7 @@ QKERN_INLINE void store(float* to, F32 x) { _mm256_storeu_ps(to, x); }
 QKERN_INLINE void store(std::int32_t* to, I32 x) { store_bytes(to, as_bytes(x)); }
 
 QKERN_INLINE F32 select(I32 mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, as_float(mask)); }
-QKERN_INLINE I32 select(I32 mask, I32 yes, I32 no) { return as_bits(select(mask, as_float(yes), as_float(no))); }
+QKERN_INLINE I32 select(I32 mask, I32 yes, I32 no) { return mask ? yes : no; }
 QKERN_INLINE I32 min(I32 a, I32 b) { return as_bits(_mm256_min_epi32(as_bytes(a), as_bytes(b))); }
 QKERN_INLINE I32 max(I32 a, I32 b) { return as_bits(_mm256_max_epi32(as_bytes(a), as_bytes(b))); }
 
@@ -78,7 +78,8 @@ QKERN_INLINE I32 shift_right(I32 x) {
 
 QKERN_INLINE F32 to_float(I32 x) { return _mm256_cvtepi32_ps(as_bytes(x)); }
 QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
-QKERN_INLINE I32 convert_nearest(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
+QKERN_INLINE I32 round_even(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
+QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ)) != 0; }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
 QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm256_min_ps(_mm256_max_ps(x, lowest), highest); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm256_and_ps(as_float(a > b), x); }

@@ -25,6 +25,7 @@ QKERN_INLINE I32 shift_right(I32 x) {
 }
 
 // Neon's conversions saturate, and send NaN to zero.
+QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) { return x; }
 QKERN_INLINE F32 to_float(I32 x) { return vcvtq_f32_s32(x); }
 QKERN_INLINE I32 truncate(F32 x) { return vcvtq_s32_f32(x); }
 QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return vqaddq_s32(steps, zero_point); }

@@ -37,7 +37,8 @@ QKERN_INLINE I32 shift_right(I32 x) {
 
 QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
 QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
-QKERN_INLINE I32 convert_nearest(F32 x) { return _mm_cvtps_epi32(x); }
+QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }
+QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm_movemask_ps(_mm_cmpnlt_ps(a, b)) != 0; }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm_and_ps(x, _mm_cmpord_ps(x, x)); }
 QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm_min_ps(_mm_max_ps(x, lowest), highest); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm_and_ps(_mm_castsi128_ps(_mm_cmpgt_epi32(a, b)), x); }

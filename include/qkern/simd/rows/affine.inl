@@ -59,20 +59,24 @@ void encode_affine(Index n, std::byte* out, const float* in, const float* scales
   const Parameter<std::int32_t, Varying> zero_point(zero_points);
   const F32 first_reciprocal = splat(1.0f / *scales);
   for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> steps = load_quad(in + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if constexpr (Method == Scaling::Divide) {
+        steps[k] = divide(steps[k], scale[i + k * lanes]);
+      } else {
+        steps[k] = rounded_product(steps[k], Varying ? divide(splat(1.0f), scale[i + k * lanes]) : first_reciprocal);
+      }
+    }
+    if constexpr (sizeof(Code) < 4) steps = convertible(steps);
+
     Quad<I32> result;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      const Index at = i + k * lanes;
-      F32 steps = load(in + at);
-      if constexpr (Method == Scaling::Divide) {
-        steps = divide(steps, scale[at]);
-      } else {
-        steps = rounded_product(steps, Varying ? divide(splat(1.0f), scale[at]) : first_reciprocal);
-      }
       if constexpr (sizeof(Code) == 4) {
-        result[k] = wide_code<Rule>(steps, zero_point[at]);
+        result[k] = wide_code<Rule>(steps[k], zero_point[i + k * lanes]);
       } else {
-        result[k] = add_zero_point(round_to_int<Rule>(steps), zero_point[at]);
+        result[k] = add_zero_point(round_to_int<Rule>(steps[k]), zero_point[i + k * lanes]);
       }
       if constexpr (Format::lowest != Limits::min() || Format::highest != Limits::max()) {
         result[k] = clamp(result[k], splat(std::int32_t{Format::lowest}), splat(std::int32_t{Format::highest}));

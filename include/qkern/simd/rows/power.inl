@@ -1,4 +1,5 @@
-// x * t^-beta, to a few units in the last place, for a positive, normal and finite t.
+// x * t^-beta, to a few units in the last place, for a t that is normal and positive, or infinite, or NaN.
+// Each method has two halves, for two loops: as one, its chain of dependent steps is too long for a CPU to overlap.
 
 /// c0 + x * (c1 + x * (...))
 template <class... Rest>
@@ -14,14 +15,19 @@ QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
 struct ThreeQuarters {
   QKERN_INLINE explicit ThreeQuarters(float /*beta*/) {}
 
-  // q estimates t^(-1/4). With e = 1 - t * q^4, t^(-3/4) = q^3 * (1 - e)^(-3/4), and three terms of that series
-  // suffice.
-  QKERN_INLINE F32 operator()(F32 x, F32 t) const {
+  /// Estimates t^(-1/4).
+  QKERN_INLINE static F32 begin(F32 t) {
     const F32 root = rsqrt_estimate(t);
-    const F32 q = root * rsqrt_estimate(root);
+    return root * rsqrt_estimate(root);
+  }
+
+  /// With e = 1 - t * q^4, t^(-3/4) = q^3 * (1 - e)^(-3/4), and three terms of that series suffice.
+  QKERN_INLINE static F32 finish(F32 x, F32 t, F32 q) {
     const F32 square = q * q;
     const F32 minus_e = multiply_add(t * square, square, splat(-1.0f));
-    return x * (square * q * polynomial(minus_e, 1, -3.0 / 4, 21.0 / 32));
+    const I32 power = as_bits(square * q * polynomial(minus_e, 1, -3.0 / 4, 21.0 / 32));
+    // As integers, since x86 has more units for those.
+    return x * as_float(select(as_bits(t) == splat_bits(f32_infinity), splat(0), power));
   }
 };
 
@@ -32,16 +38,16 @@ class AnyPower {
   QKERN_INLINE explicit AnyPower(float beta)
       : power_(splat(-beta)), high_(as_float(as_bits(power_) & splat(-0x1000))), low_(power_ - high_) {}
 
-  QKERN_INLINE F32 operator()(F32 x, F32 t) const {
-    // t = 2^exponent * m, with m between sqrt(1/2) and sqrt(2).
-    const I32 exponent = shift_right<23>(as_bits(t) - as_bits(splat(std::numbers::sqrt2_v<float> / 2)));
-    const F32 m = as_float(as_bits(t) - shift_left<23>(exponent));
-
-    // log2(m) = 2 * atanh(s) / ln(2)
-    constexpr double c = 2 * std::numbers::log2e;
+  /// log2(m), where t = 2^exponent * m, and m is between sqrt(1/2) and sqrt(2).
+  QKERN_INLINE static F32 begin(F32 t) {
+    const F32 m = as_float(as_bits(t) - shift_left<23>(exponent_of(t)));
     const F32 s = divide(m - splat(1.0f), m + splat(1.0f));
-    const F32 log_m = s * polynomial(s * s, c, c / 3, c / 5, c / 7, c / 9);
+    constexpr double c = 2 * std::numbers::log2e;  // log2(m) = c * atanh(s)
+    return s * polynomial(s * s, c, c / 3, c / 5, c / 7, c / 9);
+  }
 
+  [[nodiscard]] QKERN_INLINE F32 finish(F32 x, F32 t, F32 log_m) const {
+    const I32 exponent = exponent_of(t);
     const F32 large = high_ * to_float(exponent);
     const F32 small = multiply_add(low_, to_float(exponent), power_ * log_m);
     const I32 whole = round_even(large + small);
@@ -51,10 +57,15 @@ class AnyPower {
     // 2^whole goes on in two halves, since it may be beyond f32 when the result is not.
     const I32 bounded = clamp(whole, splat(-252), splat(252));
     const I32 half = shift_right<1>(bounded);
-    return x * power_of_two(half) * exp_f * power_of_two(bounded - half);
+    const F32 result = x * power_of_two(half) * exp_f * power_of_two(bounded - half);
+    // Any negative power of infinity is 0, and of NaN is NaN, so the estimate serves for those.
+    return select(t < splat(infinity), result, x * rsqrt_estimate(t));
   }
 
  private:
+  QKERN_INLINE static I32 exponent_of(F32 t) {
+    return shift_right<23>(as_bits(t) - as_bits(splat(std::numbers::sqrt2_v<float> / 2)));
+  }
   QKERN_INLINE static F32 power_of_two(I32 exponent) { return as_float(shift_left<23>(exponent + splat(127))); }
 
   F32 power_;

@@ -38,8 +38,9 @@ struct Rows {
   static MomentsRow moments() { return &moments_row; }
   static RowPair<NormalizeRow> normalize() { return {&normalize_row<false>, &normalize_row<true>}; }
   static SumSquaresRow sum_squares(bool masked) { return masked ? &sum_squares_row<true> : &sum_squares_row<false>; }
-  static ResponseRow response(float beta) {
-    return beta == 0.75f ? &response_row<ThreeQuarters> : &response_row<AnyPower>;
+  static ResponseRow response(bool masked, float beta) {
+    if (beta == 0.75f) return masked ? &response_row<true, ThreeQuarters> : &response_row<false, ThreeQuarters>;
+    return masked ? &response_row<true, AnyPower> : &response_row<false, AnyPower>;
   }
 
   template <Index Size>

@@ -1,0 +1,33 @@
+// Each MISUSE must fail to compile, and its first error must hold the words in its comment.
+#include <qkern/qkern.hpp>
+
+#include <vector>
+
+using namespace qkern;
+
+Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
+  const auto reals = view<DataType::Float32>(x, {1});
+  const auto codes = view<DataType::QAsymmS8>(q, {1});
+#if MISUSE == 1  // element type is not StorageOf<Type>
+  view<DataType::QAsymmU8>(q, {1});
+#elif MISUSE == 2   // needs the buffer's size
+  view<DataType::Float32>(x.data(), {1});
+#elif MISUSE == 3   // a temporary container would dangle
+  view<DataType::Float32>(std::vector<float>(1), {1});
+#elif MISUSE == 4   // a temporary container would dangle
+  per_axis(0, std::vector<float>(1));
+#elif MISUSE == 5   // the output view is read-only
+  return quantize(reals, view<DataType::QAsymmS8>(std::as_const(q), {1}));
+#elif MISUSE == 6   // use requantize
+  return quantize(codes, codes);
+#elif MISUSE == 7   // use cast
+  return dequantize(reals, reals);
+#elif MISUSE == 8   // use quantize or requantize
+  return cast(reals, codes);
+#elif MISUSE == 9   // must have the same DataType
+  return permute(reals, codes, {0});
+#elif MISUSE == 10  // at most 8 axes
+  view<DataType::Float32>(x, {1, 1, 1, 1, 1, 1, 1, 1, 1});
+#endif
+  return quantize(reals, codes);
+}
