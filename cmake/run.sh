@@ -36,6 +36,7 @@ need() {
   fi
 }
 
+# shellcheck disable=SC2034
 basics=("command:${CXX:-c++}=g++" command:cmake=cmake command:ninja=ninja-build header:xsimd/xsimd.hpp=libxsimd-dev)
 
 # build PRESET [TARGET...]  Builds in build/PRESET. It is silent when there is nothing to do.

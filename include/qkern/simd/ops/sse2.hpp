@@ -16,7 +16,11 @@ struct Arch : xsimd::sse2 {};
 namespace xsimd::types {
 XSIMD_DECLARE_SIMD_REGISTER(float, qkern::detail::sse2::Arch, __m128);
 XSIMD_DECLARE_SIMD_REGISTER(double, qkern::detail::sse2::Arch, __m128d);
+// Only int is used, but xsimd's overloads name the others.
 XSIMD_DECLARE_SIMD_REGISTER(int, qkern::detail::sse2::Arch, __m128i);
+XSIMD_DECLARE_SIMD_REGISTER(unsigned, qkern::detail::sse2::Arch, __m128i);
+XSIMD_DECLARE_SIMD_REGISTER(std::int64_t, qkern::detail::sse2::Arch, __m128i);
+XSIMD_DECLARE_SIMD_REGISTER(std::uint64_t, qkern::detail::sse2::Arch, __m128i);
 }  // namespace xsimd::types
 
 namespace qkern::detail::sse2 {
