@@ -3,8 +3,9 @@ find_package(Eigen3 CONFIG QUIET) # With no version, since Eigen's package rejec
 qkern_require(doctest_FOUND doctest)
 qkern_require(Eigen3_FOUND Eigen)
 
-set(suites codec convert edge_cases errors layer_norm local_response_norm pad permute standardize target view large)
-list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
+# NAME_test.cpp holds the doctest suite NAME.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(TRANSFORM sources REPLACE _test.cpp "" OUTPUT_VARIABLE suites)
 
 add_executable(qkern_tests ${sources} support/main.cpp support/eigen_oracle.cpp)
 target_include_directories(qkern_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -95,7 +95,7 @@ int run(const Options& options) {
   if (options.out) write_npy(*options.out, fast.shape(), fast.codes());
 
   std::printf("image   %s, %zux%zu\n", options.image.value_or("generated").c_str(), image.width, image.height);
-  std::printf("tensor  1x3x%lldx%lld QAsymmS8, scale %.8g, zero point %d\n", static_cast<long long>(fast.shape()[2]),
+  std::printf("tensor  1x3x%lldx%lld QAsymmS8, scale %g, zero point %d\n", static_cast<long long>(fast.shape()[2]),
               static_cast<long long>(fast.shape()[3]), static_cast<double>(options.scale), options.zero_point);
   std::printf("target  %s\n", qkern::name(*qkern::selected_target()));
   std::printf("time    %.3f ms; the reference takes %.3f ms, %.0f times as long\n", fast_time, reference_time,

@@ -51,7 +51,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
       [&](Text text) { options.mean = per_channel("--mean", text, "finite numbers", is_finite); });
   add("--std", "a,b,c", "Their standard deviations. Default 58.395,57.12,57.375",
       [&](Text text) { options.stddev = per_channel("--std", text, "positive numbers", is_positive); });
-  add("--scale", "S", "Of the model's input. Default 0.018658447",
+  add("--scale", "S", "Of the model's input. Default 0.0186585",
       [&](Text text) { options.scale = number<float>("--scale", text, "a positive number", is_positive); });
   add("--zero-point", "Z", "Of the model's input. Default -14", [&](Text text) {
     options.zero_point =

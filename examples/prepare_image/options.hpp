@@ -10,7 +10,7 @@ struct Options {
   std::optional<std::string> image;
   std::array<float, 3> mean = {123.675f, 116.28f, 103.53f};
   std::array<float, 3> stddev = {58.395f, 57.12f, 57.375f};
-  float scale = 0.018658447f;
+  float scale = 0.0186585f;
   std::int32_t zero_point = -14;
   std::int32_t pad_to = 32;
   std::optional<std::string> out;

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// A value whose code changes if the arithmetic is not IEEE.
 struct Probe {
@@ -37,7 +37,7 @@ inline bool passes(const Probe& probe, Target target) {
   return status.ok() && code[0] == probe.code;
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

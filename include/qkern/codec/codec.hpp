@@ -45,7 +45,7 @@ QKERN_CODEC(Boolean, detail_formats::Boolean);
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Calls `visit.template operator()<Type>()` for each built-in type: every tag up to the first without a codec.
 template <DataType Type = DataType{}, class Visit>
@@ -64,4 +64,4 @@ constexpr void visit_data_type(DataType type, Visit&& visit) {
   });
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// The constants of a codec.
 struct TypeFacts {
@@ -95,4 +95,4 @@ Tensor<Byte> erase(const BasicAnyView<ViewByte>& view) {
   return {data_of<Byte>(view), capacity, view.info(), type};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <limits>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// `bits / 2^shift`, to nearest with ties to even. A carry out of a mantissa correctly raises the exponent above it.
 constexpr std::uint32_t shift_to_nearest_even(std::uint32_t bits, std::uint32_t shift) {
@@ -28,7 +28,7 @@ inline constexpr std::uint16_t quiet_nan = 0x7e00;
 inline constexpr std::uint16_t mantissa = 0x03ff;
 }  // namespace f16
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 // Bases of the built-in codecs. They are not in `detail`, whose name depends on compiler flags while `Codec`'s does
 // not.

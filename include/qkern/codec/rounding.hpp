@@ -40,7 +40,7 @@ inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven};
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// `value` as a number of steps of size `scale`.
 constexpr float to_steps(float value, float scale, Scaling scaling) {
@@ -63,4 +63,4 @@ constexpr Integer round_to(Real value, Ties ties) {
   return goes_away ? whole + (value < 0 ? -1 : 1) : whole;
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

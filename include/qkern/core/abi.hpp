@@ -61,6 +61,3 @@
 #define QKERN_QUOTE_TOKEN(token) #token
 #define QKERN_QUOTE(macro) QKERN_QUOTE_TOKEN(macro)
 #define QKERN_ISA_TAG QKERN_ABI_TAG(QKERN_QUOTE(QKERN_ISA))
-
-// From here on, `namespace qkern::detail` reopens this namespace.
-namespace qkern::inline QKERN_ISA::detail {}

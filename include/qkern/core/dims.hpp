@@ -80,7 +80,7 @@ using Shape = Dims;
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 constexpr std::size_t to_size(Index value) { return static_cast<std::size_t>(value); }
 
@@ -97,4 +97,4 @@ constexpr Index product(const Shape& shape, int first, int last) {
 /// How many row-major positions one step along `axis` covers.
 constexpr Index step_along(const Shape& shape, int axis) { return product(shape, axis + 1, shape.rank()); }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -6,7 +6,7 @@
 #include <limits>
 #include <type_traits>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 static_assert(std::numeric_limits<float>::is_iec559, "qkern: float must be IEEE binary32");
 
@@ -33,4 +33,4 @@ constexpr float opaque(float value) {
 /// `a * b`, rounded to f32 even where the compiler would rather fuse it with a later add.
 constexpr float rounded_product(float a, float b) { return opaque(a * b); }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <initializer_list>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// A part of a message: text, an integer, or a list printed as `[2, 3]`.
 struct Phrase {
@@ -73,4 +73,4 @@ class Message {
   std::size_t size_ = 0;
 };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

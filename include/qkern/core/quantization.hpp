@@ -29,7 +29,7 @@ struct Quantization {
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 template <class T>
 inline constexpr bool is_span = false;
@@ -48,7 +48,7 @@ constexpr Affine affine_at(const Quantization& quantization, Index channel) {
           quantization.zero_points.empty() ? quantization.zero_point : quantization.zero_points[i]};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

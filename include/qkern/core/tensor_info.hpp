@@ -21,7 +21,7 @@ struct TensorInfo {
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 constexpr bool has_strides(const TensorInfo& info) { return info.strides.rank() > 0; }
 
@@ -71,4 +71,4 @@ constexpr Dims memory_order(const TensorInfo& info) {
   return order;
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

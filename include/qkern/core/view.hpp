@@ -53,7 +53,7 @@ using ConstView = BasicView<Type, const StorageOf<Type>>;
 
 }  // namespace qkern
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 template <class Range>
 struct Borrowed {
@@ -68,7 +68,7 @@ struct Borrowed {
 template <class Range>
 using BorrowedElement = typename Borrowed<Range>::Element;
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

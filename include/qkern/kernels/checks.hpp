@@ -11,7 +11,7 @@
 #include <limits>
 #include <span>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// The most elements that a tensor can have. Sums of a few such counts, or of their sizes in bytes, cannot overflow.
 inline constexpr Index max_elements = Index{1} << 60;
@@ -246,4 +246,4 @@ class Checks {
   Status status_;
 };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

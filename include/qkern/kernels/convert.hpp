@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// The kernel that converts between two kinds of type.
 enum class Conversion : std::uint8_t { Cast, Quantize, Dequantize, Requantize };
@@ -40,7 +40,7 @@ inline Status run_convert(Conversion conversion, const Source& in, const Sink& o
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

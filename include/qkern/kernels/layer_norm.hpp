@@ -6,7 +6,7 @@
 
 #include <span>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_layer_norm(Checks& check, const LayerNorm& norm, const Shape& shape) {
   if (shape.rank() > 0 || (norm.axis != 0 && norm.axis != -1)) {  // A scalar is a group of one, as in numpy.
@@ -32,7 +32,7 @@ inline Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm&
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

@@ -4,7 +4,7 @@
 #include <qkern/kernels/drivers/local_response_norm.hpp>
 #include <qkern/reference/local_response_norm.hpp>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_local_response_norm(Checks& check, const LocalResponseNorm& norm, const Shape& shape) {
   using Region = LocalResponseNorm::Region;
@@ -38,7 +38,7 @@ inline Status run_local_response_norm(const Source& in, const Sink& out, const L
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

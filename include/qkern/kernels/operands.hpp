@@ -4,7 +4,7 @@
 #include <qkern/codec/erased.hpp>
 #include <qkern/simd/targets.hpp>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// A kernel's input. `rows` gives null pointers for a codec that has none.
 struct Source : Input {
@@ -77,7 +77,7 @@ concept MayBeUnquantized = !is_typed_view<View> || !Codec<View::type>::quantized
 template <class A, class B>
 concept MayShareType = !is_typed_view<A> || !is_typed_view<B> || A::type == B::type;
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

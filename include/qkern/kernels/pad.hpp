@@ -4,7 +4,7 @@
 #include <qkern/kernels/drivers/pad.hpp>
 #include <qkern/reference/pad.hpp>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_pad_amounts(Checks& check, const char* name, const Dims& amounts, const Shape& shape) {
   if (amounts.truncated() || (amounts.rank() != 0 && amounts.rank() != shape.rank())) {
@@ -63,7 +63,7 @@ inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const C
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

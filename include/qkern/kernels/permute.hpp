@@ -8,7 +8,7 @@
 
 #include <cstddef>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Also gives the order in numpy's convention, with no negative axes.
 inline bool check_permute(Checks& check, const Permute& permute, const Shape& shape, Dims& order) {
@@ -77,7 +77,7 @@ inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::b
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

@@ -6,7 +6,7 @@
 
 #include <span>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_standardize(Checks& check, const Standardize& by, const Shape& shape) {
   const auto per_channel = [&](const char* name, std::span<const float> values, Sign sign) {
@@ -33,7 +33,7 @@ inline Status run_standardize(const Source& in, const Sink& out, const Standardi
   return {};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

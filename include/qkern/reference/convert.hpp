@@ -2,11 +2,11 @@
 
 #include <qkern/reference/element.hpp>
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 /// Quantize, dequantize, requantize and cast are all this: decode to f32, then encode.
 inline void convert(const Input& in, const Output& out) {
   for_each_element(out.info.shape, [&](const Coordinates& at) { store(out, at, load(in, at)); });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 /// One index per axis.
 using Coordinates = Dims;
@@ -66,4 +66,4 @@ inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, con
   std::memcpy(address(out, at), element, to_size(out.type.bytes));
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

@@ -6,15 +6,15 @@
 #include <cmath>
 #include <cstddef>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 constexpr int first_normalized_axis(const LayerNorm& norm, const Shape& shape) {
   return shape.rank() == 0 ? 0 : resolve_axis(norm.axis, shape.rank());
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 /// Normalizes, in f64, the elements that share the coordinates of `group` before `norm.axis`.
 inline void layer_norm_group(const Input& in, const Output& out, const LayerNorm& norm, const Coordinates& group) {
@@ -49,4 +49,4 @@ inline void layer_norm(const Input& in, const Output& out, const LayerNorm& norm
                  [&](const Coordinates& group) { layer_norm_group(in, out, norm, group); });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

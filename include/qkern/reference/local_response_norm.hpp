@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// A local response normalization with its conventions worked out for one shape.
 struct LrnWindow {
@@ -47,9 +47,9 @@ struct LrnWindow {
   }
 };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 /// Calls `visit` for each neighbour of `centre` in the span that lies inside the tensor.
 template <class Visit>
@@ -77,4 +77,4 @@ inline void local_response_norm(const Input& in, const Output& out, const LrnWin
   });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// One axis of a pad: `cropped` input elements are skipped, and the `kept` after them get borders.
 struct PadAxis {
@@ -85,9 +85,9 @@ inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine aff
 /// Whether a pad can copy codes as they are, or must decode and encode them.
 enum class Transfer : std::uint8_t { Copy, Convert };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 inline void pad(const Input& in, const Output& out, const Pad& pad, Transfer transfer) {
   for_each_element(out.info.shape, [&](const Coordinates& to) {
@@ -107,4 +107,4 @@ inline void pad(const Input& in, const Output& out, const Pad& pad, Transfer tra
   });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

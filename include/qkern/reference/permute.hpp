@@ -2,7 +2,7 @@
 
 #include <qkern/reference/element.hpp>
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 /// Output axis i is input axis `order[i]`.
 inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order) {
@@ -13,4 +13,4 @@ inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& 
   });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

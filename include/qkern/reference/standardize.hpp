@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace qkern::detail::reference {
+namespace qkern::inline QKERN_ISA::detail::reference {
 
 inline void standardize(const Input& in, const Output& out, const Standardize& by) {
   for_each_element(out.info.shape, [&](const Coordinates& at) {
@@ -18,4 +18,4 @@ inline void standardize(const Input& in, const Output& out, const Standardize& b
   });
 }
 
-}  // namespace qkern::detail::reference
+}  // namespace qkern::inline QKERN_ISA::detail::reference

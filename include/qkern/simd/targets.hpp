@@ -16,7 +16,7 @@
 #define QKERN_SIMD_TARGETS
 #endif
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Targets, fastest first.
 template <class... Rows>
@@ -48,4 +48,4 @@ using SimdTargets = TargetList<QKERN_SIMD_TARGETS>;
 /// Whether a target that was selected has rows. It is a constant in a build without SIMD, which drops the drivers.
 constexpr bool is_simd(Target target) { return !SimdTargets::empty && target != Target::Reference; }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

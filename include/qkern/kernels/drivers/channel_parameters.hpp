@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <span>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Which channel each position belongs to: `position / step % count`.
 struct Channels {
@@ -119,4 +119,4 @@ inline AffineParameters affine_parameters(const TensorInfo& info) {
   return {q.scales, q.scale, q.zero_points, q.zero_point, channels, info.element_count()};
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -2,7 +2,7 @@
 
 #include <qkern/kernels/drivers/real_access.hpp>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 inline void convert_in_order(const Source& in, const Sink& out, Target target) {
   Reader reader(in, target);
@@ -20,4 +20,4 @@ inline void convert(const Source& in, const Sink& out, Target target) {
                    {{{out.data, out.capacity, out_info, out.type}, out.encode, out.rounding}, out.rows}, target);
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Copies between `Width` and `2 * Width` bytes, as two moves that may overlap.
 template <std::size_t Width>
@@ -96,4 +96,4 @@ class Elements {
   Layout layout_;
 };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -4,9 +4,8 @@
 #include <qkern/reference/layer_norm.hpp>
 
 #include <cmath>
-#include <cstring>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// The means of `x - pivot` and of its square. Each tile is summed in f32 and the tiles in f64, so that the error does
 /// not grow with `n`.
@@ -22,10 +21,8 @@ inline Moments mean_moments(Reader& reader, MomentsRow row, Index position, Inde
     const Index whole = whole_blocks(length);
     if (whole > 0) add(whole, x);
     if (whole == length) return;
-    Tile<float, block> tail;
-    tail.values.fill(pivot);  // Adds nothing to either sum.
-    std::memcpy(tail.data(), x + whole, to_size(length - whole) * sizeof(float));
-    add(block, tail.data());
+    BlockOf<float> tail;
+    add(block, completed(tail, x + whole, length - whole, pivot));  // The pivot adds nothing to either sum.
   });
   const auto count = static_cast<double>(n);
   return {total.sum / count, total.squares / count};
@@ -66,4 +63,4 @@ inline void layer_norm(const Source& in, const Sink& out, const LayerNorm& norm,
   }
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

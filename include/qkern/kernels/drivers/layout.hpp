@@ -8,7 +8,7 @@
 #include <array>
 #include <cstddef>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Axes, innermost first, with those merged that memory does not tell apart. There is always at least one.
 class Layout {
@@ -91,4 +91,4 @@ class Layout {
   std::size_t rank_ = 1;
 };
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

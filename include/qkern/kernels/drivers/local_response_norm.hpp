@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <cstring>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// Whether the f32 rows keep their error bound with these constants. Beyond them, f32 overflows or underflows.
 inline bool suits_rows(const LrnWindow& window) {
@@ -131,4 +131,4 @@ inline void local_response_norm(const Source& in, const Sink& out, const LrnWind
   LocalResponse(in, out, window, target).run();
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// For dense tensors, equal parameters and one fill element: plain copies of bytes.
 class DenseMover {
@@ -113,8 +113,8 @@ class PadWalk {
   using Sources = std::array<Index, 32>;
 
   template <class Mover>
-  void walk(Mover& mover, const Level* level, Index to,
-            Index from) const {                     // NOLINT(misc-no-recursion): rank bounds it.
+  // NOLINTNEXTLINE(misc-no-recursion): the rank bounds it.
+  void walk(Mover& mover, const Level* level, Index to, Index from) const {
     const auto [axis, in_step, out_step] = *level;  // Copies, which the mover's stores cannot alias.
     const Level last = *last_;
     const bool is_above_last = level + 1 == last_;
@@ -176,4 +176,4 @@ inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how,
   }
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -11,7 +11,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 class Transposer {
  public:
@@ -178,4 +178,4 @@ inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& 
   Elements<std::byte>({out.data, out.capacity, out_info, out.type}).copy_from(0, out_info.element_count(), from, 0);
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

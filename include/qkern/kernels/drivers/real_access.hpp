@@ -10,7 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Whether the target's rows are exact for these scales. With a scale near either end of the f32 range, a subnormal
 /// input, reciprocal or result matters, and Armv7 would flush it.
@@ -175,4 +175,4 @@ void transform(Reader& reader, Writer& writer, Index position, Index n, ChannelP
   }
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

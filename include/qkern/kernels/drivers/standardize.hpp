@@ -3,7 +3,7 @@
 #include <qkern/core/descriptors/standardize.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 
-namespace qkern::detail::driver {
+namespace qkern::inline QKERN_ISA::detail::driver {
 
 inline void standardize(const Source& in, const Sink& out, const Standardize& by, Target target) {
   const Shape& shape = in.info.shape;
@@ -18,4 +18,4 @@ inline void standardize(const Source& in, const Sink& out, const Standardize& by
   transform(reader, writer, 0, count, parameters, rows);
 }
 
-}  // namespace qkern::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail::driver

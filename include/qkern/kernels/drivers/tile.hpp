@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace qkern::detail {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// Elements in a tile: few enough that several stay in L1, and a multiple of 3, so that RGB parameters stay in phase.
 inline constexpr Index tile_length = 24 * block;
@@ -37,42 +37,36 @@ struct Stream {
   Index stride = 1;  // In units of T.
 };
 
-/// The end of a stream, completed to a block by repeating its last element, so that the spare lanes raise no
-/// floating-point exception that the real ones do not.
+/// Copies `n` elements, and completes them to a block with `filler`.
+template <class T, Index Length>
+const T* completed(Tile<T, Length>& tile, const T* values, Index n, T filler) {
+  for (T& value : tile.values) value = filler;  // std::fill is shared by files with different flags; see core/abi.hpp.
+  std::memcpy(tile.data(), values, to_size(n) * sizeof(T));
+  return tile.data();
+}
+
+/// A block of 4-byte elements, as `T`s.
 template <class T>
-class TailCopy {
- public:
-  TailCopy(Stream<const T> stream, Index first, Index n) {
-    if (stream.stride == 0) {
-      data_ = stream.data;
-      return;
-    }
-    const std::size_t used = to_size((n - first) * stream.stride);
-    if constexpr (sizeof(T) == 1) {
-      copy_.values.fill(T{});  // Zero is a harmless code of any type.
-    } else {
-      copy_.values.fill(stream.data[n - 1]);
-    }
-    std::memcpy(copy_.data(), stream.data + first * stream.stride, used * sizeof(T));
-    data_ = copy_.data();
-  }
+using BlockOf = Tile<T, block * 4 / Index{sizeof(T)}>;
 
-  [[nodiscard]] const T* data() const { return data_; }
-
- private:
-  Tile<T, block * 4 / Index{sizeof(T)}> copy_;
-  const T* data_;
-};
+/// The end of a stream as a whole block. The spare lanes repeat the last element, or hold zero codes, so that they
+/// raise no floating-point exception that the real ones do not.
+template <class T>
+const T* tail_of(const Stream<const T>& stream, Index first, Index n, BlockOf<T>&& copy = {}) {
+  if (stream.stride == 0) return stream.data;
+  const T filler = sizeof(T) == 1 ? T{} : stream.data[n - 1];
+  return completed(copy, stream.data + first * stream.stride, (n - first) * stream.stride, filler);
+}
 
 /// Runs `row(n, out, in...)` for any `n`.
 template <class Row, class Out, class... In>
-void run_row(const Row& row, Index n, Stream<Out> out, Stream<const In>... in) {
+void run_row(const Row& row, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
   const Index whole = whole_blocks(n);
   if (whole > 0) row(whole, out.data, in.data...);
   if (whole == n) return;
-  Tile<Out, block * 4 / Index{sizeof(Out)}> last;
-  row(block, last.data(), TailCopy<In>(in, whole, n).data()...);
+  BlockOf<Out> last;
+  row(block, last.data(), tail_of(in, whole, n)...);
   std::memcpy(out.data + whole * out.stride, last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
 }
 
-}  // namespace qkern::detail
+}  // namespace qkern::inline QKERN_ISA::detail

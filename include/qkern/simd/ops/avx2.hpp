@@ -8,7 +8,7 @@
 #include <cpuid.h>
 #include <immintrin.h>
 
-namespace qkern::detail::avx2 {
+namespace qkern::inline QKERN_ISA::detail::avx2 {
 
 inline constexpr Target target = Target::Avx2;
 
@@ -25,7 +25,7 @@ inline bool cpu_supports() {
   return supported;
 }
 
-}  // namespace qkern::detail::avx2
+}  // namespace qkern::inline QKERN_ISA::detail::avx2
 
 #if defined(__clang__)
 #pragma clang attribute push(__attribute__((target("avx2,fma,f16c"))), apply_to = function)
@@ -34,7 +34,7 @@ inline bool cpu_supports() {
 #pragma GCC target("avx2,fma,f16c")
 #endif
 
-namespace qkern::detail::avx2 {
+namespace qkern::inline QKERN_ISA::detail::avx2 {
 
 using F32 [[gnu::vector_size(32)]] = float;
 using I32 [[gnu::vector_size(32)]] = std::int32_t;
@@ -177,7 +177,7 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>
 
-}  // namespace qkern::detail::avx2
+}  // namespace qkern::inline QKERN_ISA::detail::avx2
 
 #if defined(__clang__)
 #pragma clang attribute pop

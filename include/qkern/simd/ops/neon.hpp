@@ -6,7 +6,7 @@
 #include <arm_neon.h>
 #include <xsimd/xsimd.hpp>
 
-namespace qkern::detail::neon {
+namespace qkern::inline QKERN_ISA::detail::neon {
 
 inline constexpr Target target = Target::Neon;
 inline bool cpu_supports() { return true; }
@@ -158,4 +158,4 @@ QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
 #endif
 #include <qkern/simd/rows/rows.inl>
 
-}  // namespace qkern::detail::neon
+}  // namespace qkern::inline QKERN_ISA::detail::neon

@@ -8,8 +8,8 @@ inline constexpr Index lanes = F32::size;
 
 #include <qkern/simd/ops/vectors.inl>
 
-QKERN_INLINE F32 splat(float value) { return F32(value); }
-QKERN_INLINE I32 splat(std::int32_t value) { return I32(value); }
+QKERN_INLINE F32 splat(float value) { return F32::broadcast(value); }
+QKERN_INLINE I32 splat(std::int32_t value) { return I32::broadcast(value); }
 QKERN_INLINE F32 load(const float* from) { return F32::load_unaligned(from); }
 QKERN_INLINE I32 load(const std::int32_t* from) { return I32::load_unaligned(from); }
 QKERN_INLINE void store(float* to, F32 x) { x.store_unaligned(to); }

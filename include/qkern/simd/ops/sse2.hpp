@@ -6,12 +6,12 @@
 #include <emmintrin.h>
 #include <xsimd/xsimd.hpp>
 
-namespace qkern::detail::sse2 {
+namespace qkern::inline QKERN_ISA::detail::sse2 {
 
 /// xsimd's SSE2 under a name of our own, so that its functions are kept apart by flags as ours are (core/abi.hpp).
 struct Arch : xsimd::sse2 {};
 
-}  // namespace qkern::detail::sse2
+}  // namespace qkern::inline QKERN_ISA::detail::sse2
 
 namespace xsimd::types {
 XSIMD_DECLARE_SIMD_REGISTER(float, qkern::detail::sse2::Arch, __m128);
@@ -23,7 +23,7 @@ XSIMD_DECLARE_SIMD_REGISTER(std::int64_t, qkern::detail::sse2::Arch, __m128i);
 XSIMD_DECLARE_SIMD_REGISTER(std::uint64_t, qkern::detail::sse2::Arch, __m128i);
 }  // namespace xsimd::types
 
-namespace qkern::detail::sse2 {
+namespace qkern::inline QKERN_ISA::detail::sse2 {
 
 inline constexpr Target target = Target::Sse2;
 inline bool cpu_supports() { return true; }
@@ -125,4 +125,4 @@ QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>
 
-}  // namespace qkern::detail::sse2
+}  // namespace qkern::inline QKERN_ISA::detail::sse2

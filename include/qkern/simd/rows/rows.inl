@@ -1,16 +1,14 @@
 // Every row, written once over the ops. Each target includes this in its own namespace, after its ops.
 
 #include <qkern/simd/rows/parameter.inl>
-#include <qkern/simd/rows/power.inl>
 
 #include <qkern/simd/rows/affine.inl>
 #include <qkern/simd/rows/floats.inl>
-#include <qkern/simd/rows/local_response.inl>
-#include <qkern/simd/rows/normalize.inl>
+#include <qkern/simd/rows/normalization_rows.inl>
 #include <qkern/simd/rows/reorder.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
-struct Rows {
+struct Rows : NormalizationRows {
   static constexpr Target id = target;
   static constexpr auto is_supported = &cpu_supports;
   static constexpr bool keeps_subnormals = !flushes_subnormals;
@@ -32,15 +30,6 @@ struct Rows {
     } else {
       return {&encode_float<Format>, &encode_float<Format>};
     }
-  }
-
-  static RowPair<StandardizeRow> standardize() { return {&standardize_row<false>, &standardize_row<true>}; }
-  static MomentsRow moments() { return &moments_row; }
-  static RowPair<NormalizeRow> normalize() { return {&normalize_row<false>, &normalize_row<true>}; }
-  static SumSquaresRow sum_squares(bool masked) { return masked ? &sum_squares_row<true> : &sum_squares_row<false>; }
-  static ResponseRow response(bool masked, float beta) {
-    if (beta == 0.75f) return masked ? &response_row<true, ThreeQuarters> : &response_row<false, ThreeQuarters>;
-    return masked ? &response_row<true, AnyPower> : &response_row<false, AnyPower>;
   }
 
   template <Index Size>
