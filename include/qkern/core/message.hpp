@@ -27,7 +27,7 @@ struct Phrase {
 /// Text in a fixed buffer. What does not fit is dropped.
 class Message {
  public:
-  QKERN_COLD Message& append(std::initializer_list<Phrase> phrases) {
+  QKERN_COLD Message& append(const std::initializer_list<Phrase>& phrases) {
     for (const Phrase& phrase : phrases) {
       if (phrase.text != nullptr) {
         append_text(phrase.text);

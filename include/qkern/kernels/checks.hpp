@@ -34,7 +34,7 @@ class Checks {
   [[nodiscard]] bool nothing_to_write() const { return written_.size == 0; }
 
   /// Records a refusal, and returns false.
-  QKERN_COLD bool refuse(std::initializer_list<Phrase> why, StatusCode code = StatusCode::InvalidArgument) {
+  QKERN_COLD bool refuse(const std::initializer_list<Phrase>& why, StatusCode code = StatusCode::InvalidArgument) {
     status_ = Message().append({kernel_, ": "}).append(why).status(code);
     return false;
   }
