@@ -1,5 +1,5 @@
 # Settings for qkern's own tests, examples and benchmarks. None of this reaches a consumer.
-set(QKERN_PARTS "" CACHE STRING "Which of tests, examples and benchmarks to build. Empty means all whose dependencies are found")
+set(QKERN_PARTS "" CACHE STRING "The folders to build, such as tests or examples. Empty means all whose dependencies are found")
 option(QKERN_WERROR "Treat warnings in qkern's own programs as errors" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,7 +23,7 @@ endfunction()
 # Leaves the calling part if a dependency is missing. That is an error if the part was asked for by name.
 macro(qkern_require found what)
   if(NOT ${found})
-    get_filename_component(part "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
+    file(RELATIVE_PATH part "${PROJECT_SOURCE_DIR}" "${CMAKE_CURRENT_SOURCE_DIR}")
     if(QKERN_PARTS)
       message(FATAL_ERROR "qkern: ${part} need ${what}. ${part}/run installs it on Debian and Ubuntu.")
     endif()

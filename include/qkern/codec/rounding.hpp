@@ -18,10 +18,33 @@ enum class Ties : std::uint8_t {
   AwayFromZero,  ///< 2.5 becomes 3.
 };
 
-/// How real values become integer codes. Float types ignore it: their ties always go to even.
+/// How `requantize` gets from one tensor's codes to another's.
+enum class Rescaling : std::uint8_t {
+  ThroughFloat,      ///< Dequantize to f32, and then quantize.
+  FixedPointDouble,  ///< An integer multiplier and shift, each rounded, as in gemmlowp and TFLite.
+  FixedPointSingle,  ///< The same with one rounding, as in TFLite built with TFLITE_SINGLE_ROUNDING.
+};
+
+/// What an 8-bit float does with a value beyond its range.
+enum class Overflow : std::uint8_t {
+  Saturate,   ///< It takes the largest finite value, and so does infinity.
+  NotFinite,  ///< It takes infinity if the type has one, and else NaN.
+};
+
+/// Which power of two an e8m0 takes.
+enum class ExponentRounding : std::uint8_t {
+  Up,       ///< 1.1 becomes 2.
+  Nearest,  ///< 1.1 becomes 1, and ties go up.
+  Down,     ///< 1.9 becomes 1.
+};
+
+/// How real values become codes. The ties of a float type always go to even.
 struct Rounding {
-  Scaling scaling = Scaling::Divide;  ///< Applied first.
-  Ties ties = Ties::ToEven;           ///< Applied before the zero point is added.
+  Scaling scaling = Scaling::Divide;                 ///< Applied first.
+  Ties ties = Ties::ToEven;                          ///< Applied before the zero point is added.
+  Rescaling rescaling = Rescaling::ThroughFloat;     ///< For `requantize` alone.
+  Overflow overflow = Overflow::Saturate;            ///< For the 8-bit floats alone.
+  ExponentRounding exponent = ExponentRounding::Up;  ///< For e8m0 alone.
 };
 
 /// Each runtime's rule.
@@ -29,11 +52,12 @@ namespace rounding {
 /// ONNX and ONNX Runtime. The default.
 inline constexpr Rounding onnx{Scaling::Divide, Ties::ToEven};
 /// The reference kernels of TFLite and LiteRT.
-inline constexpr Rounding tflite_reference{Scaling::Divide, Ties::AwayFromZero};
+inline constexpr Rounding tflite_reference{Scaling::Divide, Ties::AwayFromZero, Rescaling::FixedPointDouble};
 /// Arm NN's reference back end.
 inline constexpr Rounding armnn{Scaling::Divide, Ties::AwayFromZero};
 /// PyTorch.
-inline constexpr Rounding pytorch{Scaling::Reciprocal, Ties::ToEven};
+inline constexpr Rounding pytorch{
+    .scaling = Scaling::Reciprocal, .overflow = Overflow::NotFinite, .exponent = ExponentRounding::Nearest};
 /// XNNPACK, which is what TFLite and LiteRT run by default.
 inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven};
 }  // namespace rounding

@@ -81,7 +81,8 @@ QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
 QKERN_INLINE I32 round_even(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
 QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ)) != 0; }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
-QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm256_min_ps(_mm256_max_ps(x, lowest), highest); }
+QKERN_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
+QKERN_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm256_and_ps(as_float(a > b), x); }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }

@@ -4,7 +4,10 @@ QKERN_INLINE I32 splat_bits(std::uint32_t bits) { return splat(static_cast<std::
 
 QKERN_INLINE I32 sign_bit(F32 x) { return as_bits(x) & splat_bits(f32_sign); }
 
-QKERN_INLINE I32 clamp(I32 x, I32 lowest, I32 highest) { return min(max(x, lowest), highest); }
+template <class Vector>
+QKERN_INLINE Vector clamp(Vector x, Vector lowest, Vector highest) {
+  return min(max(x, lowest), highest);
+}
 
 /// Moves `x` away from zero by just under a half, so that truncating it rounds ties away.
 /// A whole half would also carry 0.49999997 up to 1, whereas a tie still gets there when the sum is rounded.

@@ -34,7 +34,8 @@ QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) {
   return vreinterpretq_f32_u32(vandq_u32(vcgtq_s32(a, b), vreinterpretq_u32_f32(x)));
 }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return select(x == x, x, splat(0.0f)); }
-QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return vminq_f32(vmaxq_f32(x, lowest), highest); }
+QKERN_INLINE F32 min(F32 a, F32 b) { return vminq_f32(a, b); }
+QKERN_INLINE F32 max(F32 a, F32 b) { return vmaxq_f32(a, b); }
 
 QKERN_INLINE F32 rsqrt_estimate(F32 x) {
   const float32x4_t rough = vrsqrteq_f32(x);  // 8 bits, which one Newton step doubles.

@@ -44,7 +44,8 @@ QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
 QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }
 QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm_movemask_ps(_mm_cmpnlt_ps(a, b)) != 0; }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm_and_ps(x, _mm_cmpord_ps(x, x)); }
-QKERN_INLINE F32 clamp(F32 x, F32 lowest, F32 highest) { return _mm_min_ps(_mm_max_ps(x, lowest), highest); }
+QKERN_INLINE F32 min(F32 a, F32 b) { return _mm_min_ps(a, b); }
+QKERN_INLINE F32 max(F32 a, F32 b) { return _mm_max_ps(a, b); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm_and_ps(_mm_castsi128_ps(_mm_cmpgt_epi32(a, b)), x); }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm_div_ps(a, b); }
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }

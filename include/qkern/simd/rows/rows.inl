@@ -3,12 +3,13 @@
 #include <qkern/simd/rows/parameter.inl>
 
 #include <qkern/simd/rows/affine.inl>
+#include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
 #include <qkern/simd/rows/reorder.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
-struct Rows : NormalizationRows {
+struct Rows : ArithmeticRows, NormalizationRows {
   static constexpr Target id = target;
   static constexpr auto is_supported = &cpu_supports;
   static constexpr bool keeps_subnormals = !flushes_subnormals;

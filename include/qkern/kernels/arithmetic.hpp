@@ -1,0 +1,2 @@
+// Choosing parameters, fixed-point requantization, and the scalar helpers.
+#pragma once

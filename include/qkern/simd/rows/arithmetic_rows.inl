@@ -1,0 +1,2 @@
+/// The part of `Rows` that choosing parameters and fixed-point requantization use.
+struct ArithmeticRows {};
