@@ -1,6 +1,7 @@
 // qkern: quantized tensor kernels. This header brings in every kernel.
 #pragma once
 
+#include <qkern/codec/names.hpp>
 #include <qkern/kernels/arithmetic.hpp>
 #include <qkern/kernels/convert.hpp>
 #include <qkern/kernels/normalizations.hpp>

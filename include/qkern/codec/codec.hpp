@@ -3,18 +3,21 @@
 
 #include <qkern/codec/affine_codec.hpp>
 #include <qkern/codec/float_codecs.hpp>
+#include <qkern/codec/mini_float_codecs.hpp>
 #include <qkern/core/data_type.hpp>
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <type_traits>
 
 namespace qkern {
 
-/// What the kernels need from a `Codec` specialisation.
+/// What the kernels need from a `Codec` specialisation. A one-byte codec may also set `bits` to 4 or 2, to be packed.
 template <class C>
 concept ValidCodec = requires(typename C::Storage stored, float real, Affine affine, Rounding rule) {
   requires sizeof(stored) == 1 || sizeof(stored) == 2 || sizeof(stored) == 4;
+  requires(detail::bits_of_codec<C> == 8 * sizeof(stored)) || (sizeof(stored) == 1 && (C::bits == 4 || C::bits == 2));
   requires std::is_trivially_copyable_v<typename C::Storage>;
   requires !C::quantized || std::integral<typename C::Storage>;  // Whether it takes a scale and a zero point.
   { C::name } -> std::convertible_to<const char*>;               // For messages.
@@ -23,6 +26,18 @@ concept ValidCodec = requires(typename C::Storage stored, float real, Affine aff
   { C::encode(real, affine, rule) } -> std::same_as<typename C::Storage>;
   { C::decode(stored, affine) } -> std::same_as<float>;
 };
+
+namespace detail_formats {
+
+template <class Code, int Bits, int Lowest = std::is_signed_v<Code> ? -(1 << (Bits - 1)) : 0>
+struct Packed : AffineCodec<Code, Lowest, Lowest + (1 << Bits) - 1> {
+  static constexpr int bits = Bits;
+};
+
+template <std::uint32_t ExponentBits, std::uint32_t MantissaBits, Specials Kind>
+using ScaledFloat = Scaled<MiniFloat<ExponentBits, MantissaBits, Kind>>;
+
+}  // namespace detail_formats
 
 #define QKERN_CODEC(Type, ...)                 \
   template <>                                  \
@@ -40,6 +55,17 @@ QKERN_CODEC(QSymmS16, AffineCodec<std::int16_t>);
 QKERN_CODEC(QAsymmS16, AffineCodec<std::int16_t>);
 QKERN_CODEC(Signed32, AffineCodec<std::int32_t>);
 QKERN_CODEC(Boolean, detail_formats::Boolean);
+QKERN_CODEC(QAsymmU16, AffineCodec<std::uint16_t>);
+QKERN_CODEC(QAsymmU4, detail_formats::Packed<std::uint8_t, 4>);
+QKERN_CODEC(QAsymmS4, detail_formats::Packed<std::int8_t, 4>);
+QKERN_CODEC(QAsymmU2, detail_formats::Packed<std::uint8_t, 2>);
+QKERN_CODEC(QAsymmS2, detail_formats::Packed<std::int8_t, 2>);
+QKERN_CODEC(Float8E4M3FN, detail_formats::ScaledFloat<4, 3, detail_formats::Specials::TopNan>);
+QKERN_CODEC(Float8E4M3FNUZ, detail_formats::ScaledFloat<4, 3, detail_formats::Specials::UnsignedZero>);
+QKERN_CODEC(Float8E5M2, detail_formats::ScaledFloat<5, 2, detail_formats::Specials::Ieee>);
+QKERN_CODEC(Float8E5M2FNUZ, detail_formats::ScaledFloat<5, 2, detail_formats::Specials::UnsignedZero>);
+QKERN_CODEC(Float4E2M1, detail_formats::ScaledFloat<2, 1, detail_formats::Specials::None>);
+QKERN_CODEC(Float8E8M0, detail_formats::ExponentOnly);
 
 #undef QKERN_CODEC
 
@@ -55,6 +81,19 @@ constexpr void for_each_data_type(Visit&& visit) {
     for_each_data_type<static_cast<DataType>(static_cast<int>(Type) + 1)>(visit);
   }
 }
+
+inline constexpr std::size_t built_in_type_count = [] {
+  std::size_t count = 0;
+  for_each_data_type([&]<DataType>() { ++count; });
+  return count;
+}();
+
+/// A float that can be cast to as it is, or quantized to with a scale.
+template <class C>
+concept IsScaledFloat = requires { typename C::Unscaled; };
+
+template <class C>
+concept TakesScale = C::quantized || IsScaledFloat<C>;
 
 /// Calls `visit.template operator()<Type>()` for the built-in type that `type` names, if there is one.
 template <class Visit>

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <qkern/codec/codec.hpp>
+#include <qkern/codec/parameters.hpp>
 #include <qkern/core/any_view.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -14,15 +16,19 @@ namespace qkern::inline QKERN_ISA::detail {
 /// The constants of a codec.
 struct TypeFacts {
   const char* name;
-  Index bytes;
-  bool quantized;
-  std::int64_t lowest;  // The range of codes, when quantized.
-  std::int64_t highest;
+  Index bytes;  // Of one element outside a tensor, where it is not packed.
+  int bits;
+  bool quantized;  // Whether it holds integer codes.
+  bool takes_scale;
+  std::int64_t lowest = 0;  // The range of those codes, and so of the zero point.
+  std::int64_t highest = 0;
+
+  [[nodiscard]] constexpr bool is_packed() const { return bits < 8; }
 };
 
 template <ValidCodec C>
 inline constexpr TypeFacts facts_of = [] {
-  TypeFacts facts{C::name, sizeof(typename C::Storage), C::quantized, 0, 0};
+  TypeFacts facts{C::name, sizeof(typename C::Storage), bits_of_codec<C>, C::quantized, TakesScale<C>};
   if constexpr (C::quantized) {
     facts.lowest = std::int64_t{C::lowest};
     facts.highest = std::int64_t{C::highest};
@@ -31,12 +37,31 @@ inline constexpr TypeFacts facts_of = [] {
 }();
 
 /// Stands in for a tag that has no built-in codec, until the checks refuse it.
-inline constexpr TypeFacts unknown_type{"unknown", 0, false, 0, 0};
+inline constexpr TypeFacts unknown_type{"unknown", 0, 8, false, false};
+
+inline constexpr auto built_in_facts = [] {
+  std::array<const TypeFacts*, built_in_type_count> facts{};
+  for_each_data_type([&]<DataType Type>() { facts[static_cast<std::size_t>(Type)] = &facts_of<Codec<Type>>; });
+  return facts;
+}();
 
 constexpr const TypeFacts& facts_for(DataType type) {
-  const TypeFacts* facts = &unknown_type;
-  visit_data_type(type, [&]<DataType Type>() { facts = &facts_of<Codec<Type>>; });
-  return *facts;
+  const auto index = static_cast<std::size_t>(type);
+  return index < built_in_facts.size() ? *built_in_facts[index] : unknown_type;
+}
+
+/// The bytes that hold `n` elements.
+constexpr Index bytes_for(Index n, const TypeFacts& type) {
+  return type.is_packed() ? (n * type.bits + 7) / 8 : n * type.bytes;
+}
+
+/// The bytes of one element of any type. A packed code takes a whole byte, and is sign-extended.
+using ElementBytes = std::array<std::byte, 4>;
+
+inline void copy_element(std::byte* to, const std::byte* from, Index bytes) {
+  if (bytes == 1) *to = *from;
+  if (bytes == 2) std::memcpy(to, from, 2);
+  if (bytes == 4) std::memcpy(to, from, 4);
 }
 
 using DecodeOne = float (*)(const std::byte* element, Affine affine);
@@ -59,10 +84,31 @@ void encode_one(float value, std::byte* element, Affine affine, Rounding rule) {
 template <class Byte>
 struct Tensor {
   Byte* data;
-  Index capacity;  // In elements.
+  Index capacity;  // In bytes.
   const TensorInfo& info;
   const TypeFacts& type;
+  Index last_packed = -1;  // The offset of the last element, if the tensor is packed and was given no strides.
+
+  /// The same elements, described in another way.
+  [[nodiscard]] Tensor seen_as(const TensorInfo& other) const { return {data, capacity, other, type, last_packed}; }
 };
+
+template <class Byte>
+std::byte load_packed(const Tensor<Byte>& tensor, Index offset) {
+  const Index bit = offset * tensor.type.bits;
+  const int code = (std::to_integer<int>(tensor.data[bit >> 3]) >> (bit & 7)) & ((1 << tensor.type.bits) - 1);
+  const int sign = tensor.type.lowest < 0 ? 1 << (tensor.type.bits - 1) : 0;
+  return static_cast<std::byte>((code ^ sign) - sign);
+}
+
+/// The other bits of the byte stay as they are, except that those after the last element become zero.
+inline void store_packed(const Tensor<std::byte>& tensor, Index offset, std::byte code) {
+  const Index bit = offset * tensor.type.bits;
+  const auto mask = static_cast<std::byte>((1 << tensor.type.bits) - 1);
+  const std::byte replaced = (offset == tensor.last_packed ? std::byte{0xff} : mask) << (bit & 7);
+  std::byte& byte = tensor.data[bit >> 3];
+  byte = (byte & ~replaced) | (code & mask) << (bit & 7);
+}
 
 /// A tensor that can be decoded.
 struct Input : Tensor<const std::byte> {
@@ -76,23 +122,24 @@ struct Output : Tensor<std::byte> {
 };
 
 template <class Byte, class View>
-Byte* data_of(const View& view) {
+Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
   static_assert(std::is_const_v<Byte> || !std::is_const_v<std::remove_pointer_t<decltype(view.buffer().data())>>,
                 "qkern: the output view is read-only, since it was made from a const range");
-  return reinterpret_cast<Byte*>(view.buffer().data());
+  const TensorInfo& info = view.info();
+  const Index count = type.is_packed() && !has_strides(info) ? std::max<Index>(info.element_count(), 0) : 0;
+  return {reinterpret_cast<Byte*>(view.buffer().data()), static_cast<Index>(view.buffer().size_bytes()), info, type,
+          count - 1};
 }
 
 template <class Byte, DataType Type, class Element>
 Tensor<Byte> erase(const BasicView<Type, Element>& view) {
   static_assert(ValidCodec<Codec<Type>>, "qkern: this DataType's Codec does not satisfy qkern::ValidCodec");
-  return {data_of<Byte>(view), static_cast<Index>(view.buffer().size()), view.info(), facts_of<Codec<Type>>};
+  return tensor_of<Byte>(view, facts_of<Codec<Type>>);
 }
 
 template <class Byte, class ViewByte>
 Tensor<Byte> erase(const BasicAnyView<ViewByte>& view) {
-  const TypeFacts& type = facts_for(view.info().type);
-  const Index capacity = type.bytes > 0 ? static_cast<Index>(view.buffer().size()) / type.bytes : 0;
-  return {data_of<Byte>(view), capacity, view.info(), type};
+  return tensor_of<Byte>(view, facts_for(view.info().type));
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,27 +1,19 @@
 // The formats that hold real values directly, with no scale or zero point.
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
+#include <qkern/codec/narrow_float.hpp>
 #include <qkern/core/float_bits.hpp>
 #include <qkern/core/quantization.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <limits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// `bits / 2^shift`, to nearest with ties to even. A carry out of a mantissa correctly raises the exponent above it.
-constexpr std::uint32_t shift_to_nearest_even(std::uint32_t bits, std::uint32_t shift) {
-  const std::uint32_t just_under_half = (1U << (shift - 1)) - 1;
-  return (bits + just_under_half + ((bits >> shift) & 1)) >> shift;
-}
-
-/// Facts on IEEE binary16, as f32 bits unless they are 16 bits wide.
+/// IEEE binary16.
 namespace f16 {
-inline constexpr std::uint32_t dropped_bits = 23 - 10;
-inline constexpr std::uint32_t rebias = (127 - 15) << 23;
-inline constexpr std::uint32_t least_normal = bits_of(0x1p-14f);
-inline constexpr std::uint32_t overflow = bits_of(0x1p16f);
+using Finite = NarrowFloat<10, 15>;
 inline constexpr std::uint16_t sign = 0x8000;
 inline constexpr std::uint16_t infinity = 0x7c00;
 inline constexpr std::uint16_t quiet_nan = 0x7e00;
@@ -56,28 +48,18 @@ struct Float16 {
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine = {}, Rounding = {}) noexcept {
     using namespace detail;
     const std::uint32_t magnitude = magnitude_bits(value);
-    std::uint32_t half = f16::infinity;
-    if (is_nan(value)) {
-      half = f16::quiet_nan | ((magnitude >> f16::dropped_bits) & f16::mantissa);
-    } else if (magnitude < f16::least_normal) {  // A subnormal counts units of 2^-24.
-      half = static_cast<std::uint32_t>(round_to<std::int32_t>(float_of(magnitude) * 0x1p24f, Ties::ToEven));
-    } else if (magnitude < f16::overflow) {
-      half = shift_to_nearest_even(magnitude - f16::rebias, f16::dropped_bits);
-    }
+    const std::uint32_t half = is_nan(value)
+                                   ? f16::quiet_nan | ((magnitude >> f16::Finite::dropped_bits) & f16::mantissa)
+                                   : std::min<std::uint32_t>(f16::Finite::code_of(magnitude), f16::infinity);
     return static_cast<Storage>(((bits_of(value) >> 16) & f16::sign) | half);
   }
 
   QKERN_ISA_TAG static constexpr float decode(Storage half, Affine = {}) noexcept {
     using namespace detail;
     const std::uint32_t magnitude = half & (f16::sign - 1U);
-    std::uint32_t bits = (magnitude << f16::dropped_bits) + f16::rebias;
-    if (magnitude > f16::infinity) {
-      bits |= f32_quiet_nan;
-    } else if (magnitude == f16::infinity) {
-      bits = f32_infinity;
-    } else if (magnitude <= f16::mantissa) {
-      bits = bits_of(static_cast<float>(magnitude) * 0x1p-24f);
-    }
+    std::uint32_t bits = f16::Finite::magnitude_of(magnitude);
+    if (magnitude == f16::infinity) bits = f32_infinity;
+    if (magnitude > f16::infinity) bits |= f32_quiet_nan;
     return float_of(((std::uint32_t{half} << 16) & f32_sign) | bits);
   }
 };

@@ -23,6 +23,7 @@ enum class Rescaling : std::uint8_t {
   ThroughFloat,      ///< Dequantize to f32, and then quantize.
   FixedPointDouble,  ///< An integer multiplier and shift, each rounded, as in gemmlowp and TFLite.
   FixedPointSingle,  ///< The same with one rounding, as in TFLite built with TFLITE_SINGLE_ROUNDING.
+  Xnnpack,  ///< The fixed-point rule that LiteRT's default kernels pick for the two types; see docs/arithmetic.md.
 };
 
 /// What an 8-bit float does with a value beyond its range.
@@ -59,7 +60,7 @@ inline constexpr Rounding armnn{Scaling::Divide, Ties::AwayFromZero};
 inline constexpr Rounding pytorch{
     .scaling = Scaling::Reciprocal, .overflow = Overflow::NotFinite, .exponent = ExponentRounding::Nearest};
 /// XNNPACK, which is what TFLite and LiteRT run by default.
-inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven};
+inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven, Rescaling::Xnnpack};
 }  // namespace rounding
 
 }  // namespace qkern

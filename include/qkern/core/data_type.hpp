@@ -1,6 +1,9 @@
 #pragma once
 
+#include <qkern/core/abi.hpp>
+
 #include <cstdint>
+#include <type_traits>
 
 namespace qkern {
 
@@ -16,6 +19,20 @@ enum class DataType : std::uint8_t {
   QAsymmS16,  ///< Codes -32768..32767, with a scale and a zero point.
   Signed32,   ///< 32-bit codes, with a scale and a zero point.
   Boolean,    ///< One `std::uint8_t`: 1 for any value but zero.
+  QAsymmU16,  ///< Codes 0..65535, with a scale and a zero point.
+  QAsymmU4,   ///< Codes 0..15. Packed: the first element is in a byte's lowest bits, and rows are not aligned to bytes.
+  QAsymmS4,   ///< Codes -8..7, packed.
+  QAsymmU2,   ///< Codes 0..3, packed.
+  QAsymmS2,   ///< Codes -2..1, packed.
+  Float8E4M3FN,    ///< Up to 448, with no infinity. The 8-bit and 4-bit floats may take a scale.
+  Float8E4M3FNUZ,  ///< Up to 240, with no infinity and no -0.
+  Float8E5M2,      ///< Up to 57344.
+  Float8E5M2FNUZ,  ///< Up to 57344, with no infinity and no -0.
+  Float4E2M1,      ///< 0, 0.5, 1, 1.5, 2, 3, 4 and 6, with a sign. Packed.
+  Float8E8M0,      ///< A power of two, as used for scales. It takes no scale itself.
+
+  QuantisedAsymm8 [[deprecated("use QAsymmU8")]] = QAsymmU8,  ///< Arm NN's old name.
+  QuantisedSymm16 [[deprecated("use QSymmS16")]] = QSymmS16,  ///< Arm NN's old name.
 
   User0 = 128,  ///< Reserved for a codec of your own, as are the tags after it.
   User1,
@@ -27,8 +44,24 @@ enum class DataType : std::uint8_t {
 template <DataType Type>
 struct Codec;
 
-/// The C++ type of a buffer's elements.
+}  // namespace qkern
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A codec's `bits`, if it packs several elements into a byte, and else all the bits of its `Storage`.
+template <class C>
+inline constexpr int bits_of_codec = [] {
+  if constexpr (requires { C::bits; }) return C::bits;
+  return 8 * int{sizeof(typename C::Storage)};
+}();
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern {
+
+/// The C++ type of a buffer's elements: the codec's `Storage`, or `std::uint8_t` for a packed type.
 template <DataType Type>
-using StorageOf = typename Codec<Type>::Storage;
+using StorageOf =
+    std::conditional_t<(detail::bits_of_codec<Codec<Type>> < 8), std::uint8_t, typename Codec<Type>::Storage>;
 
 }  // namespace qkern

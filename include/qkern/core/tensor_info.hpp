@@ -37,6 +37,14 @@ constexpr Dims strides_of(const TensorInfo& info) {
   return strides;
 }
 
+/// The number of elements from the first to the last in memory.
+constexpr Index span_of(const TensorInfo& info) {
+  if (!has_strides(info) || info.element_count() == 0) return info.element_count();
+  Index last = 0;
+  for (int axis = 0; axis < info.shape.rank(); ++axis) last += (info.shape[axis] - 1) * info.strides[axis];
+  return last + 1;
+}
+
 /// The axis that the parameters follow, or -1 when the whole tensor shares them.
 constexpr int quantized_axis(const TensorInfo& info) {
   return info.quantization.has_axis ? resolve_axis(info.quantization.axis, info.shape.rank()) : -1;

@@ -55,7 +55,7 @@ class Checks {
     }
     if (read.overlaps(written_)) {
       if (in_place == InPlace::Refused) return refuse({"in and out overlap, and this kernel cannot work in place"});
-      if (read.start != written_.start || in.type.bytes != out.type.bytes || !same_steps(in.info, out.info)) {
+      if (read.start != written_.start || in.type.bits != out.type.bits || !same_steps(in.info, out.info)) {
         return refuse({"in and out overlap, but differ in address, element size or strides"});
       }
     }
@@ -164,11 +164,13 @@ class Checks {
     }
     Index span = 0;
     if (!shape(name, tensor.info.shape) || !strides(name, tensor.info, span)) return false;
-    if (span > tensor.capacity) {
-      return refuse({name, ": the buffer holds ", tensor.capacity, " elements, but the tensor spans ", span});
+    if (bytes_for(span, tensor.type) > tensor.capacity) {
+      const Index holds =
+          tensor.type.is_packed() ? tensor.capacity * 8 / tensor.type.bits : tensor.capacity / tensor.type.bytes;
+      return refuse({name, ": the buffer holds ", holds, " elements, but the tensor spans ", span});
     }
     if (span > 0 && tensor.data == nullptr) return refuse({name, ": the buffer is null"});
-    region = {tensor.data, to_size(span * tensor.type.bytes)};
+    region = {tensor.data, to_size(bytes_for(span, tensor.type))};
     if (span > 0 && (region.start & to_size(tensor.type.bytes - 1)) != 0) {
       return refuse({name, ": the buffer is not aligned to the ", tensor.type.bytes, " bytes of ", tensor.type.name});
     }
@@ -198,13 +200,10 @@ class Checks {
 
   bool quantization(const char* name, const TensorInfo& info, const TypeFacts& type) {
     const Quantization& q = info.quantization;
-    if (!q.has_axis && !(q.scales.empty() && q.zero_points.empty())) {
+    if (!q.has_axis && (!q.scales.empty() || !q.f16_scales.empty() || !q.zero_points.empty() || is_blocked(q))) {
       return refuse({name, ": scales or zero_points are given without has_axis; use per_axis()"});
     }
-    if (!type.quantized) {
-      return (!q.has_axis && q.scale == 1 && q.zero_point == 0) ||
-             refuse({name, ": ", type.name, " takes no scale or zero point"});
-    }
+    if (!type.takes_scale) return is_identity(q) || refuse({name, ": ", type.name, " takes no scale or zero point"});
     if (!zero_point(name, q.zero_point, type)) return false;
     if (q.has_axis) return per_axis_parameters(name, info, type);
     return is_valid(q.scale, Sign::Positive) ||
@@ -217,12 +216,21 @@ class Checks {
     if (q.axis < -rank || q.axis >= rank) {
       return refuse({name, ": quantization axis ", q.axis, " is out of range for rank ", rank});
     }
-    const Index extent = info.shape[quantized_axis(info)];
-    const auto one_per_index = [&](const char* what, Index count) {
-      return count == extent || refuse({name, ": axis ", q.axis, " needs ", extent, what, ", but has ", count});
+    if (q.block_size < 0) return refuse({name, ": block_size must be positive"});
+    if (!q.scales.empty() && !q.f16_scales.empty()) return refuse({name, ": give scales or f16_scales, not both"});
+    const Shape grid = parameter_shape(info);
+    const Index needed = product(grid, 0, rank);
+    const auto has_enough = [&](const char* what, Index count) {
+      if (count == needed) return true;
+      if (!is_blocked(q)) return refuse({name, ": axis ", q.axis, " needs ", needed, what, ", but has ", count});
+      return refuse({name, ": blocks of ", q.block_size, " need ", grid, what, ", but there are ", count});
     };
-    if (!one_per_index(" scales", std::ssize(q.scales))) return false;
-    if (!q.zero_points.empty() && !one_per_index(" zero points", std::ssize(q.zero_points))) return false;
+    if (!has_enough(" scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
+    if (!q.zero_points.empty() && !has_enough(" zero points", std::ssize(q.zero_points))) return false;
+    for (Index i = 0; i < std::ssize(q.f16_scales); ++i) {
+      if (const std::uint16_t bits = q.f16_scales[to_size(i)]; bits != 0 && bits < f16::infinity) continue;
+      return refuse({name, ": f16_scales[", i, "]", requirement(Sign::Positive), describe(affine_at(q, i).scale)});
+    }
     for (const std::int32_t value : q.zero_points) {
       if (!zero_point(name, value, type)) return false;
     }
@@ -236,7 +244,9 @@ class Checks {
   }
 
   bool unwritten(const char* name, const Quantization& q) {
-    return !q.has_axis || !(Region(q.scales).overlaps(written_) || Region(q.zero_points).overlaps(written_)) ||
+    if (!q.has_axis) return true;
+    return !(Region(q.scales).overlaps(written_) || Region(q.f16_scales).overlaps(written_) ||
+             Region(q.zero_points).overlaps(written_)) ||
            refuse({name, ": its scales or zero points lie inside out"});
   }
 

@@ -1,4 +1,4 @@
-// Quantize, dequantize, requantize and cast. They differ only in the types that they accept.
+// Quantize, dequantize and cast, and the f32 route of requantize. They differ only in the types that they accept.
 #pragma once
 
 #include <qkern/kernels/checks.hpp>
@@ -14,9 +14,10 @@ namespace qkern::inline QKERN_ISA::detail {
 /// The kernel that converts between two kinds of type.
 enum class Conversion : std::uint8_t { Cast, Quantize, Dequantize, Requantize };
 
-constexpr Conversion conversion_between(const TypeFacts& in, const TypeFacts& out) {
-  if (in.quantized) return out.quantized ? Conversion::Requantize : Conversion::Dequantize;
-  return out.quantized ? Conversion::Quantize : Conversion::Cast;
+/// An 8-bit or 4-bit float serves as codes, or, while it has no scale, as real values.
+template <class Byte>
+bool can_hold(const Tensor<Byte>& tensor, bool codes) {
+  return codes ? tensor.type.takes_scale : !tensor.type.quantized && is_identity(tensor.info.quantization);
 }
 
 constexpr const char* kernel_name(Conversion conversion) {
@@ -24,15 +25,22 @@ constexpr const char* kernel_name(Conversion conversion) {
   return names[static_cast<std::size_t>(conversion)];
 }
 
-inline bool check_conversion(Checks& check, Conversion called, const TypeFacts& in, const TypeFacts& out) {
-  const Conversion needed = conversion_between(in, out);
-  return called == needed || check.refuse({"in is ", in.name, " and out is ", out.name, "; use ", kernel_name(needed)});
+inline bool check_conversion(Checks& check, Conversion called, const Source& in, const Sink& out) {
+  const bool reads_codes = called == Conversion::Dequantize || called == Conversion::Requantize;
+  const bool writes_codes = called == Conversion::Quantize || called == Conversion::Requantize;
+  if (can_hold(in, reads_codes) && can_hold(out, writes_codes)) return true;
+  const auto needed = static_cast<Conversion>((can_hold(in, false) ? 0 : 2) + (can_hold(out, false) ? 0 : 1));
+  const auto note = [](const auto& tensor) {
+    return tensor.type.quantized || can_hold(tensor, false) ? "" : " with a scale";
+  };
+  return check.refuse(
+      {"in is ", in.type.name, note(in), " and out is ", out.type.name, note(out), "; use ", kernel_name(needed)});
 }
 
 inline Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
   Checks check(kernel_name(conversion));
   if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
-      !check_conversion(check, conversion, in.type, out.type)) {
+      !check_conversion(check, conversion, in, out)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
@@ -63,32 +71,26 @@ template <TensorView In, TensorView Out>
 Status dequantize(const In& in, const Out& out, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
-  return detail::run_convert(detail::Conversion::Dequantize, detail::source(in), detail::sink(out, rounding::onnx),
-                             context);
+  return detail::run_convert(detail::Conversion::Dequantize, detail::source(in),
+                             detail::sink<detail::Scale::Absent>(out, rounding::onnx), context);
 }
 
-/// Dequantizes to f32 and quantizes again, in one pass.
+/// Converts between types without a scale: the floats and Boolean. Ties go to even, and `rule` says what the 8-bit
+/// floats do beyond their range.
 template <TensorView In, TensorView Out>
-Status requantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
-  static_assert(detail::MayBeQuantized<In>, "qkern::requantize: the input is not a quantized type; use quantize");
-  static_assert(detail::MayBeQuantized<Out>, "qkern::requantize: the output is not a quantized type; use dequantize");
-  return detail::run_convert(detail::Conversion::Requantize, detail::source(in), detail::sink(out, rule), context);
-}
-
-/// `requantize` with ONNX's rounding.
-template <TensorView In, TensorView Out>
-Status requantize(const In& in, const Out& out, const Context& context) noexcept {
-  return requantize(in, out, rounding::onnx, context);
-}
-
-/// Converts between the types that have no scale: the floats and Boolean. Ties go to even.
-template <TensorView In, TensorView Out>
-Status cast(const In& in, const Out& out, const Context& context = {}) noexcept {
+Status cast(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>,
                 "qkern::cast: the input is a quantized type; use dequantize or requantize");
   static_assert(detail::MayBeUnquantized<Out>,
                 "qkern::cast: the output is a quantized type; use quantize or requantize");
-  return detail::run_convert(detail::Conversion::Cast, detail::source(in), detail::sink(out, rounding::onnx), context);
+  return detail::run_convert(detail::Conversion::Cast, detail::source(in),
+                             detail::sink<detail::Scale::Absent>(out, rule), context);
+}
+
+/// `cast` with ONNX's rules.
+template <TensorView In, TensorView Out>
+Status cast(const In& in, const Out& out, const Context& context) noexcept {
+  return cast(in, out, rounding::onnx, context);
 }
 
 }  // namespace qkern::inline QKERN_ISA

@@ -39,9 +39,22 @@ Source source(const BasicView<Type, Element>& view) {
   return {{erase<const std::byte>(view), &decode_one<Codec<Type>>}, &decode_rows<Codec<Type>>};
 }
 
-template <DataType Type, class Element>
+/// Whether a float that may take a scale is written with one. Without, the encoding is a plain cast.
+enum class Scale : bool { Applied, Absent };
+
+template <class C, Scale Use>
+struct Encoding {
+  using Type = C;
+};
+template <IsScaledFloat C>
+struct Encoding<C, Scale::Absent> {
+  using Type = typename C::Unscaled;
+};
+
+template <Scale Use = Scale::Applied, DataType Type, class Element>
 Sink sink(const BasicView<Type, Element>& view, Rounding rule) {
-  return {{erase<std::byte>(view), &encode_one<Codec<Type>>, rule}, &encode_rows<Codec<Type>>};
+  using C = typename Encoding<Codec<Type>, Use>::Type;
+  return {{erase<std::byte>(view), &encode_one<C>, rule}, &encode_rows<C>};
 }
 
 template <class Byte>
@@ -54,12 +67,13 @@ Source source(const BasicAnyView<Byte>& view) {
   return result;
 }
 
-template <class Byte>
+template <Scale Use = Scale::Applied, class Byte>
 Sink sink(const BasicAnyView<Byte>& view, Rounding rule) {
   Sink result{{erase<std::byte>(view), nullptr, rule}, nullptr};
   visit_data_type(view.info().type, [&]<DataType Type>() {
-    result.encode = &encode_one<Codec<Type>>;
-    result.rows = &encode_rows<Codec<Type>>;
+    using C = typename Encoding<Codec<Type>, Use>::Type;
+    result.encode = &encode_one<C>;
+    result.rows = &encode_rows<C>;
   });
   return result;
 }
@@ -71,7 +85,7 @@ inline constexpr bool is_typed_view<BasicView<Type, Element>> = true;
 
 /// These hold for an erased view too, whose type is checked at run time instead.
 template <class View>
-concept MayBeQuantized = !is_typed_view<View> || Codec<View::type>::quantized;
+concept MayBeQuantized = !is_typed_view<View> || TakesScale<Codec<View::type>>;
 template <class View>
 concept MayBeUnquantized = !is_typed_view<View> || !Codec<View::type>::quantized;
 template <class A, class B>

@@ -38,16 +38,32 @@ inline bool check_pad(Checks& check, const Pad& pad, const Shape& shape, Shape& 
 
 /// Codes can be copied if each keeps its type and its parameters.
 inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const Pad& pad) {
-  const int axis = quantized_axis(out);
-  if (in.type != out.type || quantized_axis(in) != axis) return Transfer::Convert;
-  const PadAxis along = axis < 0 ? PadAxis{.kept = 1} : PadAxis::of(pad, in.shape, axis);
-  for (Index channel = 0; channel < along.padded_extent(); ++channel) {
-    const Index source = along.source(channel);
-    if (source != PadAxis::filled && affine_at(in.quantization, source) != affine_at(out.quantization, channel)) {
-      return Transfer::Convert;
-    }
+  const int quantized = quantized_axis(out);
+  const Index block_size = out.quantization.block_size;
+  if (in.type != out.type || quantized_axis(in) != quantized || in.quantization.block_size != block_size) {
+    return Transfer::Convert;
   }
-  return Transfer::Copy;
+  if (quantized < 0)
+    return affine_at(in.quantization, 0) == affine_at(out.quantization, 0) ? Transfer::Copy : Transfer::Convert;
+
+  // One element can speak for its block, unless the pad moves the blocks' edges or copies into a border.
+  const PadAxis along = PadAxis::of(pad, in.shape, quantized);
+  const bool keeps_blocks = block_size > 0 && along.before % block_size == 0 && along.cropped % block_size == 0 &&
+                            (pad.mode == PadMode::Constant || along.padded_extent() == along.kept);
+  Shape grid = parameter_shape(out);
+  if (!keeps_blocks) grid[quantized] = out.shape[quantized];
+
+  bool same = true;
+  reference::for_each_element(grid, [&](Dims to) {
+    if (keeps_blocks) to[quantized] *= block_size;
+    Dims from = to;
+    for (int axis = 0; axis < to.rank(); ++axis) {
+      if (block_size > 0 || axis == quantized) from[axis] = PadAxis::of(pad, in.shape, axis).source(to[axis]);
+      if (from[axis] == PadAxis::filled) return;
+    }
+    same = same && affine_of_element(in, from) == affine_of_element(out, to);
+  });
+  return same ? Transfer::Copy : Transfer::Convert;
 }
 
 inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
@@ -80,8 +96,8 @@ Status pad(const In& in, const Out& out, const Pad& pad, const Context& context)
   return qkern::pad(in, out, pad, rounding::onnx, context);
 }
 
-/// The dense tensor that `pad` makes of `in`. Per-axis parameters stay as they are, so if that axis changes its extent,
-/// give the output new ones.
+/// The dense tensor that `pad` makes of `in`. Its parameter arrays stay as they are, so if the pad changes how many
+/// are needed, give the output new ones.
 inline Result<TensorInfo> output_info(const TensorInfo& in, const Pad& pad) noexcept {
   detail::Checks check("pad");
   Shape padded;

@@ -30,21 +30,26 @@ inline bool check_permute(Checks& check, const Permute& permute, const Shape& sh
   return true;
 }
 
-/// That `out` has the shape and the parameters of `permuted`.
-inline bool check_permuted(Checks& check, const TensorInfo& permuted, const TensorInfo& out) {
-  if (out.type != permuted.type) return check.refuse({"out: type must be the input's, since permute only moves codes"});
+/// That `out` has the permuted shape, and that each element keeps its type and its parameters.
+inline bool check_permuted(Checks& check, const TensorInfo& in, const Dims& order, const TensorInfo& out) {
+  const TensorInfo permuted = with_axes(in, order);
+  if (out.type != in.type) return check.refuse({"out: type must be the input's, since permute only moves codes"});
   if (!check.output_shape(out, permuted.shape)) return false;
   const int axis = quantized_axis(permuted);
   if (quantized_axis(out) != axis) {
     return axis < 0 ? check.refuse({"out: quantization must be per tensor, as the input's is"})
                     : check.refuse({"out: the input's per-axis quantization must follow its axis to axis ", axis});
   }
-  for (Index channel = 0; channel < (axis < 0 ? 1 : out.shape[axis]); ++channel) {
-    if (affine_at(permuted.quantization, channel) != affine_at(out.quantization, channel)) {
-      return check.refuse({"out: scale and zero point must be the input's, since permute only moves codes"});
-    }
-  }
-  return true;
+  const Index block_size = in.quantization.block_size;
+  if (out.quantization.block_size != block_size) return check.refuse({"out: block_size must be ", block_size});
+
+  bool same = true;
+  reference::for_each_element(parameter_shape(out), [&](Dims to) {
+    if (block_size > 0) to[axis] *= block_size;
+    same = same && affine_of_element(in, reference::permuted_from(to, order)) == affine_of_element(out, to);
+  });
+  return same || check.refuse({"out: scale and zero point must be the input's, since permute only moves codes",
+                               block_size > 0 ? "; permute the blocks' arrays by the same order" : ""});
 }
 
 template <Index Size>
@@ -68,12 +73,12 @@ inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::b
   Checks check("permute");
   Dims order;
   if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
-      !check_permute(check, permute, in.info.shape, order) ||
-      !check_permuted(check, with_axes(in.info, order), out.info)) {
+      !check_permute(check, permute, in.info.shape, order) || !check_permuted(check, in.info, order, out.info)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target())) : reference::permute(in, out, order);
+  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target()), check.target())
+                          : reference::permute(in, out, order);
   return {};
 }
 
@@ -89,7 +94,8 @@ Status permute(const In& in, const Out& out, const Permute& order, const Context
                              detail::reorder_rows_for(in), context);
 }
 
-/// The dense tensor that `permute` makes of `in`, with its quantized axis moved.
+/// The dense tensor that `permute` makes of `in`, with its quantized axis moved. Blocked parameters are
+/// themselves a tensor: permute their arrays by the same order, and give the output those.
 inline Result<TensorInfo> output_info(const TensorInfo& in, const Permute& permute) noexcept {
   detail::Checks check("permute");
   Dims order;

@@ -4,7 +4,6 @@
 #include <qkern/codec/erased.hpp>
 
 #include <cstddef>
-#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
@@ -37,33 +36,42 @@ inline Coordinates coordinates_of(const Shape& shape, Index position) {
   return at;
 }
 
-template <class Byte>
-Byte* address(const Tensor<Byte>& tensor, const Coordinates& at) {
-  const TensorInfo& info = tensor.info;
+inline Index offset_of(const TensorInfo& info, const Coordinates& at) {
   Index offset = 0;
   for (int axis = 0; axis < at.rank(); ++axis) {
     offset = has_strides(info) ? offset + at[axis] * info.strides[axis] : offset * info.shape[axis] + at[axis];
   }
-  return tensor.data + offset * tensor.type.bytes;
+  return offset;
 }
 
-inline Affine parameters(const TensorInfo& info, const Coordinates& at) {
-  return affine_at(info.quantization, info.quantization.has_axis ? at[quantized_axis(info)] : 0);
-}
-
-/// The real value of an element.
-inline float load(const Input& in, const Coordinates& at) {
-  return in.decode(address(in, at), parameters(in.info, at));
-}
-
-/// Encodes a real value into an element.
-inline void store(const Output& out, const Coordinates& at, float value) {
-  out.encode(value, address(out, at), parameters(out.info, at), out.rounding);
+/// An element as it is stored.
+inline ElementBytes load_bytes(const Tensor<const std::byte>& in, const Coordinates& at) {
+  const Index offset = offset_of(in.info, at);
+  if (in.type.is_packed()) return {load_packed(in, offset)};
+  ElementBytes element{};
+  copy_element(element.data(), in.data + offset * in.type.bytes, in.type.bytes);
+  return element;
 }
 
 /// Sets an element to the bytes at `element`.
 inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, const std::byte* element) {
-  std::memcpy(address(out, at), element, to_size(out.type.bytes));
+  const Index offset = offset_of(out.info, at);
+  if (out.type.is_packed()) return store_packed(out, offset, *element);
+  copy_element(out.data + offset * out.type.bytes, element, out.type.bytes);
+}
+
+inline Affine parameters(const TensorInfo& info, const Coordinates& at) { return affine_of_element(info, at); }
+
+/// The real value of an element.
+inline float load(const Input& in, const Coordinates& at) {
+  return in.decode(load_bytes(in, at).data(), parameters(in.info, at));
+}
+
+/// Encodes a real value into an element.
+inline void store(const Output& out, const Coordinates& at, float value) {
+  ElementBytes element{};
+  out.encode(value, element.data(), parameters(out.info, at), out.rounding);
+  store_bytes(out, at, element.data());
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::reference

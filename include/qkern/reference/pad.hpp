@@ -63,18 +63,18 @@ struct PadAxis {
   }
 };
 
-/// The bytes of the widest element.
-using ElementBytes = std::array<std::byte, 4>;
+/// Whether the fill is encoded with each element's parameters. A stored NaN is, since it becomes the zero point.
+constexpr bool is_real(const Fill& fill) { return !fill.is_stored || fill.value != fill.value; }
 
 /// The element that fills a constant border, in a channel with the given parameters.
 inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
   ElementBytes element{};
-  if (!fill.is_stored || !out.type.quantized) {
-    out.encode(static_cast<float>(fill.value), element.data(), affine, out.rounding);
+  if (is_real(fill) || !out.type.quantized) {
+    out.encode(static_cast<float>(fill.value), element.data(), is_real(fill) ? affine : Affine{}, out.rounding);
     return element;
   }
-  const auto rounded = fill.value != fill.value ? affine.zero_point : round_to<Index>(fill.value, out.rounding.ties);
-  const std::int64_t code = std::clamp(rounded, out.type.lowest, out.type.highest);
+  const std::int64_t code =
+      std::clamp(round_to<Index>(fill.value, out.rounding.ties), out.type.lowest, out.type.highest);
   const auto store_as = [&](auto narrowed) { std::memcpy(element.data(), &narrowed, sizeof narrowed); };
   if (out.type.bytes == 1) store_as(static_cast<std::uint8_t>(code));
   if (out.type.bytes == 2) store_as(static_cast<std::uint16_t>(code));
@@ -100,7 +100,7 @@ inline void pad(const Input& in, const Output& out, const Pad& pad, Transfer tra
     if (is_filled) {
       store_bytes(out, to, fill_element(pad.fill, out, parameters(out.info, to)).data());
     } else if (transfer == Transfer::Copy) {
-      store_bytes(out, to, address(in, from));
+      store_bytes(out, to, load_bytes(in, from).data());
     } else {
       store(out, to, load(in, from));
     }

@@ -37,7 +37,15 @@ struct RowPair {
 using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float* scales,
                            const std::int32_t* zero_points);
 using EncodeRow = void (*)(Index n, std::byte* out, const float* in, const float* scales,
-                           const std::int32_t* zero_points);
+                           const std::int32_t* zero_points, Rounding rule);
+
+/// The rows that pack and unpack take a multiple of this many codes.
+inline constexpr Index packing_block = 4 * block;
+
+struct PackingRows {
+  void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
+  void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
+};
 
 /// Whether a codec is a built-in format with nothing overridden, so that the format's rows give its bytes.
 template <class C>

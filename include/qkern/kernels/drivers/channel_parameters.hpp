@@ -111,12 +111,4 @@ class ChannelParameters {
   Spread<Second> second_;
 };
 
-using AffineParameters = ChannelParameters<float, std::int32_t>;
-
-inline AffineParameters affine_parameters(const TensorInfo& info) {
-  const Quantization& q = info.quantization;
-  const Channels channels = q.has_axis ? Channels::along(info.shape, quantized_axis(info)) : Channels{};
-  return {q.scales, q.scale, q.zero_points, q.zero_point, channels, info.element_count()};
-}
-
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -11,13 +11,14 @@ inline void convert_in_order(const Source& in, const Sink& out, Target target) {
 }
 
 inline void convert(const Source& in, const Sink& out, Target target) {
-  if (!has_strides(out.info)) return convert_in_order(in, out, target);
+  const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
+  if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target);
   // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.
   const Dims order = memory_order(out.info);
   const TensorInfo in_info = with_axes(in.info, order);
   const TensorInfo out_info = with_axes(out.info, order);
-  convert_in_order({{{in.data, in.capacity, in_info, in.type}, in.decode}, in.rows},
-                   {{{out.data, out.capacity, out_info, out.type}, out.encode, out.rounding}, out.rows}, target);
+  convert_in_order({{in.seen_as(in_info), in.decode}, in.rows},
+                   {{out.seen_as(out_info), out.encode, out.rounding}, out.rows}, target);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

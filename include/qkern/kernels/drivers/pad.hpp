@@ -12,6 +12,8 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
+inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
+
 /// For dense tensors, equal parameters and one fill element: plain copies of bytes.
 class DenseMover {
  public:
@@ -52,9 +54,14 @@ class DenseMover {
 class GeneralMover {
  public:
   GeneralMover(const Source& in, const Sink& out, const Fill& fill, Transfer how, Target target)
-      : out_(out), fill_(fill), how_(how), from_(in), to_(out), reader_(in, target), writer_(out, target) {
-    if (out.info.quantization.has_axis) channels_ = Channels::along(out.info.shape, quantized_axis(out.info));
-  }
+      : how_(how),
+        fill_varies_(fill_varies(fill, out.info)),
+        real_fill_(static_cast<float>(fill.value)),
+        stored_fill_(fill_element(fill, out, affine_at(out.info.quantization, 0))),
+        from_(in, target),
+        to_(out, target),
+        reader_(in, target),
+        writer_(out, target) {}
 
   void copy(Index to, Index from, Index n) {
     if (how_ == Transfer::Copy) return to_.copy_from(to, n, from_, from);
@@ -62,19 +69,17 @@ class GeneralMover {
   }
 
   void fill(Index to, Index n) {
-    for (const Index end = to + n; to < end;) {
-      const Index length = channels_.count == 1 ? n : std::min(end - to, channels_.step - to % channels_.step);
-      const Affine affine = affine_at(out_.info.quantization, to / channels_.step % channels_.count);
-      to_.scatter(to, length, fill_element(fill_, out_, affine).data(), 0);
-      to += length;
-    }
+    if (!fill_varies_) return to_.scatter(to, n, stored_fill_.data(), 0);
+    Tile<float> tile;
+    for (Index i = 0; i < std::min(n, tile_length); ++i) tile.data()[i] = real_fill_;
+    for_each_tile(n, [&](Index done, Index length) { writer_.write(to + done, length, tile.data()); });
   }
 
  private:
-  const Sink& out_;
-  Fill fill_;
   Transfer how_;
-  Channels channels_;
+  bool fill_varies_;
+  float real_fill_;
+  ElementBytes stored_fill_;
   Elements<const std::byte> from_;
   Elements<std::byte> to_;
   Reader reader_;
@@ -166,8 +171,8 @@ class PadWalk {
 
 inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target) {
   const PadWalk walk(pad, in.info.shape, out.info.shape);
-  const bool has_one_fill = !out.info.quantization.has_axis || pad.mode != PadMode::Constant;
-  if (how == Transfer::Copy && has_one_fill && Layout(in.info).is_dense() && Layout(out.info).is_dense()) {
+  const bool has_one_fill = !fill_varies(pad.fill, out.info) || pad.mode != PadMode::Constant;
+  if (how == Transfer::Copy && has_one_fill && Elements(in).is_dense() && Elements(out).is_dense()) {
     const DenseMover mover(in, out, fill_element(pad.fill, out, affine_at(out.info.quantization, 0)));
     walk.run(mover);
   } else {

@@ -16,11 +16,11 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 class Transposer {
  public:
   /// `in` and `out` have one shape.
-  Transposer(const TensorInfo& in, const TensorInfo& out, Index size, const ReorderRows& rows)
-      : size_(size), rows_(rows) {
-    const Dims in_strides = strides_of(in);
-    const Dims out_strides = strides_of(out);
-    Dims left = in.shape;
+  Transposer(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const ReorderRows& rows, Target target)
+      : in_(in, target), out_(out, target), size_(in.type.bytes), rows_(rows) {
+    const Dims in_strides = strides_of(in.info);
+    const Dims out_strides = strides_of(out.info);
+    Dims left = in.info.shape;
     const auto extend_in = [&] { return in_row_.extend(left, in_strides, out_strides); };
     const auto extend_out = [&] { return out_row_.extend(left, out_strides, in_strides); };
     for (bool extended = true; extended;) {  // The shorter row gets first choice.
@@ -36,14 +36,14 @@ class Transposer {
   /// Whether there is a matrix to transpose.
   [[nodiscard]] bool applies() const { return in_row_.length > 1 && out_row_.length > 1; }
 
-  void run(const std::byte* in, std::byte* out) const {
+  void run() const {
     for (Index repeat = 0; repeat < repeats_; ++repeat) {
-      const std::byte* from = in + in_outer_.offset(repeat) * size_;
-      std::byte* to = out + out_outer_.offset(repeat) * size_;
+      const Index from = in_outer_.offset(repeat);
+      const Index to = out_outer_.offset(repeat);
       if (holds_channels(in_row_, out_row_)) {
-        move_channels(rows_.split, in_row_, out_row_, from, to);
+        move_channels(rows_.split, in_row_, out_row_, in_.address(from), out_.address(to));
       } else if (holds_channels(out_row_, in_row_)) {
-        move_channels(rows_.merge, out_row_, in_row_, from, to);
+        move_channels(rows_.merge, out_row_, in_row_, in_.address(from), out_.address(to));
       } else {
         transpose(from, to);
       }
@@ -77,7 +77,7 @@ class Transposer {
 
   /// Whether `pixel` is a few channels, packed pixel after pixel, that become the rows `plane`.
   [[nodiscard]] bool holds_channels(const Row& pixel, const Row& plane) const {
-    return pixel.length <= ReorderRows::most_channels && pixel.across.is_one_run() &&
+    return !in_.is_packed() && pixel.length <= ReorderRows::most_channels && pixel.across.is_one_run() &&
            plane.across.run_stride() == pixel.length && plane.across.run_length() >= rows_.least_pixels;
   }
 
@@ -110,40 +110,46 @@ class Transposer {
     }
   }
 
-  void transpose(const std::byte* in, std::byte* out) const {
+  void transpose(Index from, Index to) const {
     const Index height = std::min(most_in_rows, 128 / size_);
     const Index width = patch_bytes / (height * size_);
     for_each_piece(in_row_, rows_.least_out_rows, width, [&](Index j, Index out_rows, const Index* out_offsets) {
       for_each_piece(out_row_, rows_.least_in_rows, height, [&](Index i, Index in_rows, const Index* in_offsets) {
-        transpose_patch({in + j * size_, in_offsets, in_rows, out + i * size_, out_offsets, out_rows});
+        transpose_patch(from + j, to + i, {nullptr, in_offsets, in_rows, nullptr, out_offsets, out_rows});
       });
     });
   }
 
-  void transpose_patch(const Transposition& patch) const {
-    const bool is_narrow = patch.in_rows < rows_.least_in_rows || patch.out_rows < rows_.least_out_rows;
+  void transpose_patch(Index from, Index to, const Transposition& patch) const {
+    // The rows need whole vectors of whole bytes. If the tensors do not have those, dense copies on the stack do.
+    const bool copies_both =
+        in_.is_packed() || patch.in_rows < rows_.least_in_rows || patch.out_rows < rows_.least_out_rows;
     // Rows a large power of two apart share a few cache sets, and would evict each other before a line was used up.
-    const bool rows_collide = out_row_.across.run_stride() * size_ % 512 == 0;
-    if (!is_narrow && !rows_collide) return rows_.transpose(patch);
+    const bool copies_input = copies_both || out_row_.across.run_stride() * size_ % 512 == 0;
 
-    // Either way, the cure is a dense copy that is at least a vector wide.
-    Transposition dense = patch;
-    dense.in_rows = std::max(patch.in_rows, rows_.least_in_rows);
-    dense.out_rows = std::max(patch.out_rows, rows_.least_out_rows);
+    Transposition job = patch;
+    job.in_rows = std::max(patch.in_rows, rows_.least_in_rows);
+    job.out_rows = std::max(patch.out_rows, rows_.least_out_rows);
     Tile<std::byte, patch_bytes> in;
-    Offsets in_offsets;
-    if (is_narrow) std::memset(in.data(), 0, to_size(dense.in_rows * dense.out_rows * size_));
-    dense.in = in.data();
-    dense.in_offsets = evenly_spaced(in_offsets, dense.in_rows, dense.out_rows * size_);
-    copy_rows(patch.in_rows, patch.out_rows * size_, in.data(), dense.in_offsets, patch.in, patch.in_offsets);
-    if (!is_narrow) return rows_.transpose(dense);
-
     Tile<std::byte, patch_bytes> out;
+    Offsets in_offsets;
     Offsets out_offsets;
-    dense.out = out.data();
-    dense.out_offsets = evenly_spaced(out_offsets, dense.out_rows, dense.in_rows * size_);
-    rows_.transpose(dense);
-    copy_rows(patch.out_rows, patch.in_rows * size_, patch.out, patch.out_offsets, out.data(), dense.out_offsets);
+    job.in = copies_input ? in.data() : in_.address(from);
+    job.out = copies_both ? out.data() : out_.address(to);
+    if (copies_both) {
+      job.out_offsets = evenly_spaced(out_offsets, job.out_rows, job.in_rows * size_);
+      std::memset(in.data(), 0, to_size(job.in_rows * job.out_rows * size_));
+    }
+    if (copies_input) job.in_offsets = evenly_spaced(in_offsets, job.in_rows, job.out_rows * size_);
+
+    const Index shift = size_ / 2;  // From bytes to elements of 1, 2 or 4.
+    for (Index i = 0; copies_input && i < patch.in_rows; ++i) {
+      in_.read(from + (patch.in_offsets[i] >> shift), 1, patch.out_rows, in.data() + job.in_offsets[i]);
+    }
+    rows_.transpose(job);
+    for (Index j = 0; copies_both && j < patch.out_rows; ++j) {
+      out_.write(to + (patch.out_offsets[j] >> shift), 1, patch.in_rows, out.data() + job.out_offsets[j]);
+    }
   }
 
   static const Index* evenly_spaced(Offsets& offsets, Index count, Index bytes) {
@@ -151,11 +157,8 @@ class Transposer {
     return offsets.data();
   }
 
-  static void copy_rows(Index count, Index bytes, std::byte* to, const Index* to_offsets, const std::byte* from,
-                        const Index* from_offsets) {
-    for (Index i = 0; i < count; ++i) copy_bytes(to + to_offsets[i], from + from_offsets[i], bytes);
-  }
-
+  Storage<const std::byte> in_;
+  Storage<std::byte> out_;
   Index size_;
   const ReorderRows& rows_;
   Row in_row_;
@@ -167,15 +170,14 @@ class Transposer {
 
 /// Output axis i is input axis `order[i]`.
 inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order,
-                    const ReorderRows& rows) {
+                    const ReorderRows& rows, Target target) {
   const Dims by_memory = memory_order(out.info);
   const TensorInfo in_info = with_axes(with_axes(in.info, order), by_memory);
   const TensorInfo out_info = with_axes(out.info, by_memory);
-  if (const Transposer transposer(in_info, out_info, in.type.bytes, rows); transposer.applies()) {
-    return transposer.run(in.data, out.data);
-  }
-  const Elements<const std::byte> from({in.data, in.capacity, in_info, in.type});
-  Elements<std::byte>({out.data, out.capacity, out_info, out.type}).copy_from(0, out_info.element_count(), from, 0);
+  const Tensor<const std::byte> from = in.seen_as(in_info);
+  const Tensor<std::byte> to = out.seen_as(out_info);
+  if (const Transposer transposer(from, to, rows, target); transposer.applies()) return transposer.run();
+  Elements(to, target).copy_from(0, out_info.element_count(), Elements(from, target), 0);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

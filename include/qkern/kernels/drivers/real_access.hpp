@@ -2,7 +2,7 @@
 // With these two, a kernel needs only its own f32 maths.
 #pragma once
 
-#include <qkern/kernels/drivers/channel_parameters.hpp>
+#include <qkern/kernels/drivers/affine_parameters.hpp>
 #include <qkern/kernels/drivers/elements.hpp>
 #include <qkern/kernels/operands.hpp>
 
@@ -16,7 +16,7 @@ namespace qkern::inline QKERN_ISA::detail {
 /// input, reciprocal or result matters, and Armv7 would flush it.
 inline bool rows_are_exact(Target target, const Quantization& quantization) {
   if (SimdTargets::pick<bool>(target, []<class Rows>(Rows) { return Rows::keeps_subnormals; })) return true;
-  const auto is_moderate = [](float scale) { return 0x1p-120f <= scale && scale <= 0x1p120f; };
+  const auto is_moderate = [](float scale) { return 0x1p-100f <= scale && scale <= 0x1p100f; };
   if (!quantization.has_axis) return is_moderate(quantization.scale);
   return std::all_of(quantization.scales.begin(), quantization.scales.end(), is_moderate);
 }
@@ -31,10 +31,8 @@ class RealAccess {
  protected:
   using Piece = AffineParameters::Piece;
 
-  explicit RealAccess(const Tensor<Byte>& tensor)
-      : elements_(tensor),
-        is_f32_(tensor.info.type == DataType::Float32),
-        parameters_(affine_parameters(tensor.info)) {}
+  RealAccess(const Tensor<Byte>& tensor, Target target)
+      : elements_(tensor, target), is_f32_(tensor.info.type == DataType::Float32), parameters_(tensor.info, target) {}
 
   /// The address of `n` elements that are f32 and side by side, or else null.
   [[nodiscard]] Byte* as_f32(Index position, Index n) const {
@@ -70,7 +68,7 @@ class RealAccess {
 class Reader : public RealAccess<const std::byte> {
  public:
   Reader(const Source& source, Target target)
-      : RealAccess(source),
+      : RealAccess(source, target),
         decode_(source.decode),
         rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : RowPair<DecodeRow>{}) {}
 
@@ -107,7 +105,7 @@ class Reader : public RealAccess<const std::byte> {
 class Writer : public RealAccess<std::byte> {
  public:
   Writer(const Sink& sink, Target target)
-      : RealAccess(sink),
+      : RealAccess(sink, target),
         encode_(sink.encode),
         rounding_(sink.rounding),
         rows_(rows_are_exact(target, sink.info.quantization) ? sink.rows(target, sink.rounding)
@@ -126,8 +124,8 @@ class Writer : public RealAccess<std::byte> {
     for_each_piece(position, n, [&](Index done, const Piece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_.data();
       if (const EncodeRow row = rows_.pick(piece.is_varying())) {
-        run_row(row, piece.length, Stream<std::byte>{to, size}, Stream<const float>{values + done}, piece.first,
-                piece.second);
+        run_row([&](auto... arguments) { row(arguments..., rounding_); }, piece.length, Stream<std::byte>{to, size},
+                Stream<const float>{values + done}, piece.first, piece.second);
       } else {
         for (Index i = 0; i < piece.length; ++i)
           encode_(values[done + i], to + i * size, affine_of(piece, i), rounding_);
@@ -141,12 +139,6 @@ class Writer : public RealAccess<std::byte> {
   Rounding rounding_;
   RowPair<EncodeRow> rows_;
 };
-
-/// Calls `visit(done, length)` for each tile of `n` elements.
-template <class Visit>
-void for_each_tile(Index n, const Visit& visit) {
-  for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
-}
 
 /// Decodes `n` elements and encodes them again.
 inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n) {

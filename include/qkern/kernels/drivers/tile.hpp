@@ -3,6 +3,7 @@
 
 #include <qkern/simd/row_types.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
@@ -29,6 +30,12 @@ template <Index Length = tile_length>
 using ByteTile = Tile<std::byte, 4 * Length>;
 
 constexpr Index whole_blocks(Index n) { return n - n % block; }
+
+/// Calls `visit(done, length)` for each tile of `n` elements.
+template <class Visit>
+void for_each_tile(Index n, const Visit& visit) {
+  for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
+}
 
 /// An array that a row reads or writes. A `stride` of 0 marks a parameter that has one value for the whole row.
 template <class T>

@@ -2,6 +2,8 @@
 
 QKERN_INLINE I32 splat_bits(std::uint32_t bits) { return splat(static_cast<std::int32_t>(bits)); }
 
+#include <qkern/simd/ops/narrow_float.inl>
+
 QKERN_INLINE I32 sign_bit(F32 x) { return as_bits(x) & splat_bits(f32_sign); }
 
 template <class Vector>

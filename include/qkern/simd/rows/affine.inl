@@ -51,23 +51,17 @@ void decode_affine(Index n, float* out, const std::byte* in, const float* scales
 }
 
 template <class Format, Scaling Method, Ties Rule, bool Varying>
-void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points) {
+void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
+                   Rounding /*rule*/) {
   using Code = typename Format::Storage;
   using Limits = std::numeric_limits<Code>;
   auto* codes = reinterpret_cast<Code*>(out);
-  const Parameter<float, Varying> scale(scales);
+  const Scaler<Method, Varying> to_steps(scales);
   const Parameter<std::int32_t, Varying> zero_point(zero_points);
-  const F32 first_reciprocal = splat(1.0f / *scales);
   for (Index i = 0; i < n; i += quad_lanes) {
     Quad<F32> steps = load_quad(in + i);
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      if constexpr (Method == Scaling::Divide) {
-        steps[k] = divide(steps[k], scale[i + k * lanes]);
-      } else {
-        steps[k] = rounded_product(steps[k], Varying ? divide(splat(1.0f), scale[i + k * lanes]) : first_reciprocal);
-      }
-    }
+    for (int k = 0; k < 4; ++k) steps[k] = to_steps(steps[k], i + k * lanes);
     if constexpr (sizeof(Code) < 4) steps = convertible(steps);
 
     Quad<I32> result;

@@ -40,6 +40,18 @@ QKERN_INLINE void store_reals(detail_formats::Boolean, std::uint8_t* to, const Q
   store_saturated(to, flags);
 }
 
+QKERN_INLINE Quad<F32> load_reals(detail_formats::ExponentOnly, const std::uint8_t* from) {
+  using Format = detail_formats::ExponentOnly;
+  const Quad<I32> codes = load_widened(from);
+  Quad<F32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const I32 power = max(shift_left<23>(codes[k]), splat_bits(Format::least));
+    result[k] = as_float(select(codes[k] == splat_bits(Format::nan), splat_bits(f32_quiet_nan), power));
+  }
+  return result;
+}
+
 template <class Format>
 void decode_float(Index n, float* out, const std::byte* in, const float* /*scales*/,
                   const std::int32_t* /*zero_points*/) {
@@ -49,7 +61,7 @@ void decode_float(Index n, float* out, const std::byte* in, const float* /*scale
 
 template <class Format>
 void encode_float(Index n, std::byte* out, const float* in, const float* /*scales*/,
-                  const std::int32_t* /*zero_points*/) {
+                  const std::int32_t* /*zero_points*/, Rounding /*rule*/) {
   auto* stored = reinterpret_cast<typename Format::Storage*>(out);
   for (Index i = 0; i < n; i += quad_lanes) store_reals(Format{}, stored + i, load_quad(in + i));
 }

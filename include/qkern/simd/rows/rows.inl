@@ -5,7 +5,9 @@
 #include <qkern/simd/rows/affine.inl>
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/floats.inl>
+#include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
+#include <qkern/simd/rows/packing.inl>
 #include <qkern/simd/rows/reorder.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
@@ -18,6 +20,8 @@ struct Rows : ArithmeticRows, NormalizationRows {
   static RowPair<DecodeRow> decode() {
     if constexpr (Format::quantized) {
       return {&decode_affine<Format, false>, &decode_affine<Format, true>};
+    } else if constexpr (IsScaledFloat<Format>) {
+      return {&decode_mini_float<Format, false>, &decode_mini_float<Format, true>};
     } else {
       return {&decode_float<Format>, &decode_float<Format>};
     }
@@ -25,12 +29,20 @@ struct Rows : ArithmeticRows, NormalizationRows {
 
   template <class Format>
   static RowPair<EncodeRow> encode([[maybe_unused]] Rounding rule) {
-    if constexpr (Format::quantized) {
+    if constexpr (TakesScale<Format>) {
       return rule.scaling == Scaling::Divide ? encode_with<Format, Scaling::Divide>(rule.ties)
                                              : encode_with<Format, Scaling::Reciprocal>(rule.ties);
+    } else if constexpr (requires { Format::specials; }) {
+      return {&encode_mini_float<Format>, &encode_mini_float<Format>};
+    } else if constexpr (std::is_same_v<Format, detail_formats::ExponentOnly>) {
+      return {&encode_exponent<Format>, &encode_exponent<Format>};
     } else {
       return {&encode_float<Format>, &encode_float<Format>};
     }
+  }
+
+  static PackingRows packing(int bits) {
+    return bits == 4 ? PackingRows{&unpack_row<4>, &pack_row<4>} : PackingRows{&unpack_row<2>, &pack_row<2>};
   }
 
   template <Index Size>
@@ -44,6 +56,11 @@ struct Rows : ArithmeticRows, NormalizationRows {
   };
 
  private:
+  template <IsScaledFloat Format, Scaling Method>
+  static RowPair<EncodeRow> encode_with(Ties /*ties*/) {
+    return {&encode_scaled_mini_float<Format, Method, false>, &encode_scaled_mini_float<Format, Method, true>};
+  }
+
   template <class Format, Scaling Method>
   static RowPair<EncodeRow> encode_with(Ties ties) {
     constexpr Ties even = Ties::ToEven;

@@ -1,0 +1,109 @@
+// Moves runs of stored elements, whatever they mean. Outside a tensor, a packed code takes a whole byte.
+#pragma once
+
+#include <qkern/codec/erased.hpp>
+#include <qkern/simd/targets.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Copies between `Width` and `2 * Width` bytes, as two moves that may overlap.
+template <std::size_t Width>
+QKERN_INLINE void copy_ends(std::byte* to, const std::byte* from, Index bytes) {
+  std::memcpy(to, from, Width);
+  std::memcpy(to + bytes - Index{Width}, from + bytes - Index{Width}, Width);
+}
+
+/// memcpy, without the cost of a call for a pixel or two.
+QKERN_INLINE void copy_bytes(std::byte* to, const std::byte* from, Index bytes) {
+  if (bytes > 32) {
+    std::memcpy(to, from, to_size(bytes));
+  } else if (bytes >= 16) {
+    copy_ends<16>(to, from, bytes);
+  } else if (bytes >= 8) {
+    copy_ends<8>(to, from, bytes);
+  } else if (bytes >= 4) {
+    copy_ends<4>(to, from, bytes);
+  } else if (bytes >= 2) {
+    copy_ends<2>(to, from, bytes);
+  } else if (bytes == 1) {
+    *to = *from;
+  }
+}
+
+template <Index Size>
+void copy_spaced(Index n, std::byte* to, Index to_stride, const std::byte* from, Index from_stride) {
+  for (Index i = 0; i < n; ++i) std::memcpy(to + i * to_stride * Size, from + i * from_stride * Size, Size);
+}
+
+/// Copies `n` elements of `size` bytes. The strides are in elements.
+QKERN_INLINE void copy_run(Index size, Index n, std::byte* to, Index to_stride, const std::byte* from,
+                           Index from_stride) {
+  if (to_stride == 1 && from_stride == 1) return copy_bytes(to, from, n * size);
+  if (size == 1) return copy_spaced<1>(n, to, to_stride, from, from_stride);
+  if (size == 2) return copy_spaced<2>(n, to, to_stride, from, from_stride);
+  return copy_spaced<4>(n, to, to_stride, from, from_stride);
+}
+
+/// A tensor's buffer, by offset in elements.
+template <class Byte>
+class Storage {
+ public:
+  Storage(const Tensor<Byte>& tensor, Target target) : tensor_(tensor), size_(tensor.type.bytes) {
+    if (!is_packed()) return;
+    rows_ = SimdTargets::pick<PackingRows>(target, [&]<class Rows>(Rows) { return Rows::packing(tensor.type.bits); });
+  }
+
+  [[nodiscard]] bool is_packed() const { return tensor_.type.is_packed(); }
+  [[nodiscard]] Index element_size() const { return size_; }
+  /// Not for packed types.
+  [[nodiscard]] Byte* address(Index offset) const { return tensor_.data + offset * size_; }
+
+  QKERN_INLINE void read(Index offset, Index stride, Index n, std::byte* to, Index to_stride = 1) const {
+    if (is_packed()) return unpack(offset, stride, n, to, to_stride);
+    copy_run(size_, n, to, to_stride, address(offset), stride);
+  }
+
+  QKERN_INLINE void write(Index offset, Index stride, Index n, const std::byte* from, Index from_stride = 1) const {
+    if (is_packed()) return pack(offset, stride, n, from, from_stride);
+    copy_run(size_, n, address(offset), stride, from, from_stride);
+  }
+
+ private:
+  /// Calls `whole(i, count, first_byte)` for what a row can take, which starts on a byte, and `one(i)` for the rest.
+  template <class Whole, class One>
+  void split(Index offset, Index n, bool is_dense, const Whole& whole, const One& one) const {
+    const Index per_byte = tensor_.type.bits == 4 ? 2 : 4;
+    Index i = 0;
+    if (is_dense && rows_.pack != nullptr && n >= packing_block + (-offset & (per_byte - 1))) {
+      for (; ((offset + i) & (per_byte - 1)) != 0; ++i) one(i);
+      const Index count = (n - i) / packing_block * packing_block;
+      whole(i, count, tensor_.data + (offset + i) * tensor_.type.bits / 8);
+      i += count;
+    }
+    for (; i < n; ++i) one(i);
+  }
+
+  void unpack(Index offset, Index stride, Index n, std::byte* to, Index to_stride) const {
+    split(
+        offset, n, stride == 1 && to_stride == 1,
+        [&](Index i, Index count, Byte* packed) { rows_.unpack(count, to + i, packed, tensor_.type.lowest < 0); },
+        [&](Index i) { to[i * to_stride] = load_packed(tensor_, offset + i * stride); });
+  }
+
+  void pack(Index offset, Index stride, Index n, const std::byte* from, Index from_stride) const {
+    split(
+        offset, n, stride == 1 && from_stride == 1,
+        [&](Index i, Index count, Byte* packed) { rows_.pack(count, packed, from + i); },
+        [&](Index i) { store_packed(tensor_, offset + i * stride, from[i * from_stride]); });
+  }
+
+  Tensor<Byte> tensor_;
+  Index size_;
+  PackingRows rows_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,95 @@
+// The rows of the floats of 8 bits or fewer. They give the bytes of codec/mini_float_codecs.hpp.
+
+template <class Format>
+QKERN_INLINE F32 mini_float_value(I32 stored) {
+  using detail_formats::Specials;
+  const I32 code = stored & splat_bits(Format::sign - 1);
+  I32 magnitude = magnitude_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(code);
+  const I32 nan = splat_bits(f32_quiet_nan);
+  if constexpr (Format::nan_has_sign) magnitude = select(code > splat_bits(Format::highest), nan, magnitude);
+  if constexpr (Format::specials == Specials::Ieee) {
+    magnitude = select(code == splat_bits(Format::highest + 1U), splat_bits(f32_infinity), magnitude);
+  } else if constexpr (Format::specials == Specials::UnsignedZero) {
+    magnitude = select(stored == splat_bits(Format::nan), nan, magnitude);
+  }
+  return as_float(magnitude | shift_left<32 - Format::bits>(stored ^ code));
+}
+
+/// `sign` holds the input's sign bit.
+template <class Format>
+QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 overflow_code) {
+  I32 code = min(code_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(magnitude), overflow_code);
+  code = select(magnitude > splat_bits(f32_infinity), splat_bits(Format::nan), code);
+  const I32 signed_code = code | (shift_right<31>(sign) & splat_bits(Format::sign));
+  if constexpr (Format::specials == detail_formats::Specials::UnsignedZero)
+    return select(code == splat(0), code, signed_code);
+  return signed_code;
+}
+
+template <class Format, bool Varying>
+void decode_mini_float(Index n, float* out, const std::byte* in, const float* scales,
+                       const std::int32_t* /*zero_points*/) {
+  const Parameter<float, Varying> scale(scales);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    const Quad<I32> stored = load_widened(reinterpret_cast<const std::uint8_t*>(in) + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const F32 value = mini_float_value<Format>(stored[k]);
+      const F32 scaled = value * scale[i + k * lanes];
+      store(out + i + k * lanes,
+            flushes_subnormals ? select(value == value, scaled, value) : scaled);  // Keeps NaN's sign.
+    }
+  }
+}
+
+/// `steps(x, i)` scales the vector at element `i`.
+template <class Format, bool AddsZero, class Steps>
+QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow, const Steps& steps) {
+  const I32 overflow_code = splat_bits(Format::overflow_code(overflow));
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<I32> codes;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const F32 x = load(in + i + k * lanes);
+      const I32 magnitude = as_bits(steps(x, i + k * lanes)) & splat_bits(~f32_sign);
+      const I32 sign = AddsZero ? select(magnitude == splat(0), magnitude, as_bits(x)) : as_bits(x);
+      codes[k] = mini_float_code<Format>(magnitude, sign, overflow_code);
+    }
+    store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
+  }
+}
+
+struct NoScaler {
+  QKERN_INLINE F32 operator()(F32 x, Index /*i*/) const { return x; }
+};
+
+template <class Format>
+void encode_mini_float(Index n, std::byte* out, const float* in, const float* /*scales*/,
+                       const std::int32_t* /*zero_points*/, Rounding rule) {
+  encode_mini_floats<Format, false>(n, out, in, rule.overflow, NoScaler{});
+}
+
+template <class Format, Scaling Method, bool Varying>
+void encode_scaled_mini_float(Index n, std::byte* out, const float* in, const float* scales,
+                              const std::int32_t* /*zero_points*/, Rounding rule) {
+  encode_mini_floats<Format, Format::adds_zero>(n, out, in, rule.overflow, Scaler<Method, Varying>(scales));
+}
+
+template <class Format>
+void encode_exponent(Index n, std::byte* out, const float* in, const float* /*scales*/,
+                     const std::int32_t* /*zero_points*/, Rounding rule) {
+  const I32 carry = splat_bits(Format::carry(rule.exponent));
+  const I32 last_of_zero = splat_bits(Format::last_of_zero(rule.exponent));
+  const I32 overflow_code = splat_bits(rule.overflow == Overflow::Saturate ? Format::highest : Format::nan);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<I32> codes;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const I32 magnitude = as_bits(load(in + i + k * lanes)) & splat_bits(~f32_sign);
+      const I32 rounded = min(shift_right<23>(min(magnitude, splat_bits(f32_infinity)) + carry), overflow_code);
+      codes[k] = select(magnitude > splat_bits(f32_infinity), splat_bits(Format::nan),
+                        select(magnitude > last_of_zero, rounded, splat(0)));
+    }
+    store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
+  }
+}

@@ -1,0 +1,43 @@
+// Moves 4-bit and 2-bit codes to and from one byte each. A 32-bit lane holds four codes.
+
+template <int Bits>
+using FourPacked = std::conditional_t<Bits == 4, std::uint16_t, std::uint8_t>;
+
+/// `Bits` ones at the bottom of each byte.
+template <int Bits>
+inline constexpr std::uint32_t code_mask = 0x0101'0101U * ((1U << Bits) - 1);
+
+/// `2 * Bits` ones at the bottom of each half.
+template <int Bits>
+inline constexpr std::uint32_t pair_mask = 0x0001'0001U * ((1U << 2 * Bits) - 1);
+
+template <int Bits>
+void unpack_row(Index n, std::byte* codes, const std::byte* packed, bool is_signed) {
+  const I32 sign_bits = splat(is_signed ? 0x0101'0101 << (Bits - 1) : 0);
+  for (Index i = 0; i < n / 4; i += quad_lanes) {
+    Quad<I32> x = load_widened(reinterpret_cast<const FourPacked<Bits>*>(packed) + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      x[k] = (x[k] | shift_left<16 - 2 * Bits>(x[k])) & splat_bits(pair_mask<Bits>);
+      x[k] = (x[k] | shift_left<8 - Bits>(x[k])) & splat_bits(code_mask<Bits>);
+      const I32 signs = x[k] & sign_bits;
+      const I32 two = shift_left<1>(signs) | shift_left<2>(signs);  // Copies of the sign fill the rest of each byte.
+      x[k] = x[k] | two | shift_left<2>(two) | shift_left<6 - Bits>(two);
+    }
+    store_quad(reinterpret_cast<std::int32_t*>(codes) + i, x);
+  }
+}
+
+template <int Bits>
+void pack_row(Index n, std::byte* packed, const std::byte* codes) {
+  for (Index i = 0; i < n / 4; i += quad_lanes) {
+    Quad<I32> x = load_quad(reinterpret_cast<const std::int32_t*>(codes) + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      x[k] = x[k] & splat_bits(code_mask<Bits>);
+      x[k] = (x[k] | shift_right<8 - Bits>(x[k])) & splat_bits(pair_mask<Bits>);
+      x[k] = (x[k] | shift_right<16 - 2 * Bits>(x[k])) & splat((1 << 4 * Bits) - 1);
+    }
+    store_saturated(reinterpret_cast<FourPacked<Bits>*>(packed) + i, x);
+  }
+}
