@@ -1,7 +1,7 @@
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/standardize.hpp>
+#include <qkern/kernels/normalize.hpp>
 #include <qkern/reference/standardize.hpp>
 
 #include <span>
@@ -10,14 +10,7 @@ namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_standardize(Checks& check, const Standardize& by, const Shape& shape) {
   const auto per_channel = [&](const char* name, std::span<const float> values, Sign sign) {
-    if (values.size() > 1) {
-      if (!check.axis("axis", by.axis, shape.rank())) return false;
-      const Index channels = shape[resolve_axis(by.axis, shape.rank())];
-      if (std::ssize(values) != channels) {
-        return check.refuse({name, " has ", values.size(), " values, but axis ", by.axis, " has extent ", channels});
-      }
-    }
-    return check.reals("", name, values, sign) && check.unwritten(name, values);
+    return check_per_channel(check, name, values, by.axis, shape) && check.reals("", name, values, sign);
   };
   return per_channel("mean", by.mean, Sign::Any) && per_channel("stddev", by.stddev, Sign::Positive);
 }

@@ -1,4 +1,5 @@
-// The rows of standardize and layer norm.
+// The rows that write the results of standardize, the normalizations and softmax.
+// A group's constants vary along a row if it runs `Across` groups, and gamma and beta do if `Varying`.
 
 template <bool Varying>
 void standardize_row(Index n, float* out, const float* in, const float* means, const float* stddevs) {
@@ -7,45 +8,44 @@ void standardize_row(Index n, float* out, const float* in, const float* means, c
   for (Index i = 0; i < n; i += lanes) store(out + i, divide(subtract(load(in + i), mean[i]), stddev[i]));
 }
 
-QKERN_INLINE double total(const Quad<F32>& x) {
-  std::array<float, std::size_t{lanes}> parts;
-  store(parts.data(), (x[0] + x[1]) + (x[2] + x[3]));
-  QKERN_UNROLL
-  for (std::size_t half = parts.size() / 2; half > 0; half /= 2) {
-    QKERN_UNROLL
-    for (std::size_t k = 0; k < half; ++k) parts[k] += parts[k + half];
-  }
-  return static_cast<double>(parts[0]);
-}
-
-inline Moments moments_row(Index n, const float* in, float pivot) {
-  const F32 zero = splat(0.0f);
-  Quad<F32> sums{zero, zero, zero, zero};
-  Quad<F32> squares = sums;
-  for (Index i = 0; i < n; i += quad_lanes) {
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const F32 deviation = load(in + i + k * lanes) - splat(pivot);
-      sums[k] = sums[k] + deviation;
-      squares[k] = multiply_add(deviation, deviation, squares[k]);
-    }
-  }
-  return {total(sums), total(squares)};
-}
-
-template <bool Varying>
-void normalize_row(Index n, float* out, const float* in, const float* gammas, const float* betas,
-                   const Statistics& statistics) {
+template <bool Across, bool Varying>
+void normalize_row(Index n, float* out, const float* in, const float* pivots, const float* factors, const float* shifts,
+                   const float* gammas, const float* betas) {
+  const Parameter<float, Across> pivot(pivots);
+  const Parameter<float, Across> factor(factors);
+  const Parameter<float, Across> shift(shifts);
   const Parameter<float, Varying> gamma(gammas);
   const Parameter<float, Varying> beta(betas);
-  const F32 pivot = splat(statistics.pivot);
-  const F32 factor = splat(statistics.inverse_stddev);
-  const F32 shift = splat(-statistics.mean_from_pivot * statistics.inverse_stddev);
   for (Index i = 0; i < n; i += quad_lanes) {
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       const Index at = i + k * lanes;
-      store(out + at, multiply_add(multiply_add(load(in + at) - pivot, factor, shift), gamma[at], beta[at]));
+      const F32 normalized = multiply_add(load(in + at) - pivot[at], factor[at], shift[at]);
+      store(out + at, multiply_add(normalized, gamma[at], beta[at]));
     }
+  }
+}
+
+template <bool Across, bool Varying>
+void scale_row(Index n, float* out, const float* in, const float* factors, const float* gammas) {
+  const Parameter<float, Across> factor(factors);
+  const Parameter<float, Varying> gamma(gammas);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const Index at = i + k * lanes;
+      store(out + at, load(in + at) * factor[at] * gamma[at]);
+    }
+  }
+}
+
+template <bool Across>
+void weight_row(Index n, float* out, const float* in, const float* maxima, float rate) {
+  const Parameter<float, Across> maximum(maxima);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> t = load_quad(in + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) t[k] = (t[k] - maximum[i + k * lanes]) * splat(rate);
+    store_quad(out + i, exp2_up_to_zero(t));
   }
 }

@@ -1,5 +1,4 @@
-// x * t^-beta, to a few units in the last place, for a t that is normal and positive, or infinite, or NaN.
-// Each method has two halves, for two loops: as one, its chain of dependent steps is too long for a CPU to overlap.
+// Powers, to a few units in the last place.
 
 /// c0 + x * (c1 + x * (...))
 template <class... Rest>
@@ -10,6 +9,31 @@ QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
     return multiply_add(polynomial(x, rest...), x, splat(static_cast<float>(first)));
   }
 }
+
+/// 2^f for f from -1/2 to 1/2: the quintic with the least relative error, 1.1e-07, of those that give 1 for 0.
+QKERN_INLINE F32 exp2_fraction(F32 f) {
+  return polynomial(f, 1, 0.693147004, 0.240222424, 0.0555073358, 0.00967151299, 0.00132647273);
+}
+
+/// 2^t for t up to 0. Below -126.5 it gives 0, and NaN stays. The four go in step, for the CPU to overlap them.
+QKERN_INLINE Quad<F32> exp2_up_to_zero(Quad<F32> t) {
+  const F32 lowest = splat(-127.0f);
+  // A sum this large has no fraction bits, so the add rounds t, and its low bits are the exponent field of 2^that.
+  const F32 shifter = splat(0x1.8p23f + 127);
+  Quad<F32> shifted;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    t[k] = select(t[k] < lowest, lowest, t[k]);
+    shifted[k] = t[k] + shifter;
+    t[k] = t[k] - (shifted[k] - shifter);
+  }
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) t[k] = exp2_fraction(t[k]) * as_float(shift_left<23>(as_bits(shifted[k])));
+  return t;
+}
+
+// The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN.
+// Each method has two halves, for two loops: as one, its chain of dependent steps is too long for a CPU to overlap.
 
 /// For beta = 3/4, which nearly every model uses.
 struct ThreeQuarters {
@@ -51,8 +75,7 @@ class AnyPower {
     const F32 large = high_ * to_float(exponent);
     const F32 small = multiply_add(low_, to_float(exponent), power_ * log_m);
     const I32 whole = round_even(large + small);
-    const F32 f = ((large - to_float(whole)) + small) * splat(std::numbers::ln2_v<float>);
-    const F32 exp_f = polynomial(f, 1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040);
+    const F32 exp_f = exp2_fraction((large - to_float(whole)) + small);
 
     // 2^whole goes on in two halves, since it may be beyond f32 when the result is not.
     const I32 bounded = clamp(whole, splat(-252), splat(252));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/core/dims.hpp>
+#include <qkern/core/float_bits.hpp>
 
 #include <cstdint>
 
@@ -9,23 +10,48 @@ namespace qkern::inline QKERN_ISA::detail {
 /// `(x - mean) / stddev`
 using StandardizeRow = void (*)(Index n, float* out, const float* in, const float* means, const float* stddevs);
 
-/// The sums of `x - pivot` and of its square.
-struct Moments {
-  double sum = 0;
-  double squares = 0;
-};
-using MomentsRow = Moments (*)(Index n, const float* in, float pivot);
-
-/// A mean in two parts, since one f32 cannot hold a large mean as finely as the deviations from it.
-struct Statistics {
-  float pivot = 0;
-  float mean_from_pivot = 0;
-  float inverse_stddev = 0;
+/// What a reduction finds. A part of `Totals` that is not named here means nothing.
+enum class Reduction : std::uint8_t {
+  Moments,     // `linear` sums `x - pivot`, and `squares` its square.
+  Squares,     // `squares` sums `x^2`.
+  Magnitudes,  // `linear` sums `|x|`.
+  Maximum,     // `linear` is the largest `x`, or anything if one is NaN.
 };
 
-/// `(x - mean) * inverse_stddev * gamma + beta`
-using NormalizeRow = void (*)(Index n, float* out, const float* in, const float* gammas, const float* betas,
-                              const Statistics& statistics);
+struct Totals {
+  double linear;
+  double squares;
+};
+
+constexpr bool has_linear(Reduction kind) { return kind != Reduction::Squares; }
+constexpr bool has_squares(Reduction kind) { return kind == Reduction::Moments || kind == Reduction::Squares; }
+
+/// The `linear` total of no elements.
+constexpr float reduction_identity(Reduction kind) { return kind == Reduction::Maximum ? -infinity : 0.0f; }
+
+/// The `linear` total of two parts.
+template <Reduction Kind, class Real>
+QKERN_INLINE Real combined(Real a, Real b) {
+  if constexpr (Kind == Reduction::Maximum) return a > b ? a : b;
+  return a + b;
+}
+
+struct ReductionRows {
+  /// Reduces the whole row.
+  Totals (*along)(Index n, const float* in, float pivot);
+  /// Takes each element into a total of its own.
+  void (*across)(Index n, float* linear, float* squares, const float* in, const float* pivots);
+};
+
+/// `((x - pivot) * factor + shift) * gamma + beta`
+using NormalizeRow = void (*)(Index n, float* out, const float* in, const float* pivots, const float* factors,
+                              const float* shifts, const float* gammas, const float* betas);
+
+/// `x * factor * gamma`
+using ScaleRow = void (*)(Index n, float* out, const float* in, const float* factors, const float* gammas);
+
+/// `2^((x - maximum) * rate)`
+using WeightRow = void (*)(Index n, float* out, const float* in, const float* maxima, float rate);
 
 /// One offset of a sliding window: the neighbour of each element of a row.
 struct Tap {

@@ -1,0 +1,117 @@
+// Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
+// - Along: a piece lies within one group, and its elements share that group's constants.
+// - Across: a piece is a row of many narrow groups side by side, so each lane has its own constants. Short rows are
+//   folded, several into one piece. Nothing is gathered either way.
+#pragma once
+
+#include <qkern/kernels/drivers/real_access.hpp>
+#include <qkern/reference/grouping.hpp>
+
+#include <algorithm>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// The most groups in a batch, and the most lanes in a piece that runs across them.
+inline constexpr Index batch_lanes = tile_length / 2;
+
+/// One constant for each group of a batch, laid out as its pieces need it.
+using GroupConstants = Tile<float, batch_lanes>;
+
+/// Consecutive positions, at most a tile of them.
+struct GroupPiece {
+  Index position;
+  Index length;
+  Index slot;  // Where its first element's constants are.
+};
+
+class GroupBatch {
+ public:
+  /// Starts before the first batch, of a tensor that is not empty.
+  explicit GroupBatch(const Grouping& grouping)
+      : grouping_(grouping),
+        across_(grouping.rows > 1 && grouping.width < long_run),
+        capacity_(across_ ? batch_lanes / grouping.width
+                          : std::clamp<Index>(cached_elements / grouping.size(), 1, batch_lanes)),
+        fold_(across_ ? rows_per_piece(grouping) : 1) {}
+
+  /// Moves to the next batch, if there is one.
+  bool next() {
+    first_ += count_;
+    if (first_ == grouping_.count()) return false;
+    count_ = std::min(capacity_, across_ ? grouping_.groups - first_ % grouping_.groups : grouping_.count() - first_);
+    return true;
+  }
+
+  [[nodiscard]] bool is_across() const { return across_; }
+  /// The number in the tensor of this batch's group 0.
+  [[nodiscard]] Index first() const { return first_; }
+  [[nodiscard]] Index count() const { return count_; }
+
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    const Index line = grouping_.line();
+    for (Index group = 0; group < (across_ ? 1 : count_); ++group) {
+      const Index start = grouping_.start(first_ + group);
+      for (Index row = 0; row < grouping_.rows; row += fold_) {
+        const Index n = grouping_.width * (across_ ? count_ * std::min(fold_, grouping_.rows - row) : 1);
+        for_each_tile(n,
+                      [&](Index done, Index length) { visit(GroupPiece{start + row * line + done, length, group}); });
+      }
+    }
+  }
+
+  /// Calls `visit(slot)` for each place that holds a group's constant.
+  template <class Visit>
+  void for_each_slot(Index group, const Visit& visit) const {
+    if (!across_ || fold_ * grouping_.width == 1) return visit(group);
+    for (Index row = 0; row < fold_; ++row) {
+      const Index start = row * grouping_.line() + group * grouping_.width;
+      for (Index slot = start; slot < start + grouping_.width; ++slot) visit(slot);
+    }
+  }
+
+  /// The slots that rows may touch.
+  [[nodiscard]] Index slots() const {
+    return across_ ? whole_blocks(fold_ * count_ * grouping_.width + block - 1) : count_;
+  }
+
+  [[nodiscard]] float get(GroupConstants& constants, Index group) const {
+    return constants.data()[across_ ? group * grouping_.width : group];
+  }
+
+  void set(GroupConstants& constants, Index group, float value) const {
+    for_each_slot(group, [&](Index slot) { constants.data()[slot] = value; });
+  }
+
+  void fill(GroupConstants& constants, float value) const {
+    for (Index slot = 0, end = slots(); slot < end; ++slot) constants.data()[slot] = value;
+  }
+
+  /// The constants of a piece, from its element `done` on.
+  [[nodiscard]] Stream<const float> of(GroupConstants& constants, const GroupPiece& piece, Index done = 0) const {
+    return across_ ? Stream<const float>{constants.data() + done}
+                   : Stream<const float>{constants.data() + piece.slot, 0};
+  }
+
+ private:
+  /// A batch of this size stays in L1 between passes, and lets the CPU overlap its groups' square roots and divisions.
+  static constexpr Index cached_elements = 4 * tile_length;
+
+  /// Each lane costs scalar work once, so it should serve several rows. Pieces of whole blocks need no tails.
+  static Index rows_per_piece(const Grouping& grouping) {
+    const Index most = std::max<Index>(std::min(batch_lanes / grouping.line(), grouping.rows / 8), 1);
+    for (Index rows = most; rows > most / 2; --rows) {
+      if (rows * grouping.line() % block == 0) return rows;
+    }
+    return most;
+  }
+
+  Grouping grouping_;
+  bool across_;
+  Index capacity_;
+  Index fold_;
+  Index first_ = 0;
+  Index count_ = 0;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver
