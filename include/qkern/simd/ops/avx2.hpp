@@ -75,6 +75,16 @@ template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
   return x >> Bits;
 }
+QKERN_INLINE I32 shift_left_by(I32 x, I32 bits) { return as_bits(_mm256_sllv_epi32(as_bytes(x), as_bytes(bits))); }
+QKERN_INLINE I32 shift_right_by(I32 x, I32 bits) { return as_bits(_mm256_srav_epi32(as_bytes(x), as_bytes(bits))); }
+
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  const Bytes half = _mm256_set1_epi64x(Rounds ? 1 << 30 : 0);
+  const Bytes even = _mm256_mul_epi32(as_bytes(x), as_bytes(multiplier)) + half;
+  const Bytes odd = _mm256_mul_epi32(_mm256_srli_epi64(as_bytes(x), 32), _mm256_srli_epi64(as_bytes(multiplier), 32));
+  return as_bits(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_slli_epi64(odd + half, 1), 0xaa));
+}
 
 QKERN_INLINE F32 to_float(I32 x) { return _mm256_cvtepi32_ps(as_bytes(x)); }
 QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }

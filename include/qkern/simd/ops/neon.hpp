@@ -23,6 +23,13 @@ template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
   return vshrq_n_s32(x.data, Bits);
 }
+QKERN_INLINE I32 shift_left_by(I32 x, I32 bits) { return vshlq_s32(x, bits); }
+QKERN_INLINE I32 shift_right_by(I32 x, I32 bits) { return vshlq_s32(x, vnegq_s32(bits)); }
+
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  return Rounds ? vqrdmulhq_s32(x.data, multiplier.data) : vqdmulhq_s32(x.data, multiplier.data);
+}
 
 // Neon's conversions saturate, and send NaN to zero.
 QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) { return x; }

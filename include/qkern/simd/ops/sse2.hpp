@@ -39,6 +39,33 @@ QKERN_INLINE I32 shift_right(I32 x) {
   return _mm_srai_epi32(x, Bits);
 }
 
+/// SSE2 shifts all lanes alike. So shift by each lane's count in turn, and keep that lane of the result.
+template <bool Left>
+QKERN_INLINE I32 shift_each(__m128i x, __m128i bits) {
+  const __m128i even = _mm_and_si128(bits, _mm_set1_epi64x(0xffff'ffff));
+  const __m128i odd = _mm_srli_epi64(bits, 32);
+  const Quad<I32> counts{even, odd, _mm_srli_si128(even, 8), _mm_srli_si128(odd, 8)};
+  Quad<I32> shifted;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) shifted[k] = Left ? _mm_sll_epi32(x, counts[k]) : _mm_sra_epi32(x, counts[k]);
+  return _mm_castps_si128(_mm_shuffle_ps(_mm_castsi128_ps(_mm_unpacklo_epi64(shifted[0], shifted[1])),
+                                         _mm_castsi128_ps(_mm_unpackhi_epi64(shifted[2], shifted[3])),
+                                         _MM_SHUFFLE(3, 0, 3, 0)));
+}
+QKERN_INLINE I32 shift_left_by(I32 x, I32 bits) { return shift_each<true>(x, bits); }
+QKERN_INLINE I32 shift_right_by(I32 x, I32 bits) { return shift_each<false>(x, bits); }
+
+/// SSE2 multiplies only unsigned lanes. Adding 2^31 makes `x` one, and adds exactly `multiplier` to the result.
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  const __m128i half = _mm_set1_epi64x(Rounds ? 1 << 30 : 0);
+  const __m128i raised = _mm_xor_si128(x, _mm_set1_epi32(std::numeric_limits<std::int32_t>::min()));
+  const __m128i even = _mm_add_epi64(_mm_mul_epu32(raised, multiplier), half);
+  const __m128i odd = _mm_add_epi64(_mm_mul_epu32(_mm_srli_epi64(raised, 32), _mm_srli_epi64(multiplier, 32)), half);
+  const __m128i products = _mm_or_si128(_mm_srli_epi64(even, 31), _mm_slli_epi64(_mm_srli_epi64(odd, 31), 32));
+  return _mm_sub_epi32(products, multiplier);
+}
+
 QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
 QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
 QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <qkern/kernels/checks.hpp>
+#include <qkern/kernels/drivers/choose_quantization.hpp>
+#include <qkern/kernels/requantize.hpp>
+#include <qkern/reference/choose_quantization.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+inline bool check_calibration(Checks& check, const char* name, const TypeFacts& type, Calibration rule) {
+  if (!check_integer_type(check, name, type)) return false;
+  const CodeRange used = Calibrator(codes_of(type), rule).codes();
+  return used.highest - used.lowest >= 2 || check.refuse({name, ": ", type.name, " leaves fewer than 3 codes to use"});
+}
+
+/// The bytes from the first element of a checked tensor to its last.
+template <class Byte>
+std::span<const std::byte> bytes_of(const Tensor<Byte>& tensor) {
+  if (tensor.info.element_count() == 0) return {};
+  const Dims strides = strides_of(tensor.info);
+  Index span = 1;
+  for (int axis = 0; axis < strides.rank(); ++axis) span += (tensor.info.shape[axis] - 1) * strides[axis];
+  return {tensor.data, to_size(bytes_for(span, tensor.type))};
+}
+
+inline bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
+  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
+  return !a.empty() && !b.empty() && a_start < b_start + b.size() && b_start < a_start + a.size();
+}
+
+/// Call it after `operands`.
+inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration rule, const Input& in) {
+  if (!check.axis("axis", along.axis, in.info.shape.rank())) return false;
+  if (along.block_size < 0) return check.refuse({"block_size must be at least 0, but is ", along.block_size});
+  const Index count = product(parameter_shape(in.info.shape, along), 0, in.info.shape.rank());
+  const Quantization& own = in.info.quantization;
+  const auto receives = [&](const char* name, std::span<const std::byte> bytes, Index size) {
+    if (size != count) return check.refuse({name, " has room for ", size, " values, but must hold ", count});
+    const bool harms_input = overlap(bytes, bytes_of(in)) || overlap(bytes, std::as_bytes(own.scales)) ||
+                             overlap(bytes, std::as_bytes(own.f16_scales)) ||
+                             overlap(bytes, std::as_bytes(own.zero_points));
+    return harms_input ? check.refuse({name, " and in overlap"}) : check.unwritten(name, bytes);
+  };
+  const std::span<const std::byte> scales = std::as_bytes(along.scales);
+  const std::span<const std::byte> zero_points = std::as_bytes(along.zero_points);
+  return receives("scales", scales, std::ssize(along.scales)) &&
+         ((rule.is_symmetric && zero_points.empty()) ||
+          receives("zero_points", zero_points, std::ssize(along.zero_points))) &&
+         (!overlap(scales, zero_points) || check.refuse({"scales and zero_points overlap"}));
+}
+
+/// Chooses for the whole tensor if `along` is null. Call it after `context` and `operands`.
+inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type, const AlongAxis* along,
+                                   Calibration rule) {
+  if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
+  const bool uses_rows = is_simd(check.target()) && in.info.element_count() > 0;
+  // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
+  const Reach reach = uses_rows ? driver::reach(in, check.target()) : reference::reach(in);
+  if (!check.real("in: every value", reach.min(), Sign::Any) ||
+      !check.real("in: every value", reach.max(), Sign::Any)) {
+    return check.status();
+  }
+  const Calibrator calibrator(codes_of(type), rule);
+  if (along == nullptr) {
+    const Affine chosen = calibrator(reach.min(), reach.max());
+    return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point};
+  }
+  const ParameterWriter write{*along, calibrator};
+  uses_rows ? driver::choose_along_axis(in, write, check.target()) : reference::choose_along_axis(in, write);
+  Quantization chosen = quantization_of(*along);
+  chosen.zero_point = calibrator.middle();
+  return chosen;
+}
+
+inline Result<Quantization> run_choose_quantization(const Source& in, DataType type, const AlongAxis* along,
+                                                    Calibration rule, const Context& context) {
+  Checks check("choose_quantization");
+  const TensorInfo no_elements{.shape = {0}};
+  const Tensor<std::byte> no_output{nullptr, 0, no_elements, facts_of<Codec<DataType::Float32>>};
+  if (!check.context(context) || !check.operands(in, no_output, InPlace::Refused) ||
+      !check_calibration(check, "type", facts_for(type), rule)) {
+    return check.status();
+  }
+  return choose(check, in, facts_for(type), along, rule);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// The parameters with which an integer type covers the values from `min` to `max`, and zero.
+inline Result<Affine> choose_quantization(float min, float max, DataType type,
+                                          Calibration rule = calibration::onnx) noexcept {
+  detail::Checks check("choose_quantization");
+  if (!check.real("min", min, detail::Sign::Any) || !check.real("max", max, detail::Sign::Any) ||
+      !(min <= max || check.refuse({"min is greater than max"})) ||
+      !detail::check_calibration(check, "type", detail::facts_for(type), rule)) {
+    return check.status();
+  }
+  return detail::Calibrator(detail::codes_of(detail::facts_for(type)), rule)(min < 0 ? min : 0, max > 0 ? max : 0);
+}
+
+/// The parameters with which an integer type covers all the values of `in`, which must be finite.
+template <TensorView In>
+Result<Quantization> choose_quantization(const In& in, DataType type, Calibration rule = calibration::onnx,
+                                         const Context& context = {}) noexcept {
+  return detail::run_choose_quantization(detail::source(in), type, nullptr, rule, context);
+}
+
+/// The same for each index or block along an axis. The result borrows the arrays of `along`.
+template <TensorView In>
+Result<Quantization> choose_quantization(const In& in, DataType type, const AlongAxis& along,
+                                         Calibration rule = calibration::onnx, const Context& context = {}) noexcept {
+  return detail::run_choose_quantization(detail::source(in), type, &along, rule, context);
+}
+
+}  // namespace qkern::inline QKERN_ISA
