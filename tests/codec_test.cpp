@@ -38,6 +38,18 @@ static_assert(Codec<DataType::Float16>::decode(Codec<DataType::Float16>::highest
 static_assert(Codec<DataType::BFloat16>::encode(1.00390625f) == 0x3f80);
 static_assert(detail::HasRows<Codec<DataType::User0>> && !detail::HasRows<Codec<DataType::User1>>);
 static_assert(!ValidCodec<int>);
+static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f) == 0x7e);                         // 448
+static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f, {}, rounding::pytorch) == 0x7f);  // NaN
+static_assert(Codec<DataType::Float8E8M0>::encode(1.1f) == 128);
+static_assert(Codec<DataType::Float8E8M0>::encode(1.1f, {}, rounding::pytorch) == 127);
+static_assert(parse_data_type("QuantisedAsymm8") == DataType::QAsymmU8 && !parse_data_type("float32"));
+static_assert(parse_target("neon") == Target::Neon && parse_target("auto") == Target::Auto && !parse_target(""));
+static_assert(storage_bytes({.type = DataType::QAsymmS4, .shape = {2, 3}, .strides = {4, 1}}) == 4);
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+static_assert(DataType::QuantisedAsymm8 == DataType::QAsymmU8 && DataType::QuantisedSymm16 == DataType::QSymmS16);
+#pragma GCC diagnostic pop
 
 TEST_SUITE("codec") {
   TEST_CASE("the tests know every built-in type") {
@@ -45,6 +57,9 @@ TEST_SUITE("codec") {
     detail::for_each_data_type([&]<DataType Type>() {
       CHECK_EQ(std::string(Codec<Type>::name), spec_of(Type).name);
       CHECK_EQ(sizeof(StorageOf<Type>), spec_of(Type).bytes);
+      CHECK_EQ(std::string(name(Type)), spec_of(Type).name);
+      CHECK(parse_data_type(spec_of(Type).name) == Type);
+      CHECK_EQ(storage_bytes({Type, {3, 3}}), (9 * spec_of(Type).bits + 7) / 8);
       ++count;
     });
     CHECK_EQ(count, specs.size());

@@ -3,17 +3,26 @@
 namespace qkern::test {
 namespace {
 
+/// A small float with no scale can be either. The shape decides, so that both are tried.
+bool holds_codes(const TensorInfo& info) {
+  const Spec& spec = spec_of(info.type);
+  const bool has_scale = info.quantization.has_axis || info.quantization.scale != 1;
+  return spec.quantized() || (spec.is_mini_float() && (has_scale || info.element_count() % 2 == 1));
+}
+
 Status convert(const AnyView& in, const AnyView& out, Rounding rule, const Context& context) {
-  const bool to_codes = spec_of(out.info().type).quantized();
-  if (spec_of(in.info().type).quantized()) {
-    return to_codes ? requantize(in, out, rule, context) : dequantize(in, out, context);
-  }
-  return to_codes ? quantize(in, out, rule, context) : cast(in, out, context);
+  const bool to_codes = holds_codes(out.info());
+  if (holds_codes(in.info())) return to_codes ? requantize(in, out, rule, context) : dequantize(in, out, context);
+  return to_codes ? quantize(in, out, rule, context) : cast(in, out, rule, context);
 }
 
 std::vector<Bits> converted(const Tensor& in, const Tensor& out, Rounding rule) {
+  const bool to_codes = holds_codes(out.view().info());
+  if (holds_codes(in.view().info()) && !to_codes) rule = rounding::onnx;  // dequantize takes no rule.
   std::vector<Bits> expected(in.size());
-  for (std::size_t i = 0; i < in.size(); ++i) expected[i] = out.encoded(i, in.real(i), rule);
+  for (std::size_t i = 0; i < in.size(); ++i) {
+    expected[i] = to_codes ? out.encoded(i, in.real(i), rule) : exact_cast(out.spec().type, in.real(i), rule);
+  }
   return expected;
 }
 
@@ -27,12 +36,13 @@ void require_exact_conversion(const Tensor& in, Tensor& out, Rounding rule) {
 
 TEST_SUITE("convert") {
   TEST_CASE("every pair of types, in any layout, with any parameters") {
-    for_trials(6, [](Random& random) {
+    for_trials(3, [](Random& random) {
       for (const Spec& from : specs) {
         for (const Spec& to : specs) {
           const Shape shape = random.shape(random.below(max_rank + 1), 3000);
-          Tensor in = random.tensor(from.type, shape);
-          Tensor out = random.tensor(to.type, shape);
+          Tensor in = random.tensor(from.type, shape, random.any_parameters(from.type, shape));
+          Tensor out =
+              random.tensor(to.type, shape, random.one_in(4) ? Parameters{} : random.any_parameters(to.type, shape));
           random.fill_for(in, out);
           require_exact_conversion(in, out, random.pick(presets));
         }
@@ -45,7 +55,7 @@ TEST_SUITE("convert") {
       for (const Spec& to : specs) {
         const Shape shape = random.shape(3, 2500);
         Tensor in(DataType::Float32, shape);
-        Tensor out(to.type, shape, random.parameters(to.type, shape));
+        Tensor out(to.type, shape, random.one_in(4) ? Parameters{} : random.any_parameters(to.type, shape));
         random.fill_for(in, out);
         for (const Rounding rule : presets) require_exact_conversion(in, out, rule);
       }
@@ -82,11 +92,38 @@ TEST_SUITE("convert") {
     }
   }
 
+  TEST_CASE("every code of the small floats, and every f16 value cast to them") {
+    Tensor halves(DataType::Float16, {65536});
+    for (Bits bits = 0; bits < 65536; ++bits) halves.set_bits(bits, bits);
+    for (const Spec& spec : specs) {
+      if (!spec.is_mini_float() && spec.type != DataType::Float8E8M0) continue;
+      Tensor small(spec.type, {65536});
+      for (const Rounding rule : {rounding::onnx, rounding::pytorch}) require_exact_conversion(halves, small, rule);
+      Tensor codes(spec.type, {256});
+      for (Bits bits = 0; bits < 256; ++bits) codes.set_bits(bits, bits);
+      Tensor reals(DataType::Float32, {256});
+      require_exact_conversion(codes, reals, rounding::onnx);
+    }
+  }
+
+  TEST_CASE("packed rows that start at every place in a byte") {
+    Random random(1);
+    for (const DataType type : {DataType::QAsymmS4, DataType::QAsymmU4, DataType::QAsymmS2, DataType::QAsymmU2}) {
+      for (const Index width : {127, 128, 129, 131, 300}) {
+        Tensor reals(DataType::Float32, {5, width});
+        Tensor codes(type, {5, width}, {}, {(width + 4) / 4 * 4 + 1, 1});
+        random.fill_for(reals, codes);
+        require_exact_conversion(reals, codes, rounding::onnx);
+        require_exact_conversion(codes, reals, rounding::onnx);
+      }
+    }
+  }
+
   TEST_CASE("in place") {
     for_trials(100, [](Random& random) {
       const Spec from = random.pick(specs);
       Spec to = random.pick(specs);
-      while (to.bytes != from.bytes) to = random.pick(specs);
+      while (to.bits != from.bits) to = random.pick(specs);
       const Shape shape = random.shape(random.below(4), 3000);
       Tensor in = random.tensor(from.type, shape);
       Tensor out(to.type, shape, random.parameters(to.type, shape), in.view().info().strides);

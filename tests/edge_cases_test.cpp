@@ -83,6 +83,19 @@ TEST_SUITE("edge_cases") {
                     [&] { CHECK_EQ(Codes(y.begin(), y.begin() + 4), Codes{0, 12, 1, 13}); });
   }
 
+  TEST_CASE("packed codes: an odd length, and a row that starts mid-byte with a short last block") {
+    const auto check = [](const Floats& x, const Shape& shape, const Quantization& q,
+                          const std::vector<std::uint8_t>& expected) {
+      std::vector<std::uint8_t> bytes(3, 0xff);
+      const auto in = view<DataType::Float32>(x, shape);
+      on_every_target([&](const Context& c) { return quantize(in, view<DataType::QAsymmS4>(bytes, shape, q), c); },
+                      [&] { CHECK_EQ(std::exchange(bytes, std::vector<std::uint8_t>(3, 0xff)), expected); });
+    };
+    check({1, -2, 3, -8, 7}, {5}, {}, {0xe1, 0x83, 0x07});
+    const std::array scales = {1.0f, 2.0f, 1.0f, 4.0f};
+    check({1, -2, 6, -4, 5, -40}, {2, 3}, per_block(1, 2, scales), {0xe1, 0xc3, 0x85});
+  }
+
   TEST_CASE("strides are honoured") {
     const Codes channels_last = {1, 2, 3, 4};
     const std::array scales = {1.0f, 10.0f};

@@ -69,6 +69,17 @@ TEST_SUITE("errors") {
     expect_parameters(per_axis(0, scales, one_zero_point), "axis 0 needs 2 zero points, but has 1");
     expect_parameters(per_axis(0, scales, bad_zero_points),
                       "zero point -129 is outside the range of QAsymmS8, -128 to 127");
+    const std::array<std::uint16_t, 2> bad_halves = {0x3c00, 0x7c00};
+    expect_parameters(per_axis(0, Float16Scales{bad_halves}),
+                      "f16_scales[1] must be finite and positive, but is infinite");
+    expect_parameters(per_block(1, 0, scales), "block_size must be positive");
+    expect_parameters(per_block(1, 2, scales), "blocks of 2 need [2, 2] scales, but there are 2");
+    expect(cast(in, view(q, {DataType::Float8E5M2, {2, 3}, {0.5f}})),
+           "cast: in is Float32 and out is Float8E5M2 with a scale; use quantize");
+    expect(quantize(in, view(q, {DataType::Float8E5M2, {2, 3}, {1.0f, 1}})),
+           "quantize: out: zero point 1 is outside the range of Float8E5M2, 0 to 0");
+    expect(dequantize(view(q, {DataType::QAsymmU4, {49}}), out),
+           "dequantize: in: the buffer holds 48 elements, but the tensor spans 49");
     expect_parameters({.scales = scales}, "scales or zero_points are given without has_axis; use per_axis()");
     expect(cast(view<f32>(x, {2, 3}, {0.5f}), out), "cast: in: Float32 takes no scale or zero point");
   }

@@ -28,8 +28,8 @@ Shape padded_shape(const Shape& shape, const Pad& pad) {
 
 Bits fill_bits(const Tensor& out, std::size_t position, const Fill& fill, Rounding rule) {
   const Spec& spec = out.spec();
-  if (!fill.is_stored || !spec.quantized()) return out.encoded(position, static_cast<float>(fill.value), rule);
-  if (std::isnan(fill.value)) return code_bits(spec, out.affine(position).zero_point);
+  if (!fill.is_stored || std::isnan(fill.value)) return out.encoded(position, static_cast<float>(fill.value), rule);
+  if (!spec.quantized()) return exact_encode(spec.type, static_cast<float>(fill.value), {}, rule);
   return code_bits(spec, std::clamp(rounded(fill.value, rule.ties), spec.lowest, spec.highest));
 }
 
@@ -74,8 +74,8 @@ TEST_SUITE("pad") {
       const Shape out_shape = padded_shape(shape, by);
       const DataType from = random.type();
       const DataType to = spec_of(from).quantized() ? random.type() : DataType::QAsymmS8;
-      Tensor in = random.tensor(from, shape, random.parameters(from, shape, 8));
-      Tensor out = random.tensor(to, out_shape, random.parameters(to, out_shape, 6));
+      Tensor in = random.tensor(from, shape, random.any_parameters(from, shape, 8));
+      Tensor out = random.tensor(to, out_shape, random.any_parameters(to, out_shape, 6));
       random.fill_with_reals(in, -4, 4);
       require_exact_pad(in, out, by, random.pick(presets), false);
     });
@@ -88,6 +88,16 @@ TEST_SUITE("pad") {
     Tensor out(DataType::Signed32, {3}, {{9.0f, 0.1f, 0.3f}, {5, 0, 0}, 0});
     require_bits(out, {5, 16777217, 2000000001},
                  [&](const Context& c) { return pad(in.view(), out.view(), {.before = {1}}, c); });
+  }
+
+  TEST_CASE("blocks that keep their parameters keep their codes, and others are requantized") {
+    Tensor in(DataType::Signed32, {3}, {{1.0f, 2.0f}, {}, 0, 2});
+    for (std::size_t i = 0; i < 3; ++i) in.set_bits(i, 16777217);
+    Tensor aligned(DataType::Signed32, {6}, {{9.0f, 1.0f, 2.0f}, {}, 0, 2});
+    require_exact_pad(in, aligned, {.before = {2}, .after = {1}}, rounding::onnx, true);
+    Tensor shifted(DataType::Signed32, {4}, {{1.0f, 2.0f}, {}, 0, 2});
+    require_exact_pad(in, shifted, {.before = {1}, .after = {0}}, rounding::onnx, false);
+    require_exact_pad(in, shifted, {.before = {0}, .after = {1}, .mode = PadMode::Wrap}, rounding::onnx, false);
   }
 
   TEST_CASE("an empty input gives a border alone") {

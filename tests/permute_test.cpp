@@ -5,7 +5,7 @@ namespace qkern::test {
 namespace {
 
 void require_exact_permute(Random& random, DataType type, const Shape& shape, const Dims& order, bool dense) {
-  Parameters parameters = random.parameters(type, shape);
+  Parameters parameters = random.any_parameters(type, shape);
   Tensor in = dense ? Tensor(type, shape, parameters) : random.tensor(type, shape, parameters);
   random.fill_with_bits(in);
 
@@ -14,6 +14,16 @@ void require_exact_permute(Random& random, DataType type, const Shape& shape, co
   for (int axis = 0; axis < shape.rank(); ++axis) {
     out_shape[axis] = shape[static_cast<int>(order[axis])];
     inverse[static_cast<int>(order[axis])] = axis;
+  }
+  if (parameters.block_size > 0) {
+    const auto reorder = [grid = parameters.grid(shape), &order]<class T>(std::vector<T>& values) {
+      if (values.empty()) return;
+      std::ranges::transform(eigen::permute({values.begin(), values.end()}, grid, order), values.begin(),
+                             [](double value) { return static_cast<T>(value); });
+    };
+    reorder(parameters.scales);
+    reorder(parameters.f16_scales);
+    reorder(parameters.zero_points);
   }
   if (parameters.axis >= 0) parameters.axis = static_cast<int>(inverse[parameters.axis]);
   Tensor out = dense ? Tensor(type, out_shape, parameters) : random.tensor(type, out_shape, parameters);
@@ -40,7 +50,7 @@ TEST_SUITE("permute") {
 
   TEST_CASE("matrices either side of every tile and vector size") {
     Random random(1);
-    for (const DataType type : {DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
+    for (const DataType type : {DataType::QAsymmS4, DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
       for (const int rows : {2, 3, 4, 5, 8, 15, 16, 31, 32, 33, 65}) {
         for (const int columns : {7, 16, 17, 63, 64, 65, 131}) {
           require_exact_permute(random, type, {rows, columns}, {1, 0}, true);

@@ -22,14 +22,17 @@ using Bits = std::uint32_t;
 struct Spec {
   DataType type;
   const char* name;
-  std::size_t bytes;
+  std::size_t bytes;  // 1 for a packed type.
   double lowest = 0;  // Of a quantized type.
   double highest = 0;
+  std::size_t bits = 8 * bytes;
 
   [[nodiscard]] bool quantized() const { return lowest < highest; }
+  [[nodiscard]] bool is_mini_float() const { return DataType::Float8E4M3FN <= type && type <= DataType::Float4E2M1; }
+  [[nodiscard]] bool takes_scale() const { return quantized() || is_mini_float(); }
 };
 
-inline constexpr std::array<Spec, 10> specs = {{
+inline constexpr std::array<Spec, 21> specs = {{
     {DataType::Float32, "Float32", 4},
     {DataType::Float16, "Float16", 2},
     {DataType::BFloat16, "BFloat16", 2},
@@ -40,6 +43,17 @@ inline constexpr std::array<Spec, 10> specs = {{
     {DataType::QAsymmS16, "QAsymmS16", 2, -32768, 32767},
     {DataType::Signed32, "Signed32", 4, -2147483648.0, 2147483647.0},
     {DataType::Boolean, "Boolean", 1},
+    {DataType::QAsymmU16, "QAsymmU16", 2, 0, 65535},
+    {DataType::QAsymmU4, "QAsymmU4", 1, 0, 15, 4},
+    {DataType::QAsymmS4, "QAsymmS4", 1, -8, 7, 4},
+    {DataType::QAsymmU2, "QAsymmU2", 1, 0, 3, 2},
+    {DataType::QAsymmS2, "QAsymmS2", 1, -2, 1, 2},
+    {DataType::Float8E4M3FN, "Float8E4M3FN", 1},
+    {DataType::Float8E4M3FNUZ, "Float8E4M3FNUZ", 1},
+    {DataType::Float8E5M2, "Float8E5M2", 1},
+    {DataType::Float8E5M2FNUZ, "Float8E5M2FNUZ", 1},
+    {DataType::Float4E2M1, "Float4E2M1", 1, 0, 0, 4},
+    {DataType::Float8E8M0, "Float8E8M0", 1},
 }};
 
 inline const Spec& spec_of(DataType type) { return specs.at(static_cast<std::size_t>(type)); }
@@ -51,7 +65,7 @@ inline double to_f32(double value) {
 }
 
 inline Bits code_bits(const Spec& spec, double code) {
-  return static_cast<Bits>(static_cast<std::int64_t>(code) & ((std::int64_t{1} << (8 * spec.bytes)) - 1));
+  return static_cast<Bits>(static_cast<std::int64_t>(code) & ((std::int64_t{1} << spec.bits) - 1));
 }
 
 inline double rounded(double value, Ties ties) {
@@ -78,6 +92,60 @@ inline float exact_f16_value(Bits bits) {
   return static_cast<float>(sign != 0 ? -magnitude : magnitude);
 }
 
+/// The facts that define a float of 8 bits or fewer.
+struct MiniSpec {
+  int mantissa;
+  int bias;
+  Bits sign;
+  double largest;
+  Bits nan;       // The sign's own bit, where NaN takes the place of -0.
+  Bits overflow;  // What a value beyond `largest` becomes unless it saturates.
+};
+
+inline MiniSpec mini_spec(DataType type) {
+  switch (type) {
+    case DataType::Float8E4M3FN: return {3, 7, 0x80, 448, 0x7f, 0x7f};
+    case DataType::Float8E4M3FNUZ: return {3, 8, 0x80, 240, 0x80, 0x80};
+    case DataType::Float8E5M2: return {2, 15, 0x80, 57344, 0x7f, 0x7c};
+    case DataType::Float8E5M2FNUZ: return {2, 16, 0x80, 57344, 0x80, 0x80};
+    default: return {1, 1, 0x8, 6, 0x8, 0x7};
+  }
+}
+
+inline float mini_value(DataType type, Bits bits) {
+  const MiniSpec spec = mini_spec(type);
+  const Bits code = bits & (spec.sign - 1);
+  const int exponent = static_cast<int>(code >> spec.mantissa);
+  const double fraction = std::ldexp(code & ((1U << spec.mantissa) - 1), -spec.mantissa);
+  double value = exponent == 0 ? std::ldexp(fraction, 1 - spec.bias) : std::ldexp(1 + fraction, exponent - spec.bias);
+  if (value > spec.largest || bits == (spec.nan == 0x80 ? 0x80 : ~Bits{0}))
+    value = code == 0x7c ? HUGE_VAL : std::nan("");
+  return static_cast<float>(std::copysign(value, (bits & spec.sign) != 0 ? -1 : 1));
+}
+
+inline Bits nearest_mini(DataType type, double magnitude, bool negative, Overflow overflow) {
+  const MiniSpec spec = mini_spec(type);
+  const Bits sign = negative ? spec.sign : 0;
+  if (std::isnan(magnitude)) return sign | spec.nan;
+  if (overflow == Overflow::Saturate) magnitude = std::min(magnitude, spec.largest);
+  magnitude = std::min(magnitude, 2 * spec.largest);
+  const int exponent = magnitude == 0 ? 1 - spec.bias : std::max(std::ilogb(magnitude), 1 - spec.bias);
+  const double units = std::nearbyint(std::ldexp(magnitude, spec.mantissa - exponent));
+  if (std::ldexp(units, exponent - spec.mantissa) > spec.largest) return sign | spec.overflow;
+  if (units == 0 && spec.nan == 0x80) return 0;
+  return sign | static_cast<Bits>(((exponent + spec.bias - 1) << spec.mantissa) + units);
+}
+
+inline Bits nearest_power(double magnitude, Rounding rule) {
+  if (std::isnan(magnitude)) return 255;
+  const double bounded = std::clamp(magnitude, 0x1p-127, 0x1p128);
+  const double mantissa = std::ldexp(bounded, -std::ilogb(bounded));
+  const bool up = rule.exponent == ExponentRounding::Up ? mantissa > 1
+                                                        : rule.exponent == ExponentRounding::Nearest && mantissa >= 1.5;
+  return static_cast<Bits>(
+      std::min(std::ilogb(bounded) + 127 + (up ? 1 : 0), rule.overflow == Overflow::Saturate ? 254 : 255));
+}
+
 inline Bits exact_encode(DataType type, float value, Affine affine = {}, Rounding rule = {}) {
   const Bits bits = std::bit_cast<Bits>(value);
   const Bits sign = bits >> 31 << 15;
@@ -86,14 +154,25 @@ inline Bits exact_encode(DataType type, float value, Affine affine = {}, Roundin
     case DataType::Float16: return std::isnan(value) ? sign | 0x7e00 | (bits >> 13 & 1023) : nearest_half(value, 10);
     case DataType::BFloat16: return std::isnan(value) ? sign | 0x7fc0 : nearest_half(value, 7);
     case DataType::Boolean: return value != 0 ? 1 : 0;
+    case DataType::Float8E8M0: return nearest_power(std::abs(double{value}), rule);
     default: break;
   }
   const Spec& spec = spec_of(type);
   const double x = value;
   const double scale = affine.scale;
   const double steps = to_f32(rule.scaling == Scaling::Divide ? x / scale : x * to_f32(1 / scale));
+  if (spec.is_mini_float()) {
+    const bool loses_sign = type == DataType::Float4E2M1 && steps == 0;  // ONNX adds a zero point of 0 to it.
+    return nearest_mini(type, std::abs(steps), sign != 0 && !loses_sign, rule.overflow);
+  }
   if (std::isnan(steps)) return code_bits(spec, affine.zero_point);
   return code_bits(spec, std::clamp(rounded(steps, rule.ties) + affine.zero_point, spec.lowest, spec.highest));
+}
+
+/// What `cast` stores, which differs only in that fp4 keeps the sign of zero.
+inline Bits exact_cast(DataType type, float value, Rounding rule = {}) {
+  if (!spec_of(type).is_mini_float()) return exact_encode(type, value, {}, rule);
+  return nearest_mini(type, std::abs(double{value}), std::signbit(value), rule.overflow);
 }
 
 inline float exact_decode(DataType type, Bits bits, Affine affine = {}) {
@@ -102,9 +181,11 @@ inline float exact_decode(DataType type, Bits bits, Affine affine = {}) {
     case DataType::Float16: return exact_f16_value(bits);
     case DataType::BFloat16: return std::bit_cast<float>(bits << 16);
     case DataType::Boolean: return bits != 0 ? 1.0f : 0.0f;
+    case DataType::Float8E8M0: return bits == 255 ? std::nanf("") : std::ldexp(1.0f, static_cast<int>(bits) - 127);
     default: break;
   }
   const Spec& spec = spec_of(type);
+  if (spec.is_mini_float()) return static_cast<float>(double{mini_value(type, bits)} * double{affine.scale});
   const double code = bits > spec.highest ? bits - (spec.highest - spec.lowest + 1) : bits;
   return static_cast<float>(to_f32(code - affine.zero_point) * static_cast<double>(affine.scale));
 }

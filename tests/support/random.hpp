@@ -86,22 +86,24 @@ class Random {
 
   /// Per tensor or along any axis. With `usable_range`, the codes cover about -range..range.
   Parameters parameters(DataType type, const Shape& shape, double usable_range = 0) {
+    if (!spec_of(type).quantized()) return {};
+    return filled({{}, {}, shape.rank() > 0 && one_in(2) ? below(shape.rank()) : -1}, spec_of(type), shape,
+                  usable_range);
+  }
+
+  /// Of any kind: blocked ones, f16 scales, and scales for the small floats too.
+  Parameters any_parameters(DataType type, const Shape& shape, double usable_range = 0) {
     const Spec& spec = spec_of(type);
-    if (!spec.quantized()) return {};
-    Parameters result{{}, {}, shape.rank() > 0 && one_in(2) ? below(shape.rank()) : -1};
-    const auto lowest = static_cast<Index>(spec.lowest);
-    const auto highest = static_cast<Index>(spec.highest);
-    for (Index i = 0; i < (result.axis < 0 ? 1 : shape[result.axis]); ++i) {
-      if (usable_range > 0) {
-        result.scales.push_back(uniform(1, 2) * static_cast<float>(usable_range / (spec.highest - spec.lowest)));
-        result.zero_points.push_back(static_cast<std::int32_t>((lowest + highest) / 2 + between(-20, 20)));
-      } else {
-        result.scales.push_back(hard_scale());
-        const Index zero_point = pick(std::array{Index{0}, lowest, highest, between(lowest, highest)});
-        result.zero_points.push_back(static_cast<std::int32_t>(zero_point));
+    if (!spec.takes_scale()) return {};
+    Parameters result{{}, {}, shape.rank() > 0 && !one_in(3) ? below(shape.rank()) : -1};
+    if (result.axis >= 0 && one_in(2)) result.block_size = pick(std::array<Index, 6>{1, 2, 3, 32, 200, 5000});
+    result = filled(result, spec, shape, usable_range);
+    if (result.axis >= 0 && one_in(3)) {
+      for (float& scale : result.scales) {
+        result.f16_scales.push_back(static_cast<std::uint16_t>(std::clamp<Bits>(nearest_half(scale, 10), 1, 0x7bff)));
+        scale = exact_f16_value(result.f16_scales.back());
       }
     }
-    if (result.axis >= 0 && usable_range == 0 && one_in(3)) result.zero_points.clear();
     return result;
   }
 
@@ -142,6 +144,9 @@ class Random {
                                                      uniform(spec.lowest, spec.highest)});
       const double steps = std::floor(near) - affine.zero_point + static_cast<double>(between(-9, 9)) / 2;
       value = static_cast<float>(steps * static_cast<double>(affine.scale));
+    } else if (spec.bytes == 1) {  // Halfway between two codes.
+      const auto code = static_cast<Bits>(between(0, (1 << spec.bits) - 2));
+      value = (exact_decode(spec.type, code, affine) + exact_decode(spec.type, code + 1, affine)) / 2;
     } else {  // Few enough mantissa bits to be a tie for f16 or bf16.
       value = std::ldexp(static_cast<float>(between(-4096, 4096) >> (3 * below(2))), below(44) - 37);
     }
@@ -164,6 +169,25 @@ class Random {
   }
 
  private:
+  Parameters filled(Parameters result, const Spec& spec, const Shape& shape, double usable_range) {
+    const auto lowest = static_cast<Index>(spec.lowest);
+    const auto highest = static_cast<Index>(spec.highest);
+    const Index codes = spec.quantized() ? highest - lowest : 12;
+    for (Index i = 0; i < TensorInfo{.shape = result.grid(shape)}.element_count(); ++i) {
+      if (usable_range > 0) {
+        const Index drift = std::min<Index>(20, (highest - lowest) / 4);
+        result.scales.push_back(uniform(1, 2) * static_cast<float>(usable_range / static_cast<double>(codes)));
+        result.zero_points.push_back(static_cast<std::int32_t>((lowest + highest) / 2 + between(-drift, drift)));
+      } else {
+        result.scales.push_back(hard_scale());
+        const Index zero_point = pick(std::array{Index{0}, lowest, highest, between(lowest, highest)});
+        result.zero_points.push_back(static_cast<std::int32_t>(zero_point));
+      }
+    }
+    if (result.axis >= 0 && usable_range == 0 && one_in(3)) result.zero_points.clear();
+    return result;
+  }
+
   std::mt19937_64 engine_;
 };
 

@@ -14,8 +14,9 @@
 
 namespace qkern::test {
 
-inline constexpr std::array presets = {rounding::onnx, rounding::armnn, rounding::pytorch,
-                                       Rounding{Scaling::Reciprocal, Ties::AwayFromZero}};
+inline constexpr std::array presets = {
+    rounding::onnx, rounding::armnn, rounding::pytorch,
+    Rounding{.scaling = Scaling::Reciprocal, .ties = Ties::AwayFromZero, .exponent = ExponentRounding::Down}};
 
 /// A context for each target that can run here, which forbids falling back.
 inline std::vector<Context> contexts() {
@@ -38,8 +39,24 @@ struct Parameters {
   std::vector<std::int32_t> zero_points = {0};  // Empty, with an axis, means zeros.
   int axis = -1;                                // -1 means per tensor.
 
+  Index block_size = 0;
+  std::vector<std::uint16_t> f16_scales{};  // If there are any, `scales` holds their values.
+
   [[nodiscard]] Quantization borrowed() const {
-    return axis < 0 ? Quantization{scales[0], zero_points[0]} : per_axis(axis, scales, zero_points);
+    if (axis < 0) return {scales[0], zero_points[0]};
+    const auto with = [&](const auto& values) {
+      return block_size > 0 ? per_block(axis, block_size, values, zero_points) : per_axis(axis, values, zero_points);
+    };
+    return f16_scales.empty() ? with(scales) : with(Float16Scales{f16_scales});
+  }
+
+  /// The shape of the arrays, in as many axes as the tensor has.
+  [[nodiscard]] Shape grid(Shape shape) const {
+    for (int i = 0; i < shape.rank(); ++i) {
+      if (i != axis && block_size == 0) shape[i] = 1;
+      if (i == axis && block_size > 0) shape[i] = (shape[i] + block_size - 1) / block_size;
+    }
+    return shape;
   }
 };
 
@@ -52,7 +69,7 @@ class Tensor {
         parameters_(std::move(parameters)),
         info_{type, shape, parameters_.borrowed(), strides},
         offsets_(list_offsets(info_)),
-        buffer_(offsets_.empty() ? 0 : (offsets_.back() + 1) * spec_.bytes, flush) {
+        buffer_(offsets_.empty() ? 0 : ((offsets_.back() + 1) * spec_.bits + 7) / 8, flush) {
     clear();
   }
 
@@ -70,16 +87,26 @@ class Tensor {
   }
 
   [[nodiscard]] Affine affine(std::size_t position) const {
-    const std::size_t channel = parameters_.axis < 0 ? 0 : coordinate(position, parameters_.axis);
+    std::size_t channel = parameters_.axis < 0 ? 0 : coordinate(position, parameters_.axis);
+    if (parameters_.block_size > 0) {
+      const Shape grid = parameters_.grid(shape());
+      const std::size_t block = channel / static_cast<std::size_t>(parameters_.block_size);
+      channel = 0;
+      for (int axis = 0; axis < grid.rank(); ++axis) {
+        channel = channel * static_cast<std::size_t>(grid[axis]) +
+                  (axis == parameters_.axis ? block : coordinate(position, axis));
+      }
+    }
     return {parameters_.scales[channel], parameters_.zero_points.empty() ? 0 : parameters_.zero_points[channel]};
   }
 
   [[nodiscard]] Bits bits(std::size_t position) const {
+    const std::size_t first = offsets_[position] * spec_.bits;
     Bits result = 0;
-    std::memcpy(&result, address(position), spec_.bytes);
-    return result;
+    std::memcpy(&result, buffer_.bytes().data() + first / 8, spec_.bytes);
+    return result >> first % 8 & mask();
   }
-  void set_bits(std::size_t position, Bits bits) { std::memcpy(address(position), &bits, spec_.bytes); }
+  void set_bits(std::size_t position, Bits bits) { put(buffer_.bytes().data(), offsets_[position], bits); }
 
   [[nodiscard]] float real(std::size_t position) const {
     return exact_decode(spec_.type, bits(position), affine(position));
@@ -107,13 +134,20 @@ class Tensor {
 
   [[nodiscard]] bool gaps_are_untouched() const {
     std::vector<std::byte> copy(buffer_.bytes().begin(), buffer_.bytes().end());
-    for (const std::size_t offset : offsets_) std::fill_n(copy.data() + offset * spec_.bytes, spec_.bytes, marker);
+    const auto restore = [&](std::size_t offset) { put(copy.data(), offset, 0xa5a5a5a5 >> (offset * spec_.bits % 8)); };
+    for (const std::size_t offset : offsets_) restore(offset);
+    // A dense tensor owns the spare bits of its last byte, and they must be zero.
+    if (const std::size_t used = size() * spec_.bits % 8; used > 0 && info_.strides.rank() == 0) {
+      if (copy.back() >> used != std::byte{0}) return false;
+      copy.back() |= marker >> used << used;
+    }
     return std::ranges::all_of(copy, [](std::byte value) { return value == marker; });
   }
 
   [[nodiscard]] std::string describe() const {
     std::ostringstream out;
-    out << spec_.name << ' ' << text(shape()) << " strides " << text(info_.strides) << " axis " << parameters_.axis;
+    out << spec_.name << ' ' << text(shape()) << " strides " << text(info_.strides) << " axis " << parameters_.axis
+        << " block " << parameters_.block_size;
     return out.str();
   }
 
@@ -136,8 +170,14 @@ class Tensor {
     return offsets;
   }
 
-  [[nodiscard]] std::byte* address(std::size_t position) const {
-    return buffer_.bytes().data() + offsets_[position] * spec_.bytes;
+  [[nodiscard]] Bits mask() const { return ~Bits{0} >> (32 - spec_.bits); }
+
+  void put(std::byte* data, std::size_t offset, Bits bits) const {
+    const std::size_t first = offset * spec_.bits;
+    Bits word = 0;
+    std::memcpy(&word, data + first / 8, spec_.bytes);
+    word = (word & ~(mask() << first % 8)) | (bits & mask()) << first % 8;
+    std::memcpy(data + first / 8, &word, spec_.bytes);
   }
 
   Spec spec_;
