@@ -3,6 +3,7 @@
 
 #include <qkern/codec/names.hpp>
 #include <qkern/kernels/arithmetic.hpp>
+#include <qkern/kernels/camera.hpp>
 #include <qkern/kernels/convert.hpp>
 #include <qkern/kernels/normalizations.hpp>
 #include <qkern/kernels/pad.hpp>

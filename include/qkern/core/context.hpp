@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/core/abi.hpp>
+#include <qkern/core/executor.hpp>
 
 #include <array>
 #include <cstdint>
@@ -20,6 +21,7 @@ enum class Target : std::uint8_t {
 struct Context {
   Target target = Target::Auto;  ///< The target to use.
   bool allow_fallback = true;    ///< If `target` is not available: use `Auto` when true, and refuse when false.
+  Executor* executor = nullptr;  ///< Borrowed threads, for work that is big enough. The bytes stay the same.
 };
 
 }  // namespace qkern

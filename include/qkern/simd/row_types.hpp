@@ -10,6 +10,7 @@
 #include <qkern/codec/codec.hpp>
 #include <qkern/core/context.hpp>
 #include <qkern/simd/signatures/arithmetic.hpp>
+#include <qkern/simd/signatures/camera.hpp>
 #include <qkern/simd/signatures/normalization.hpp>
 #include <qkern/simd/signatures/reorder.hpp>
 

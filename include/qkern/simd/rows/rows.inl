@@ -4,6 +4,7 @@
 
 #include <qkern/simd/rows/affine.inl>
 #include <qkern/simd/rows/arithmetic_rows.inl>
+#include <qkern/simd/rows/camera_rows.inl>
 #include <qkern/simd/rows/floats.inl>
 #include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
@@ -11,7 +12,7 @@
 #include <qkern/simd/rows/reorder.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
-struct Rows : ArithmeticRows, NormalizationRows {
+struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
   static constexpr Target id = target;
   static constexpr auto is_supported = &cpu_supports;
   static constexpr bool keeps_subnormals = !flushes_subnormals;

@@ -1,0 +1,2 @@
+// The kernels for camera frames.
+#pragma once

@@ -1,0 +1,2 @@
+/// The part of `Rows` that the camera kernels use.
+struct CameraRows {};
