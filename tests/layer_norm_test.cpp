@@ -1,10 +1,10 @@
 #include "support/eigen_oracle.hpp"
-#include "support/random.hpp"
+#include "support/groups.hpp"
 
 namespace qkern::test {
 namespace {
 
-/// The bound in docs/numerics.md.
+/// The bound in docs/normalizations.md.
 void require_accurate_layer_norm(const Tensor& in, Tensor& out, const LayerNorm& norm, Index group_size) {
   eigen::Values expected = eigen::normalize(in.reals(), group_size, norm.epsilon);
   eigen::Values tolerance(in.size());
@@ -62,17 +62,62 @@ TEST_SUITE("layer_norm") {
     require_accurate_layer_norm(in, out, {}, 50);
   }
 
-  TEST_CASE("in place gives the same bytes") {
-    Random random(1);
-    const std::vector<float> x = random.floats(3 * 1000, 5, 9);
-    for (const Context& context : contexts()) {
-      std::vector<float> apart(x.size());
-      std::vector<float> same = x;
-      const auto both = view<DataType::Float32>(same, {3, 1000});
-      REQUIRE(layer_norm(both, view<DataType::Float32>(apart, {3, 1000}), {}, context).ok());
-      REQUIRE(layer_norm(both, both, {}, context).ok());
-      CHECK_EQ(same, apart);
-    }
+  TEST_CASE("in place and packed codes give the same bytes") {
+    require_same_by_any_route({3, 1001}, [](const AnyConstView& in, const AnyView& out, const Context& c) {
+      return layer_norm(in, out, {}, c);
+    });
+  }
+
+  TEST_CASE("the statistics keep their bounds") {
+    for_grouped_trials(100, 4, [](Random& random, GroupedOperands& o) {
+      const Groups groups = groups_by(o.in, [&](int axis) { return axis < o.axis ? 1 : o.in.shape()[axis]; });
+      std::vector<float> means(random.one_in(4) ? 0 : groups.size());
+      std::vector<float> inverses(random.one_in(4) ? 0 : groups.size());
+      const LayerNorm norm{.axis = o.spelled_axis};
+      const eigen::Values x = o.in.reals();
+      const auto is_within = [](double got, double expected, double margin) {
+        return std::isnan(expected) ? std::isnan(got) : got == expected || std::abs(got - expected) <= margin;
+      };
+      const auto verify = [&] {
+        for (std::size_t g = 0; g < groups.size(); ++g) {
+          const auto n = static_cast<double>(groups[g].size());
+          double sum = 0;
+          double squares = 0;
+          for (const std::size_t i : groups[g]) sum += x[i];
+          for (const std::size_t i : groups[g]) squares += std::pow(x[i] - sum / n, 2);
+          const double stddev = std::sqrt(squares / n + norm.epsilon);
+          if (!means.empty()) REQUIRE(is_within(means[g], sum / n, 4e-6 * stddev + 1e-7 * std::abs(sum / n)));
+          if (!inverses.empty()) REQUIRE(is_within(inverses[g], 1 / stddev, 4e-6 / stddev + 1e-44));
+        }
+        for (std::vector<float>* values : {&means, &inverses}) values->assign(values->size(), -1);
+      };
+      on_every_target([&](const Context& c) { return layer_norm(o.in.view(), o.out.view(), norm, means, inverses, c); },
+                      verify);
+    });
+  }
+
+  TEST_CASE("a group of no elements has NaN for statistics") {
+    const Tensor empty(DataType::Float32, {1, 0});
+    std::array mean = {0.0f};
+    std::array inverse = {0.0f};
+    REQUIRE(layer_norm(empty.view(), empty.view(), {}, mean, inverse).ok());
+    CHECK(std::isnan(mean[0]));
+    CHECK(std::isnan(inverse[0]));
+  }
+
+  TEST_CASE_FIXTURE(NormRefusals, "refused statistics") {
+    const auto in_y = [&](std::size_t first, std::size_t count) { return std::span(y).subspan(first, count); };
+    const std::string overlaps = " overlaps another argument";
+    expect(layer_norm(in, out, {}, in_y(10, 3), {}), "layer_norm: mean has 3 values, but there are 2 groups");
+    expect(layer_norm(in, out, {}, in_y(10, 2), in_y(12, 1)),
+           "layer_norm: inverse_stddev has 1 values, but there are 2 groups");
+    expect(layer_norm(in, out, {}, in_y(5, 2), {}), "layer_norm: mean" + overlaps);
+    expect(layer_norm(in, out, {}, in_y(10, 2), in_y(11, 2)), "layer_norm: mean" + overlaps);
+    expect(layer_norm(in, out, {}, {}, std::span(x).subspan(5, 2)), "layer_norm: inverse_stddev" + overlaps);
+    expect(layer_norm(in, out, {.gamma = in_y(10, 3)}, in_y(12, 2), {}), "layer_norm: mean" + overlaps);
+    expect(layer_norm(in, out, {.beta = in_y(10, 3)}, in_y(12, 2), {}), "layer_norm: mean" + overlaps);
+    const TensorInfo scaled{DataType::QSymmS8, {2, 3}, per_axis(0, in_y(10, 2))};
+    expect(layer_norm(in, view(y, scaled), {}, in_y(10, 2), {}), "layer_norm: mean" + overlaps);
   }
 }
 

@@ -14,6 +14,10 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// The most groups in a batch, and the most lanes in a piece that runs across them.
 inline constexpr Index batch_lanes = tile_length / 2;
 
+/// Small groups are batched up to this many elements. They stay in L1 between passes, and the CPU overlaps their square
+/// roots and divisions.
+inline constexpr Index batch_elements = 4 * tile_length;
+
 /// One constant for each group of a batch, laid out as its pieces need it.
 using GroupConstants = Tile<float, batch_lanes>;
 
@@ -21,7 +25,8 @@ using GroupConstants = Tile<float, batch_lanes>;
 struct GroupPiece {
   Index position;
   Index length;
-  Index slot;  // Where its first element's constants are.
+  Index slot;     // Where its first element's constants are.
+  Index earlier;  // How many elements of the batch come before it.
 };
 
 class GroupBatch {
@@ -31,7 +36,7 @@ class GroupBatch {
       : grouping_(grouping),
         across_(grouping.rows > 1 && grouping.width < long_run),
         capacity_(across_ ? batch_lanes / grouping.width
-                          : std::clamp<Index>(cached_elements / grouping.size(), 1, batch_lanes)),
+                          : std::clamp<Index>(batch_elements / grouping.size(), 1, batch_lanes)),
         fold_(across_ ? rows_per_piece(grouping) : 1) {}
 
   /// Moves to the next batch, if there is one.
@@ -46,16 +51,18 @@ class GroupBatch {
   /// The number in the tensor of this batch's group 0.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index element_count() const { return count_ * grouping_.size(); }
 
   template <class Visit>
   void for_each_piece(const Visit& visit) const {
-    const Index line = grouping_.line();
+    Index earlier = 0;
     for (Index group = 0; group < (across_ ? 1 : count_); ++group) {
-      const Index start = grouping_.start(first_ + group);
-      for (Index row = 0; row < grouping_.rows; row += fold_) {
+      Index start = grouping_.start(first_ + group);
+      for (Index row = 0; row < grouping_.rows; row += fold_, start += fold_ * grouping_.line()) {
         const Index n = grouping_.width * (across_ ? count_ * std::min(fold_, grouping_.rows - row) : 1);
-        for_each_tile(n,
-                      [&](Index done, Index length) { visit(GroupPiece{start + row * line + done, length, group}); });
+        for_each_tile(
+            n, [&](Index done, Index length) { visit(GroupPiece{start + done, length, group, earlier + done}); });
+        earlier += n;
       }
     }
   }
@@ -94,9 +101,6 @@ class GroupBatch {
   }
 
  private:
-  /// A batch of this size stays in L1 between passes, and lets the CPU overlap its groups' square roots and divisions.
-  static constexpr Index cached_elements = 4 * tile_length;
-
   /// Each lane costs scalar work once, so it should serve several rows. Pieces of whole blocks need no tails.
   static Index rows_per_piece(const Grouping& grouping) {
     const Index most = std::max<Index>(std::min(batch_lanes / grouping.line(), grouping.rows / 8), 1);

@@ -25,10 +25,13 @@ inline void softmax(const Source& in, const Sink& out, const Grouping& grouping,
   GroupConstants maxima;
   GroupConstants factors;
   Tile<float> tile;
+  Tile<float, batch_elements> held;
 
-  // A dense f32 output holds the weights until their sum is known. For any other, they are computed twice.
+  // The weights wait for their sum in the output if it is dense f32, or else on the stack. Too many are computed twice.
+  const auto keeps_weights = [&] { return writer.is_plain() || batch.element_count() <= batch_elements; };
   const auto place_of = [&](const GroupPiece& piece) {
-    return writer.is_plain() ? writer.destination(piece.position, piece.length, tile.data()) : tile.data();
+    if (writer.is_plain()) return writer.destination(piece.position, piece.length, nullptr);
+    return held.data() + (keeps_weights() ? piece.earlier : 0);
   };
   const auto values_of = [&](const GroupPiece& piece) {
     return reader.read(piece.position, piece.length, tile.data());
@@ -46,7 +49,7 @@ inline void softmax(const Source& in, const Sink& out, const Grouping& grouping,
     sums.reduce(maxima, weights_of);
     for (Index i = 0; i < batch.count(); ++i) batch.set(factors, i, static_cast<float>(1 / sums[i].linear));
     batch.for_each_piece([&](const GroupPiece& piece) {
-      float* y = writer.is_plain() ? place_of(piece) : weights_of(piece);
+      float* y = keeps_weights() ? place_of(piece) : weights_of(piece);
       run_row(scale_row, piece.length, Stream<float>{y}, Stream<const float>{y}, batch.of(factors, piece),
               Stream<const float>{&one, 0});
       writer.write(piece.position, piece.length, y);
