@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/core/abi.hpp>
+#include <qkern/core/dims.hpp>
 
 namespace qkern {
 
@@ -16,6 +17,9 @@ class Executor {
     void operator()(int index) const { function(job, index); }
   };
 
+  /// About what it costs to wake a sleeping thread, in elements of a simple kernel.
+  static constexpr Index default_task_work = Index{1} << 18;
+
   /// How many tasks can usefully run at once, counting the calling thread. It must not change while a plan uses it.
   [[nodiscard]] virtual int concurrency() const noexcept = 0;
 
@@ -23,8 +27,17 @@ class Executor {
   /// `count` is at most `concurrency()`. Several threads may call this at once.
   virtual void run(int count, Task task) noexcept = 0;
 
+  /// The least work that is worth a task, in elements of a simple kernel. Less than twice this is not split.
+  [[nodiscard]] QKERN_ISA_TAG Index least_task_work() const noexcept { return least_task_work_; }
+
  protected:
+  Executor() = default;
+  /// Threads that spin while they wait can take smaller tasks than the default.
+  QKERN_ISA_TAG explicit Executor(Index task_work) noexcept : least_task_work_(task_work > 1 ? task_work : 1) {}
   ~Executor() = default;
+
+ private:
+  Index least_task_work_ = default_task_work;
 };
 
 }  // namespace qkern

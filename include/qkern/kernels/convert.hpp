@@ -44,7 +44,7 @@ inline Status run_convert(Conversion conversion, const Source& in, const Sink& o
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  is_simd(check.target()) ? driver::convert(in, out, check.target()) : reference::convert(in, out);
+  is_simd(check.target()) ? driver::convert(in, out, check.target(), context.executor) : reference::convert(in, out);
   return {};
 }
 

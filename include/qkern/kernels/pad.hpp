@@ -75,7 +75,8 @@ inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const C
   }
   if (check.nothing_to_write()) return {};
   const Transfer how = transfer_for(in.info, out.info, pad);
-  is_simd(check.target()) ? driver::pad(in, out, pad, how, check.target()) : reference::pad(in, out, pad, how);
+  is_simd(check.target()) ? driver::pad(in, out, pad, how, check.target(), context.executor)
+                          : reference::pad(in, out, pad, how);
   return {};
 }
 

@@ -77,7 +77,7 @@ inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::b
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target()), check.target())
+  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target()), check.target(), context.executor)
                           : reference::permute(in, out, order);
   return {};
 }

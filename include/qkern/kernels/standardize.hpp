@@ -22,7 +22,8 @@ inline Status run_standardize(const Source& in, const Sink& out, const Standardi
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  is_simd(check.target()) ? driver::standardize(in, out, by, check.target()) : reference::standardize(in, out, by);
+  is_simd(check.target()) ? driver::standardize(in, out, by, check.target(), context.executor)
+                          : reference::standardize(in, out, by);
   return {};
 }
 

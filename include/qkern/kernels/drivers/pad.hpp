@@ -2,6 +2,7 @@
 // mover does it.
 #pragma once
 
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 #include <qkern/reference/pad.hpp>
 
@@ -86,6 +87,24 @@ class GeneralMover {
   Writer writer_;
 };
 
+/// Passes on only what falls within output positions `first` to `end - 1`.
+template <class Mover>
+struct ClippedMover {
+  Mover& mover;
+  Index first;
+  Index end;
+
+  void copy(Index to, Index from, Index n) const {
+    const Index start = std::max(to, first);
+    if (const Index left = std::min(to + n, end) - start; left > 0) mover.copy(start, from + start - to, left);
+  }
+
+  void fill(Index to, Index n) const {
+    const Index start = std::max(to, first);
+    if (const Index left = std::min(to + n, end) - start; left > 0) mover.fill(start, left);
+  }
+};
+
 class PadWalk {
  public:
   PadWalk(const Pad& pad, const Shape& in, const Shape& out) {
@@ -101,10 +120,10 @@ class PadWalk {
   PadWalk(const PadWalk&) = delete;
   PadWalk& operator=(const PadWalk&) = delete;
 
+  /// Writes output positions `first` to `end - 1`.
   template <class Mover>
-  void run(Mover& mover) const {
-    if (last_ == levels_.data()) return walk_last(mover, *last_, 0, 0);
-    walk(mover, levels_.data(), 0, 0);
+  void run(Mover& mover, Index first, Index end) const {
+    walk_clipped(ClippedMover<Mover>{mover, first, end}, levels_.data(), 0, 0);
   }
 
  private:
@@ -116,6 +135,26 @@ class PadWalk {
 
   /// The start of a border of the last padded axis, worked out once since every row repeats it.
   using Sources = std::array<Index, 32>;
+
+  /// Only what straddles an end of the range pays for clipping.
+  template <class Mover>
+  // NOLINTNEXTLINE(misc-no-recursion): the rank bounds it.
+  void walk_clipped(const ClippedMover<Mover>& clipped, const Level* level, Index to, Index from) const {
+    const Index step = level->out_step;
+    const Index end = to + level->axis.padded_extent() * step;
+    if (clipped.first <= to && end <= clipped.end) {
+      return level == last_ ? walk_last(clipped.mover, *level, to, from) : walk(clipped.mover, level, to, from);
+    }
+    if (level == last_) return walk_last(clipped, *level, to, from);
+    for (Index i = std::max<Index>(clipped.first - to, 0) / step; to + i * step < std::min(end, clipped.end); ++i) {
+      const Index source = level->axis.source(i);
+      if (source == PadAxis::filled) {
+        clipped.fill(to + i * step, step);
+      } else {
+        walk_clipped(clipped, level + 1, to + i * step, from + source * level->in_step);
+      }
+    }
+  }
 
   template <class Mover>
   // NOLINTNEXTLINE(misc-no-recursion): the rank bounds it.
@@ -169,16 +208,19 @@ class PadWalk {
   Sources trailing_;
 };
 
-inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target) {
+inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target,
+                Executor* executor = nullptr) {
   const PadWalk walk(pad, in.info.shape, out.info.shape);
   const bool has_one_fill = !fill_varies(pad.fill, out.info) || pad.mode != PadMode::Constant;
-  if (how == Transfer::Copy && has_one_fill && Elements(in).is_dense() && Elements(out).is_dense()) {
-    const DenseMover mover(in, out, fill_element(pad.fill, out, affine_at(out.info.quantization, 0)));
-    walk.run(mover);
-  } else {
-    GeneralMover mover(in, out, pad.fill, how, target);
-    walk.run(mover);
-  }
+  share_positions(executor, out, 1, [&](Index first, Index end) {
+    if (how == Transfer::Copy && has_one_fill && Elements(in).is_dense() && Elements(out).is_dense()) {
+      const DenseMover mover(in, out, fill_element(pad.fill, out, affine_at(out.info.quantization, 0)));
+      walk.run(mover, first, end);
+    } else {
+      GeneralMover mover(in, out, pad.fill, how, target);
+      walk.run(mover, first, end);
+    }
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

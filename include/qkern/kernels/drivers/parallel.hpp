@@ -1,20 +1,21 @@
+// Cuts work into tasks for an executor. No cut may change a result, and no two tasks may write the same byte.
 #pragma once
 
+#include <qkern/codec/erased.hpp>
 #include <qkern/core/dims.hpp>
 #include <qkern/core/executor.hpp>
+#include <qkern/kernels/drivers/layout.hpp>
+#include <qkern/kernels/drivers/tile.hpp>
 
 #include <algorithm>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The least work, in elements of a simple kernel, that is worth waking a thread for.
-inline constexpr Index least_task_work = Index{1} << 18;
-
 /// Into how many tasks to cut `units` units that together cost `work`.
 inline int task_count(const Executor* executor, Index units, Index work) {
   if (executor == nullptr) return 1;
-  return static_cast<int>(
-      std::max<Index>(std::min({Index{executor->concurrency()}, units, work / least_task_work}), 1));
+  const Index worthwhile = std::min(units, work / executor->least_task_work());
+  return static_cast<int>(std::max<Index>(std::min<Index>(executor->concurrency(), worthwhile), 1));
 }
 
 /// Calls `visit(task, first, end)` for each of `tasks` even shares of `units`.
@@ -24,6 +25,28 @@ void run_tasks(Executor* executor, int tasks, Index units, const Visit& visit) {
   const auto start = [&](int task) { return units / tasks * task + std::min<Index>(task, units % tasks); };
   const auto job = [&](int task) { visit(task, start(task), start(task + 1)); };
   executor->run(tasks, {[](const void* erased, int task) { (*static_cast<decltype(&job)>(erased))(task); }, &job});
+}
+
+/// Calls `visit(first, end)` for shares of `count` items that together cost `work`, cut at multiples of `multiple`.
+template <class Visit>
+void for_each_share(Executor* executor, Index count, Index multiple, Index work, const Visit& visit) {
+  const Index units = executor != nullptr ? (count + multiple - 1) / multiple : count;
+  run_tasks(executor, task_count(executor, units, work), units, [&](int /*task*/, Index first, Index end) {
+    visit(first * multiple, end == units ? count : end * multiple);
+  });
+}
+
+/// The executor, if tasks that write `out` from multiples of `step` positions cannot share a byte. Otherwise null.
+inline Executor* if_bytes_divide(Executor* executor, const Tensor<std::byte>& out, Index step) {
+  if (executor == nullptr || !out.type.is_packed()) return executor;
+  return step * out.type.bits % 8 == 0 && Layout(out.info).is_dense() ? executor : nullptr;
+}
+
+/// Calls `visit(first, end)` for shares of the positions of `out`, each of which costs `cost` to compute.
+template <class Visit>
+void share_positions(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) {
+  const Index count = out.info.element_count();
+  for_each_share(if_bytes_divide(executor, out, tile_length), count, tile_length, count * cost, visit);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <qkern/kernels/drivers/elements.hpp>
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/tile.hpp>
 
 #include <algorithm>
@@ -168,16 +169,59 @@ class Transposer {
   Index repeats_ = 1;
 };
 
+/// Copies between tensors of one shape.
+inline void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const ReorderRows& rows,
+                        Target target) {
+  if (const Transposer transposer(in, out, rows, target); transposer.applies()) return transposer.run();
+  Elements(out, target).copy_from(0, out.info.element_count(), Elements(in, target), 0);
+}
+
+/// Where tasks divide a copy: along `axis`, at multiples of `multiple`.
+struct Cut {
+  int axis = 0;
+  Index multiple = 1;
+
+  /// The cut with most parts that leaves whole vectors on both sides. The axes are in the output's memory order.
+  static Cut finest(const TensorInfo& in, const TensorInfo& out, bool is_packed) {
+    Cut best;
+    Index most = 0;
+    for (int axis = 0; axis < out.shape.rank(); ++axis) {
+      const Index multiple = std::min(in.strides[axis], out.strides[axis]) < block ? block : is_packed ? 4 : 1;
+      if (const Index parts = (out.shape[axis] + multiple - 1) / multiple; parts > most) {
+        best = {axis, multiple};
+        most = parts;
+      }
+      if (is_packed && out.shape[axis] > 1) return {axis, multiple};  // Parts of an inner axis could share bytes.
+    }
+    return best;
+  }
+};
+
+/// The tensor that `part` describes, `offset` elements into `whole`. It must start on a byte.
+template <class Byte>
+Tensor<Byte> part_of(const Tensor<Byte>& whole, const TensorInfo& part, Index offset) {
+  const Index bytes = bytes_for(offset, whole.type);
+  return {whole.data + bytes, whole.capacity - bytes, part, whole.type, whole.last_packed - offset};
+}
+
 /// Output axis i is input axis `order[i]`.
 inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order,
-                    const ReorderRows& rows, Target target) {
+                    const ReorderRows& rows, Target target, Executor* executor = nullptr) {
   const Dims by_memory = memory_order(out.info);
   const TensorInfo in_info = with_axes(with_axes(in.info, order), by_memory);
   const TensorInfo out_info = with_axes(out.info, by_memory);
-  const Tensor<const std::byte> from = in.seen_as(in_info);
-  const Tensor<std::byte> to = out.seen_as(out_info);
-  if (const Transposer transposer(from, to, rows, target); transposer.applies()) return transposer.run();
-  Elements(to, target).copy_from(0, out_info.element_count(), Elements(from, target), 0);
+  if (executor == nullptr || order.rank() == 0) {
+    return copy_tensor(in.seen_as(in_info), out.seen_as(out_info), rows, target);
+  }
+  const Cut cut = Cut::finest(in_info, out_info, out.type.is_packed());
+  for_each_share(executor, out_info.shape[cut.axis], cut.multiple, out_info.element_count(),
+                 [&](Index first, Index end) {
+                   TensorInfo from = in_info;
+                   TensorInfo to = out_info;
+                   from.shape[cut.axis] = to.shape[cut.axis] = end - first;
+                   copy_tensor(part_of(in, from, first * from.strides[cut.axis]),
+                               part_of(out, to, first * to.strides[cut.axis]), rows, target);
+                 });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

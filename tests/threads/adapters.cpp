@@ -1,0 +1,137 @@
+// Real threads, through Eigen's pool and, when it is built with -fopenmp, through OpenMP. .ci/checks/threads runs it.
+#include <qkern/threads/eigen.hpp>
+#if defined(_OPENMP)
+#include <qkern/threads/openmp.hpp>
+#endif
+
+#include "threads/cases.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <thread>
+
+namespace {
+thread_local long allocations = 0;
+}
+
+// Not inlined, or g++ would see free() release what operator new gave, and warn.
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  ++allocations;
+  if (void* memory = std::malloc(size)) return memory;
+  throw std::bad_alloc();
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+
+namespace qkern::test {
+namespace {
+
+/// The thread that ran each task. It stays the default id for a task that did not run exactly once.
+std::vector<std::thread::id> threads_of(Executor& executor, int count) {
+  std::vector<std::thread::id> ids(static_cast<std::size_t>(count));
+  const auto note = [&](int task) {
+    std::thread::id& id = ids[static_cast<std::size_t>(task)];
+    id = id == std::thread::id{} ? std::this_thread::get_id() : std::thread::id{};
+  };
+  executor.run(count, {[](const void* job, int task) { (*static_cast<decltype(&note)>(job))(task); }, &note});
+  return ids;
+}
+
+bool runs_each_task(Executor& executor, int count) {
+  return std::ranges::count(threads_of(executor, count), std::thread::id{}) == 0;
+}
+
+void require_contract(Executor& executor) {
+  REQUIRE_EQ(executor.concurrency(), 4);
+  for (int count = 0; count <= 4; ++count) CHECK(runs_each_task(executor, count));
+  const std::vector<std::thread::id> ids = threads_of(executor, 4);
+  CHECK_EQ(std::ranges::count(ids, std::this_thread::get_id()), 1);
+
+  std::atomic<int> completed = 0;
+  {
+    std::array<std::jthread, 3> callers;
+    for (std::jthread& caller : callers) {
+      caller = std::jthread([&] {
+        for (int i = 0; i < 20; ++i) completed += runs_each_task(executor, 4) ? 1 : 0;
+      });
+    }
+  }
+  CHECK_EQ(completed.load(), 60);
+}
+
+void require_same_bytes(Executor& executor) {
+  for (const split::Case& kind : split::cases) {
+    INFO(std::string(kind.name));
+    for_trials(20, [&](Random& random) {
+      kind.make(random, [&](Tensor& out, const split::Call& call) {
+        Context context = split::simd_context(random);
+        const std::string alone = split::written_by(out, call, context);
+        context.executor = &executor;
+        REQUIRE((split::written_by(out, call, context) == alone));
+      });
+    });
+  }
+}
+
+}  // namespace
+
+TEST_CASE("Eigen: each task runs once, one of them on the caller, with several callers at a time") {
+  Eigen::ThreadPool pool(3);
+  EigenExecutor executor(pool);
+  require_contract(executor);
+}
+
+TEST_CASE("Eigen: kernels give the same bytes") {
+  Eigen::ThreadPool pool(3);
+  EigenExecutor executor(pool, 1);
+  require_same_bytes(executor);
+}
+
+TEST_CASE("Eigen: all the pool's threads can call it at once") {
+  Eigen::ThreadPool pool(2);
+  EigenExecutor executor(pool);
+  std::atomic<int> arrived = 0;
+  std::atomic<int> completed = 0;
+  Eigen::Barrier done(2);
+  for (int i = 0; i < 2; ++i) {
+    pool.Schedule([&] {
+      for (++arrived; arrived < 2;) std::this_thread::yield();  // Now no thread is free to take a task.
+      completed += runs_each_task(executor, 3) ? 1 : 0;
+      done.Notify();
+    });
+  }
+  done.Wait();
+  CHECK_EQ(completed.load(), 2);
+}
+
+TEST_CASE("Eigen: running allocates nothing") {
+  Eigen::ThreadPool pool(3);
+  EigenExecutor executor(pool);
+  const long before = allocations;
+  for (int i = 0; i < 100; ++i) executor.run(4, {[](const void* /*job*/, int /*task*/) {}, nullptr});
+  CHECK_EQ(allocations - before, 0);
+}
+
+#if defined(_OPENMP)
+TEST_CASE("OpenMP: each task runs once, one of them on the caller, with several callers at a time") {
+  OpenMpExecutor executor(4);
+  require_contract(executor);
+  CHECK_EQ(OpenMpExecutor().concurrency(), omp_get_max_threads());
+}
+
+TEST_CASE("OpenMP: kernels give the same bytes") {
+  OpenMpExecutor executor(4, 1);
+  require_same_bytes(executor);
+}
+
+TEST_CASE("OpenMP: every task runs inside another parallel region too") {
+  OpenMpExecutor executor(4);
+  std::atomic<int> completed = 0;
+#pragma omp parallel for num_threads(2)
+  for (int i = 0; i < 2; ++i) completed += runs_each_task(executor, 4) ? 1 : 0;
+  CHECK_EQ(completed.load(), 2);
+}
+#endif
+
+}  // namespace qkern::test

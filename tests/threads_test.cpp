@@ -1,0 +1,109 @@
+// How kernels split their work, shown without threads. tests/threads runs the same calls on real ones.
+#include "threads/cases.hpp"
+
+namespace qkern::test {
+namespace {
+
+/// Runs tasks last to first, and counts them. No two tasks of a job may change the same byte of `watched`.
+class ReversingExecutor final : public Executor {
+ public:
+  ReversingExecutor(int threads, Index task_work, std::span<const std::byte> watched = {})
+      : Executor(task_work), threads_(threads), watched_(watched) {}
+
+  [[nodiscard]] int concurrency() const noexcept override { return threads_; }
+
+  void run(int count, Task task) noexcept override {
+    most_tasks = std::max(most_tasks, count);
+    std::vector<std::byte> before(watched_.begin(), watched_.end());
+    std::vector<char> has_changed(watched_.size());
+    for (int i = count - 1; i >= 0; --i) {
+      task(i);
+      note_changes(before.data(), has_changed.data());
+    }
+  }
+
+  int most_tasks = 0;
+  int shared_bytes = 0;
+
+ private:
+  void note_changes(std::byte* before, char* has_changed) {
+    constexpr std::size_t chunk = 256;
+    const std::byte* now = watched_.data();
+    for (std::size_t first = 0; first < watched_.size(); first += chunk) {
+      const std::size_t n = std::min(chunk, watched_.size() - first);
+      if (std::memcmp(before + first, now + first, n) == 0) continue;
+      for (std::size_t i = first; i < first + n; ++i) {
+        if (before[i] == now[i]) continue;
+        shared_bytes += has_changed[i];
+        has_changed[i] = 1;
+        before[i] = now[i];
+      }
+    }
+  }
+
+  int threads_;
+  std::span<const std::byte> watched_;
+};
+
+}  // namespace
+
+TEST_SUITE("threads") {
+  TEST_CASE("1 to 7 tasks give the same bytes, and share none") {
+    for (const split::Case& kind : split::cases) {
+      INFO(std::string(kind.name));
+      int most_tasks = 0;
+      for_trials(24, [&](Random& random) {
+        kind.make(random, [&](Tensor& out, const split::Call& call) {
+          Context context = split::simd_context(random);
+          INFO("into ", out.describe(), " on ", std::string(name(context.target)));
+          const std::string alone = split::written_by(out, call, context);
+          for (const int threads : {1 + random.below(3), 4 + random.below(3), 7}) {
+            INFO(threads, " threads");
+            ReversingExecutor executor(threads, 1, out.view().buffer());
+            context.executor = &executor;
+            REQUIRE((split::written_by(out, call, context) == alone));
+            REQUIRE_EQ(executor.shared_bytes, 0);
+            REQUIRE_LE(executor.most_tasks, threads);
+            most_tasks = std::max(most_tasks, executor.most_tasks);
+          }
+        });
+      });
+      CHECK_EQ(most_tasks, *selected_target() == Target::Reference ? 0 : 7);
+    }
+  }
+
+  TEST_CASE("small work is not split, and the reference never is") {
+    for (const split::Case& kind : split::cases) {
+      INFO(std::string(kind.name));
+      for_trials(2, [&](Random& random) {
+        kind.make(random, [&](Tensor& out, const split::Call& call) {
+          ReversingExecutor usual(7, Executor::default_task_work);
+          split::written_by(out, call, {.executor = &usual});
+          CHECK_EQ(usual.most_tasks, 0);
+          ReversingExecutor eager(7, 1);
+          split::written_by(out, call, {.target = Target::Reference, .executor = &eager});
+          CHECK_EQ(eager.most_tasks, 0);
+        });
+      });
+    }
+  }
+
+  TEST_CASE("each task gets at least the executor's least work") {
+    const auto tasks_for = [](Index count) {
+      const std::vector<std::uint8_t> codes(static_cast<std::size_t>(count));
+      std::vector<float> values(codes.size());
+      ReversingExecutor executor(7, 1000);
+      REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}), view<DataType::Float32>(values, {count}),
+                         {.executor = &executor})
+                  .ok());
+      return executor.most_tasks;
+    };
+    const int splits = *selected_target() == Target::Reference ? 0 : 1;
+    CHECK_EQ(tasks_for(1999), 0);
+    CHECK_EQ(tasks_for(2000), 2 * splits);
+    CHECK_EQ(tasks_for(5999), 5 * splits);
+    CHECK_EQ(tasks_for(20000), 7 * splits);
+  }
+}
+
+}  // namespace qkern::test
