@@ -1,5 +1,16 @@
 #include "support/random.hpp"
 
+namespace qkern {
+
+inline constexpr auto ternary_codes = DataType{201};
+
+template <>
+struct Codec<ternary_codes> : AffineCodec<std::int8_t, -1, 1> {
+  static constexpr const char* name = "Ternary";
+};
+
+}  // namespace qkern
+
 namespace qkern::test {
 namespace choice_test {
 namespace {
@@ -155,7 +166,9 @@ TEST_SUITE("choose_quantization") {
     for_trials(20000, [](Random& random) {
       const Spec& spec = spec_of(integer_type(random));
       const Calibration rule = any_calibration(random);
-      const auto end = [&] { return random.one_in(3) ? std::bit_cast<float>(random.bits() % 0x7f800000) : random.hard_scale(); };
+      const auto end = [&] {
+        return random.one_in(3) ? std::bit_cast<float>(random.bits() % 0x7f800000) : random.hard_scale();
+      };
       const float min = random.one_in(8) ? 0 : -end();
       const float max = random.one_in(8) ? 0 : end();
       const Result<Affine> chosen = choose_quantization(min, max, spec.type, rule);
@@ -216,7 +229,8 @@ TEST_SUITE("choose_quantization") {
       const std::vector<float> tie = {-0.5f, 253.5f};
       std::vector<std::int8_t> q(6, 9);
       CHECK(dynamic_quantize(view<real32>(tie, {2}), view<int8>(q, {2}), calibration::tflite.narrow(),
-                             rounding::tflite_reference, context).ok());
+                             rounding::tflite_reference, context)
+                .ok());
       CHECK_EQ(q, std::vector<std::int8_t>{-127, 127, 9, 9, 9, 9});
 
       const std::vector<float> zeros(6);
@@ -225,11 +239,24 @@ TEST_SUITE("choose_quantization") {
         CHECK(Affine{unit->scale, unit->zero_point} == Affine{1, 0});
         std::vector<float> scales(3);
         CHECK(choose_quantization(view<real32>(zeros, shape), int8, {.axis = 1, .scales = scales},
-                                  calibration::onnx.symmetric(), context).ok());
+                                  calibration::onnx.symmetric(), context)
+                  .ok());
         CHECK_EQ(scales, std::vector<float>(3, 1.0f));
       }
       CHECK_EQ(q, std::vector<std::int8_t>(6, 0));
     }
+  }
+
+  TEST_CASE("a user's codec, which must leave three codes to use") {
+    const std::vector<float> x = {-4, 1, 3};
+    std::vector<std::int8_t> q(3);
+    const auto with = [&](Calibration rule) {
+      return dynamic_quantize(view<real32>(x, {3}), view<ternary_codes>(q, {3}), rule);
+    };
+    CHECK_EQ(with(calibration::onnx.symmetric())->scale, 4);
+    CHECK_EQ(std::string(with(calibration::onnx.narrow()).status().message()),
+             "dynamic_quantize: out: Ternary leaves fewer than 3 codes to use");
+    CHECK_EQ(q, std::vector<std::int8_t>{-1, 0, 1});
   }
 
   TEST_CASE("a value that is not finite is refused at any position, before any write") {
@@ -243,7 +270,8 @@ TEST_SUITE("choose_quantization") {
           const auto chosen = dynamic_quantize(view<real32>(x, {67}), view<int8>(q, {67}), {.scales = scales},
                                                calibration::onnx.symmetric(), rounding::onnx, context);
           REQUIRE_EQ(std::string(chosen.status().message()),
-                     std::string("dynamic_quantize: in: every value must be finite, but is ") + (std::isnan(bad) ? "NaN" : "infinite"));
+                     std::string("dynamic_quantize: in: every value must be finite, but is ") +
+                         (std::isnan(bad) ? "NaN" : "infinite"));
           REQUIRE((scales == std::vector<float>(67, 7.0f) && q == std::vector<std::int8_t>(67, 7)));
         }
       }
@@ -276,8 +304,10 @@ TEST_SUITE("choose_quantization") {
     expect(along({1, 2, scales, zero_points}), "scales has room for 3 values, but must hold 4");
     expect(along({1, 0, scales, {}}), "zero_points has room for 0 values, but must hold 3");
     expect(along({1, 0, std::span(x).last(3), zero_points}), "scales and in overlap");
-    expect(along({1, 0, scales, {reinterpret_cast<std::int32_t*>(scales.data()), 3}}), "scales and zero_points overlap");
-    expect(choose_quantization(view<DataType::Signed32>(codes, {2, 3}, per_axis(1, scales)), int8, {1, 0, scales, zero_points}),
+    expect(along({1, 0, scales, {reinterpret_cast<std::int32_t*>(scales.data()), 3}}),
+           "scales and zero_points overlap");
+    expect(choose_quantization(view<DataType::Signed32>(codes, {2, 3}, per_axis(1, scales)), int8,
+                               {1, 0, scales, zero_points}),
            "scales and in overlap");
 
     kernel = "dynamic_quantize: ";

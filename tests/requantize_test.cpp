@@ -6,6 +6,19 @@
 #define QKERN_HAS_GEMMLOWP
 #endif
 
+namespace qkern {
+
+inline constexpr auto squared_codes = DataType{200};
+
+/// Integer codes that are not evenly spaced.
+template <>
+struct Codec<squared_codes> : AffineCodec<std::uint8_t> {
+  static constexpr const char* name = "Squared";
+  static float decode(std::uint8_t code, Affine affine) { return static_cast<float>(code * code) * affine.scale; }
+};
+
+}  // namespace qkern
+
 namespace qkern::test {
 namespace fixed_point_test {
 namespace {
@@ -33,7 +46,8 @@ std::int64_t code_at(const Tensor& tensor, std::size_t i) {
 /// Of any size from 0 to `bits` bits and a sign, with the ends of that range often.
 std::int32_t hard_integer(Random& random, int bits = 31) {
   const Index limit = Index{1} << (random.one_in(4) ? bits : random.below(bits + 1));
-  return static_cast<std::int32_t>(random.pick(std::array{-limit, limit - 1, random.between(-limit, limit - 1), random.between(-limit, limit - 1)}));
+  return static_cast<std::int32_t>(
+      random.pick(std::array{-limit, limit - 1, random.between(-limit, limit - 1), random.between(-limit, limit - 1)}));
 }
 
 FixedPoint hard_ratio(Random& random, bool extreme) {
@@ -119,12 +133,16 @@ TEST_SUITE("requantize") {
     for_trials(400, [](Random& random) {
       const Shape shape = random.shape(random.below(5), 2500);
       const double range = random.one_in(4) ? 0 : 1;
-      const auto any_tensor = [&](DataType type) { return random.tensor(type, shape, random.any_parameters(type, shape, range)); };
+      const auto any_tensor = [&](DataType type) {
+        return random.tensor(type, shape, random.any_parameters(type, shape, range));
+      };
       Tensor in = any_tensor(integer_type(random));
       Tensor out = any_tensor(integer_type(random));
       random.fill_with_bits(in);
       const Rounding rule = random.one_in(2) ? once : twice;
-      const auto scale = [&](std::size_t i, std::int64_t steps) { return exactly(steps, ratio_of_scales(in, out, i), rule); };
+      const auto scale = [&](std::size_t i, std::int64_t steps) {
+        return exactly(steps, ratio_of_scales(in, out, i), rule);
+      };
       require_bits(out, expected_codes(in, out, {}, scale),
                    [&](const Context& context) { return requantize(in.view(), out.view(), rule, context); });
     });
@@ -170,7 +188,8 @@ TEST_SUITE("requantize") {
       for (const std::int32_t code : {edge - 2, edge - 1, edge, 1 - edge, -edge, -edge - 1, edge + (edge - 1)}) {
         const FixedPoint ratio{Int32::max(), shift};
         for (const Rounding rule : {once, twice}) {
-          const auto result = std::clamp<std::int64_t>(exactly(code, ratio, rule) + (1 << 30) - 1, Int32::min(), Int32::max());
+          const auto result =
+              std::clamp<std::int64_t>(exactly(code, ratio, rule) + (1 << 30) - 1, Int32::min(), Int32::max());
           require_codes(int32, {}, {code}, int32, {1, (1 << 30) - 1}, {static_cast<std::int32_t>(result)},
                         requantizing(Requantize{.ratio = ratio}, rule));
         }
@@ -181,7 +200,9 @@ TEST_SUITE("requantize") {
   TEST_CASE("XNNPACK's preset picks its rule by the types and the ratio") {
     for_trials(150, [](Random& random) {
       const std::array types = {int8, int8, uint8, uint8, DataType::QSymmS16};
-      const auto scale = [&] { return std::exp2(random.one_in(2) ? random.uniform(-5, 5) : static_cast<float>(random.between(-5, 5))); };
+      const auto scale = [&] {
+        return std::exp2(random.one_in(2) ? random.uniform(-5, 5) : static_cast<float>(random.between(-5, 5)));
+      };
       Tensor in(random.pick(types), {256}, {{scale()}, {random.below(128)}});
       Tensor out(random.pick(types), {256}, {{scale()}, {random.below(128)}});
       for (Bits bits = 0; bits < 256; ++bits) in.set_bits(bits, bits);
@@ -203,6 +224,13 @@ TEST_SUITE("requantize") {
   TEST_CASE("an 8-bit float goes through f32 under any rule") {
     // 1.5 and -10 in e4m3fn, which are 0.375 and -2.5 with their scale.
     require_codes(DataType::Float8E4M3FN, {0.25f}, {0x3c, 0xd2}, int8, {}, {0, -3}, requantizing(twice));
+  }
+
+  TEST_CASE("so does a codec with a meaning of its own") {
+    const std::vector<std::uint8_t> roots = {3, 10};
+    std::vector<std::int8_t> codes(2);
+    CHECK(requantize(view<squared_codes>(roots, {2}), view<int8>(codes, {2}), twice).ok());
+    CHECK_EQ(codes, std::vector<std::int8_t>{9, 100});
   }
 
   TEST_CASE("in place, and empty") {
@@ -239,7 +267,8 @@ TEST_SUITE("requantize") {
     }
     expect(with({.clamp = {3, 2}}), "clamp: 3 to 2 holds no code of Signed32");
     expect(with({.clamp = {1LL << 31, 1LL << 32}}), "clamp: 2147483648 to 4294967296 holds no code of Signed32");
-    expect(with({.ratio = FixedPoint{}, .multipliers = three, .shifts = three}), "give a ratio or multipliers, but not both");
+    expect(with({.ratio = FixedPoint{}, .multipliers = three, .shifts = three}),
+           "give a ratio or multipliers, but not both");
     expect(with({.ratio = FixedPoint{-1, 0}}), "ratio: multiplier must be at least 0, but is -1");
     expect(with({.multipliers = three}), "there are 3 multipliers, but 0 shifts");
     expect(with({.multipliers = negative, .shifts = three}), "multipliers[1] must be at least 0, but is -2");
@@ -260,7 +289,8 @@ TEST_SUITE("requantize") {
       Integers results;
       for (int i = 0; i < 100; ++i) {
         sums.push_back(hard_integer(random, bits));
-        const std::int32_t high = gemmlowp::SaturatingRoundingDoublingHighMul(sums.back() * (1 << left), ratio.multiplier);
+        const std::int32_t high =
+            gemmlowp::SaturatingRoundingDoublingHighMul(sums.back() * (1 << left), ratio.multiplier);
         results.push_back(gemmlowp::RoundingDivideByPOT(high, left - ratio.shift));
         REQUIRE_EQ(rescale(sums.back(), ratio), results.back());
       }
