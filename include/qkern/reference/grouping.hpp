@@ -26,7 +26,7 @@ struct Grouping {
   /// Groups that span an axis and all after it.
   static Grouping from_axis(const Shape& shape, int axis) {
     const int first = resolve_or_scalar(axis, shape);
-    return {product(shape, 0, first), 1, 1, product(shape, first, shape.rank())};
+    return {1, 1, product(shape, 0, first), product(shape, first, shape.rank())};
   }
 
   /// Groups that span one axis.
@@ -53,8 +53,8 @@ struct Grouping {
   }
 
  private:
-  /// The rows of a lone group follow each other, so they are one.
-  [[nodiscard]] Grouping merged() const { return groups == 1 ? Grouping{samples, 1, 1, size()} : *this; }
+  /// The same groups. Those that are contiguous become one row of one sample.
+  [[nodiscard]] Grouping merged() const { return groups == 1 || rows == 1 ? Grouping{1, 1, count(), size()} : *this; }
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

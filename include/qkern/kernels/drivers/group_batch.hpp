@@ -1,7 +1,8 @@
 // Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
 // - Along: a piece lies within one group, and its elements share that group's constants.
 // - Across: a piece is a row of many narrow groups side by side, so each lane has its own constants. Short rows are
-//   folded, several into one piece. Nothing is gathered either way.
+//   folded, several into one piece. Contiguous groups of less than a block also go this way, which saves their tails.
+// Nothing is gathered either way.
 #pragma once
 
 #include <qkern/kernels/drivers/real_access.hpp>
@@ -14,14 +15,17 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// The most groups in a batch, and the most lanes in a piece that runs across them.
 inline constexpr Index batch_lanes = tile_length / 2;
 
+/// The longest piece. Every target keeps at least 16 sums of it, so none adds more than 64 terms in f32.
+inline constexpr Index piece_length = 1024;
+
 /// Small groups are batched up to this many elements. They stay in L1 between passes, and the CPU overlaps their square
 /// roots and divisions.
-inline constexpr Index batch_elements = 4 * tile_length;
+inline constexpr Index batch_elements = 3 * piece_length;
 
 /// One constant for each group of a batch, laid out as its pieces need it.
 using GroupConstants = Tile<float, batch_lanes>;
 
-/// Consecutive positions, at most a tile of them.
+/// Consecutive positions.
 struct GroupPiece {
   Index position;
   Index length;
@@ -34,7 +38,7 @@ class GroupBatch {
   /// Starts before the first batch, of a tensor that is not empty.
   explicit GroupBatch(const Grouping& grouping)
       : grouping_(grouping),
-        across_(grouping.rows > 1 && grouping.width < long_run),
+        across_(grouping.width < (grouping.rows > 1 ? long_run : block)),
         capacity_(across_ ? batch_lanes / grouping.width
                           : std::clamp<Index>(batch_elements / grouping.size(), 1, batch_lanes)),
         fold_(across_ ? rows_per_piece(grouping) : 1) {}
@@ -43,7 +47,7 @@ class GroupBatch {
   bool next() {
     first_ += count_;
     if (first_ == grouping_.count()) return false;
-    count_ = std::min(capacity_, across_ ? grouping_.groups - first_ % grouping_.groups : grouping_.count() - first_);
+    count_ = std::min(capacity_, grouping_.groups - first_ % grouping_.groups);  // It stays within a sample.
     return true;
   }
 
@@ -51,7 +55,7 @@ class GroupBatch {
   /// The number in the tensor of this batch's group 0.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index count() const { return count_; }
-  [[nodiscard]] Index element_count() const { return count_ * grouping_.size(); }
+  [[nodiscard]] bool is_small() const { return count_ * grouping_.size() <= batch_elements; }
 
   template <class Visit>
   void for_each_piece(const Visit& visit) const {
@@ -60,8 +64,9 @@ class GroupBatch {
       Index start = grouping_.start(first_ + group);
       for (Index row = 0; row < grouping_.rows; row += fold_, start += fold_ * grouping_.line()) {
         const Index n = grouping_.width * (across_ ? count_ * std::min(fold_, grouping_.rows - row) : 1);
-        for_each_tile(
-            n, [&](Index done, Index length) { visit(GroupPiece{start + done, length, group, earlier + done}); });
+        for (Index done = 0; done < n; done += piece_length) {
+          visit(GroupPiece{start + done, std::min(piece_length, n - done), group, earlier + done});
+        }
         earlier += n;
       }
     }

@@ -56,8 +56,8 @@ class Normalizer {
       return reader_.read(piece.position, piece.length, tile_.data());
     };
     if constexpr (centred) batch_.fill(pivots_, 0);
-    totals_.reduce(pivots_, values_of);
-    if (centred && move_pivots()) totals_.reduce(pivots_, values_of);
+    totals_.reduce(values_of, pivots_.data());
+    if (centred && move_pivots()) totals_.reduce(values_of, pivots_.data());
   }
 
   /// The variance is a difference, which cancels when the mean is far from the pivot. Such groups must be measured
@@ -143,7 +143,7 @@ class Normalizer {
   GroupConstants pivots_;
   GroupConstants factors_;
   GroupConstants shifts_;
-  Tile<float> tile_;
+  Tile<float, piece_length> tile_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -1,8 +1,8 @@
 #include <qkern/simd/rows/power.inl>
+#include <qkern/simd/rows/reduce.inl>
 
 #include <qkern/simd/rows/local_response.inl>
 #include <qkern/simd/rows/normalize.inl>
-#include <qkern/simd/rows/reduce.inl>
 
 /// The part of `Rows` that the normalizations use.
 struct NormalizationRows {
@@ -19,7 +19,7 @@ struct NormalizationRows {
     if (across) return {&scale_row<true, false>, &scale_row<true, true>};
     return {&scale_row<false, false>, &scale_row<false, true>};
   }
-  static RowPair<WeightRow> weights() { return {&weight_row<false>, &weight_row<true>}; }
+  static WeightRow weights(bool across) { return across ? &weight_row<true> : &weight_row<false>; }
   static SumSquaresRow sum_squares(bool masked) { return masked ? &sum_squares_row<true> : &sum_squares_row<false>; }
   static ResponseRow response(bool masked, float beta) {
     if (beta == 0.75f) return masked ? &response_row<true, ThreeQuarters> : &response_row<false, ThreeQuarters>;

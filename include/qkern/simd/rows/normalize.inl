@@ -40,12 +40,16 @@ void scale_row(Index n, float* out, const float* in, const float* factors, const
 }
 
 template <bool Across>
-void weight_row(Index n, float* out, const float* in, const float* maxima, float rate) {
+double weight_row(Index n, float* out, const float* in, const float* maxima, float rate) {
   const Parameter<float, Across> maximum(maxima);
+  F32 sum = splat(0.0f);
   for (Index i = 0; i < n; i += quad_lanes) {
     Quad<F32> t = load_quad(in + i);
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) t[k] = (t[k] - maximum[i + k * lanes]) * splat(rate);
-    store_quad(out + i, exp2_up_to_zero(t));
+    const Quad<F32> weights = exp2_up_to_zero(t);
+    store_quad(out + i, weights);
+    if constexpr (!Across) sum = sum + total_by_lane<Reduction::Magnitudes>(weights);
   }
+  return total<Reduction::Magnitudes>(sum);
 }

@@ -9,12 +9,17 @@ QKERN_INLINE void accumulate(F32& linear, F32& squares, F32 x, F32 pivot) {
   if constexpr (has_squares(Kind)) squares = multiply_add(x, x, squares);
 }
 
-/// Combines all the lanes, in pairs.
+/// The `linear` total of four vectors, lane by lane.
 template <Reduction Kind>
-QKERN_INLINE double total(const Quad<F32>& x) {
+QKERN_INLINE F32 total_by_lane(const Quad<F32>& x) {
+  return Kind == Reduction::Maximum ? max(max(x[0], x[1]), max(x[2], x[3])) : (x[0] + x[1]) + (x[2] + x[3]);
+}
+
+/// The `linear` total of the lanes, taken in pairs.
+template <Reduction Kind>
+QKERN_INLINE double total(F32 x) {
   std::array<float, std::size_t{lanes}> parts;
-  store(parts.data(),
-        Kind == Reduction::Maximum ? max(max(x[0], x[1]), max(x[2], x[3])) : (x[0] + x[1]) + (x[2] + x[3]));
+  store(parts.data(), x);
   QKERN_UNROLL
   for (std::size_t half = parts.size() / 2; half > 0; half /= 2) {
     QKERN_UNROLL
@@ -32,7 +37,8 @@ Totals reduce_along(Index n, const float* in, float pivot) {
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) accumulate<Kind>(linear[k], squares[k], load(in + i + k * lanes), splat(pivot));
   }
-  return {has_linear(Kind) ? total<Kind>(linear) : 0, has_squares(Kind) ? total<Kind>(squares) : 0};
+  return {has_linear(Kind) ? total<Kind>(total_by_lane<Kind>(linear)) : 0,
+          has_squares(Kind) ? total<Kind>(total_by_lane<Kind>(squares)) : 0};
 }
 
 template <Reduction Kind>

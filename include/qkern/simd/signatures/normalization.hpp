@@ -50,8 +50,8 @@ using NormalizeRow = void (*)(Index n, float* out, const float* in, const float*
 /// `x * factor * gamma`
 using ScaleRow = void (*)(Index n, float* out, const float* in, const float* factors, const float* gammas);
 
-/// `2^((x - maximum) * rate)`
-using WeightRow = void (*)(Index n, float* out, const float* in, const float* maxima, float rate);
+/// `2^((x - maximum) * rate)`. A row along a group returns their sum.
+using WeightRow = double (*)(Index n, float* out, const float* in, const float* maxima, float rate);
 
 /// One offset of a sliding window: the neighbour of each element of a row.
 struct Tap {
