@@ -82,11 +82,6 @@ class GroupBatch {
     }
   }
 
-  /// The slots that rows may touch.
-  [[nodiscard]] Index slots() const {
-    return across_ ? whole_blocks(fold_ * count_ * grouping_.width + block - 1) : count_;
-  }
-
   [[nodiscard]] float get(GroupConstants& constants, Index group) const {
     return constants.data()[across_ ? group * grouping_.width : group];
   }
@@ -95,8 +90,12 @@ class GroupBatch {
     for_each_slot(group, [&](Index slot) { constants.data()[slot] = value; });
   }
 
+  /// Sets every slot in use, and the spare ones up to a whole block.
   void fill(GroupConstants& constants, float value) const {
-    for (Index slot = 0, end = slots(); slot < end; ++slot) constants.data()[slot] = value;
+    const Index slots = across_ ? fold_ * count_ * grouping_.width : count_;
+    for (float* first = constants.data(); first < constants.data() + slots; first += block) {
+      for (Index i = 0; i < block; ++i) first[i] = value;
+    }
   }
 
   /// The constants of a piece, from its element `done` on.
