@@ -1,0 +1,206 @@
+// Opt-in: cursors that read and write a tensor as real values, when its type is known only at run time.
+#pragma once
+
+#include <qkern/kernels/drivers/real_access.hpp>
+#include <qkern/kernels/lone_operand.hpp>
+#include <qkern/reference/element.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <utility>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// What a decoder and an encoder share: a checked tensor, a position in it, and reading one element.
+template <class Derived, class Byte>
+class Cursor {
+ public:
+  /// The tensor's description.
+  [[nodiscard]] const TensorInfo& info() const noexcept { return view_.info(); }
+  /// The number of elements.
+  [[nodiscard]] Index size() const noexcept { return size_; }
+  /// The current element's place in row-major order, whatever the strides are. It may lie outside the tensor.
+  [[nodiscard]] Index position() const noexcept { return static_cast<Index>(position_); }
+
+  /// Moves to a position.
+  Derived& seek(Index position) noexcept { return move_to(static_cast<std::uint64_t>(position)); }
+  /// Moves forward or back.
+  Derived& operator++() noexcept { return move_to(position_ + 1); }
+  Derived& operator--() noexcept { return move_to(position_ - 1); }
+  Derived& operator+=(Index n) noexcept { return move_to(position_ + static_cast<std::uint64_t>(n)); }
+  Derived& operator-=(Index n) noexcept { return move_to(position_ - static_cast<std::uint64_t>(n)); }
+
+  /// The real value of the current element, or NaN outside the tensor.
+  [[nodiscard]] float get() const noexcept {
+    if (!is_inside()) return float_of(f32_quiet_nan);
+    if (is_flat()) return decode(flat_address(), affine_of_all());
+    const auto at = reference::coordinates_of(info().shape, position());
+    return decode(reference::load_bytes(erase<const std::byte>(view_), at).data(), reference::parameters(info(), at));
+  }
+
+ protected:
+  [[nodiscard]] bool is_inside() const { return position_ < static_cast<std::uint64_t>(size_); }
+
+  /// Whether the tensor is a plain array with one scale, so that an element needs no coordinates.
+  [[nodiscard]] bool is_flat() const { return flat_size_ > 0; }
+  [[nodiscard]] Byte* flat_address() const { return view_.buffer().data() + position() * flat_size_; }
+  [[nodiscard]] Affine affine_of_all() const { return {info().quantization.scale, info().quantization.zero_point}; }
+
+  /// That as many elements are left as there are values, and that those lie outside the buffer.
+  Status check_bulk(const char* call, std::span<const float> values) const {
+    Checks check(call);
+    const auto start = reinterpret_cast<std::uintptr_t>(values.data());
+    const auto buffer = reinterpret_cast<std::uintptr_t>(view_.buffer().data());
+    if (position() < 0 || std::ssize(values) > size_ - position()) {
+      check.refuse({values.size(), " values from position ", position(), " leave a tensor of ", size_, " elements"});
+    } else if (!values.empty() && start < buffer + view_.buffer().size() && buffer < start + values.size_bytes()) {
+      check.refuse({"values and the buffer overlap"});
+    }
+    return check.status();
+  }
+
+  [[nodiscard]] const BasicAnyView<Byte>& tensor() const { return view_; }
+  [[nodiscard]] Target target() const { return target_; }
+
+ private:
+  friend Derived;
+
+  Cursor(const BasicAnyView<Byte>& view, Target target) : view_(view), size_(info().element_count()), target_(target) {
+    const TypeFacts& type = facts_for(info().type);
+    const bool is_plain_array = !type.is_packed() && (size_ == 0 || Layout(info()).is_dense());
+    if (is_plain_array && !info().quantization.has_axis) flat_size_ = static_cast<std::uint8_t>(type.bytes);
+  }
+
+  Derived& move_to(std::uint64_t position) {
+    position_ = position;
+    return static_cast<Derived&>(*this);
+  }
+
+  /// A branch on the type, which is always predicted, in place of an indirect call.
+  float decode(const std::byte* element, Affine affine) const {
+    float value = 0;
+    visit_data_type(info().type, [&]<DataType Type>() { value = decode_one<Codec<Type>>(element, affine); });
+    return value;
+  }
+
+  BasicAnyView<Byte> view_;
+  Index size_;
+  std::uint64_t position_ = 0;  // Unsigned, so that no move overflows.
+  Target target_;
+  std::uint8_t flat_size_ = 0;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::inline QKERN_ISA {
+
+class Decoder;
+class Encoder;
+
+/// Checks a tensor, and gives a cursor at its first element. The buffer and the scale arrays stay borrowed.
+inline Result<Decoder> make_decoder(const AnyConstView& in, const Context& context = {}) noexcept;
+
+/// Checks a tensor, and gives a cursor at its first element. The buffer and the scale arrays stay borrowed.
+inline Result<Encoder> make_encoder(const AnyView& out, Rounding rule = rounding::onnx,
+                                    const Context& context = {}) noexcept;
+
+/// Reads real values from a tensor of any built-in type. It is trivially copyable, and each copy moves by itself.
+class Decoder : public detail::Cursor<Decoder, const std::byte> {
+ public:
+  /// Fills `values` from the current position on, with the context's target, and moves past them.
+  Status read(std::span<float> values) noexcept {
+    const Status status = check_bulk("Decoder::read", values);
+    if (!status.ok() || values.empty()) return status;
+    if (detail::is_simd(target())) {
+      detail::Reader(detail::source(tensor()), target()).read_into(position(), std::ssize(values), values.data());
+      *this += std::ssize(values);
+    } else {
+      for (float& value : values) {
+        value = get();
+        ++*this;
+      }
+    }
+    return {};
+  }
+
+ private:
+  friend Result<Decoder> make_decoder(const AnyConstView& in, const Context& context) noexcept;
+
+  Decoder(const AnyConstView& in, Target target) : Cursor(in, target) {}
+};
+
+/// Writes real values into a tensor of any built-in type. It is trivially copyable, and each copy moves by itself.
+class Encoder : public detail::Cursor<Encoder, std::byte> {
+ public:
+  /// Encodes the current element, and returns true. Outside the tensor it writes nothing, and returns false.
+  bool set(float value) const noexcept {
+    using namespace detail;
+    if (!is_inside()) return false;
+    if (is_flat()) {
+      encode(value, flat_address(), affine_of_all());
+    } else {
+      const auto at = reference::coordinates_of(info().shape, position());
+      ElementBytes element{};
+      encode(value, element.data(), reference::parameters(info(), at));
+      reference::store_bytes(erase<std::byte>(tensor()), at, element.data());
+    }
+    return true;
+  }
+
+  /// Encodes `values` from the current position on, with the context's target, and moves past them.
+  Status write(std::span<const float> values) noexcept {
+    const Status status = check_bulk("Encoder::write", values);
+    if (!status.ok() || values.empty()) return status;
+    if (detail::is_simd(target())) {
+      detail::Writer(detail::sink(tensor(), rule_), target()).write(position(), std::ssize(values), values.data());
+      *this += std::ssize(values);
+    } else {
+      for (const float value : values) {
+        set(value);
+        ++*this;
+      }
+    }
+    return {};
+  }
+
+ private:
+  friend Result<Encoder> make_encoder(const AnyView& out, Rounding rule, const Context& context) noexcept;
+
+  Encoder(const AnyView& out, Rounding rule, Target target) : Cursor(out, target), rule_(rule) {}
+
+  void encode(float value, std::byte* element, Affine affine) const {
+    detail::visit_data_type(info().type,
+                            [&]<DataType Type>() { detail::encode_one<Codec<Type>>(value, element, affine, rule_); });
+  }
+
+  Rounding rule_;
+};
+
+inline Result<Decoder> make_decoder(const AnyConstView& in, const Context& context) noexcept {
+  detail::Checks check("make_decoder");
+  if (!check.context(context) || !check_lone_input(check, detail::erase<const std::byte>(in))) return check.status();
+  return Decoder(in, check.target());
+}
+
+inline Result<Encoder> make_encoder(const AnyView& out, Rounding rule, const Context& context) noexcept {
+  detail::Checks check("make_encoder");
+  if (!check.context(context) || !check_lone_output(check, detail::erase<std::byte>(out))) return check.status();
+  return Encoder(out, rule, check.target());
+}
+
+/// `make_decoder` for the bytes of a contiguous range.
+template <class Range>
+Result<Decoder> make_decoder(const TensorInfo& info, Range&& buffer, const Context& context = {}) noexcept {
+  return make_decoder(view(std::forward<Range>(buffer), info), context);
+}
+
+/// `make_encoder` for the bytes of a contiguous range.
+template <class Range>
+Result<Encoder> make_encoder(const TensorInfo& info, Range&& buffer, Rounding rule = rounding::onnx,
+                             const Context& context = {}) noexcept {
+  return make_encoder(view(std::forward<Range>(buffer), info), rule, context);
+}
+
+}  // namespace qkern::inline QKERN_ISA

@@ -1,0 +1,5 @@
+// Opt-in: printing a tensor, comparing two, and finding which runtime's rounding made some codes.
+#pragma once
+
+#include <qkern/debug/compare.hpp>
+#include <qkern/debug/print.hpp>

@@ -1,0 +1,152 @@
+#pragma once
+
+#include <qkern/debug/operands.hpp>
+#include <qkern/debug/stored.hpp>
+#include <qkern/kernels/lone_operand.hpp>
+
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <ostream>
+
+namespace qkern {
+
+/// How one tensor differs from another.
+struct Comparison {
+  Index count = 0;         ///< The elements in each.
+  Index mismatches = 0;    ///< How many are stored differently. Any NaN matches any other.
+  Index first_index = -1;  ///< The row-major position of the first mismatch, or -1.
+  double max_steps = 0;    ///< The largest difference in codes, or a float's last places. Infinite for a lone NaN.
+  double max_error = 0;    ///< The largest difference in real value, where both are finite.
+  double sqnr_db = 0;      ///< `10 log10(signal power / error power)`, where both are finite. Infinite for no error.
+};
+
+/// How well one rounding preset accounts for some codes.
+struct PresetMatch {
+  const char* name = "";    ///< As in `qkern::rounding`.
+  Rounding rule{};          ///< The preset.
+  Comparison comparison{};  ///< The preset explains the codes if there are no mismatches.
+};
+
+/// One entry for each preset. Its length grows when a preset is added.
+using PresetMatches = std::array<PresetMatch, 5>;
+
+}  // namespace qkern
+
+namespace qkern::inline QKERN_ISA::detail {
+
+inline constexpr PresetMatches named_presets = {{{"onnx", rounding::onnx},
+                                                 {"tflite_reference", rounding::tflite_reference},
+                                                 {"armnn", rounding::armnn},
+                                                 {"pytorch", rounding::pytorch},
+                                                 {"xnnpack", rounding::xnnpack}}};
+
+/// An element as its type holds it.
+struct StoredValue {
+  std::int64_t code;
+  float real;
+
+  /// Its place among the type's values. A float is a sign bit and a magnitude.
+  [[nodiscard]] std::int64_t place(const TypeFacts& type) const {
+    const bool has_sign_bit = !type.quantized && (bits_of(real) & f32_sign) != 0;
+    return has_sign_bit ? (std::int64_t{1} << (type.bits - 1)) - code : code;
+  }
+};
+
+/// The element of `expected`, as `actual` would store it.
+inline StoredValue as_stored_in(const Inspected& actual, const Input& expected, const reference::Coordinates& at,
+                                Rounding rule) {
+  const Affine affine = reference::parameters(actual.info, at);
+  const float real = reference::load(expected, at);
+  if (actual.info.type == expected.info.type && affine == reference::parameters(expected.info, at)) {
+    return {stored_code(expected, at), real};  // f32 cannot tell all 32-bit codes apart.
+  }
+  ElementBytes element{};
+  actual.encode(real, element.data(), affine, rule);
+  return {code_in(element.data(), actual.type), actual.decode(element.data(), affine)};
+}
+
+inline Comparison compare_elements(const Inspected& actual, const Input& expected, Rounding rule) {
+  Comparison result;
+  double signal = 0;
+  double noise = 0;
+  reference::for_each_element(actual.info.shape, [&](const reference::Coordinates& at) {
+    const StoredValue got{stored_code(actual, at), reference::load(actual, at)};
+    const StoredValue wanted = as_stored_in(actual, expected, at, rule);
+    if (got.code != wanted.code && !(is_nan(got.real) && is_nan(wanted.real))) {
+      if (result.mismatches++ == 0) result.first_index = result.count;
+      const auto steps = static_cast<double>(got.place(actual.type) - wanted.place(actual.type));
+      result.max_steps = fmax(result.max_steps, is_nan(got.real) || is_nan(wanted.real) ? HUGE_VAL : fabs(steps));
+    }
+    if (const float real = reference::load(expected, at); is_finite(real) && is_finite(got.real)) {
+      const double error = static_cast<double>(got.real) - static_cast<double>(real);
+      result.max_error = fmax(result.max_error, fabs(error));
+      signal += static_cast<double>(real) * static_cast<double>(real);
+      noise += error * error;
+    }
+    ++result.count;
+  });
+  result.sqnr_db = noise == 0 ? HUGE_VAL : 10 * log10(signal / noise);
+  return result;
+}
+
+/// `first` and `second` start the messages about each tensor.
+inline Status check_compared(const char* first, const Input& a, const char* second, const Input& b) {
+  if (Checks check(first); !check_lone_input(check, a)) return check.status();
+  Checks check(second);
+  if (check_lone_input(check, b) && a.info.shape != b.info.shape) {
+    check.refuse({"shape must be ", a.info.shape, ", but is ", b.info.shape});
+  }
+  return check.status();
+}
+
+inline Result<Comparison> run_compare(const Inspected& actual, const Input& expected, Rounding rule) {
+  const Status status = check_compared("compare: actual", actual, "compare: expected", expected);
+  if (!status.ok()) return status;
+  return compare_elements(actual, expected, rule);
+}
+
+inline Result<PresetMatches> run_explain_rounding(const Input& reals, const Inspected& codes) {
+  const Status status = check_compared("explain_rounding: reals", reals, "explain_rounding: codes", codes);
+  if (!status.ok()) return status;
+  if (reals.type.quantized) {
+    return Message()
+        .append({"explain_rounding: reals: ", reals.type.name, " holds codes, not real values"})
+        .status(StatusCode::InvalidArgument);
+  }
+  PresetMatches matches = named_presets;
+  for (PresetMatch& match : matches) match.comparison = compare_elements(codes, reals, match.rule);
+  return matches;
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// Compares two tensors of one shape. Where their types or parameters differ, mismatches and steps are counted after
+/// storing `expected` as `actual` does, by `rule`. The error and the SQNR are always between their real values.
+template <TensorView Actual, TensorView Expected>
+Result<Comparison> compare(const Actual& actual, const Expected& expected, Rounding rule = rounding::onnx) noexcept {
+  return detail::run_compare(detail::inspect(actual), detail::inspect(expected), rule);
+}
+
+/// Compares someone's codes with what each rounding preset makes of the real values.
+template <TensorView Reals, TensorView Codes>
+Result<PresetMatches> explain_rounding(const Reals& reals, const Codes& codes) noexcept {
+  static_assert(detail::MayBeUnquantized<Reals>, "qkern::explain_rounding: the real values come first, then the codes");
+  return detail::run_explain_rounding(detail::inspect(reals), detail::inspect(codes));
+}
+
+/// Writes a line such as "2 of 6 differ, first at 1, by up to 1 step; largest error 0.5, SQNR 21.3 dB".
+inline std::ostream& operator<<(std::ostream& stream, const Comparison& comparison) {
+  stream << comparison.mismatches << " of " << comparison.count << " differ";
+  if (comparison.mismatches > 0) {
+    stream << ", first at " << comparison.first_index << ", by up to " << comparison.max_steps
+           << (comparison.max_steps == 1 ? " step" : " steps");
+  }
+  return stream << "; largest error " << comparison.max_error << ", SQNR " << round(comparison.sqnr_db * 10) / 10
+                << " dB";
+}
+
+}  // namespace qkern::inline QKERN_ISA
