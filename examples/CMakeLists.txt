@@ -1,3 +1,8 @@
+foreach(example IN ITEMS faulty_kernels custom_codec)
+  add_executable(${example} testing/${example}.cpp)
+  target_link_libraries(${example} PRIVATE qkern::qkern)
+endforeach()
+
 find_package(CLI11 CONFIG QUIET)
 find_path(MAGICK_INCLUDE_DIR Magick++.h PATH_SUFFIXES GraphicsMagick)
 find_library(MAGICK_CXX_LIBRARY GraphicsMagick++)
