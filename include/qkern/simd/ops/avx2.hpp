@@ -185,6 +185,7 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
 }
 
 #include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/pixels_avx2.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>
 

@@ -164,6 +164,7 @@ QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
 #include <qkern/simd/ops/armv7.inl>
 #include <qkern/simd/ops/software_f16.inl>
 #endif
+#include <qkern/simd/ops/pixels_neon.inl>
 #include <qkern/simd/rows/rows.inl>
 
 }  // namespace qkern::inline QKERN_ISA::detail::neon

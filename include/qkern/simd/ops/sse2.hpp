@@ -149,6 +149,7 @@ QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
 }
 
 #include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/pixels_sse2.inl>
 #include <qkern/simd/ops/software_f16.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>

@@ -1,2 +1,101 @@
+// The rows of yuv_to_rgb and resize. They never work in place, so a last step that would overrun moves back.
+
+/// Byte k of each lane.
+QKERN_INLINE Quad<I32> bytes_of_lanes(I32 x) {
+  const I32 mask = splat(0xff);
+  return {x & mask, shift_right<8>(x) & mask, shift_right<16>(x) & mask, shift_right<24>(x) & mask};
+}
+
+/// Converts `quad_lanes` pixels to planes. A lane holds four pixels and their two chroma pairs, so nothing is shuffled.
+template <bool VIsFirst>
+QKERN_INLINE void yuv_to_planes(std::byte* planes, const std::byte* luma, const std::byte* chroma,
+                                const YuvWeights& weights) {
+  const Quad<I32> y = bytes_of_lanes(load_lanes(luma));
+  const Quad<I32> pairs = bytes_of_lanes(load_lanes(chroma));
+  Vectors<Quad<I32>, 3> rgb;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const I32 u = pairs[k / 2 * 2 + (VIsFirst ? 1 : 0)] - splat(YuvWeights::no_chroma);
+    const I32 v = pairs[k / 2 * 2 + (VIsFirst ? 0 : 1)] - splat(YuvWeights::no_chroma);
+    const I32 grey = multiply_code(max(y[k] - splat(weights.black), splat(0)), weights.luma) + splat(YuvWeights::half);
+    const I32 green = multiply_code(u, weights.u_to_green) + multiply_code(v, weights.v_to_green);
+    rgb[0][k] = shift_right<YuvWeights::fraction_bits>(grey + multiply_code(v, weights.v_to_red));
+    rgb[1][k] = shift_right<YuvWeights::fraction_bits>(grey + green);
+    rgb[2][k] = shift_right<YuvWeights::fraction_bits>(grey + multiply_code(u, weights.u_to_blue));
+  }
+  QKERN_UNROLL
+  for (int c = 0; c < 3; ++c) store_pixels<4>(planes + c * plane_step, saturated_bytes(rgb[c]));
+}
+
+template <bool VIsFirst>
+void yuv_row(Index n, std::byte* rgb, const std::byte* luma, const std::byte* chroma, const YuvWeights& yuv_weights) {
+  static_assert(plane_step <= least_yuv_pixels);
+  const YuvWeights weights = yuv_weights;  // A copy, which the stores cannot alias.
+  alignas(32) Vectors<std::byte, 3 * int{plane_step}> planes;
+  for (Index next = 0; next < n; next += plane_step) {
+    const Index i = next + plane_step > n ? n - plane_step : next;
+    QKERN_UNROLL
+    for (Index k = 0; k < plane_step; k += quad_lanes) {
+      yuv_to_planes<VIsFirst>(planes.items + k, luma + i + k, chroma + i + k, weights);
+    }
+    merge_channels<1, 3>(rgb + 3 * i, planes.items, plane_step);
+  }
+}
+
+template <int PixelBytes>
+void nearest_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
+  const ResizeSources from = resize_sources;
+  for (Index next = 0; next < n; next += lanes) {
+    const Index i = next + lanes > n ? n - lanes : next;
+    store_pixels<PixelBytes>(out + i * PixelBytes, load_pixel_pairs<PixelBytes>(from.upper, from.offsets + i)[0]);
+  }
+}
+
+/// `blend` of reference/resize.hpp, on both halves of each lane.
+QKERN_INLINE I32 blend_halves(I32 first, I32 second, I32 second_weight) {
+  const I32 first_weight = subtract_halves(splat_bits(whole_weight * 0x10001), second_weight);
+  return add_halves(multiply_high_halves(first, first_weight), multiply_high_halves(second, second_weight));
+}
+
+/// `bilinear_code` for byte `Byte` of each half, before its last shift.
+template <int Byte>
+QKERN_INLINE I32 bilinear_halves(Quad<I32> corners, I32 right_weight, I32 lower_weight) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    corners[k] = Byte == 0 ? shift_halves_left<8>(corners[k]) : corners[k] & splat_bits(0xff00'ff00);
+  }
+  const I32 upper = blend_halves(corners[0], corners[1], right_weight);
+  const I32 lower = blend_halves(corners[2], corners[3], right_weight);
+  return add_halves(blend_halves(upper, lower, lower_weight), splat(0x0020'0020));
+}
+
+template <int Channels, bool IsSigned>
+void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
+  static_assert(lanes <= least_resized_pixels);
+  const ResizeSources from = resize_sources;
+  const I32 lower_weight = splat_bits(from.lower_weight * 0x10001);
+  const I32 sign = splat_bits(IsSigned ? 0x8080'8080 : 0);
+  for (Index next = 0; next < n; next += lanes) {
+    const Index i = next + lanes > n ? n - lanes : next;
+    const Vectors<I32, 2> upper = load_pixel_pairs<Channels>(from.upper, from.offsets + i);
+    const Vectors<I32, 2> lower = load_pixel_pairs<Channels>(from.lower, from.offsets + i);
+    const Quad<I32> corners{upper[0] ^ sign, upper[1] ^ sign, lower[0] ^ sign, lower[1] ^ sign};
+    const I32 right_weight = load(from.right_weights + i);
+    I32 pixels = shift_halves_right<6>(bilinear_halves<0>(corners, right_weight, lower_weight));
+    if constexpr (Channels > 1) {
+      const I32 odd = shift_halves_left<2>(bilinear_halves<1>(corners, right_weight, lower_weight));
+      pixels = pixels | (odd & splat_bits(0xff00'ff00));
+    }
+    store_pixels<Channels>(out + i * Channels, pixels ^ sign);
+  }
+}
+
 /// The part of `Rows` that the camera kernels use.
-struct CameraRows {};
+struct CameraRows {
+  template <bool VIsFirst>
+  static constexpr YuvRow yuv = &yuv_row<VIsFirst>;
+  template <int PixelBytes>
+  static constexpr ResizeRow nearest = &nearest_row<PixelBytes>;
+  template <int Channels, bool IsSigned>
+  static constexpr ResizeRow bilinear = &bilinear_row<Channels, IsSigned>;
+};

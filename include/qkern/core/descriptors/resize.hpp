@@ -1,0 +1,22 @@
+#pragma once
+
+#include <qkern/core/dims.hpp>
+
+#include <cstdint>
+
+namespace qkern {
+
+/// How a resize makes a pixel.
+enum class Interpolation : std::uint8_t {
+  Bilinear,  ///< From the four around its centre, within one level of OpenCV's `INTER_LINEAR`. For 8-bit codes.
+  Nearest,   ///< As a copy of the one that OpenCV's `INTER_NEAREST` picks.
+};
+
+/// Describes `resize`.
+struct Resize {
+  Index width = 0;                                        ///< Of the output.
+  Index height = 0;                                       ///< Of the output.
+  Interpolation interpolation = Interpolation::Bilinear;  ///< How pixels are made.
+};
+
+}  // namespace qkern

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <qkern/core/descriptors/select_channels.hpp>
+#include <qkern/kernels/drivers/select_channels.hpp>
+#include <qkern/kernels/image_checks.hpp>
+#include <qkern/reference/select_channels.hpp>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Also gives the output's shape.
+inline bool check_select_channels(Checks& check, const Dims& channels, const TensorInfo& in, const TypeFacts& type,
+                                  Shape& selected) {
+  if (!check.shape("in", in.shape) || !check_per_tensor(check, "in", in) || !check_unpacked(check, type)) return false;
+  const int last = in.shape.rank() - 1;
+  if (last < 0) return check.refuse({"in: a scalar has no channels"});
+  if (channels.rank() == 0 || channels.truncated()) {
+    return check.refuse({"channels must name 1 to ", max_rank, " channels, but is ", channels});
+  }
+  for (const Index channel : channels) {
+    if (channel < 0 || channel >= in.shape[last]) {
+      return check.refuse({"channel ", channel, " is out of range for shape ", in.shape});
+    }
+  }
+  selected = in.shape;
+  selected[last] = channels.rank();
+  return check.shape("out", selected);
+}
+
+template <class Targets = SimdTargets>
+Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
+                           const Context& context) {
+  Checks check("select_channels");
+  Shape selected;
+  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_select_channels(check, channels, in.info, in.type, selected) ||
+      !check_same_codes(check, in, out, selected)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  const Index most = std::max<Index>(in.info.shape[selected.rank() - 1], channels.rank());
+  if (is_simd(check.target()) && most <= ReorderRows::most_channels) {
+    driver::select_channels<Targets>(in, out, channels, check.target(), context.executor);
+  } else {
+    reference::select_channels(in, out, channels);
+  }
+  return {};
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::inline QKERN_ISA {
+
+/// Picks and reorders the channels along the last axis.
+template <TensorView In, TensorView Out>
+Status select_channels(const In& in, const Out& out, const SelectChannels& select,
+                       const Context& context = {}) noexcept {
+  static_assert(detail::MayShareType<In, Out>, "qkern: select_channels keeps the type");
+  return detail::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out),
+                                     select.channels(), context);
+}
+
+/// The dense tensor that `select_channels` makes of `in`.
+inline Result<TensorInfo> output_info(const TensorInfo& in, const SelectChannels& select) noexcept {
+  detail::Checks check("select_channels");
+  Shape selected;
+  if (!detail::check_select_channels(check, select.channels(), in, detail::facts_for(in.type), selected)) {
+    return check.status();
+  }
+  return detail::with_same_codes(in, selected);
+}
+
+}  // namespace qkern::inline QKERN_ISA
