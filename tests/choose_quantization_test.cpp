@@ -11,8 +11,7 @@ struct Codec<ternary_codes> : AffineCodec<std::int8_t, -1, 1> {
 
 }  // namespace qkern
 
-namespace qkern::test {
-namespace choice_test {
+namespace qkern::test::choice_test {
 namespace {
 
 constexpr DataType real32 = DataType::Float32;
@@ -320,5 +319,4 @@ TEST_SUITE("choose_quantization") {
   }
 }
 
-}  // namespace choice_test
-}  // namespace qkern::test
+}  // namespace qkern::test::choice_test

@@ -19,8 +19,7 @@ struct Codec<squared_codes> : AffineCodec<std::uint8_t> {
 
 }  // namespace qkern
 
-namespace qkern::test {
-namespace fixed_point_test {
+namespace qkern::test::fixed_point_test {
 namespace {
 
 using Integers = std::vector<std::int32_t>;
@@ -305,5 +304,4 @@ TEST_SUITE("requantize") {
 #endif
 }
 
-}  // namespace fixed_point_test
-}  // namespace qkern::test
+}  // namespace qkern::test::fixed_point_test

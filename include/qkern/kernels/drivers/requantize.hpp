@@ -6,6 +6,7 @@
 #include <qkern/simd/targets.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -93,47 +94,104 @@ class RescaleTables {
   Tile<std::int32_t> zero_points_;
 };
 
-/// Requantizes tensors whose parameters follow at most one axis.
-class Requantizer {
+/// Which `CodeMapping` holds at each position. The input, the output and the arrays may each follow an axis.
+class Mappings {
  public:
-  /// An `axis` of -1 means none.
-  Requantizer(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
-              FixedRounding rule, int axis, Target target)
-      : in_(in.info),
-        out_(out.info),
+  Mappings(const TensorInfo& in, const TensorInfo& out, const Requantize& how)
+      : in_(in),
+        out_(out),
         how_(how),
-        rule_(rule),
-        range_(output_codes(out.type, how)),
-        type_bound_(std::int64_t{1} << (8 * in.type.bytes)),
-        axis_(axis),
-        count_(axis < 0 ? 1 : in.info.shape[axis]),
-        step_(count_ == 1 ? in.info.element_count() : step_along(in.info.shape, axis)),
-        rows_(SimdTargets::pick<RowPair<RescaleRow>>(target, [&]<class Rows>(Rows) { return Rows::rescale(rule); })),
-        bound_row_(SimdTargets::pick<CodeBoundRow>(target, []<class Rows>(Rows) { return Rows::code_bound(); })),
-        access_(in, out, target) {}
-
-  void run() {
-    const Index total = in_.element_count();
-    if (count_ > 1 && step_ < long_run) {
-      return for_each_strip(count_, step_, total, [&](const Strip& strip) { run_strip(strip); });
+        variations_{{variation_of(quantized_axis(in), in.quantization.block_size),
+                     variation_of(quantized_axis(out), out.quantization.block_size),
+                     variation_of(array_axis(how, in.shape.rank()), 0)}},
+        channels_(variations_[0]) {
+    for (const Variation& other : variations_) {
+      if (channels_.axis < 0) channels_ = other;
+      has_channels_ = has_channels_ && other.block_size == 0 && (other.axis < 0 || other.axis == channels_.axis);
     }
-    for (Index start = 0; start < total; start += step_) {
-      tables_.fill(0, 1, mapping_at(start));
-      const Strip turn{start, tile_length, tile_length, start + step_};
-      turn.for_each_stretch([&](Index position, Index n) { run_tile(rows_.uniform, position, n); });
+  }
+
+  /// Whether there is at most one axis, and no block. Then `count()` channels take turns of `step()` positions.
+  [[nodiscard]] bool has_channels() const { return has_channels_; }
+  [[nodiscard]] Index count() const { return channels_.extent; }
+  [[nodiscard]] Index step() const { return channels_.extent == 1 ? in_.element_count() : channels_.step; }
+
+  [[nodiscard]] CodeMapping at(Index position) const {
+    if (!has_channels_) return reference::code_mapping(in_, out_, how_, reference::coordinates_of(in_.shape, position));
+    reference::Coordinates place = in_.shape;  // Only the coordinate along the axis is read.
+    if (channels_.axis >= 0) place[channels_.axis] = position / channels_.step % channels_.extent;
+    return reference::code_mapping(in_, out_, how_, place);
+  }
+
+  /// Calls `visit(first, last, mapping)` for each run that shares a mapping, counting from `position` up to `n`.
+  template <class Visit>
+  void for_each_run(Index position, Index n, const Visit& visit) const {
+    for (Index first = 0; first < n;) {
+      Index length = n - first;
+      for (const Variation& variation : variations_) length = variation.constant_for(position + first, length);
+      visit(first, first + length, at(position + first));
+      first += length;
     }
   }
 
  private:
-  [[nodiscard]] CodeMapping mapping_at(Index position) const {
-    reference::Coordinates at = in_.shape;  // Only the coordinate along the axis is read.
-    if (axis_ >= 0) at[axis_] = position / step_ % count_;
-    return reference::code_mapping(in_, out_, how_, at);
+  struct Variation {
+    int axis = -1;
+    Index extent = 1;
+    Index step = 1;
+    Index block_size = 0;
+
+    /// How many positions from this one on, up to `limit`, are sure to share their parameters.
+    [[nodiscard]] Index constant_for(Index position, Index limit) const {
+      if (block_size == 0) return extent == 1 ? limit : std::min(limit, step - position % step);
+      const Index index = position % extent;
+      return step > 1 ? 1 : std::min({limit, block_size - index % block_size, extent - index});
+    }
+  };
+
+  [[nodiscard]] Variation variation_of(int axis, Index block_size) const {
+    return axis < 0 ? Variation{} : Variation{axis, in_.shape[axis], step_along(in_.shape, axis), block_size};
   }
 
+  const TensorInfo& in_;
+  const TensorInfo& out_;
+  const Requantize& how_;
+  std::array<Variation, 3> variations_;
+  Variation channels_;
+  bool has_channels_ = true;
+};
+
+class Requantizer {
+ public:
+  Requantizer(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
+              FixedRounding rule, Target target)
+      : mappings_(in.info, out.info, how),
+        rule_(rule),
+        range_(output_codes(out.type, how)),
+        type_bound_(std::int64_t{1} << in.type.bits),
+        rows_(SimdTargets::pick<RowPair<RescaleRow>>(target, [&]<class Rows>(Rows) { return Rows::rescale(rule); })),
+        bound_row_(SimdTargets::pick<CodeBoundRow>(target, []<class Rows>(Rows) { return Rows::code_bound(); })),
+        access_(in, out, target) {}
+
+  void run(Index total) {
+    const Index step = mappings_.step();
+    if (!mappings_.has_channels()) {
+      for_each_tile(total, [&](Index position, Index n) { run_strip({position, n, n, position + n}); });
+    } else if (mappings_.count() > 1 && step < long_run) {
+      for_each_strip(mappings_.count(), step, total, [&](const Strip& strip) { run_strip(strip); });
+    } else {
+      for (Index start = 0; start < total; start += step) {
+        tables_.fill(0, 1, mappings_.at(start));
+        for_each_tile(step, [&](Index done, Index n) { run_tile(rows_.uniform, start + done, n); });
+      }
+    }
+  }
+
+ private:
   void run_strip(const Strip& strip) {
-    const Index length = covering_blocks(strip.length);
-    for (Index i = 0; i < length; i += step_) tables_.fill(i, std::min(length, i + step_), mapping_at(strip.first + i));
+    mappings_.for_each_run(strip.first, strip.length, [&](Index first, Index last, const CodeMapping& mapping) {
+      tables_.fill(first, last == strip.length ? covering_blocks(last) : last, mapping);
+    });
     strip.for_each_stretch([&](Index position, Index n) { run_tile(rows_.varying, position, n); });
   }
 
@@ -142,24 +200,17 @@ class Requantizer {
     if (tables_.suit(type_bound_) || tables_.suit(bound_row_(covering_blocks(n), codes))) {
       row(covering_blocks(n), codes, tables_.parameters(range_));
     } else {  // Something needs more than 32 bits.
-      for (Index i = 0; i < n;) {
-        const CodeMapping mapping = mapping_at(position + i);
-        const Index end = std::min(n, i + step_ - (position + i) % step_);
-        for (; i < end; ++i) codes[i] = mapping.apply(codes[i], rule_, range_);
-      }
+      mappings_.for_each_run(position, n, [&](Index first, Index last, const CodeMapping& mapping) {
+        for (Index i = first; i < last; ++i) codes[i] = mapping.apply(codes[i], rule_, range_);
+      });
     }
     access_.write(position, n);
   }
 
-  const TensorInfo& in_;
-  const TensorInfo& out_;
-  const Requantize& how_;
+  Mappings mappings_;
   FixedRounding rule_;
   CodeRange range_;
   std::int64_t type_bound_;  // Holds for whatever the input stores.
-  int axis_;
-  Index count_;  // Channels take turns of `step_` positions.
-  Index step_;
   RowPair<RescaleRow> rows_;
   CodeBoundRow bound_row_;
   CodeAccess access_;
@@ -168,15 +219,7 @@ class Requantizer {
 
 inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
                        FixedRounding rule, Target target) {
-  int axis = -1;
-  bool has_channels = !is_blocked(in.info.quantization) && !is_blocked(out.info.quantization);
-  for (const int other : {quantized_axis(in.info), quantized_axis(out.info), array_axis(how, in.info.shape.rank())}) {
-    if (axis < 0) axis = other;
-    has_channels = has_channels && (other < 0 || other == axis);
-  }
-  // Otherwise nearly every element may have a ratio of its own, and finding it is most of the work.
-  if (!has_channels) return reference::requantize(in, out, how, rule);
-  Requantizer(in, out, how, rule, axis, target).run();
+  Requantizer(in, out, how, rule, target).run(in.info.element_count());
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
