@@ -124,6 +124,40 @@ inline void permuting(Random& random, const Verify& verify) {
   verify(out, [&](const Context& c) { return permute(in.view(), out.view(), by, c); });
 }
 
+/// Height by width by channels, of random bytes, and sometimes with a gap after each row.
+inline Tensor image_for(Random& random, Index height, Index width, Index channels) {
+  const Dims strides{width * channels + random.between(0, 2), channels, 1};
+  Tensor image(DataType::QAsymmU8, {height, width, channels}, {}, strides);
+  random.fill_with_bits(image);
+  return image;
+}
+
+inline void selecting(Random& random, const Verify& verify) {
+  const Tensor in = image_for(random, random.between(5, 20), random.between(20, 90), 4);
+  Tensor out = image_for(random, in.shape()[0], in.shape()[1], 3);
+  verify(out, [&](const Context& c) { return select_channels(in.view(), out.view(), {2, 1, 0}, c); });
+}
+
+inline void colouring(Random& random, const Verify& verify) {
+  const Index height = 2 * random.between(3, 9);
+  const Tensor in = image_for(random, height / 2 * 3, 2 * random.between(10, 45), 1);
+  Tensor out = image_for(random, height, in.shape()[1], 3);
+  verify(out, [&](const Context& c) { return yuv_to_rgb(in.view(), out.view(), {}, c); });
+}
+
+inline void resizing(Random& random, const Verify& verify) {
+  const Tensor in = image_for(random, random.between(5, 20), random.between(20, 60), random.between(1, 4));
+  const Index height = random.between(5, 20);
+  const Index width = random.between(20, 60);
+  Tensor out = image_for(random, height, width, in.shape()[2]);
+  const Interpolation how = random.one_in(2) ? Interpolation::Nearest : Interpolation::Bilinear;
+  const bool has_borders = random.one_in(2);
+  verify(out, [&](const Context& c) {
+    if (!has_borders) return resize(in.view(), out.view(), {width, height, how}, c);
+    return letterbox(in.view(), out.view(), {.width = width, .height = height, .interpolation = how}, c).status();
+  });
+}
+
 /// A kind of call.
 struct Case {
   const char* name;
@@ -135,6 +169,9 @@ inline constexpr std::array cases = {
     Case{"standardize", standardizing},
     Case{"pad", padding},
     Case{"permute", permuting},
+    Case{"select_channels", selecting},
+    Case{"yuv_to_rgb", colouring},
+    Case{"resize and letterbox", resizing},
 };
 
 }  // namespace qkern::test::split
