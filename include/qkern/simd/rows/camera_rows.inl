@@ -1,4 +1,14 @@
 // The rows of yuv_to_rgb and resize. They never work in place, so a last step that would overrun moves back.
+//
+// They use the ops of simd/ops/pixels_*.inl:
+//   load_lanes                     An `I32` from bytes of any alignment.
+//   add_halves, subtract_halves,   On the unsigned 16-bit halves of each lane. Sums wrap, and a product keeps its high
+//   multiply_high_halves,          16 bits.
+//   shift_halves_left and _right
+//   multiply_code                  `x * factor`, for `x` from -255 to 255 and a factor within 2^22.
+//   saturated_bytes                Byte k of each lane is that lane of `x[k]`, clamped to 0..255.
+//   load_pixel_pairs<Size>         Per lane, the 4 bytes at an offset, and the 4 that start `Size` later. It reads 8.
+//   store_pixels<Size>             Stores the first `Size` bytes of each lane, with no gaps.
 
 /// Byte k of each lane.
 QKERN_INLINE Quad<I32> bytes_of_lanes(I32 x) {
