@@ -1,0 +1,33 @@
+#pragma once
+
+#include <qkern/core/quantization.hpp>
+
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Owns copies of borrowed arrays. They never move, and copies of this object share them.
+class Arrays {
+ public:
+  /// Points `values` at a copy, which it also returns for changing.
+  template <class T>
+  std::span<T> own(std::span<const T>& values) {
+    const auto copy = std::make_shared<std::vector<T>>(values.begin(), values.end());
+    owned_.push_back(copy);
+    values = *copy;
+    return *copy;
+  }
+
+  void own(Quantization& quantization) {
+    own(quantization.scales);
+    own(quantization.zero_points);
+    own(quantization.f16_scales);
+  }
+
+ private:
+  std::vector<std::shared_ptr<const void>> owned_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

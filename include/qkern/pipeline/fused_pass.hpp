@@ -1,0 +1,232 @@
+// Several stages as one pass over the output:
+//
+//   out[i, j, ...] = steps(source[map_0(i), map_1(j), ...]), or a border's value where a map says so.
+//
+// Permutes only reorder the maps, and pads, crops and selections compose into them. A border's value goes through the
+// later steps when planning. The source is the input, or the rows that a chain of camera stages makes of it.
+#pragma once
+
+#include <qkern/pipeline/index_map.hpp>
+#include <qkern/pipeline/row_chain.hpp>
+#include <qkern/pipeline/tabulate.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Each `add` takes one more stage from `in` to `out`, or returns false and changes nothing.
+class FusedPass {
+ public:
+  /// An axis of the output.
+  struct Axis {
+    int source;  // The source's axis.
+    IndexMap map;
+  };
+
+  FusedPass(const TensorInfo& in, Target target) : target_(target) { start_from(in); }
+
+  [[nodiscard]] Target target() const { return target_; }
+  [[nodiscard]] const RowChain& chain() const { return chain_; }
+  [[nodiscard]] const TensorInfo& source() const { return source_; }
+  [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
+  /// The source's axis that per-channel values follow, or -1.
+  [[nodiscard]] int channel_axis() const { return channel_axis_; }
+  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  /// Where borders meet, the later pad's, with the greater number, is the one that shows.
+  [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[to_size(fill)]; }
+  /// How the elementwise stages run, for the printed plan.
+  [[nodiscard]] const char* method() const { return steps_.empty() ? "moves elements" : method_; }
+
+  /// Adds a camera stage to the chain. It must come before any other.
+  template <class Descriptor>
+  void add_to_chain(const Descriptor& how, const TensorInfo& in, const TensorInfo& out) {
+    chain_.add(how, in, out, target_);
+    start_from(out);
+  }
+
+  /// A resize in the chain, and then a pad.
+  void add_to_chain(const Letterbox& how, const TensorInfo& in, const TensorInfo& out) {
+    const LetterboxGeometry place = *letterbox_geometry(in, how);
+    const Resize resize{place.width, place.height, how.interpolation};
+    const TensorInfo picture = *output_info(in, resize);
+    add_to_chain(resize, in, picture);
+
+    const int last = out.shape.rank() - 1;
+    PerChannel<ElementBytes> colour;
+    for (Index c = 0; c < out.shape[last]; ++c) {
+      colour.values.push_back(stored_fill(Fill::real(static_cast<double>(how.colour[to_size(c)])), out, 0));
+    }
+    channel_axis_ = last;
+    add_borders(image_pad(picture.shape, place.top, place.left, out.shape), picture.shape, std::move(colour));
+  }
+
+  bool add(const Standardize& by, const TensorInfo& in, const TensorInfo& /*out*/) {
+    Step step = standardize_step(by, target_);
+    if (!follow({quantized_axis(in), step.has_channels() ? resolve_axis(by.axis, in.shape.rank()) : -1})) return false;
+    add_decode(in);
+    add_step(std::move(step));
+    return true;
+  }
+
+  bool add(const To& to, const TensorInfo& in, const TensorInfo& out) {
+    const bool is_fixed_point = to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized &&
+                                facts_for(out.type).quantized;
+    if (is_fixed_point || !follow({quantized_axis(in), quantized_axis(out)})) return false;
+    add_decode(in);
+    if (out.type == DataType::Float32) return true;
+    const AnyView described({}, out);
+    add_step(encode_step(holds_codes(out) ? sink(described, to.rounding) : sink<Scale::Absent>(described, to.rounding), target_));
+    return true;
+  }
+
+  bool add(const Permute& permute, const TensorInfo& in, const TensorInfo& /*out*/) {
+    Checks check("permute");
+    Dims order;
+    check_permute(check, permute, in.shape, order);
+    std::vector<Axis> reordered;
+    for (const Index axis : order) reordered.push_back(std::move(axes_[to_size(axis)]));
+    axes_ = std::move(reordered);
+    return true;
+  }
+
+  bool add(const Pad& pad, const TensorInfo& in, const TensorInfo& out) {
+    const int axis = quantized_axis(in);
+    const bool varies = pad.mode == PadMode::Constant && driver::fill_varies(pad.fill, out);
+    // Moving codes along their quantized axis may requantize them.
+    if ((axis >= 0 && is_padded(pad, in.shape, axis)) || !follow({varies ? axis : -1})) return false;
+    PerChannel<ElementBytes> fill;
+    for (Index c = 0; c < (varies ? out.shape[axis] : 1); ++c) fill.values.push_back(stored_fill(pad.fill, out, c));
+    add_borders(pad, in.shape, std::move(fill));
+    return true;
+  }
+
+  bool add(const Crop& crop, const TensorInfo& in, const TensorInfo& out) {
+    return add(image_pad(in.shape, -crop.y, -crop.x, out.shape), in, out);
+  }
+
+  bool add(const SelectChannels& selection, const TensorInfo& in, const TensorInfo& /*out*/) {
+    if (in.quantization.has_axis) return false;
+    Dims channels = selection.channels();
+    for (int i = 0; i < channels.rank(); ++i) channels[i] += channels[i] < 0 ? axes_.back().map.extent() : 0;
+    if (axes_.back().source == channel_axis_) gather_channels({channels.begin(), channels.end()});
+    axes_.back().map = axes_.back().map.selected(channels);
+    return true;
+  }
+
+  /// Stands tables in for the steps, if they go from 8 bits to 8 bits and there are enough elements to repay it.
+  void finish(const TensorInfo& out) {
+    const TypeFacts& from = facts_for(source_.type);
+    const TypeFacts& to = facts_for(out.type);
+    const bool has_channels = std::any_of(steps_.begin(), steps_.end(), [](const Step& step) { return step.has_channels(); });
+    const Index channels = has_channels ? channel_count() : 1;
+    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || 256 * channels > out.element_count()) return;
+
+    std::vector<CodeTable> tables = tabulate(steps_, channels);
+    const std::optional<Step> line = line_step(tables, from.lowest < 0, to.lowest < 0, target_);
+    method_ = line ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
+    steps_ = {line ? *line : lookup_step(std::move(tables))};
+  }
+
+ private:
+  /// Fewer channels than a row has lanes are never the axis that rows run along, and their tables stay in L1.
+  static constexpr Index most_tables = 15;
+
+  void start_from(const TensorInfo& source) {
+    source_ = source;
+    axes_.clear();
+    for (int axis = 0; axis < source.shape.rank(); ++axis) axes_.push_back({axis, IndexMap(source.shape[axis])});
+  }
+
+  [[nodiscard]] Index channel_count() const {
+    const auto found = std::find_if(axes_.begin(), axes_.end(), [&](const Axis& axis) { return axis.source == channel_axis_; });
+    return found == axes_.end() ? 1 : found->map.extent();
+  }
+
+  /// Makes these axes, where they are not -1, the channel axis. A pass has only one.
+  bool follow(const std::initializer_list<int>& axes) {
+    int channel_axis = channel_axis_;
+    for (const int axis : axes) {
+      if (axis < 0) continue;
+      if (channel_axis >= 0 && channel_axis != axes_[to_size(axis)].source) return false;
+      channel_axis = axes_[to_size(axis)].source;
+    }
+    channel_axis_ = channel_axis;
+    return true;
+  }
+
+  void add_decode(const TensorInfo& in) {
+    if (in.type != DataType::Float32) add_step(decode_step(detail::source(AnyConstView({}, in)), target_));
+  }
+
+  void add_step(Step step) {
+    for (PerChannel<ElementBytes>& border : borders_) {
+      if (step.has_channels()) border.values.resize(to_size(channel_count()), border.values[0]);
+      for (Index c = 0; c < std::ssize(border.values); ++c) {
+        ElementBytes& element = border.values[to_size(c)];
+        alignas(float) ElementBytes before = element;
+        alignas(float) ElementBytes after{};
+        step.run(1, after.data(), before.data(), {c});
+        element = after;
+      }
+    }
+    steps_.push_back(std::move(step));
+  }
+
+  static ElementBytes stored_fill(const Fill& fill, const TensorInfo& out, Index channel) {
+    return fill_element(fill, sink(AnyView({}, out), rounding::onnx), affine_at(out.quantization, channel));
+  }
+
+  static bool is_padded(const Pad& pad, const Shape& shape, int axis) {
+    const PadAxis along = PadAxis::of(pad, shape, axis);
+    return along.kept != shape[axis] || along.kept != along.padded_extent();
+  }
+
+  /// The pad that gives an image the shape `to`, and moves its corner to (`top`, `left`).
+  static Pad image_pad(const Shape& from, Index top, Index left, const Shape& to) {
+    Pad pad{.before = from, .after = from};
+    for (int axis = 0; axis < from.rank(); ++axis) {
+      pad.before[axis] = axis == from.rank() - 3 ? top : axis == from.rank() - 2 ? left : 0;
+      pad.after[axis] = to[axis] - from[axis] - pad.before[axis];
+    }
+    return pad;
+  }
+
+  void add_borders(const Pad& pad, const Shape& shape, PerChannel<ElementBytes> fill) {
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      if (!is_padded(pad, shape, axis)) continue;
+      const PadAxis along = PadAxis::of(pad, shape, axis);
+      Axis& mine = axes_[to_size(axis)];
+      if (mine.source == channel_axis_) {
+        std::vector<Index> sources;
+        // A filled channel never sees the steps so far, so any channel's values will do for it.
+        for (Index c = 0; c < along.padded_extent(); ++c) sources.push_back(std::max<Index>(along.source(c), 0));
+        gather_channels(sources);
+      }
+      mine.map = mine.map.padded(along, static_cast<int>(borders_.size()));
+    }
+    borders_.push_back(std::move(fill));
+  }
+
+  void gather_channels(const std::vector<Index>& sources) {
+    for (PerChannel<ElementBytes>& border : borders_) border.gather(sources);
+    for (Step& step : steps_) {
+      step.scales.gather(sources);
+      step.means.gather(sources);
+      step.zero_points.gather(sources);
+    }
+  }
+
+  Target target_;
+  RowChain chain_;
+  TensorInfo source_;
+  std::vector<Axis> axes_;
+  int channel_axis_ = -1;
+  std::vector<Step> steps_;
+  std::vector<PerChannel<ElementBytes>> borders_;
+  const char* method_ = "the elementwise stages run over a tile";
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,103 @@
+// Decides, from the strides that a run is given, in which order a fused pass visits its axes.
+#pragma once
+
+#include <qkern/pipeline/fused_pass.hpp>
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// An axis of the output, or several that are contiguous on both sides.
+struct Loop {
+  Index extent = 1;
+  Index source_extent = 1;
+  Index in_stride = 0;
+  Index out_stride = 0;
+  const IndexMap* map = nullptr;  // Null if each index reads the same index of the source.
+  int source_axis = -1;
+  bool is_channel = false;
+
+  [[nodiscard]] IndexMap::Run from(Index index, Index limit = 1) const {
+    return map != nullptr ? map->from(index, limit) : IndexMap::Run{index, limit, index};
+  }
+};
+
+/// Rows run along `line`. If either tensor is contiguous along another axis, that is `across`, and a block of rows is
+/// transposed on its way in or out.
+class LoopNest {
+ public:
+  Loop line;
+  Loop across;
+  std::array<Loop, max_rank> outer;
+  std::size_t outer_count = 0;
+
+  LoopNest(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
+    const bool has_chain = !pass.chain().empty();
+    const Dims in_strides = strides_of(has_chain ? pass.source() : in);
+    const Dims out_strides = strides_of(out);
+    for (const Index i : memory_order(out)) {
+      const FusedPass::Axis& axis = pass.axes()[to_size(i)];
+      const Index source_extent = pass.source().shape[axis.source];
+      const bool is_plain = axis.map.is_shift() && axis.map.extent() == source_extent;
+      const Loop loop{axis.map.extent(), source_extent, in_strides[axis.source], out_strides[static_cast<int>(i)],
+                      is_plain ? nullptr : &axis.map, axis.source, axis.source == pass.channel_axis()};
+      if (has_chain || !merge(loop)) outer[outer_count++] = loop;
+    }
+    if (!has_chain) {
+      choose_by_strides();
+      return;
+    }
+    // A chain makes one row of pixels at a time.
+    const int rank = pass.source().shape.rank();
+    line = take_least([&](const Loop& loop) { return loop.source_axis != rank - 2; });
+    across = take_least([&](const Loop& loop) { return loop.source_axis != rank - 1; });
+  }
+
+ private:
+  /// Shorter axes waste most of a row's lanes.
+  static constexpr Index short_extent = 16;
+
+  bool merge(const Loop& inner) {
+    if (inner.map != nullptr || (inner.is_channel && inner.extent > 1)) return false;
+    if (inner.extent == 1) return true;
+    if (outer_count == 0) return false;
+    Loop& last = outer[outer_count - 1];
+    if (last.map != nullptr || last.is_channel || last.in_stride != inner.in_stride * inner.extent ||
+        last.out_stride != inner.out_stride * inner.extent) {
+      return false;
+    }
+    last = {last.extent * inner.extent, last.extent * inner.extent, inner.in_stride, inner.out_stride};
+    return true;
+  }
+
+  template <class Key>
+  [[nodiscard]] std::size_t least(const Key& key) const {
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < outer_count; ++i) best = key(outer[i]) <= key(outer[best]) ? i : best;
+    return best;
+  }
+
+  template <class Key>
+  Loop take_least(const Key& key) {
+    if (outer_count == 0) return {};
+    const std::size_t index = least(key);
+    const Loop taken = outer[index];
+    for (std::size_t i = index + 1; i < outer_count; ++i) outer[i - 1] = outer[i];
+    --outer_count;
+    return taken;
+  }
+
+  void choose_by_strides() {
+    const auto by_out = [](const Loop& loop) { return std::pair(loop.extent == 1, loop.out_stride); };
+    const auto by_in = [](const Loop& loop) { return std::pair(loop.source_extent == 1, loop.in_stride); };
+    const bool agree = least(by_out) == least(by_in);
+    line = take_least(by_out);
+    if (agree && line.extent >= short_extent) return;
+    across = agree ? take_least(by_out) : take_least(by_in);
+    if (line.extent < short_extent && line.extent < across.extent) std::swap(line, across);
+  }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,141 @@
+// The elementwise work of a fused pass. Steps call the same rows as the kernels, so they give the same bytes.
+#pragma once
+
+#include <qkern/kernels/drivers/real_access.hpp>
+#include <qkern/reference/standardize.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <functional>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The channel of the first of some elements, and whether each next element has the next channel.
+struct Channel {
+  Index first = 0;
+  bool advances = false;
+
+  [[nodiscard]] Channel after(Index n) const { return {advances ? first + n : first, advances}; }
+};
+
+/// One value per channel of the pass's output, or one for all.
+template <class T>
+struct PerChannel {
+  std::vector<T> values;
+
+  [[nodiscard]] Stream<const T> from(Channel channel) const {
+    if (values.size() == 1) return {values.data(), 0};
+    return {values.data() + channel.first, channel.advances ? 1 : 0};
+  }
+
+  [[nodiscard]] T at(Index channel) const { return *from({channel}).data; }
+
+  /// Channel i takes the value of channel `sources[i]`.
+  void gather(std::span<const Index> sources) {
+    if (values.size() == 1) return;
+    std::vector<T> gathered;
+    for (const Index source : sources) gathered.push_back(values[to_size(source)]);
+    values = std::move(gathered);
+  }
+};
+
+/// Turns stored elements into others: a decode, a standardize, an encode, or a table that stands for several.
+struct Step {
+  using Function = std::function<void(const Step&, Index n, std::byte* out, const std::byte* in, Channel)>;
+
+  Function function;
+  Index in_size = 4;
+  Index out_size = 4;
+  PerChannel<float> scales{{1.0f}};  // These three are equally long, unless a step does not use one.
+  PerChannel<float> means{{0.0f}};
+  PerChannel<std::int32_t> zero_points{{0}};
+
+  void run(Index n, std::byte* out, const std::byte* in, Channel channel) const { function(*this, n, out, in, channel); }
+
+  [[nodiscard]] bool has_channels() const { return scales.values.size() > 1; }
+  [[nodiscard]] Affine affine(Index channel) const { return {scales.at(channel), zero_points.at(channel)}; }
+
+  void set_parameters(const TensorInfo& info) {
+    scales.values.clear();
+    zero_points.values.clear();
+    for (Index i = 0; i < (info.quantization.has_axis ? info.shape[quantized_axis(info)] : 1); ++i) {
+      const Affine parameters = affine_at(info.quantization, i);
+      scales.values.push_back(parameters.scale);
+      zero_points.values.push_back(parameters.zero_point);
+    }
+  }
+};
+
+inline float* as_reals(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
+inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
+
+inline Step decode_step(const Source& from, Target target) {
+  const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : RowPair<DecodeRow>{};
+  Step result{[rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto scales = step.scales.from(channel);
+    if (const DecodeRow row = rows.pick(scales.stride != 0)) {
+      return run_row(row, n, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, scales,
+                     step.zero_points.from(channel));
+    }
+    for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, step.affine(channel.after(i).first));
+  }};
+  result.in_size = from.type.bytes;
+  result.set_parameters(from.info);
+  return result;
+}
+
+inline Step encode_step(const Sink& to, Target target) {
+  const auto rows = rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : RowPair<EncodeRow>{};
+  Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto scales = step.scales.from(channel);
+    if (const EncodeRow row = rows.pick(scales.stride != 0)) {
+      return run_row([&](auto... arguments) { row(arguments..., rule); }, n, Stream<std::byte>{out, step.out_size},
+                     Stream<const float>{as_reals(in)}, scales, step.zero_points.from(channel));
+    }
+    for (Index i = 0; i < n; ++i) encode(as_reals(in)[i], out + i * step.out_size, step.affine(channel.after(i).first), rule);
+  }};
+  result.out_size = to.type.bytes;
+  result.set_parameters(to.info);
+  return result;
+}
+
+inline Step standardize_step(const Standardize& by, Target target) {
+  const auto rows = SimdTargets::pick<RowPair<StandardizeRow>>(target, []<class Rows>(Rows) { return Rows::standardize(); });
+  Step result{[rows](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto means = step.means.from(channel);
+    const auto stddevs = step.scales.from(channel);
+    if (const StandardizeRow row = rows.pick(means.stride != 0)) {
+      return run_row(row, n, Stream<float>{as_reals(out)}, Stream<const float>{as_reals(in)}, means, stddevs);
+    }
+    for (Index i = 0; i < n; ++i) {
+      as_reals(out)[i] = standardized(as_reals(in)[i], means.data[i * means.stride], stddevs.data[i * stddevs.stride]);
+    }
+  }};
+  const auto spread = [count = std::max<std::size_t>({by.mean.size(), by.stddev.size(), 1})](std::span<const float> values, float absent) {
+    if (values.size() > 1) return std::vector<float>(values.begin(), values.end());
+    return std::vector<float>(count, values.empty() ? absent : values[0]);
+  };
+  result.means.values = spread(by.mean, 0);
+  result.scales.values = spread(by.stddev, 1);
+  return result;
+}
+
+/// Runs one step after another, a tile at a time.
+inline void run_steps(std::span<const Step> steps, Index n, std::byte* out, const std::byte* in, Channel channel) {
+  if (steps.size() == 1) return steps[0].run(n, out, in, channel);
+  std::array<ByteTile<>, 2> tiles;
+  for_each_tile(n, [&](Index done, Index length) {
+    const std::byte* from = in + done * steps.front().in_size;
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      std::byte* to = i + 1 == steps.size() ? out + done * steps.back().out_size : tiles[i % 2].data();
+      steps[i].run(length, to, from, channel.after(done));
+      from = to;
+    }
+  });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
