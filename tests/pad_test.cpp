@@ -4,22 +4,6 @@
 namespace qkern::test {
 namespace {
 
-Pad random_pad(Random& random, const Shape& shape) {
-  Pad result{.mode = static_cast<PadMode>(random.one_in(3) ? 0 : random.below(5))};
-  const Index widest = shape.rank() <= 2 ? 40 : shape.rank() <= 4 ? 5 : 1;
-  for (const Index extent : shape) {
-    Index spare = result.mode == PadMode::Constant ? extent : extent - 1;
-    for (Dims* side : {&result.before, &result.after}) {
-      const Index amount = random.one_in(2) ? 0 : random.between(random.one_in(3) ? -spare : 0, widest);
-      spare += std::min<Index>(amount, 0);
-      side->push_back(amount);
-    }
-  }
-  const double value = random.pick(std::array{0.0, 2.5, -2.5, 2.7, 300.0, -1e12, 16777217.0, std::nan("")});
-  result.fill = random.one_in(2) ? Fill::stored(value) : Fill::real(value);
-  return result;
-}
-
 Shape padded_shape(const Shape& shape, const Pad& pad) {
   Shape result = shape;
   for (int axis = 0; axis < shape.rank(); ++axis) result[axis] += pad.before[axis] + pad.after[axis];
@@ -60,7 +44,7 @@ TEST_SUITE("pad") {
       const Shape shape = random.shape(random.below(max_rank + 1), 400);
       Tensor in = random.tensor(random.type(), shape);
       random.fill_with_bits(in);
-      Pad by = random_pad(random, shape);
+      Pad by = random.pad(shape);
       if (const int axis = in.parameters().axis; axis >= 0) by.before[axis] = by.after[axis] = 0;
       Tensor out = random.tensor(in.spec().type, padded_shape(shape, by), in.parameters());
       require_exact_pad(in, out, by, random.pick(presets), true);
@@ -70,7 +54,7 @@ TEST_SUITE("pad") {
   TEST_CASE("other types or parameters requantize") {
     for_trials(300, [](Random& random) {
       const Shape shape = random.shape(random.below(5), 900);
-      const Pad by = random_pad(random, shape);
+      const Pad by = random.pad(shape);
       const Shape out_shape = padded_shape(shape, by);
       const DataType from = random.type();
       const DataType to = spec_of(from).quantized() ? random.type() : DataType::QAsymmS8;

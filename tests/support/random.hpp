@@ -79,6 +79,22 @@ class Random {
     return result;
   }
 
+  Pad pad(const Shape& shape) {
+    Pad result{.mode = static_cast<PadMode>(one_in(3) ? 0 : below(5))};
+    const Index widest = shape.rank() <= 2 ? 40 : shape.rank() <= 4 ? 5 : 1;
+    for (const Index extent : shape) {
+      Index spare = result.mode == PadMode::Constant ? extent : std::max<Index>(extent - 1, 0);
+      for (Dims* side : {&result.before, &result.after}) {
+        const Index amount = one_in(2) ? 0 : between(one_in(3) ? -spare : 0, widest);
+        spare += std::min<Index>(amount, 0);
+        side->push_back(amount);
+      }
+    }
+    const double value = pick(std::array{0.0, 2.5, -2.5, 2.7, 300.0, -1e12, 16777217.0, std::nan("")});
+    result.fill = one_in(2) ? Fill::stored(value) : Fill::real(value);
+    return result;
+  }
+
   float hard_scale() {
     static constexpr std::array special = {1.0f, 0.5f, 0.1f, 0.3f, 1.0f / 255, 7.87402e-40f, 1e-38f, 1e-45f, 3e38f};
     return one_in(4) ? pick(special) : std::exp2(uniform(-12, 6));

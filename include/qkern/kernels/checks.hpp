@@ -22,6 +22,21 @@ enum class Sign : std::uint8_t { Any, NotNegative, Positive };
 /// Whether a kernel can write its output exactly over its input.
 enum class InPlace : std::uint8_t { Allowed, Refused };
 
+/// A range of addresses.
+struct Region {
+  Region() = default;
+  Region(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
+  template <class T>
+  explicit Region(std::span<const T> values) : Region(values.data(), values.size_bytes()) {}
+
+  [[nodiscard]] bool overlaps(const Region& other) const {
+    return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
+  }
+
+  std::uintptr_t start = 0;
+  std::size_t size = 0;
+};
+
 /// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
 class Checks {
  public:
@@ -67,6 +82,18 @@ class Checks {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
   }
 
+  /// A tensor of a built-in type, apart from its buffer.
+  bool description(const char* name, const TensorInfo& info) {
+    Index span = 0;
+    return description(name, info, facts_for(info.type), span);
+  }
+
+  /// Takes over the outcome of another call.
+  bool adopt(const Status& status) {
+    status_ = status;
+    return status.ok();
+  }
+
   bool output_shape(const TensorInfo& out, const Shape& expected) {
     return out.shape == expected || refuse({"out: shape must be ", expected, ", but is ", out.shape});
   }
@@ -106,21 +133,6 @@ class Checks {
   }
 
  private:
-  /// A range of addresses.
-  struct Region {
-    Region() = default;
-    Region(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
-    template <class T>
-    explicit Region(std::span<const T> values) : Region(values.data(), values.size_bytes()) {}
-
-    [[nodiscard]] bool overlaps(const Region& other) const {
-      return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
-    }
-
-    std::uintptr_t start = 0;
-    std::size_t size = 0;
-  };
-
   static bool is_valid(float value, Sign sign) {
     return is_finite(value) && (sign == Sign::Any || value > 0 || (sign == Sign::NotNegative && value == 0));
   }
@@ -156,14 +168,15 @@ class Checks {
     return true;
   }
 
+  bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
+    if (type.bytes == 0) return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
+    return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
+  }
+
   template <class Byte>
   bool tensor(const char* name, const Tensor<Byte>& tensor, Region& region) {
-    if (tensor.type.bytes == 0) {
-      return refuse(
-          {name, ": type ", static_cast<int>(tensor.info.type), " is not built in, so it needs a typed view"});
-    }
     Index span = 0;
-    if (!shape(name, tensor.info.shape) || !strides(name, tensor.info, span)) return false;
+    if (!description(name, tensor.info, tensor.type, span)) return false;
     if (bytes_for(span, tensor.type) > tensor.capacity) {
       const Index holds =
           tensor.type.is_packed() ? tensor.capacity * 8 / tensor.type.bits : tensor.capacity / tensor.type.bytes;
@@ -174,7 +187,7 @@ class Checks {
     if (span > 0 && (region.start & to_size(tensor.type.bytes - 1)) != 0) {
       return refuse({name, ": the buffer is not aligned to the ", tensor.type.bytes, " bytes of ", tensor.type.name});
     }
-    return quantization(name, tensor.info, tensor.type);
+    return true;
   }
 
   /// Also gives the number of elements from the first to the last.

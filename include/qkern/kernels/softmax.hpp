@@ -7,10 +7,14 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+inline bool check_softmax(Checks& check, const Softmax& how, const Shape& shape) {
+  return check_reduced_axis(check, how.axis, shape) && check.real("beta", how.beta, Sign::Positive);
+}
+
 inline Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
   Checks check("softmax");
   if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
-      !check_reduced_axis(check, how.axis, in.info.shape) || !check.real("beta", how.beta, Sign::Positive)) {
+      !check_softmax(check, how, in.info.shape)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};

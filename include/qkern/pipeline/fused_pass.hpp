@@ -131,7 +131,7 @@ class FusedPass {
   }
 
  private:
-  /// Fewer channels than a row has lanes are never the axis that rows run along, and their tables stay in L1.
+  /// So few channels are seldom the axis that rows run along, and their tables stay in L1.
   static constexpr Index most_tables = 15;
 
   void start_from(const TensorInfo& source) {

@@ -161,9 +161,9 @@ inline void own_arrays(To& to, Arrays& arrays) {
 }
 
 inline void own_arrays(Debug& how, Arrays& arrays) {
-  std::span<const char> text = how.layer_name;
+  std::span<const char> text = how.name;
   arrays.own(text);
-  how.layer_name = {text.data(), text.size()};
+  how.name = {text.data(), text.size()};
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -5,6 +5,13 @@
 
 #include <span>
 
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The mean is hidden, or the compiler drops `- 0`, and a NaN stays signalling.
+inline float standardized(float x, float mean, float stddev) { return (x - opaque(mean)) / stddev; }
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
 namespace qkern::inline QKERN_ISA::detail::reference {
 
 inline void standardize(const Input& in, const Output& out, const Standardize& by) {
@@ -13,8 +20,7 @@ inline void standardize(const Input& in, const Output& out, const Standardize& b
       if (values.empty()) return absent;
       return values.size() == 1 ? values[0] : values[to_size(at[resolve_axis(by.axis, at.rank())])];
     };
-    const float mean = opaque(for_channel(by.mean, 0.0f));  // Or the compiler drops `- 0`, and a NaN stays signalling.
-    store(out, at, (load(in, at) - mean) / for_channel(by.stddev, 1.0f));
+    store(out, at, standardized(load(in, at), for_channel(by.mean, 0.0f), for_channel(by.stddev, 1.0f)));
   });
 }
 

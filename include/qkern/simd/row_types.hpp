@@ -40,6 +40,13 @@ using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float
 using EncodeRow = void (*)(Index n, std::byte* out, const float* in, const float* scales,
                            const std::int32_t* zero_points, Rounding rule);
 
+/// `saturate(round(slope * code + intercept))`, from 8 bits to 8 bits.
+struct Line {
+  float slope;
+  float intercept;
+};
+using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line);
+
 /// The rows that pack and unpack take a multiple of this many codes.
 inline constexpr Index packing_block = 4 * block;
 

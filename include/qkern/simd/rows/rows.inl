@@ -6,6 +6,7 @@
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
 #include <qkern/simd/rows/floats.inl>
+#include <qkern/simd/rows/line.inl>
 #include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
 #include <qkern/simd/rows/packing.inl>
@@ -40,6 +41,12 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
     } else {
       return {&encode_float<Format>, &encode_float<Format>};
     }
+  }
+
+  template <class Signed = std::int8_t, class Unsigned = std::uint8_t>  // A template, so that only plans compile it.
+  static LineRow line(bool signed_in, bool signed_out) {
+    if (signed_in) return signed_out ? &line_row<Signed, Signed> : &line_row<Signed, Unsigned>;
+    return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
   }
 
   static PackingRows packing(int bits) {

@@ -1,0 +1,169 @@
+#include "support/random_pipeline.hpp"
+
+namespace qkern::test {
+namespace {
+
+constexpr std::array imagenet_mean = {123.675f, 116.28f, 103.53f};
+constexpr std::array imagenet_stddev = {58.395f, 57.12f, 57.375f};
+constexpr Quantization imagenet_input{0.0186585f, -14};
+
+Pipeline& operator<<(Pipeline&& pipeline, const auto& stage) { return pipeline << stage; }
+
+/// Runs its tasks backwards on the calling thread.
+struct BackwardExecutor final : Executor {
+  int runs = 0;
+  [[nodiscard]] int concurrency() const noexcept override { return 5; }
+  void run(int count, Task task) noexcept override {
+    ++runs;
+    while (count-- > 0) task(count);
+  }
+};
+
+std::vector<int> pass_numbers(const Plan& plan) {
+  std::vector<int> numbers;
+  for (const PlannedStage& stage : plan.stages()) numbers.push_back(stage.pass);
+  return numbers;
+}
+
+std::vector<std::byte> plan_output(const Result<Plan>& plan, const AnyConstView& in) {
+  REQUIRE_EQ(std::string(plan.status().message()), "");
+  std::vector<std::byte> out(storage_bytes(plan->output()));
+  std::vector<std::byte> workspace(plan->workspace_bytes());
+  REQUIRE_EQ(std::string(plan->run(in, view(out, plan->output()), workspace).message()), "");
+  return out;
+}
+
+std::string printed(const Plan& plan) { return (std::ostringstream() << plan).str(); }
+
+}  // namespace
+
+TEST_SUITE("pipeline") {
+  TEST_CASE("a plan gives the bytes of its stages run one by one") {
+    int fused_stages = 0;
+    for_trials(500, [&](Random& random) {
+      RandomPipeline trial(random);
+      for (const Context& context : contexts()) REQUIRE_EQ(trial.difference(context), "");
+      const std::vector<int> numbers = pass_numbers(*trial.pipeline().plan());
+      fused_stages += numbers.empty() ? 0 : static_cast<int>(numbers.size()) - numbers.back();
+    });
+    CHECK_GT(fused_stages, 300);
+  }
+
+  TEST_CASE("a camera chain is one pass, with a few rows of workspace, for any number of threads") {
+    Random random(1);
+    Tensor frame(DataType::QAsymmU8, {720, 640});
+    random.fill_with_bits(frame);
+    Pipeline pipeline(frame.view().info());
+    pipeline << YuvToRgb{} << Letterbox{.width = 608, .height = 608} << SelectChannels{2, 1, 0}
+             << Standardize{-1, imagenet_mean, imagenet_stddev} << Permute{2, 0, 1} << to<DataType::QAsymmS8>(imagenet_input);
+    const Result<Plan> plan = pipeline.plan();
+    REQUIRE(plan.ok());
+    CHECK_EQ(pass_numbers(*plan), std::vector(6, 1));
+    CHECK_LT(plan->workspace_bytes(), 6 * 640 * 3);
+    const char* method = *selected_target() == Target::Reference ? "a table" : "one multiply-add";
+    CHECK_NE(printed(*plan).find(method), std::string::npos);
+
+    const std::vector<std::byte> expected = plan_output(pipeline.plan({}, Fusion::Off), frame.view());
+    CHECK(plan_output(plan, frame.view()) == expected);
+    BackwardExecutor executor;
+    CHECK(plan_output(pipeline.plan({.executor = &executor}), frame.view()) == expected);
+    CHECK_EQ(executor.runs, 1);
+  }
+
+  TEST_CASE("every descriptor is a stage, and its arrays are copied") {
+    std::vector<float> x = Random(1).floats(24, -3, 3);
+    const auto in = view<DataType::Float32>(x, {2, 4, 3});
+    std::vector<float> gamma = {1, 2, 3, 4};
+    const std::vector<float> kept = gamma;
+    const auto check = [&](const auto& stage, const auto& kernel) {
+      std::vector<std::byte> expected(x.size() * sizeof(float));
+      REQUIRE(kernel(AnyConstView(in), view(expected, in.info()), stage, Context{}).ok());
+      const Result<Plan> plan = (Pipeline(in.info()) << stage).plan();
+      std::ranges::fill(gamma, 9.0f);
+      CHECK(plan_output(plan, in) == expected);
+      std::ranges::copy(kept, gamma.begin());
+    };
+    check(Standardize{.mean = gamma, .stddev = gamma}, QKERN_CALL(standardize));
+    check(RmsNorm{.gamma = std::span(gamma).first(3)}, QKERN_CALL(rms_norm));
+    check(InstanceNorm{.gamma = gamma, .beta = gamma}, QKERN_CALL(instance_norm));
+    check(GroupNorm{.groups = 2, .gamma = gamma}, QKERN_CALL(group_norm));
+    check(BatchNorm{.mean = gamma, .variance = gamma}, QKERN_CALL(batch_norm));
+    check(L1Norm{}, QKERN_CALL(l1_norm));
+    check(L2Norm{}, QKERN_CALL(l2_norm));
+    check(Softmax{}, QKERN_CALL(softmax));
+    check(LocalResponseNorm{}, QKERN_CALL(local_response_norm));
+  }
+
+  TEST_CASE("debug prints between stages, and integers can be requantized") {
+    const std::array<std::int32_t, 4> sums = {4, -7, 9, -11};
+    const auto in = view<DataType::Signed32>(sums, {4});
+    std::ostringstream log;
+    Pipeline pipeline(in.info());
+    pipeline << Requantize{.axis = 0, .bias = std::vector<std::int32_t>(4, 1)} << Debug{.name = std::string("sums"), .stream = &log}
+             << to<DataType::QAsymmS8>({.scale = 4}, Requantize{});
+    CHECK(plan_output(pipeline.plan(), in) == std::vector{std::byte{2}, std::byte{254}, std::byte{3}, std::byte{253}});
+    CHECK_NE(log.str().find("\"sums\""), std::string::npos);
+    CHECK_NE(log.str().find("-10"), std::string::npos);
+  }
+
+  TEST_CASE("a permute carries blocked parameters along") {
+    const std::array<std::int8_t, 6> codes = {1, 2, 3, 4, 5, 6};
+    const std::array scales = {1.0f, 10.0f, 100.0f, 1000.0f};
+    const auto in = view<DataType::QSymmS8>(codes, {2, 3}, per_block(1, 2, scales));
+    const Result<Plan> plan = (Pipeline(in.info()) << Permute{1, 0} << to<DataType::Float32>()).plan();
+    REQUIRE(plan.ok());
+    std::vector<float> y(6);
+    REQUIRE(plan->run(in, view(y, plan->output())).ok());
+    CHECK_EQ(y, std::vector<float>{1, 400, 2, 500, 30, 6000});
+  }
+
+  TEST_CASE("a hint holds for the stages after it, and falls back with a reason or fails") {
+    const Target missing = is_available(Target::Neon) ? Target::Avx2 : Target::Neon;
+    Pipeline pipeline(TensorInfo{.shape = {4}});
+    pipeline << Pad{} << missing << Pad{} << Target::Reference << Pad{} << Pad{};
+    const Result<Plan> plan = pipeline.plan({.target = Target::Reference});
+    REQUIRE(plan.ok());
+    std::vector<Target> targets;
+    for (const PlannedStage& stage : plan->stages()) targets.push_back(stage.target);
+    CHECK(targets == std::vector{Target::Reference, *selected_target(), Target::Reference, Target::Reference});
+    CHECK_EQ(std::string(plan->stages()[0].fallback_reason), "");
+    CHECK_NE(printed(*plan).find(std::string("not ") + name(missing) + ": it is not available"), std::string::npos);
+
+    const Status refused = pipeline.plan({.allow_fallback = false}).status();
+    CHECK_EQ(refused.code(), StatusCode::Unavailable);
+    CHECK(std::string(refused.message()).starts_with("stage 2, pad: context: target "));
+  }
+
+  TEST_CASE("a bad stage is refused with its position and the cause") {
+    const auto refusal = [](const auto& stage) {
+      return std::string((Pipeline(TensorInfo{.shape = {2, 3}}) << Permute{1, 0} << stage).plan().status().message());
+    };
+    CHECK_EQ(refusal(Permute{0, 0}), "stage 2, permute: order [0, 0] names axis 0 twice");
+    CHECK_EQ(refusal(Standardize{.mean = imagenet_mean}), "stage 2, standardize: mean has 3 values, but axis 1 has extent 2");
+    CHECK_EQ(refusal(to<DataType::QAsymmS8>({0.0f})), "stage 2, to: out: scale must be finite and positive, but is zero");
+    CHECK_EQ(refusal(Requantize{}), "stage 2, requantize: in must hold integer codes, but is Float32");
+    CHECK(refusal(Debug{.digits = 0}).starts_with("stage 2, debug: digits"));
+    CHECK_EQ(std::string(Pipeline(TensorInfo{.shape = {-1}}).plan().status().message()),
+             "plan: input: shape [-1] has a negative extent");
+  }
+
+  TEST_CASE("run refuses what was not planned, and writes nothing") {
+    std::vector<float> x(20000);
+    std::vector<std::int8_t> q(20000, 7);
+    const auto in = view<DataType::Float32>(x, {20000});
+    const auto out = view<DataType::QAsymmS8>(q, {20000});
+    const Plan plan = *(Pipeline(in.info()) << LayerNorm{} << to<DataType::QAsymmS8>()).plan();
+    std::vector<std::byte> workspace(plan.workspace_bytes());
+    const auto expect = [&](const Status& status, const char* message) { CHECK_EQ(std::string(status.message()), message); };
+    expect(plan.run(in, out), "run: this plan needs a workspace of 80063 bytes, so pass one to run()");
+    expect(plan.run(in, out, std::span(workspace).first(9)), "run: workspace has 9 bytes, but the plan needs 80063");
+    expect(plan.run(view<DataType::Float32>(x, {2}), out, workspace), "run: in: shape must be [20000], but is [2]");
+    expect(plan.run(in, view<DataType::QSymmS8>(q, {20000}), workspace), "run: out: type must be QAsymmS8, but is QSymmS8");
+    expect(plan.run(in, view<DataType::QAsymmS8>(q, {20000}, {2.0f}), workspace),
+           "run: out: its scale and zero point are not those that were planned");
+    expect(plan.run(view(workspace, in.info()), out, workspace), "run: workspace and in overlap");
+    CHECK(q == std::vector<std::int8_t>(20000, 7));
+  }
+}
+
+}  // namespace qkern::test
