@@ -1,7 +1,5 @@
 #include "problem.hpp"
 
-#include <qkern/codec/erased.hpp>
-
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -10,10 +8,6 @@
 
 namespace qkern::bench {
 
-std::size_t size_in_bytes(const TensorInfo& info) {
-  return static_cast<std::size_t>(info.element_count() * detail::facts_for(info.type).bytes);
-}
-
 Buffer::Buffer(std::size_t size)
     : data_(static_cast<std::byte*>(std::aligned_alloc(64, size / 64 * 64 + 128))), size_(size) {
   if (data_ == nullptr) throw std::bad_alloc();
@@ -21,7 +15,7 @@ Buffer::Buffer(std::size_t size)
 }
 
 Problem::Problem(const Operation& operation, const TensorInfo& in, const TensorInfo& out)
-    : operation_(operation), in_(in), out_(out), in_buffer_(size_in_bytes(in)), out_buffer_(size_in_bytes(out)) {
+    : operation_(operation), in_(in), out_(out), in_buffer_(storage_bytes(in)), out_buffer_(storage_bytes(out)) {
   std::minstd_rand random(1);
   if (in.type == DataType::Float32) {
     std::uniform_real_distribution<float> reals(-4, 4);
@@ -35,10 +29,12 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
   const std::span<const std::byte> actual = out_buffer_.bytes();
   if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return true;
 
-  const bool normalizes = as<LocalResponseNorm>() != nullptr || as<LayerNorm>() != nullptr;
+  const bool normalizes = is_one_of<LocalResponseNorm, LayerNorm, RmsNorm, L2Norm, InstanceNorm, Softmax>(operation_);
   const detail::TypeFacts& type = detail::facts_for(out_.type);
-  if (!normalizes && (exact || !type.quantized || as<Convert>() == nullptr)) return false;
+  if (!normalizes && (exact || !type.quantized || !is_one_of<Convert, CameraJob>(operation_))) return false;
 
+  // Resizes agree only to within one level, which is at most one code here.
+  const bool resizes = as<CameraJob>() != nullptr && as<CameraJob>()->letterboxes;
   const float tolerance = normalizes ? 1e-5f : 1;
   detail::DecodeOne decode = nullptr;
   detail::visit_data_type(out_.type, [&]<DataType Type>() { decode = &detail::decode_one<Codec<Type>>; });
@@ -48,7 +44,7 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
     if (!(difference <= tolerance)) return false;
     differences += difference > 0 ? 1 : 0;
   }
-  return normalizes || differences * 50 <= actual.size();  // An inexact peer may miss near ties, but not everywhere.
+  return normalizes || resizes || differences * 50 <= actual.size();  // An inexact peer may miss near ties, but not everywhere.
 }
 
 }  // namespace qkern::bench

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
-#include <qkern/core/any_view.hpp>
-#include <qkern/core/descriptors/layer_norm.hpp>
-#include <qkern/core/descriptors/local_response_norm.hpp>
-#include <qkern/core/descriptors/pad.hpp>
-#include <qkern/core/descriptors/permute.hpp>
+#include <qkern/qkern.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -14,9 +10,6 @@
 #include <variant>
 
 namespace qkern::bench {
-
-/// Of a dense tensor.
-std::size_t size_in_bytes(const TensorInfo& info);
 
 /// Zeroed bytes that start on a cache line.
 class Buffer {
@@ -37,7 +30,23 @@ struct Convert {
   Rounding rounding{};
 };
 
-using Operation = std::variant<Convert, Permute, Pad, LocalResponseNorm, LayerNorm>;
+struct DynamicQuantize {};
+
+/// An HWC frame becomes a CHW model input: standardized and padded at the bottom, or, from BGR, letterboxed.
+struct CameraJob {
+  static constexpr std::array mean = {123.675f, 116.28f, 103.53f};
+  static constexpr std::array stddev = {58.395f, 57.12f, 57.375f};
+  bool letterboxes = false;
+};
+
+using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
+                               InstanceNorm, Softmax, CameraJob>;
+
+/// Whether an operation is one of some kinds.
+template <class... Kinds>
+bool is_one_of(const Operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
 
 /// An operation with its data. Every implementation reads and writes the same two buffers.
 class Problem {

@@ -66,7 +66,7 @@ void RatioTable::Finalize() {
     const double goal = seconds(workload.name, workload.goal.peer) / workload.goal.ratio;
     out << std::left << std::setw(25) << workload.name;
     cell(12, fixed(own * 1e6, 2));
-    cell(7, fixed(static_cast<double>(size_in_bytes(workload.in) + size_in_bytes(workload.out)) / own / 1e9, 1));
+    cell(7, fixed(static_cast<double>(storage_bytes(workload.in) + storage_bytes(workload.out)) / own / 1e9, 1));
     for (const std::string& peer : peers) cell(10, ratio(seconds(workload.name, peer), own));
     cell(15, fixed(workload.goal.ratio, 2) + " " + workload.goal.peer);
     cell(9, goal > 0 ? fixed(100 * goal / own, 0) + "%" : "-");

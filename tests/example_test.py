@@ -68,6 +68,13 @@ class Example(unittest.TestCase):
         for path in photographs:
             self.assert_matches_numpy(path)
 
+    def test_letterbox(self) -> None:
+        boxed = Image.new("RGB", (50, 47), (114, 114, 114))
+        boxed.paste(self.picture, (0, 5))
+        result = run(self.saved("in.png"), *FLAGS, "--letterbox", "50x47", "--out", self.out)
+        self.assertIn("placed  as 50x37, from column 0 and row 5", result.stdout)
+        np.testing.assert_array_equal(np.load(self.out), prepared(boxed), strict=True)
+
     def test_bad_files(self) -> None:
         self.assert_refused("No such file", self.folder / "absent.png")
         self.assert_refused("folder", self.folder)
@@ -85,6 +92,7 @@ class Example(unittest.TestCase):
             "--scale": ["0", "1e99", "0,5"],
             "--zero-point": ["128", "1.5"],
             "--pad-to": ["0", "2000000000"],
+            "--letterbox": ["640", "0x5", "5x-1", "99999x99999"],
             "--unknown": ["1"],
         }
         for flag, values in bad.items():

@@ -1,9 +1,10 @@
-#include <qkern/qkern.hpp>
+#include <qkern/pipeline.hpp>
 
 #include "implementation.hpp"
 
 #include <stdexcept>
 #include <variant>
+#include <vector>
 
 namespace qkern::bench {
 namespace {
@@ -12,6 +13,7 @@ struct Call {
   AnyConstView in;
   AnyView out;
   Context context;
+  Fusion fusion;
 
   template <class Kernel>
   [[nodiscard]] Run checked(const Kernel& kernel) const {
@@ -42,14 +44,37 @@ struct Call {
   Run operator()(const LayerNorm& how) const {
     return checked([how](auto& x, auto& y, auto& c) { return layer_norm(x, y, how, c); });
   }
+  Run operator()(const RmsNorm& how) const { return checked([how](auto& x, auto& y, auto& c) { return rms_norm(x, y, how, c); }); }
+  Run operator()(const L2Norm& how) const { return checked([how](auto& x, auto& y, auto& c) { return l2_norm(x, y, how, c); }); }
+  Run operator()(const InstanceNorm& how) const { return checked([how](auto& x, auto& y, auto& c) { return instance_norm(x, y, how, c); }); }
+  Run operator()(const Softmax& how) const { return checked([how](auto& x, auto& y, auto& c) { return softmax(x, y, how, c); }); }
+  Run operator()(const DynamicQuantize& /*how*/) const {
+    return checked([](auto& x, auto& y, auto& c) { return Status(dynamic_quantize(x, y, c).status()); });
+  }
+
+  Run operator()(const CameraJob& job) const {
+    const Shape& shape = out.info().shape;
+    Pipeline pipeline(in.info());
+    if (job.letterboxes) pipeline << Letterbox{.width = shape[2], .height = shape[1]} << SelectChannels{2, 1, 0};
+    pipeline << Standardize{2, CameraJob::mean, CameraJob::stddev};
+    if (!job.letterboxes) pipeline << Pad{.after = {shape[1] - in.info().shape[0], 0, 0}};
+    pipeline << Permute{2, 0, 1} << to<DataType::QAsymmS8>(out.info().quantization);
+    const Result<Plan> plan = pipeline.plan(context, fusion);
+    if (!plan.ok()) throw std::runtime_error(plan.status().message());
+    const auto workspace = std::make_shared<Buffer>(plan->workspace_bytes());
+    return checked([plan, workspace](auto& x, auto& y, auto&) { return plan->run(x, y, workspace->bytes()); });
+  }
 };
 
-template <Target On>
+template <Target On, Fusion Fuses = Fusion::Off>
 Run prepare(const Problem& problem) {
-  return std::visit(Call{problem.in_view(), problem.out_view(), {.target = On}}, problem.operation());
+  return std::visit(Call{problem.in_view(), problem.out_view(), {.target = On}, Fuses}, problem.operation());
 }
 
-const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare<Target::Auto>);
+const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare<Target::Auto, Fusion::On>);
+
+bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) { return is_one_of<CameraJob>(operation); }
+const Implementation unfused("unfused", Check::Exact, has_stages, prepare<Target::Auto>);
 
 }  // namespace
 

@@ -1,5 +1,5 @@
-// An image becomes a model's int8 input: standardize, pad, permute, quantize.
-#include <qkern/qkern.hpp>
+// An image becomes a model's int8 input: standardize, pad, permute and quantize, fused into one pass.
+#include <qkern/pipeline.hpp>
 
 #include "image.hpp"
 #include "npy.hpp"
@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cinttypes>
 #include <cstdio>
 #include <stdexcept>
 #include <string>
@@ -21,63 +22,56 @@ void require(const qkern::Status& status) {
   if (!status.ok()) throw std::runtime_error(status.message());
 }
 
-/// The four steps, and the buffers between them.
+/// Of the pixels. The scale is 1, so their real values are 0..255.
+qkern::TensorInfo frame_of(const Image& image) { return {DataType::QAsymmU8, {1, image.height, image.width, 3}}; }
+
+qkern::Letterbox letterbox_of(const Size& size) { return {.width = size.width, .height = size.height}; }
+
+qkern::Pipeline pipeline_for(const Image& image, const Options& options) {
+  const qkern::TensorInfo frame = frame_of(image);
+  const Size size = options.letterbox.value_or(Size{frame.shape[2], frame.shape[1]});
+  const auto border = [&](qkern::Index extent) { return (options.pad_to - extent % options.pad_to) % options.pad_to; };
+  const Size padded{size.width + border(size.width), size.height + border(size.height)};
+  if (padded.width > static_cast<qkern::Index>(max_pixels) / padded.height) {
+    throw std::runtime_error(std::string(options.letterbox ? "--letterbox with " : "") + "--pad-to makes the image " +
+                             std::to_string(padded.width) + "x" + std::to_string(padded.height) +
+                             ", and the limit is " + std::to_string(max_pixels) + " pixels");
+  }
+
+  qkern::Pipeline pipeline(frame);
+  if (options.letterbox) pipeline << letterbox_of(size);
+  pipeline << qkern::Standardize{.axis = 3, .mean = options.mean, .stddev = options.stddev}
+           << qkern::Pad{.after = {0, border(size.height), border(size.width), 0}}
+           << qkern::Permute{0, 3, 1, 2}
+           << qkern::to<DataType::QAsymmS8>({options.scale, options.zero_point});
+  return pipeline;
+}
+
+/// A plan, with the buffers to run it.
 class Preparation {
  public:
-  Preparation(const Image& image, const Options& options)
-      : image_(image), options_(options), height_(rounded_up(image.height)), width_(rounded_up(image.width)) {
-    if (height_ * width_ > max_pixels) {
-      throw std::runtime_error("--pad-to makes the image " + std::to_string(width_) + "x" + std::to_string(height_) +
-                               ", and the limit is " + std::to_string(max_pixels) + " pixels");
-    }
-    standardized_.resize(image.pixels.size());
-    padded_.resize(height_ * width_ * 3);
-    planar_.resize(padded_.size());
-    codes_.resize(padded_.size());
-  }
+  Preparation(const Image& image, const qkern::Result<qkern::Plan>& plan)
+      : image_(image), plan_((require(plan.status()), *plan)), workspace_(plan_.workspace_bytes()), codes_(storage_bytes(plan_.output())) {}
 
-  [[nodiscard]] qkern::Shape shape() const { return {1, 3, height_, width_}; }
+  [[nodiscard]] const qkern::Shape& shape() const { return plan_.output().shape; }
   [[nodiscard]] const std::vector<std::int8_t>& codes() const { return codes_; }
 
-  void run(const qkern::Context& context) {
-    const qkern::Shape frame{1, image_.height, image_.width, 3};
-    const auto pixels = view<DataType::QAsymmU8>(image_.pixels, frame);  // Scale 1: the real values are 0..255.
-    const auto standardized = view<DataType::Float32>(standardized_, frame);
-    const auto padded = view<DataType::Float32>(padded_, {1, height_, width_, 3});
-    const auto planar = view<DataType::Float32>(planar_, shape());
-    const auto input = view<DataType::QAsymmS8>(codes_, shape(), {options_.scale, options_.zero_point});
-
-    const qkern::Standardize statistics{.axis = 3, .mean = options_.mean, .stddev = options_.stddev};
-    const qkern::Pad border{.after = {0, height_ - image_.height, width_ - image_.width, 0}};
-    require(qkern::standardize(pixels, standardized, statistics, context));
-    require(qkern::pad(standardized, padded, border, context));
-    require(qkern::permute(padded, planar, {0, 3, 1, 2}, context));
-    require(qkern::quantize(planar, input, context));
-  }
+  void run() { require(plan_.run(view(image_.pixels, plan_.input()), view(codes_, plan_.output()), workspace_)); }
 
  private:
-  [[nodiscard]] std::size_t rounded_up(std::size_t extent) const {
-    const auto multiple = static_cast<std::size_t>(options_.pad_to);
-    return (extent + multiple - 1) / multiple * multiple;
-  }
-
   const Image& image_;
-  const Options& options_;
-  std::size_t height_;
-  std::size_t width_;
-  std::vector<float> standardized_;
-  std::vector<float> padded_;
-  std::vector<float> planar_;
+  qkern::Plan plan_;
+  std::vector<std::byte> workspace_;
   std::vector<std::int8_t> codes_;
 };
 
 /// The best time of the runs that fit in a quarter of a second.
-double milliseconds(Preparation& preparation, const qkern::Context& context) {
+double milliseconds(Preparation& preparation) {
   using Milliseconds = std::chrono::duration<double, std::milli>;
   Milliseconds best = Milliseconds::max();
   for (Milliseconds spent{0}; spent.count() < 250;) {
     const auto start = std::chrono::steady_clock::now();
-    preparation.run(context);
+    preparation.run();
     const Milliseconds time = std::chrono::steady_clock::now() - start;
     best = std::min(best, time);
     spent += time;
@@ -87,16 +81,21 @@ double milliseconds(Preparation& preparation, const qkern::Context& context) {
 
 int run(const Options& options) {
   const Image image = options.image ? read_image(*options.image) : generated_image();
-  Preparation fast(image, options);
-  Preparation reference(image, options);
-  const double fast_time = milliseconds(fast, {});
-  const double reference_time = milliseconds(reference, {.target = qkern::Target::Reference});
+  const qkern::Pipeline pipeline = pipeline_for(image, options);
+  Preparation fast(image, pipeline.plan());
+  Preparation reference(image, pipeline.plan({.target = qkern::Target::Reference}, qkern::Fusion::Off));
+  const double fast_time = milliseconds(fast);
+  const double reference_time = milliseconds(reference);
   if (fast.codes() != reference.codes()) throw std::logic_error("the bytes differ from the reference's");
   if (options.out) write_npy(*options.out, fast.shape(), fast.codes());
 
   std::printf("image   %s, %zux%zu\n", options.image.value_or("generated").c_str(), image.width, image.height);
-  std::printf("tensor  1x3x%lldx%lld QAsymmS8, scale %g, zero point %d\n", static_cast<long long>(fast.shape()[2]),
-              static_cast<long long>(fast.shape()[3]), static_cast<double>(options.scale), options.zero_point);
+  if (options.letterbox) {
+    const qkern::LetterboxGeometry place = *letterbox_geometry(frame_of(image), letterbox_of(*options.letterbox));
+    std::printf("placed  as %" PRId64 "x%" PRId64 ", from column %" PRId64 " and row %" PRId64 "\n", place.width, place.height, place.left, place.top);
+  }
+  std::printf("tensor  1x3x%" PRId64 "x%" PRId64 " QAsymmS8, scale %g, zero point %d\n", fast.shape()[2],
+              fast.shape()[3], static_cast<double>(options.scale), options.zero_point);
   std::printf("target  %s\n", qkern::name(*qkern::selected_target()));
   std::printf("time    %.3f ms; the reference takes %.3f ms, %.0f times as long\n", fast_time, reference_time,
               reference_time / fast_time);

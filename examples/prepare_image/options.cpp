@@ -37,6 +37,13 @@ std::array<float, 3> per_channel(const std::string& flag, const std::string& tex
   return values;
 }
 
+Size size_from(const std::string& flag, const std::string& text) {
+  const std::vector<std::string> parts = CLI::detail::split(CLI::detail::to_lower(text), 'x');
+  if (parts.size() != 2) throw std::runtime_error(flag + " needs a size, as in 640x480, not '" + text + "'");
+  const auto extent = [&](const std::string& part) { return number<int>(flag, part, "positive integers", [](int n) { return n > 0; }); };
+  return {extent(parts[0]), extent(parts[1])};
+}
+
 }  // namespace
 
 std::optional<Options> parse_options(int argc, char** argv) {
@@ -60,6 +67,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add("--pad-to", "N", "Pad the bottom and right to a multiple of N. Default 32", [&](Text text) {
     options.pad_to = number<int>("--pad-to", text, "a positive integer", [](int n) { return n > 0; });
   });
+  add("--letterbox", "WxH", "First fit the image into this size, between grey borders",
+      [&](Text text) { options.letterbox = size_from("--letterbox", text); });
   add("--out", "FILE.npy", "Save the tensor for numpy", [&](Text text) { options.out = text; });
 
   try {

@@ -5,6 +5,11 @@
 #include <optional>
 #include <string>
 
+struct Size {
+  std::int64_t width;
+  std::int64_t height;
+};
+
 /// The command line. The defaults are ImageNet's statistics, and the parameters that cover their range.
 struct Options {
   std::optional<std::string> image;
@@ -13,6 +18,7 @@ struct Options {
   float scale = 0.0186585f;
   std::int32_t zero_point = -14;
   std::int32_t pad_to = 32;
+  std::optional<Size> letterbox;
   std::optional<std::string> out;
 };
 

@@ -133,7 +133,7 @@ template <>
 struct StageKind<Debug> {
   static constexpr const char* name = "debug";
 
-  static bool infer(Checks&, const Debug&, const TensorInfo&, TensorInfo&, Arrays&) { return true; }
+  static bool infer(Checks& check, const Debug& how, const TensorInfo&, TensorInfo&, Arrays&) { return check_debug(check, how); }
 
   static Status run(const AnyConstView& in, const AnyView& out, const Debug& how, const Context& context) {
     const Status printed = debug(in, how);
