@@ -47,7 +47,7 @@ void run() {
   require(plan->run(output, view(rows, plan->output())));
 
   // The threshold becomes a code once, so the scan compares bytes, and is never off by one.
-  const CodeRange confident = codes_where<DataType::QAsymmS8>(Is::Greater, 0.25f, {parameters.scale, parameters.zero_point});
+  const CodeRange confident = codes_where<DataType::QAsymmS8>(Is::Above, 0.25f, {parameters.scale, parameters.zero_point});
   std::printf("score > 0.25 means a code from %d up\n", static_cast<int>(confident.lowest));
 
   const LetterboxGeometry geometry = *letterbox_geometry({DataType::QAsymmU8, {1080, 1920, 3}}, model_input);
