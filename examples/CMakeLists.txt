@@ -3,6 +3,9 @@ foreach(example IN ITEMS faulty_kernels custom_codec)
   target_link_libraries(${example} PRIVATE qkern::qkern)
 endforeach()
 
+add_executable(decode_detections decode_detections/main.cpp)
+target_link_libraries(decode_detections PRIVATE qkern::qkern)
+
 find_package(CLI11 CONFIG QUIET)
 find_path(MAGICK_INCLUDE_DIR Magick++.h PATH_SUFFIXES GraphicsMagick)
 find_library(MAGICK_CXX_LIBRARY GraphicsMagick++)

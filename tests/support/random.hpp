@@ -16,18 +16,19 @@ inline int from_environment(const char* variable, int otherwise) {
 
 class Random {
  public:
-  explicit Random(int seed) : engine_(static_cast<std::uint64_t>(seed)) {}
+  /// A fuzzer steers the first draws: each byte of `steering` gives one.
+  explicit Random(int seed, std::span<const std::uint8_t> steering = {}) : engine_(static_cast<std::uint64_t>(seed)), steering_(steering) {}
 
   /// From `low` to `high`, both included. The standard distributions differ between libraries.
   Index between(Index low, Index high) {
-    return low + static_cast<Index>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+    return low + static_cast<Index>(next() % static_cast<std::uint64_t>(high - low + 1));
   }
   int below(int n) { return static_cast<int>(between(0, n - 1)); }
   bool one_in(int n) { return below(n) == 0; }
   float uniform(double low, double high) {
-    return static_cast<float>(low + (high - low) * std::ldexp(static_cast<double>(engine_() >> 11), -53));
+    return static_cast<float>(low + (high - low) * std::ldexp(static_cast<double>(next() >> 11), -53));
   }
-  Bits bits() { return static_cast<Bits>(engine_()); }
+  Bits bits() { return static_cast<Bits>(next()); }
 
   template <class Range>
   auto pick(const Range& choices) {
@@ -204,7 +205,15 @@ class Random {
     return result;
   }
 
+  std::uint64_t next() {
+    if (steering_.empty()) return engine_();
+    const std::uint64_t byte = steering_.front();
+    steering_ = steering_.subspan(1);
+    return byte << 56 | byte;
+  }
+
   std::mt19937_64 engine_;
+  std::span<const std::uint8_t> steering_;
 };
 
 /// Runs `trial(random)` many times. A failure names the seed that repeats it as the first trial.

@@ -62,7 +62,8 @@ class RandomPipeline {
     const DataType type = starts_with_yuv_ || random_.one_in(2) ? DataType::QAsymmU8 : random_.type();
     const bool is_plain = starts_with_yuv_ || !random_.one_in(3);
     Tensor tensor = random_.tensor(type, shape, is_plain ? Parameters{} : random_.any_parameters(type, shape, 200));
-    random_.one_in(2) ? random_.fill_with_bits(tensor) : random_.fill_with_reals(tensor, -20, 260);
+    Random values(random_.below(1000));  // Apart, so that a fuzzer's bytes go to the stages.
+    random_.one_in(2) ? values.fill_with_bits(tensor) : values.fill_with_reals(tensor, -20, 260);
     return tensor;
   }
 
