@@ -22,14 +22,13 @@ enum class Sign : std::uint8_t { Any, NotNegative, Positive };
 /// Whether a kernel can write its output exactly over its input.
 enum class InPlace : std::uint8_t { Allowed, Refused };
 
-/// A range of addresses.
-struct Region {
-  Region() = default;
-  Region(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
+struct AddressRange {
+  AddressRange() = default;
+  AddressRange(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
   template <class T>
-  explicit Region(std::span<const T> values) : Region(values.data(), values.size_bytes()) {}
+  explicit AddressRange(std::span<const T> values) : AddressRange(values.data(), values.size_bytes()) {}
 
-  [[nodiscard]] bool overlaps(const Region& other) const {
+  [[nodiscard]] bool overlaps(const AddressRange& other) const {
     return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
   }
 
@@ -63,7 +62,7 @@ class Checks {
 
   /// Each tensor by itself, and that writing the output harms neither.
   bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
-    Region read;
+    AddressRange read;
     if (!tensor("in", in, read) || !tensor("out", out, written_)) return false;
     if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
       return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
@@ -121,7 +120,7 @@ class Checks {
   /// That a borrowed array lies outside the output. Call it after `operands`.
   template <class T>
   bool unwritten(const char* name, std::span<const T> values) {
-    return !Region(values).overlaps(written_) || refuse({name, " and out overlap"});
+    return !AddressRange(values).overlaps(written_) || refuse({name, " and out overlap"});
   }
 
   /// Every value of an array. `owner` starts the message.
@@ -174,7 +173,7 @@ class Checks {
   }
 
   template <class Byte>
-  bool tensor(const char* name, const Tensor<Byte>& tensor, Region& region) {
+  bool tensor(const char* name, const Tensor<Byte>& tensor, AddressRange& region) {
     Index span = 0;
     if (!description(name, tensor.info, tensor.type, span)) return false;
     if (bytes_for(span, tensor.type) > tensor.capacity) {
@@ -258,14 +257,14 @@ class Checks {
 
   bool unwritten(const char* name, const Quantization& q) {
     if (!q.has_axis) return true;
-    return !(Region(q.scales).overlaps(written_) || Region(q.f16_scales).overlaps(written_) ||
-             Region(q.zero_points).overlaps(written_)) ||
+    return !(AddressRange(q.scales).overlaps(written_) || AddressRange(q.f16_scales).overlaps(written_) ||
+             AddressRange(q.zero_points).overlaps(written_)) ||
            refuse({name, ": its scales or zero points lie inside out"});
   }
 
   const char* kernel_;
   Target target_ = Target::Reference;
-  Region written_;
+  AddressRange written_;
   Status status_;
 };
 

@@ -110,7 +110,7 @@ class Plan {
     }
     const auto used = workspace.first(workspace_bytes());
     return check.unwritten("workspace", used) &&
-           (!detail::Region(used).overlaps(detail::Region(in.buffer().first(storage_bytes(in.info())))) ||
+           (!detail::AddressRange(used).overlaps(detail::AddressRange(in.buffer().first(storage_bytes(in.info())))) ||
             check.refuse({"workspace and in overlap"}));
   }
 

@@ -112,7 +112,7 @@ class Fuser {
   static constexpr bool is_camera = makes_rows<D> || std::is_same_v<D, Crop> || std::is_same_v<D, SelectChannels>;
 
   template <class Visit>
-  [[nodiscard]] bool visit(std::size_t index, const Visit& visitor) const {
+  bool visit(std::size_t index, const Visit& visitor) const {
     return std::visit([&](const auto& how) { return visitor(how, schedule_.input_of(index), schedule_.planned[index].output); },
                       schedule_.stages[index].stage->fusible());
   }
