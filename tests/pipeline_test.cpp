@@ -7,8 +7,6 @@ constexpr std::array imagenet_mean = {123.675f, 116.28f, 103.53f};
 constexpr std::array imagenet_stddev = {58.395f, 57.12f, 57.375f};
 constexpr Quantization imagenet_input{0.0186585f, -14};
 
-Pipeline& operator<<(Pipeline&& pipeline, const auto& stage) { return pipeline << stage; }
-
 /// Runs its tasks backwards on the calling thread.
 struct BackwardExecutor final : Executor {
   int runs = 0;
