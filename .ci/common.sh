@@ -33,10 +33,12 @@ files() { git ls-files --cached --others --exclude-standard "$@"; }
 use_python() {
   local environment=$root/build/python
   python3 -c 'import ensurepip' 2>/dev/null || need file:/usr/lib/python3*/ensurepip=python3-venv
-  if ! cmp -s .ci/requirements.txt "$environment/requirements.txt"; then
+  (
+    take_turn python
+    cmp -s .ci/requirements.txt "$environment/requirements.txt" && exit
     python3 -m venv "$environment"
     "$environment/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
     cp .ci/requirements.txt "$environment"
-  fi
+  )
   PATH=$environment/bin:$PATH
 }

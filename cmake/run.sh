@@ -13,8 +13,17 @@ have_header() {
   return 1
 }
 
+# take_turn NAME  Makes scripts that run at the same time wait for each other, until the calling subshell ends.
+take_turn() {
+  have_command flock || return 0
+  mkdir -p "$root/build"
+  exec 9>"$root/build/.$1.lock"
+  flock 9
+}
+
 # need KIND:NAME=PACKAGE...  Installs each Debian package whose command, file or header is not there.
-need() {
+need() (
+  take_turn install
   local wanted probe missing=()
   for wanted; do
     probe=${wanted%=*}
@@ -34,13 +43,14 @@ need() {
     printf '%s\nqkern: could not install %s\n' "$log" "${missing[*]}" >&2
     return 1
   fi
-}
+)
 
 # shellcheck disable=SC2034
 basics=("command:${CXX:-c++}=g++" command:cmake=cmake command:ninja=ninja-build header:xsimd/xsimd.hpp=libxsimd-dev)
 
 # build PRESET [TARGET...]  Builds in build/PRESET. It is silent when there is nothing to do.
-build() {
+build() (
+  take_turn "$1"
   local preset=$1 log
   local folder=$root/build/$preset
   shift
@@ -51,4 +61,4 @@ build() {
   fi
   log=$(cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}" 2>&1) ||
     { echo "$log" >&2 && return 1; }
-}
+)
