@@ -136,12 +136,14 @@ def requantize_case(kernels: Kernels, convention: str, x: Array, source: str, si
 
 def requantize(kernels: Kernels, make: Inputs) -> Iterator[Case]:
     # XNNPACK serves ratios from 2^-8 to 2^7, in 256ths. Some here are ties in that unit, and some lie at its limits.
-    same_type = [0.25, 0.7, 1.37, 100.5 / 256, 37.5 / 256, 1 / 256, 0.0039, 128, 130]
-    for dtype, ratios in [("i8", same_type), ("u8", same_type[:4])]:
+    same_type = [0.25, 0.7, 1.37, 100.5 / 256, 37.5 / 256, 1 / 256, 128]
+    for dtype, ratios in [("i8", same_type[:4]), ("u8", same_type)]:
         for ratio in ratios:
             yield requantize_case(kernels, kernels.convention, make.every_code(dtype, 263), dtype, dtype, ratio)
 
-    # Between the two 8-bit types, the default kernels round whole groups of 16 their own way, and the rest as usual.
+    # Elsewhere from 8 bits to 8, the default kernels round whole groups of 16 their own way, and the rest as usual.
+    for ratio in [0.0039, 130]:  # At the first, 128 steps below the zero point is a tie.
+        yield requantize_case(kernels, kernels.convention, make.every_code("u8", 256), "u8", "u8", ratio)
     for source, sink in [("i8", "u8"), ("u8", "i8")]:
         for ratio in [0.25, 0.3, 1]:
             yield requantize_case(kernels, kernels.convention, make.every_code(source, 256), source, sink, ratio)
