@@ -44,7 +44,8 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
     if (!(difference <= tolerance)) return false;
     differences += difference > 0 ? 1 : 0;
   }
-  return normalizes || resizes || differences * 50 <= actual.size();  // An inexact peer may miss near ties, but not everywhere.
+  return normalizes || resizes ||
+         differences * 50 <= actual.size();  // An inexact peer may miss near ties, but not everywhere.
 }
 
 }  // namespace qkern::bench

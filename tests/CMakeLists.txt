@@ -13,8 +13,7 @@ target_link_libraries(qkern_tests PRIVATE qkern::qkern doctest::doctest Eigen3::
 target_compile_definitions(qkern_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # Each suite runs every type on every target, so they share one translation unit, and compile those rows once.
-option(QKERN_UNITY_TESTS "Compile the suites as one file" ON)
-set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ${QKERN_UNITY_TESTS} UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/main.cpp support/eigen_oracle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(suite IN LISTS suites)

@@ -53,7 +53,8 @@ TEST_SUITE("pipeline") {
     random.fill_with_bits(frame);
     Pipeline pipeline(frame.view().info());
     pipeline << YuvToRgb{} << Letterbox{.width = 608, .height = 608} << SelectChannels{2, 1, 0}
-             << Standardize{-1, imagenet_mean, imagenet_stddev} << Permute{2, 0, 1} << to<DataType::QAsymmS8>(imagenet_input);
+             << Standardize{-1, imagenet_mean, imagenet_stddev} << Permute{2, 0, 1}
+             << to<DataType::QAsymmS8>(imagenet_input);
     const Result<Plan> plan = pipeline.plan();
     REQUIRE(plan.ok());
     CHECK_EQ(pass_numbers(*plan), std::vector(6, 1));
@@ -97,7 +98,8 @@ TEST_SUITE("pipeline") {
     const auto in = view<DataType::Signed32>(sums, {4});
     std::ostringstream log;
     Pipeline pipeline(in.info());
-    pipeline << Requantize{.axis = 0, .bias = std::vector<std::int32_t>(4, 1)} << Debug{.name = std::string("sums"), .stream = &log}
+    pipeline << Requantize{.axis = 0, .bias = std::vector<std::int32_t>(4, 1)}
+             << Debug{.name = std::string("sums"), .stream = &log}
              << to<DataType::QAsymmS8>({.scale = 4}, Requantize{});
     CHECK(plan_output(pipeline.plan(), in) == std::vector{std::byte{2}, std::byte{254}, std::byte{3}, std::byte{253}});
     CHECK_NE(log.str().find("\"sums\""), std::string::npos);
@@ -137,8 +139,10 @@ TEST_SUITE("pipeline") {
       return std::string((Pipeline(TensorInfo{.shape = {2, 3}}) << Permute{1, 0} << stage).plan().status().message());
     };
     CHECK_EQ(refusal(Permute{0, 0}), "stage 2, permute: order [0, 0] names axis 0 twice");
-    CHECK_EQ(refusal(Standardize{.mean = imagenet_mean}), "stage 2, standardize: mean has 3 values, but axis 1 has extent 2");
-    CHECK_EQ(refusal(to<DataType::QAsymmS8>({0.0f})), "stage 2, to: out: scale must be finite and positive, but is zero");
+    CHECK_EQ(refusal(Standardize{.mean = imagenet_mean}),
+             "stage 2, standardize: mean has 3 values, but axis 1 has extent 2");
+    CHECK_EQ(refusal(to<DataType::QAsymmS8>({0.0f})),
+             "stage 2, to: out: scale must be finite and positive, but is zero");
     CHECK_EQ(refusal(Requantize{}), "stage 2, requantize: in must hold integer codes, but is Float32");
     CHECK(refusal(Debug{.digits = 0}).starts_with("stage 2, debug: digits"));
     CHECK_EQ(std::string(Pipeline(TensorInfo{.shape = {-1}}).plan().status().message()),
@@ -152,11 +156,14 @@ TEST_SUITE("pipeline") {
     const auto out = view<DataType::QAsymmS8>(q, {20000});
     const Plan plan = *(Pipeline(in.info()) << LayerNorm{} << to<DataType::QAsymmS8>()).plan();
     std::vector<std::byte> workspace(plan.workspace_bytes());
-    const auto expect = [&](const Status& status, const char* message) { CHECK_EQ(std::string(status.message()), message); };
+    const auto expect = [&](const Status& status, const char* message) {
+      CHECK_EQ(std::string(status.message()), message);
+    };
     expect(plan.run(in, out), "run: this plan needs a workspace of 80063 bytes, so pass one to run()");
     expect(plan.run(in, out, std::span(workspace).first(9)), "run: workspace has 9 bytes, but the plan needs 80063");
     expect(plan.run(view<DataType::Float32>(x, {2}), out, workspace), "run: in: shape must be [20000], but is [2]");
-    expect(plan.run(in, view<DataType::QSymmS8>(q, {20000}), workspace), "run: out: type must be QAsymmS8, but is QSymmS8");
+    expect(plan.run(in, view<DataType::QSymmS8>(q, {20000}), workspace),
+           "run: out: type must be QAsymmS8, but is QSymmS8");
     expect(plan.run(in, view<DataType::QAsymmS8>(q, {20000}, {2.0f}), workspace),
            "run: out: its scale and zero point are not those that were planned");
     expect(plan.run(view(workspace, in.info()), out, workspace), "run: workspace and in overlap");

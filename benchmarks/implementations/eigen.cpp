@@ -111,7 +111,8 @@ Run layer_norm(const Problem& p) {
 bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo& out) {
   if (const auto* by = std::get_if<Pad>(&operation)) return by->mode == PadMode::Constant;
   if (!is_one_of<Convert>(operation)) return is_one_of<Permute, LayerNorm>(operation);
-  return !in.quantization.has_axis && !out.quantization.has_axis && out.type != Float8E4M3FN && (in.type == Float32 || out.type == Float32);
+  return !in.quantization.has_axis && !out.quantization.has_axis && out.type != Float8E4M3FN &&
+         (in.type == Float32 || out.type == Float32);
 }
 
 Run prepare(const Problem& p) {

@@ -83,8 +83,11 @@ Run layer_norm(const Problem& p) {
 
 /// It has no pad and no 4-bit or 16-bit codes. Its narrow floats are slow generic code on AVX2, which is no baseline.
 bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo& out) {
-  const auto is_native = [](DataType type) { return type == Float32 || type == QAsymmU8 || type == QAsymmS8 || type == QSymmS8; };
-  return is_one_of<Convert, Permute, LocalResponseNorm, LayerNorm>(operation) && is_native(in.type) && is_native(out.type);
+  const auto is_native = [](DataType type) {
+    return type == Float32 || type == QAsymmU8 || type == QAsymmS8 || type == QSymmS8;
+  };
+  return is_one_of<Convert, Permute, LocalResponseNorm, LayerNorm>(operation) && is_native(in.type) &&
+         is_native(out.type);
 }
 
 Run prepare(const Problem& p) {

@@ -15,7 +15,9 @@ namespace {
 Run prepare(const Problem& p) {
   cv::setNumThreads(1);
   const bool letterboxes = p.as<CameraJob>()->letterboxes;
-  const auto size_of = [](Index width, Index height) { return cv::Size(static_cast<int>(width), static_cast<int>(height)); };
+  const auto size_of = [](Index width, Index height) {
+    return cv::Size(static_cast<int>(width), static_cast<int>(height));
+  };
   const cv::Mat frame(size_of(p.in().shape[1], p.in().shape[0]), CV_8UC3, p.in_data<void>());
   const cv::Size out = size_of(p.out().shape[2], p.out().shape[1]);
   const cv::Size picture = letterboxes ? cv::Size(out.width, frame.rows * out.width / frame.cols) : frame.size();

@@ -44,10 +44,18 @@ struct Call {
   Run operator()(const LayerNorm& how) const {
     return checked([how](auto& x, auto& y, auto& c) { return layer_norm(x, y, how, c); });
   }
-  Run operator()(const RmsNorm& how) const { return checked([how](auto& x, auto& y, auto& c) { return rms_norm(x, y, how, c); }); }
-  Run operator()(const L2Norm& how) const { return checked([how](auto& x, auto& y, auto& c) { return l2_norm(x, y, how, c); }); }
-  Run operator()(const InstanceNorm& how) const { return checked([how](auto& x, auto& y, auto& c) { return instance_norm(x, y, how, c); }); }
-  Run operator()(const Softmax& how) const { return checked([how](auto& x, auto& y, auto& c) { return softmax(x, y, how, c); }); }
+  Run operator()(const RmsNorm& how) const {
+    return checked([how](auto& x, auto& y, auto& c) { return rms_norm(x, y, how, c); });
+  }
+  Run operator()(const L2Norm& how) const {
+    return checked([how](auto& x, auto& y, auto& c) { return l2_norm(x, y, how, c); });
+  }
+  Run operator()(const InstanceNorm& how) const {
+    return checked([how](auto& x, auto& y, auto& c) { return instance_norm(x, y, how, c); });
+  }
+  Run operator()(const Softmax& how) const {
+    return checked([how](auto& x, auto& y, auto& c) { return softmax(x, y, how, c); });
+  }
   Run operator()(const DynamicQuantize& /*how*/) const {
     return checked([](auto& x, auto& y, auto& c) { return Status(dynamic_quantize(x, y, c).status()); });
   }
@@ -73,7 +81,9 @@ Run prepare(const Problem& problem) {
 
 const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare<Target::Auto, Fusion::On>);
 
-bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) { return is_one_of<CameraJob>(operation); }
+bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
+  return is_one_of<CameraJob>(operation);
+}
 const Implementation unfused("unfused", Check::Exact, has_stages, prepare<Target::Auto>);
 
 }  // namespace

@@ -30,7 +30,8 @@ std::vector<std::int8_t> detector_output() {
     for (std::size_t field = 0; field < fields; ++field) reals[field * candidates + 700 * i] = objects[i][field];
   }
   std::vector<std::int8_t> codes(reals.size());
-  require(quantize(view<DataType::Float32>(reals, {reals.size()}), view<DataType::QAsymmS8>(codes, {codes.size()}, parameters)));
+  require(quantize(view<DataType::Float32>(reals, {reals.size()}),
+                   view<DataType::QAsymmS8>(codes, {codes.size()}, parameters)));
   return codes;
 }
 
@@ -47,7 +48,8 @@ void run() {
   require(plan->run(output, view(rows, plan->output())));
 
   // The threshold becomes a code once, so the scan compares bytes, and is never off by one.
-  const CodeRange confident = codes_where<DataType::QAsymmS8>(Is::Above, 0.25f, {parameters.scale, parameters.zero_point});
+  const CodeRange confident =
+      codes_where<DataType::QAsymmS8>(Is::Above, 0.25f, {parameters.scale, parameters.zero_point});
   std::printf("score > 0.25 means a code from %d up\n", static_cast<int>(confident.lowest));
 
   const LetterboxGeometry geometry = *letterbox_geometry({DataType::QAsymmU8, {1080, 1920, 3}}, model_input);
@@ -55,8 +57,10 @@ void run() {
   for (std::size_t i = 0; i < candidates; ++i) {
     if (!confident.contains(codes[(fields - 1) * candidates + i])) continue;
     const auto [x, y, width, height, score] = rows[i];
-    const auto box = geometry.source_box({(x - width / 2) * side, (y - height / 2) * side, (x + width / 2) * side, (y + height / 2) * side});
-    std::printf("score %.3f: (%.0f, %.0f) to (%.0f, %.0f) in the 1920x1080 frame\n", score, box.left, box.top, box.right, box.bottom);
+    const auto box = geometry.source_box(
+        {(x - width / 2) * side, (y - height / 2) * side, (x + width / 2) * side, (y + height / 2) * side});
+    std::printf("score %.3f: (%.0f, %.0f) to (%.0f, %.0f) in the 1920x1080 frame\n", score, box.left, box.top,
+                box.right, box.bottom);
   }
 }
 

@@ -41,8 +41,7 @@ qkern::Pipeline pipeline_for(const Image& image, const Options& options) {
   qkern::Pipeline pipeline(frame);
   if (options.letterbox) pipeline << letterbox_of(size);
   pipeline << qkern::Standardize{.axis = 3, .mean = options.mean, .stddev = options.stddev}
-           << qkern::Pad{.after = {0, border(size.height), border(size.width), 0}}
-           << qkern::Permute{0, 3, 1, 2}
+           << qkern::Pad{.after = {0, border(size.height), border(size.width), 0}} << qkern::Permute{0, 3, 1, 2}
            << qkern::to<DataType::QAsymmS8>({options.scale, options.zero_point});
   return pipeline;
 }
@@ -51,7 +50,10 @@ qkern::Pipeline pipeline_for(const Image& image, const Options& options) {
 class Preparation {
  public:
   Preparation(const Image& image, const qkern::Result<qkern::Plan>& plan)
-      : image_(image), plan_((require(plan.status()), *plan)), workspace_(plan_.workspace_bytes()), codes_(storage_bytes(plan_.output())) {}
+      : image_(image),
+        plan_((require(plan.status()), *plan)),
+        workspace_(plan_.workspace_bytes()),
+        codes_(storage_bytes(plan_.output())) {}
 
   [[nodiscard]] const qkern::Shape& shape() const { return plan_.output().shape; }
   [[nodiscard]] const std::vector<std::int8_t>& codes() const { return codes_; }
@@ -92,7 +94,8 @@ int run(const Options& options) {
   std::printf("image   %s, %zux%zu\n", options.image.value_or("generated").c_str(), image.width, image.height);
   if (options.letterbox) {
     const qkern::LetterboxGeometry place = *letterbox_geometry(frame_of(image), letterbox_of(*options.letterbox));
-    std::printf("placed  as %" PRId64 "x%" PRId64 ", from column %" PRId64 " and row %" PRId64 "\n", place.width, place.height, place.left, place.top);
+    std::printf("placed  as %" PRId64 "x%" PRId64 ", from column %" PRId64 " and row %" PRId64 "\n", place.width,
+                place.height, place.left, place.top);
   }
   std::printf("tensor  1x3x%" PRId64 "x%" PRId64 " QAsymmS8, scale %g, zero point %d\n", fast.shape()[2],
               fast.shape()[3], static_cast<double>(options.scale), options.zero_point);

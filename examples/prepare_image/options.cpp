@@ -40,7 +40,9 @@ std::array<float, 3> per_channel(const std::string& flag, const std::string& tex
 Size size_from(const std::string& flag, const std::string& text) {
   const std::vector<std::string> parts = CLI::detail::split(CLI::detail::to_lower(text), 'x');
   if (parts.size() != 2) throw std::runtime_error(flag + " needs a size, as in 640x480, not '" + text + "'");
-  const auto extent = [&](const std::string& part) { return number<int>(flag, part, "positive integers", [](int n) { return n > 0; }); };
+  const auto extent = [&](const std::string& part) {
+    return number<int>(flag, part, "positive integers", [](int n) { return n > 0; });
+  };
   return {extent(parts[0]), extent(parts[1])};
 }
 

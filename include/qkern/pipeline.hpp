@@ -22,8 +22,9 @@ class Pipeline {
   /// Adds a stage: any kernel's descriptor, or `to()`. Nothing is checked until `plan`.
   template <class Descriptor>
   Pipeline& operator<<(const Descriptor& descriptor) {
-    static_assert(requires { detail::StageKind<Descriptor>::name; },
-                  "qkern: a Pipeline takes a kernel's descriptor, to<Type>(), or a Target");
+    static_assert(
+        requires { detail::StageKind<Descriptor>::name; },
+        "qkern: a Pipeline takes a kernel's descriptor, to<Type>(), or a Target");
     draft_.stages.push_back({std::make_shared<detail::StageOf<Descriptor>>(descriptor), hint_});
     return *this;
   }

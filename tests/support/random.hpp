@@ -17,7 +17,8 @@ inline int from_environment(const char* variable, int otherwise) {
 class Random {
  public:
   /// A fuzzer steers the first draws: each byte of `steering` gives one.
-  explicit Random(int seed, std::span<const std::uint8_t> steering = {}) : engine_(static_cast<std::uint64_t>(seed)), steering_(steering) {}
+  explicit Random(int seed, std::span<const std::uint8_t> steering = {})
+      : engine_(static_cast<std::uint64_t>(seed)), steering_(steering) {}
 
   /// From `low` to `high`, both included. The standard distributions differ between libraries.
   Index between(Index low, Index high) {

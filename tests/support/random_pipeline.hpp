@@ -17,7 +17,8 @@ class RandomPipeline {
   explicit RandomPipeline(Random& random) : random_(random), input_(random_input()), pipeline_(input_.view().info()) {
     infos_.push_back(input_.view().info());
     infos_.back().strides = {};
-    if (starts_with_yuv_) add_kept(YuvToRgb{.format = random.one_in(2) ? YuvFormat::NV12 : YuvFormat::NV21}, QKERN_CALL(yuv_to_rgb));
+    if (starts_with_yuv_)
+      add_kept(YuvToRgb{.format = random.one_in(2) ? YuvFormat::NV12 : YuvFormat::NV21}, QKERN_CALL(yuv_to_rgb));
     for (int left = random.below(7); left > 0; --left) add_any_stage();
   }
 
@@ -37,15 +38,21 @@ class RandomPipeline {
     const Dims strides = random_.strides(info.shape);
     Tensor expected(info.type, info.shape, {}, strides);
     Tensor actual(info.type, info.shape, {}, strides);
-    const auto view_of = [&](const Tensor& tensor) { return AnyView(tensor.view().buffer(), {info.type, info.shape, info.quantization, strides}); };
+    const auto view_of = [&](const Tensor& tensor) {
+      return AnyView(tensor.view().buffer(), {info.type, info.shape, info.quantization, strides});
+    };
     if (const Status status = pad(from, view_of(expected), {}); !status.ok()) return status.message();
 
     const GuardedBuffer workspace(plan->workspace_bytes());
-    if (const Status status = plan->run(input_.view(), view_of(actual), workspace.bytes()); !status.ok()) return status.message();
+    if (const Status status = plan->run(input_.view(), view_of(actual), workspace.bytes()); !status.ok())
+      return status.message();
     std::vector<Bits> bits(expected.size());
     for (std::size_t i = 0; i < bits.size(); ++i) bits[i] = expected.bits(i);
     const std::string found = actual.difference(bits);
-    return found.empty() ? found : (std::ostringstream() << found << "\nfrom " << input_.describe() << '\n' << *plan).str();
+    return found.empty() ? found
+                         : (std::ostringstream() << found << "\nfrom " << input_.describe() << '\n'
+                                                 << *plan)
+                               .str();
   }
 
   [[nodiscard]] const Pipeline& pipeline() const { return pipeline_; }
@@ -57,7 +64,8 @@ class RandomPipeline {
     starts_with_yuv_ = random_.one_in(10);
     const bool is_image = random_.one_in(2);
     Shape shape = random_.shape(random_.below(6), 4000);
-    if (is_image) shape = {random_.between(1, 2), random_.between(1, 12), random_.between(1, 150), random_.between(1, 4)};
+    if (is_image)
+      shape = {random_.between(1, 2), random_.between(1, 12), random_.between(1, 150), random_.between(1, 4)};
     if (starts_with_yuv_) shape = {3 * random_.between(1, 6), 2 * random_.between(1, 50)};
     const DataType type = starts_with_yuv_ || random_.one_in(2) ? DataType::QAsymmU8 : random_.type();
     const bool is_plain = starts_with_yuv_ || !random_.one_in(3);
@@ -80,25 +88,30 @@ class RandomPipeline {
 
   template <class Descriptor, class Call>
   void add_yielding(const TensorInfo& out, const Descriptor& descriptor, const Call& call) {
-    add(descriptor, out, [=](const AnyConstView& x, const AnyView& y, const Context& c) { return call(x, y, descriptor, c); });
+    add(descriptor, out,
+        [=](const AnyConstView& x, const AnyView& y, const Context& c) { return call(x, y, descriptor, c); });
   }
 
   template <class Descriptor, class Call>
   void add_kept(const Descriptor& descriptor, const Call& call) {
-    if (const Result<TensorInfo> out = output_info(infos_.back(), descriptor); out.ok()) add_yielding(*out, descriptor, call);
+    if (const Result<TensorInfo> out = output_info(infos_.back(), descriptor); out.ok())
+      add_yielding(*out, descriptor, call);
   }
 
   void add_conversion(const TensorInfo& in) {
     const DataType type = random_.one_in(2) ? DataType::QAsymmS8 : random_.type();
     const bool is_plain = random_.one_in(2) && spec_of(type).takes_scale();
-    const Parameters& parameters = parameters_.emplace_back(is_plain ? Parameters{{random_.uniform(0.01, 2)}, {spec_of(type).quantized() ? 1 : 0}}
-                                                                     : random_.any_parameters(type, in.shape, 8));
+    const Parameters& parameters =
+        parameters_.emplace_back(is_plain ? Parameters{{random_.uniform(0.01, 2)}, {spec_of(type).quantized() ? 1 : 0}}
+                                          : random_.any_parameters(type, in.shape, 8));
     const auto has_codes = [](const TensorInfo& info) {
       return spec_of(info.type).quantized() || info.quantization.has_axis || info.quantization.scale != 1;
     };
     const TensorInfo out{type, in.shape, parameters.borrowed()};
     const bool dequantizes = has_codes(in) && !has_codes(out);
-    const Rounding rule = dequantizes ? rounding::onnx : random_.one_in(5) ? rounding::tflite_reference : random_.pick(presets);
+    const Rounding rule = dequantizes         ? rounding::onnx
+                          : random_.one_in(5) ? rounding::tflite_reference
+                                              : random_.pick(presets);
     add(To{type, out.quantization, rule}, out, [=](const AnyConstView& x, const AnyView& y, const Context& c) {
       if (has_codes(in)) return has_codes(out) ? requantize(x, y, rule, c) : dequantize(x, y, c);
       return has_codes(out) ? quantize(x, y, rule, c) : cast(x, y, rule, c);
@@ -116,7 +129,8 @@ class RandomPipeline {
     switch (random_.below(4)) {
       case 0: return add_kept(Crop{x, y, random_.between(0, width - x), height - y}, QKERN_CALL(crop));
       case 1: return add_kept(SelectChannels{channel(), channel(), channel()}, QKERN_CALL(select_channels));
-      case 2: return add_kept(Resize{random_.between(1, 130), random_.between(1, 20), interpolation}, QKERN_CALL(resize));
+      case 2:
+        return add_kept(Resize{random_.between(1, 130), random_.between(1, 20), interpolation}, QKERN_CALL(resize));
       default:
         return add_kept(Letterbox{random_.between(1, 100), random_.between(1, 40), {114, 7, 250, 0}, interpolation},
                         [](const auto&... arguments) { return Status(letterbox(arguments...).status()); });
@@ -132,7 +146,8 @@ class RandomPipeline {
       return arrays_.emplace_back(random_.floats(shape.rank() == 0 || random_.one_in(4) ? 1 : shape[axis], low, high));
     };
     const int kind = random_.below(20);
-    if (kind < 4) return add_yielding(reals, Standardize{axis, per_channel(-5, 130), per_channel(1, 60)}, QKERN_CALL(standardize));
+    if (kind < 4)
+      return add_yielding(reals, Standardize{axis, per_channel(-5, 130), per_channel(1, 60)}, QKERN_CALL(standardize));
     if (kind < 8) return add_conversion(in);
     if (kind < 12) return add_kept(random_.pad(shape), QKERN_CALL(pad));
     if (kind < 15) return add_kept(Permute(random_.order(shape.rank())), QKERN_CALL(permute));

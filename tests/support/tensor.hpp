@@ -138,7 +138,7 @@ class Tensor {
     for (const std::size_t offset : offsets_) restore(offset);
     // A dense tensor owns the spare bits of its last byte, and they must be zero.
     if (const std::size_t used = size() * spec_.bits % 8; used > 0 && info_.strides.rank() == 0) {
-      if (copy.back() >> used != std::byte{0}) return false;
+      if ((copy.back() >> used) != std::byte{0}) return false;
       copy.back() |= marker >> used << used;
     }
     return std::ranges::all_of(copy, [](std::byte value) { return value == marker; });

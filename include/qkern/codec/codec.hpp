@@ -17,7 +17,8 @@ namespace qkern {
 template <class C>
 concept ValidCodec = requires(typename C::Storage stored, float real, Affine affine, Rounding rule) {
   requires sizeof(stored) == 1 || sizeof(stored) == 2 || sizeof(stored) == 4;
-  requires(detail::bits_of_codec<C> == 8 * sizeof(stored)) || (sizeof(stored) == 1 && (C::bits == 4 || C::bits == 2));
+  requires(detail::bits_of_codec<C> == 8 * sizeof(stored)) ||
+              (sizeof(stored) == 1 && (detail::bits_of_codec<C> == 4 || detail::bits_of_codec<C> == 2));
   requires std::is_trivially_copyable_v<typename C::Storage>;
   requires !C::quantized || std::integral<typename C::Storage>;  // Whether it takes a scale and a zero point.
   { C::name } -> std::convertible_to<const char*>;               // For messages.

@@ -32,6 +32,11 @@ struct AddressRange {
     return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
   }
 
+  [[nodiscard]] bool overlaps(const Quantization& q) const {
+    return q.has_axis && (overlaps(AddressRange(q.scales)) || overlaps(AddressRange(q.f16_scales)) ||
+                          overlaps(AddressRange(q.zero_points)));
+  }
+
   std::uintptr_t start = 0;
   std::size_t size = 0;
 };
@@ -123,6 +128,13 @@ class Checks {
     return !AddressRange(values).overlaps(written_) || refuse({name, " and out overlap"});
   }
 
+  /// That an array which will be written lies outside a valid input and its parameters.
+  bool unread(const char* name, std::span<const std::byte> values, const Tensor<const std::byte>& in) {
+    const AddressRange range(values);
+    const AddressRange elements(in.data, to_size(bytes_for(span_of(in.info), in.type)));
+    return !(range.overlaps(elements) || range.overlaps(in.info.quantization)) || refuse({name, " and in overlap"});
+  }
+
   /// Every value of an array. `owner` starts the message.
   bool reals(const char* owner, const char* name, std::span<const float> values, Sign sign) {
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -168,7 +180,8 @@ class Checks {
   }
 
   bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
-    if (type.bytes == 0) return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
+    if (type.bytes == 0)
+      return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
     return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
   }
 
@@ -256,10 +269,7 @@ class Checks {
   }
 
   bool unwritten(const char* name, const Quantization& q) {
-    if (!q.has_axis) return true;
-    return !(AddressRange(q.scales).overlaps(written_) || AddressRange(q.f16_scales).overlaps(written_) ||
-             AddressRange(q.zero_points).overlaps(written_)) ||
-           refuse({name, ": its scales or zero points lie inside out"});
+    return !written_.overlaps(q) || refuse({name, ": its scales or zero points lie inside out"});
   }
 
   const char* kernel_;

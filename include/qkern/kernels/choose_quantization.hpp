@@ -17,41 +17,22 @@ inline bool check_calibration(Checks& check, const char* name, const TypeFacts& 
   return used.highest - used.lowest >= 2 || check.refuse({name, ": ", type.name, " leaves fewer than 3 codes to use"});
 }
 
-/// The bytes from the first element of a checked tensor to its last.
-template <class Byte>
-std::span<const std::byte> bytes_of(const Tensor<Byte>& tensor) {
-  if (tensor.info.element_count() == 0) return {};
-  const Dims strides = strides_of(tensor.info);
-  Index span = 1;
-  for (int axis = 0; axis < strides.rank(); ++axis) span += (tensor.info.shape[axis] - 1) * strides[axis];
-  return {tensor.data, to_size(bytes_for(span, tensor.type))};
-}
-
-inline bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
-  const auto a_start = reinterpret_cast<std::uintptr_t>(a.data());
-  const auto b_start = reinterpret_cast<std::uintptr_t>(b.data());
-  return !a.empty() && !b.empty() && a_start < b_start + b.size() && b_start < a_start + a.size();
-}
-
 /// Call it after `operands`.
 inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration rule, const Input& in) {
   if (!check.axis("axis", along.axis, in.info.shape.rank())) return false;
   if (along.block_size < 0) return check.refuse({"block_size must be at least 0, but is ", along.block_size});
   const Index count = product(parameter_shape(in.info.shape, along), 0, in.info.shape.rank());
-  const Quantization& own = in.info.quantization;
   const auto receives = [&](const char* name, std::span<const std::byte> bytes, Index size) {
     if (size != count) return check.refuse({name, " has room for ", size, " values, but must hold ", count});
-    const bool harms_input = overlap(bytes, bytes_of(in)) || overlap(bytes, std::as_bytes(own.scales)) ||
-                             overlap(bytes, std::as_bytes(own.f16_scales)) ||
-                             overlap(bytes, std::as_bytes(own.zero_points));
-    return harms_input ? check.refuse({name, " and in overlap"}) : check.unwritten(name, bytes);
+    return check.unread(name, bytes, in) && check.unwritten(name, bytes);
   };
   const std::span<const std::byte> scales = std::as_bytes(along.scales);
   const std::span<const std::byte> zero_points = std::as_bytes(along.zero_points);
   return receives("scales", scales, std::ssize(along.scales)) &&
          ((rule.is_symmetric && zero_points.empty()) ||
           receives("zero_points", zero_points, std::ssize(along.zero_points))) &&
-         (!overlap(scales, zero_points) || check.refuse({"scales and zero_points overlap"}));
+         (!AddressRange(scales).overlaps(AddressRange(zero_points)) ||
+          check.refuse({"scales and zero_points overlap"}));
 }
 
 /// Chooses for the whole tensor if `along` is null. Call it after `context` and `operands`.

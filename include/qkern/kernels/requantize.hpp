@@ -65,12 +65,12 @@ inline void requantize_as_xnnpack(const Tensor<const std::byte>& in, const Tenso
   const Quantization& from = in.info.quantization;
   const Quantization& to = out.info.quantization;
   if (in.type.bits == 8 && out.type.bits == 8 && !from.has_axis && !to.has_axis) {
-    if ((in.type.lowest < 0) != (out.type.lowest < 0))
-      return requantize_codes(in, out, {}, FixedRounding::TwiceUp, target);
-    if (const float ratio = from.scale / to.scale; 0x1p-8f <= ratio && ratio <= 0x1p7f) {
+    const float ratio = from.scale / to.scale;
+    if ((in.type.lowest < 0) == (out.type.lowest < 0) && 0x1p-8f <= ratio && ratio <= 0x1p7f) {
       const FixedPoint eight_fraction_bits{round_to<std::int32_t>(rounded_product(ratio, 256), Ties::ToEven) << 15, 8};
       return requantize_codes(in, out, {.ratio = eight_fraction_bits}, FixedRounding::Once, target);
     }
+    return requantize_codes(in, out, {}, FixedRounding::TwiceUp, target);
   }
   requantize_codes(in, out, {}, FixedRounding::TwiceAway, target);
 }

@@ -78,7 +78,8 @@ class FusedPass {
     add_decode(in);
     if (out.type == DataType::Float32) return true;
     const AnyView described({}, out);
-    add_step(encode_step(holds_codes(out) ? sink(described, to.rounding) : sink<Scale::Absent>(described, to.rounding), target_));
+    add_step(encode_step(holds_codes(out) ? sink(described, to.rounding) : sink<Scale::Absent>(described, to.rounding),
+                         target_));
     return true;
   }
 
@@ -120,9 +121,12 @@ class FusedPass {
   void finish(const TensorInfo& out) {
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
-    const bool has_channels = std::any_of(steps_.begin(), steps_.end(), [](const Step& step) { return step.has_channels(); });
+    const bool has_channels =
+        std::any_of(steps_.begin(), steps_.end(), [](const Step& step) { return step.has_channels(); });
     const Index channels = has_channels ? channel_count() : 1;
-    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || 256 * channels > out.element_count()) return;
+    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables ||
+        256 * channels > out.element_count())
+      return;
 
     std::vector<CodeTable> tables = tabulate(steps_, channels);
     const std::optional<Step> line = line_step(tables, from.lowest < 0, to.lowest < 0, target_);
@@ -141,7 +145,8 @@ class FusedPass {
   }
 
   [[nodiscard]] Index channel_count() const {
-    const auto found = std::find_if(axes_.begin(), axes_.end(), [&](const Axis& axis) { return axis.source == channel_axis_; });
+    const auto found =
+        std::find_if(axes_.begin(), axes_.end(), [&](const Axis& axis) { return axis.source == channel_axis_; });
     return found == axes_.end() ? 1 : found->map.extent();
   }
 

@@ -41,8 +41,13 @@ class LoopNest {
       const FusedPass::Axis& axis = pass.axes()[to_size(i)];
       const Index source_extent = pass.source().shape[axis.source];
       const bool is_plain = axis.map.is_shift() && axis.map.extent() == source_extent;
-      const Loop loop{axis.map.extent(), source_extent, in_strides[axis.source], out_strides[static_cast<int>(i)],
-                      is_plain ? nullptr : &axis.map, axis.source, axis.source == pass.channel_axis()};
+      const Loop loop{axis.map.extent(),
+                      source_extent,
+                      in_strides[axis.source],
+                      out_strides[static_cast<int>(i)],
+                      is_plain ? nullptr : &axis.map,
+                      axis.source,
+                      axis.source == pass.channel_axis()};
       if (has_chain || !merge(loop)) outer[outer_count++] = loop;
     }
     if (!has_chain) {

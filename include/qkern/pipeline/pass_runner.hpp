@@ -23,26 +23,35 @@ struct Matrix {
 class MatrixCopier {
  public:
   MatrixCopier(DataType type, Target target)
-      : type_(type), size_(facts_for(type).bytes), target_(target), rows_(reorder_rows_for(AnyView({}, {type}))(target)) {}
+      : type_(type),
+        size_(facts_for(type).bytes),
+        target_(target),
+        rows_(reorder_rows_for(AnyView({}, {type}))(target)) {}
 
   void operator()(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
-    if (rows_ != nullptr && rows >= ReorderRows::least_channels && rows <= ReorderRows::most_channels && n >= rows_->least_pixels) {
+    if (rows_ != nullptr && rows >= ReorderRows::least_channels && rows <= ReorderRows::most_channels &&
+        n >= rows_->least_pixels) {
       const std::size_t which = to_size(rows - ReorderRows::least_channels);
-      if (holds_pixels(from, rows) && to.stride == 1) return rows_->split[which](n, to.data, from.data, to.row_stride * size_);
-      if (holds_pixels(to, rows) && from.stride == 1) return rows_->merge[which](n, to.data, from.data, from.row_stride * size_);
+      if (holds_pixels(from, rows) && to.stride == 1)
+        return rows_->split[which](n, to.data, from.data, to.row_stride * size_);
+      if (holds_pixels(to, rows) && from.stride == 1)
+        return rows_->merge[which](n, to.data, from.data, from.row_stride * size_);
     }
     if (rows_ != nullptr && rows > ReorderRows::most_channels && n >= block && from.stride > 0) {
       // These arguments are valid by construction.
       return static_cast<void>(permute(as_view(from, rows, n), as_view(to, rows, n), {0, 1}, {.target = target_}));
     }
     for (Index k = 0; k < rows; ++k) {
-      copy_run(size_, n, to.data + k * to.row_stride * size_, to.stride, from.data + k * from.row_stride * size_, from.stride);
+      copy_run(size_, n, to.data + k * to.row_stride * size_, to.stride, from.data + k * from.row_stride * size_,
+               from.stride);
     }
   }
 
  private:
   template <class Byte>
-  static bool holds_pixels(const Matrix<Byte>& matrix, Index rows) { return matrix.row_stride == 1 && matrix.stride == rows; }
+  static bool holds_pixels(const Matrix<Byte>& matrix, Index rows) {
+    return matrix.row_stride == 1 && matrix.stride == rows;
+  }
 
   template <class Byte>
   BasicAnyView<Byte> as_view(const Matrix<Byte>& matrix, Index rows, Index n) const {
@@ -59,8 +68,8 @@ class MatrixCopier {
 /// One task's share of a pass. A unit of work is one stretch of the line, at one place in the outer loops.
 class PassRunner {
  public:
-  PassRunner(const FusedPass& pass, const LoopNest& nest, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-             std::byte* workspace)
+  PassRunner(const FusedPass& pass, const LoopNest& nest, const Tensor<const std::byte>& in,
+             const Tensor<std::byte>& out, std::byte* workspace)
       : pass_(pass),
         nest_(nest),
         in_(in.data),
@@ -75,7 +84,8 @@ class PassRunner {
 
   /// The length of line that fits a block.
   static Index stretch_for(const LoopNest& nest, Index size) {
-    return whole_blocks(block_bytes / size / std::min(most_rows, std::max(nest.across.extent, nest.across.source_extent)));
+    return whole_blocks(block_bytes / size /
+                        std::min(most_rows, std::max(nest.across.extent, nest.across.source_extent)));
   }
 
   void run(Index first_unit, Index end_unit) {
@@ -83,7 +93,8 @@ class PassRunner {
     for (Index unit = first_unit; unit < end_unit; ++unit) {
       const Place place = locate(unit / stretches);
       const Index first = unit % stretches * stretch_;
-      for (Index k = 0; k < nest_.across.extent;) k = run_block(place, k, first, std::min(stretch_, nest_.line.extent - first));
+      for (Index k = 0; k < nest_.across.extent;)
+        k = run_block(place, k, first, std::min(stretch_, nest_.line.extent - first));
     }
   }
 
@@ -147,7 +158,8 @@ class PassRunner {
   /// The source's rows for one run of the line, each dense.
   Matrix<const std::byte> read(const Place& place, const IndexMap::Run& run) {
     const Index offset = rows_.lowest * nest_.across.in_stride + run.source * nest_.line.in_stride;
-    const Matrix<const std::byte> source{place.in + offset * in_size_, nest_.across.in_stride, run.step * nest_.line.in_stride};
+    const Matrix<const std::byte> source{place.in + offset * in_size_, nest_.across.in_stride,
+                                         run.step * nest_.line.in_stride};
     if (source.stride == 1) return source;
     copy_in_(rows_.span, run.length, {in_block_.data(), stretch_, 1}, source);
     return {in_block_.data(), stretch_, 1};
@@ -163,10 +175,14 @@ class PassRunner {
     for (Index done = 0; done < n;) {
       const IndexMap::Run run = line.from(first + done, n - done);
       const int line_fill = std::max(place.fill, run.fill);
-      const Matrix<const std::byte> in = line_fill == IndexMap::no_fill && rows_.span > 0 ? read(place, run) : Matrix<const std::byte>{};
+      const Matrix<const std::byte> in =
+          line_fill == IndexMap::no_fill && rows_.span > 0 ? read(place, run) : Matrix<const std::byte>{};
       for (Index r = 0; r < rows_.count; ++r) {
         const IndexMap::Run& row = rows_.each[to_size(r)];
-        const Channel channel{line.is_channel ? run.first : nest_.across.is_channel ? row.first : place.channel, line.is_channel};
+        const Channel channel{line.is_channel           ? run.first
+                              : nest_.across.is_channel ? row.first
+                                                        : place.channel,
+                              line.is_channel};
         std::byte* to = dense.data + (r * dense.row_stride + done) * out_size_;
         if (const int fill = std::max(line_fill, row.fill); fill != IndexMap::no_fill) {
           write_border(pass_.border(fill).from(channel), run.length, to);
@@ -216,9 +232,10 @@ inline void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, c
   const Index stretch = PassRunner::stretch_for(nest, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
   Index units = (nest.line.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < nest.outer_count; ++i) units *= nest.outer[i].extent;
-  run_tasks(executor, static_cast<int>(std::min<Index>(most_tasks, units)), units, [&](int task, Index first, Index end) {
-    PassRunner(pass, nest, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
-  });
+  run_tasks(executor, static_cast<int>(std::min<Index>(most_tasks, units)), units,
+            [&](int task, Index first, Index end) {
+              PassRunner(pass, nest, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
+            });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

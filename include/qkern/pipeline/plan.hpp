@@ -16,12 +16,16 @@ namespace qkern::inline QKERN_ISA::detail {
 /// That a tensor is the planned one, apart from its strides.
 inline bool check_as_planned(Checks& check, const char* name, const TensorInfo& given, const TensorInfo& planned) {
   if (given.type != planned.type) {
-    return check.refuse({name, ": type must be ", facts_for(planned.type).name, ", but is ", facts_for(given.type).name});
+    return check.refuse(
+        {name, ": type must be ", facts_for(planned.type).name, ", but is ", facts_for(given.type).name});
   }
-  if (given.shape != planned.shape) return check.refuse({name, ": shape must be ", planned.shape, ", but is ", given.shape});
-  bool same = quantized_axis(given) == quantized_axis(planned) && given.quantization.block_size == planned.quantization.block_size;
+  if (given.shape != planned.shape)
+    return check.refuse({name, ": shape must be ", planned.shape, ", but is ", given.shape});
+  bool same = quantized_axis(given) == quantized_axis(planned) &&
+              given.quantization.block_size == planned.quantization.block_size;
   const Index count = product(parameter_shape(planned), 0, planned.shape.rank());
-  for (Index i = 0; same && i < count; ++i) same = affine_at(given.quantization, i) == affine_at(planned.quantization, i);
+  for (Index i = 0; same && i < count; ++i)
+    same = affine_at(given.quantization, i) == affine_at(planned.quantization, i);
   return same || check.refuse({name, ": its scale and zero point are not those that were planned"});
 }
 
@@ -68,10 +72,14 @@ class Plan {
     for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
       const detail::Pass& pass = schedule.passes[i];
       const PlannedStage& last = schedule.planned[pass.last];
-      const AnyView to = i + 1 == schedule.passes.size() ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
+      const AnyView to =
+          i + 1 == schedule.passes.size() ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
       if (pass.fused) {
-        run_pass(*pass.fused, detail::erase<const std::byte>(from), detail::erase<std::byte>(to), rows, schedule.executor, pass.tasks);
-      } else if (const Status status = schedule.stages[pass.last].stage->run(from, to, {last.target, false, schedule.executor}); !status.ok()) {
+        run_pass(*pass.fused, detail::erase<const std::byte>(from), detail::erase<std::byte>(to), rows,
+                 schedule.executor, pass.tasks);
+      } else if (const Status status =
+                     schedule.stages[pass.last].stage->run(from, to, {last.target, false, schedule.executor});
+                 !status.ok()) {
         return status;
       }
       from = to;
@@ -100,7 +108,8 @@ class Plan {
 
   explicit Plan(std::shared_ptr<const detail::Schedule> schedule) : schedule_(std::move(schedule)) {}
 
-  bool check_arguments(detail::Checks& check, const AnyConstView& in, const AnyView& out, std::span<const std::byte> workspace) const {
+  bool check_arguments(detail::Checks& check, const AnyConstView& in, const AnyView& out,
+                       std::span<const std::byte> workspace) const {
     if (!check.operands(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), detail::InPlace::Refused) ||
         !check_as_planned(check, "in", in.info(), input()) || !check_as_planned(check, "out", out.info(), output())) {
       return false;
@@ -109,22 +118,25 @@ class Plan {
       return check.refuse({"workspace has ", workspace.size(), " bytes, but the plan needs ", workspace_bytes()});
     }
     const auto used = workspace.first(workspace_bytes());
-    return check.unwritten("workspace", used) &&
-           (!detail::AddressRange(used).overlaps(detail::AddressRange(in.buffer().first(storage_bytes(in.info())))) ||
-            check.refuse({"workspace and in overlap"}));
+    return check.unwritten("workspace", used) && check.unread("workspace", used, detail::erase<const std::byte>(in));
   }
 
   [[nodiscard]] std::string text() const {
-    const auto column = [](std::string cell, std::size_t width) { return cell.append(width - std::min(cell.size(), width - 1), ' '); };
+    const auto column = [](std::string cell, std::size_t width) {
+      return cell.append(width - std::min(cell.size(), width - 1), ' ');
+    };
     std::string result = column("input", 27) + detail::describe(input()) + '\n';
     for (const detail::Pass& pass : schedule_->passes) {
       result += "pass " + std::to_string(schedule_->planned[pass.first].pass);
-      if (pass.fused) result += ", fused: " + std::string(pass.fused->chain().empty() ? "" : "row by row; ") + pass.fused->method();
+      if (pass.fused)
+        result += ", fused: " + std::string(pass.fused->chain().empty() ? "" : "row by row; ") + pass.fused->method();
       result += '\n';
       for (std::size_t i = pass.first; i <= pass.last; ++i) {
         const PlannedStage& stage = schedule_->planned[i];
-        result += column("  " + std::to_string(i + 1), 6) + column(stage.name, 21) + column(detail::describe(stage.output), 32) + name(stage.target);
-        if (*stage.fallback_reason != '\0') result += std::string(", not ") + name(stage.hint) + ": " + stage.fallback_reason;
+        result += column("  " + std::to_string(i + 1), 6) + column(stage.name, 21) +
+                  column(detail::describe(stage.output), 32) + name(stage.target);
+        if (*stage.fallback_reason != '\0')
+          result += std::string(", not ") + name(stage.hint) + ": " + stage.fallback_reason;
         result += '\n';
       }
     }

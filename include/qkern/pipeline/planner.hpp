@@ -58,7 +58,9 @@ struct Schedule {
   std::array<Index, 2> buffer_bytes{};
   Index chain_bytes = 0;
 
-  [[nodiscard]] const TensorInfo& input_of(std::size_t stage) const { return stage == 0 ? input : planned[stage - 1].output; }
+  [[nodiscard]] const TensorInfo& input_of(std::size_t stage) const {
+    return stage == 0 ? input : planned[stage - 1].output;
+  }
 };
 
 /// Fills in `planned`.
@@ -84,7 +86,10 @@ inline Status infer_stages(Schedule& schedule, const Context& context) {
 class Fuser {
  public:
   Fuser(const Schedule& schedule, std::size_t first)
-      : schedule_(schedule), first_(first), end_(first), pass_(schedule.input_of(first), schedule.planned[first].target) {}
+      : schedule_(schedule),
+        first_(first),
+        end_(first),
+        pass_(schedule.input_of(first), schedule.planned[first].target) {}
 
   /// The longest pass that starts at the first stage.
   Pass fuse() && {
@@ -107,14 +112,16 @@ class Fuser {
  private:
   /// These compute new pixels from several rows. The other two camera stages could also be addressing.
   template <class D>
-  static constexpr bool makes_rows = std::is_same_v<D, YuvToRgb> || std::is_same_v<D, Resize> || std::is_same_v<D, Letterbox>;
+  static constexpr bool makes_rows =
+      std::is_same_v<D, YuvToRgb> || std::is_same_v<D, Resize> || std::is_same_v<D, Letterbox>;
   template <class D>
   static constexpr bool is_camera = makes_rows<D> || std::is_same_v<D, Crop> || std::is_same_v<D, SelectChannels>;
 
   template <class Visit>
   bool visit(std::size_t index, const Visit& visitor) const {
-    return std::visit([&](const auto& how) { return visitor(how, schedule_.input_of(index), schedule_.planned[index].output); },
-                      schedule_.stages[index].stage->fusible());
+    return std::visit(
+        [&](const auto& how) { return visitor(how, schedule_.input_of(index), schedule_.planned[index].output); },
+        schedule_.stages[index].stage->fusible());
   }
 
   [[nodiscard]] bool can_join(std::size_t index) const {
@@ -149,7 +156,8 @@ class Fuser {
 inline void group_stages(Schedule& schedule, Fusion fusion) {
   for (std::size_t first = 0; first < schedule.stages.size(); first = schedule.passes.back().last + 1) {
     const std::size_t number = schedule.passes.size();
-    Pass& pass = schedule.passes.emplace_back(fusion == Fusion::On ? Fuser(schedule, first).fuse() : Pass{first, first});
+    Pass& pass =
+        schedule.passes.emplace_back(fusion == Fusion::On ? Fuser(schedule, first).fuse() : Pass{first, first});
     for (std::size_t i = pass.first; i <= pass.last; ++i) schedule.planned[i].pass = static_cast<int>(number) + 1;
 
     const TensorInfo& output = schedule.planned[pass.last].output;

@@ -36,10 +36,11 @@ class RowChain {
 
   void add(const Crop& crop, const TensorInfo& in, const TensorInfo& out, Target /*target*/) {
     const Index skipped = row_bytes(in) / as_nhwc(in).shape[2] * crop.x;
-    add_link(in, out, [top = crop.y](Index y) { return Sources{top + y, top + y}; },
-             [skipped, bytes = to_size(row_bytes(out))](Index, const std::byte* row, const std::byte*, std::byte* to) {
-               std::memcpy(to, row + skipped, bytes);
-             });
+    add_link(
+        in, out, [top = crop.y](Index y) { return Sources{top + y, top + y}; },
+        [skipped, bytes = to_size(row_bytes(out))](Index, const std::byte* row, const std::byte*, std::byte* to) {
+          std::memcpy(to, row + skipped, bytes);
+        });
   }
 
   void add(const SelectChannels& selection, const TensorInfo& in, const TensorInfo& out, Target target) {
@@ -47,12 +48,13 @@ class RowChain {
       const Shape shape = as_nhwc(image).shape;
       return TensorInfo{image.type, {1, shape[2], shape[3]}, image.quantization};
     };
-    add_link(in, out, [](Index y) { return Sources{y, y}; },
-             [=, from = one_row(in), to = one_row(out)](Index, const std::byte* row, const std::byte*, std::byte* result) {
-               // Planning checked these arguments.
-               static_cast<void>(select_channels(AnyConstView({row, storage_bytes(from)}, from),
-                                                 AnyView({result, storage_bytes(to)}, to), selection, {.target = target}));
-             });
+    add_link(
+        in, out, [](Index y) { return Sources{y, y}; },
+        [=, from = one_row(in), to = one_row(out)](Index, const std::byte* row, const std::byte*, std::byte* result) {
+          // Planning checked these arguments.
+          static_cast<void>(select_channels(AnyConstView({row, storage_bytes(from)}, from),
+                                            AnyView({result, storage_bytes(to)}, to), selection, {.target = target}));
+        });
   }
 
   void add(const YuvToRgb& how, const TensorInfo& in, const TensorInfo& out, Target target) {
@@ -122,19 +124,23 @@ class RowChain {
     std::array<std::byte, 64> bytes;
   };
 
-  static Index row_bytes(const TensorInfo& image) { return product(as_nhwc(image).shape, 2, 4) * facts_for(image.type).bytes; }
+  static Index row_bytes(const TensorInfo& image) {
+    return product(as_nhwc(image).shape, 2, 4) * facts_for(image.type).bytes;
+  }
 
   template <class Producer>
   void add_producer(const Producer& producer, const TensorInfo& in, const TensorInfo& out) {
     std::vector<CacheLine> table(to_size(aligned_size(producer.table_bytes())) / sizeof(CacheLine));
     producer.fill_table(reinterpret_cast<std::byte*>(table.data()));
-    add_link(in, out, [producer](Index y) { return producer.sources(y); },
-             [producer, table = std::move(table)](Index y, const std::byte* first, const std::byte* second, std::byte* to) {
-               producer.produce(y, first, second, reinterpret_cast<const std::byte*>(table.data()), to);
-             });
+    add_link(
+        in, out, [producer](Index y) { return producer.sources(y); },
+        [producer, table = std::move(table)](Index y, const std::byte* first, const std::byte* second, std::byte* to) {
+          producer.produce(y, first, second, reinterpret_cast<const std::byte*>(table.data()), to);
+        });
   }
 
-  void add_link(const TensorInfo& in, const TensorInfo& out, decltype(Link::sources) sources, decltype(Link::produce) produce) {
+  void add_link(const TensorInfo& in, const TensorInfo& out, decltype(Link::sources) sources,
+                decltype(Link::produce) produce) {
     if (empty()) starts_ = {0, aligned_size(row_bytes(in))};
     starts_.push_back(starts_.back() + aligned_size(row_bytes(out)));
     links_.push_back({std::move(sources), std::move(produce)});

@@ -8,7 +8,8 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// The descriptors that the planner looks into. Any other stage runs by itself.
-using Fusible = std::variant<std::monostate, Standardize, To, Pad, Permute, Crop, SelectChannels, YuvToRgb, Resize, Letterbox>;
+using Fusible =
+    std::variant<std::monostate, Standardize, To, Pad, Permute, Crop, SelectChannels, YuvToRgb, Resize, Letterbox>;
 
 /// A descriptor with its own copies of its arrays. A program compiles only the kernels of the stages that it adds.
 class Stage {

@@ -16,10 +16,10 @@ namespace qkern::inline QKERN_ISA::detail {
 template <class Descriptor>
 struct StageKind;
 
-#define QKERN_RUN_WITH(kernel)                                                                                      \
-  static constexpr const char* name = #kernel;                                                                      \
+#define QKERN_RUN_WITH(kernel)                                                                                    \
+  static constexpr const char* name = #kernel;                                                                    \
   static Status run(const AnyConstView& in, const AnyView& out, const auto& descriptor, const Context& context) { \
-    return outcome(qkern::kernel(in, out, descriptor, context));                                                    \
+    return outcome(qkern::kernel(in, out, descriptor, context));                                                  \
   }
 
 inline Status outcome(const Status& status) { return status; }
@@ -33,11 +33,15 @@ struct YieldsReals {
     return is_valid(check, descriptor, in.shape);
   }
 
-  static bool is_valid(Checks& check, const Standardize& by, const Shape& shape) { return check_standardize(check, by, shape); }
+  static bool is_valid(Checks& check, const Standardize& by, const Shape& shape) {
+    return check_standardize(check, by, shape);
+  }
   static bool is_valid(Checks& check, const LocalResponseNorm& norm, const Shape& shape) {
     return check_local_response_norm(check, norm, shape);
   }
-  static bool is_valid(Checks& check, const Softmax& how, const Shape& shape) { return check_softmax(check, how, shape); }
+  static bool is_valid(Checks& check, const Softmax& how, const Shape& shape) {
+    return check_softmax(check, how, shape);
+  }
   static bool is_valid(Checks& check, const auto& norm, const Shape& shape) {
     return check.real("epsilon", norm.epsilon, Sign::NotNegative) && check_norm(check, norm, shape);
   }
@@ -46,7 +50,8 @@ struct YieldsReals {
 /// The stages that keep their input's type, and have an `output_info`.
 struct KeepsType {
   template <class Descriptor>
-  static bool infer(Checks& check, const Descriptor& descriptor, const TensorInfo& in, TensorInfo& out, Arrays& arrays) {
+  static bool infer(Checks& check, const Descriptor& descriptor, const TensorInfo& in, TensorInfo& out,
+                    Arrays& arrays) {
     const Result<TensorInfo> info = output_info(in, descriptor);
     if (!info.ok()) return check.adopt(info.status());
     out = *info;
@@ -56,7 +61,8 @@ struct KeepsType {
     return true;
   }
 
-  static bool permute_blocks(Checks& check, const Permute& order, const TensorInfo& in, TensorInfo& out, Arrays& arrays) {
+  static bool permute_blocks(Checks& check, const Permute& order, const TensorInfo& in, TensorInfo& out,
+                             Arrays& arrays) {
     const auto reorder = [&]<class T>(std::span<const T>& values, DataType type) {
       if (values.empty()) return true;
       const AnyConstView from = view(values, {type, parameter_shape(in)});
@@ -93,7 +99,8 @@ template <>
 struct StageKind<Requantize> {
   QKERN_RUN_WITH(requantize)
 
-  static bool is_valid(Checks& check, const Requantize& how, Rescaling rule, const TensorInfo& in, const TensorInfo& out) {
+  static bool is_valid(Checks& check, const Requantize& how, Rescaling rule, const TensorInfo& in,
+                       const TensorInfo& out) {
     const Tensor<std::byte> described{nullptr, 0, out, facts_for(out.type)};
     return check_integer_type(check, "in", facts_for(in.type)) && check_integer_type(check, "out", described.type) &&
            check_requantize(check, how, rule, described);
@@ -107,7 +114,9 @@ struct StageKind<Requantize> {
 #undef QKERN_RUN_WITH
 
 /// Whether a tensor holds codes, as opposed to real values.
-inline bool holds_codes(const TensorInfo& info) { return facts_for(info.type).quantized || !is_identity(info.quantization); }
+inline bool holds_codes(const TensorInfo& info) {
+  return facts_for(info.type).quantized || !is_identity(info.quantization);
+}
 
 template <>
 struct StageKind<To> {
@@ -121,7 +130,8 @@ struct StageKind<To> {
   static Status run(const AnyConstView& in, const AnyView& out, const To& to, const Context& context) {
     if (to.in_integers) return requantize(in, out, *to.in_integers, to.rounding, context);
     if (holds_codes(out.info())) {
-      return holds_codes(in.info()) ? requantize(in, out, to.rounding, context) : quantize(in, out, to.rounding, context);
+      return holds_codes(in.info()) ? requantize(in, out, to.rounding, context)
+                                    : quantize(in, out, to.rounding, context);
     }
     // The public dequantize takes no rule, and an 8-bit float output needs one.
     const Conversion conversion = holds_codes(in.info()) ? Conversion::Dequantize : Conversion::Cast;
@@ -133,7 +143,9 @@ template <>
 struct StageKind<Debug> {
   static constexpr const char* name = "debug";
 
-  static bool infer(Checks& check, const Debug& how, const TensorInfo&, TensorInfo&, Arrays&) { return check_debug(check, how); }
+  static bool infer(Checks& check, const Debug& how, const TensorInfo&, TensorInfo&, Arrays&) {
+    return check_debug(check, how);
+  }
 
   static Status run(const AnyConstView& in, const AnyView& out, const Debug& how, const Context& context) {
     const Status printed = debug(in, how);

@@ -54,7 +54,9 @@ struct Step {
   PerChannel<float> means{{0.0f}};
   PerChannel<std::int32_t> zero_points{{0}};
 
-  void run(Index n, std::byte* out, const std::byte* in, Channel channel) const { function(*this, n, out, in, channel); }
+  void run(Index n, std::byte* out, const std::byte* in, Channel channel) const {
+    function(*this, n, out, in, channel);
+  }
 
   [[nodiscard]] bool has_channels() const { return scales.values.size() > 1; }
   [[nodiscard]] Affine affine(Index channel) const { return {scales.at(channel), zero_points.at(channel)}; }
@@ -75,14 +77,16 @@ inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<c
 
 inline Step decode_step(const Source& from, Target target) {
   const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : RowPair<DecodeRow>{};
-  Step result{[rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
-    const auto scales = step.scales.from(channel);
-    if (const DecodeRow row = rows.pick(scales.stride != 0)) {
-      return run_row(row, n, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, scales,
-                     step.zero_points.from(channel));
-    }
-    for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, step.affine(channel.after(i).first));
-  }};
+  Step result{
+      [rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
+        const auto scales = step.scales.from(channel);
+        if (const DecodeRow row = rows.pick(scales.stride != 0)) {
+          return run_row(row, n, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, scales,
+                         step.zero_points.from(channel));
+        }
+        for (Index i = 0; i < n; ++i)
+          as_reals(out)[i] = decode(in + i * step.in_size, step.affine(channel.after(i).first));
+      }};
   result.in_size = from.type.bytes;
   result.set_parameters(from.info);
   return result;
@@ -90,13 +94,15 @@ inline Step decode_step(const Source& from, Target target) {
 
 inline Step encode_step(const Sink& to, Target target) {
   const auto rows = rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : RowPair<EncodeRow>{};
-  Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
+  Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out,
+                                                             const std::byte* in, Channel channel) {
     const auto scales = step.scales.from(channel);
     if (const EncodeRow row = rows.pick(scales.stride != 0)) {
       return run_row([&](auto... arguments) { row(arguments..., rule); }, n, Stream<std::byte>{out, step.out_size},
                      Stream<const float>{as_reals(in)}, scales, step.zero_points.from(channel));
     }
-    for (Index i = 0; i < n; ++i) encode(as_reals(in)[i], out + i * step.out_size, step.affine(channel.after(i).first), rule);
+    for (Index i = 0; i < n; ++i)
+      encode(as_reals(in)[i], out + i * step.out_size, step.affine(channel.after(i).first), rule);
   }};
   result.out_size = to.type.bytes;
   result.set_parameters(to.info);
@@ -104,7 +110,8 @@ inline Step encode_step(const Sink& to, Target target) {
 }
 
 inline Step standardize_step(const Standardize& by, Target target) {
-  const auto rows = SimdTargets::pick<RowPair<StandardizeRow>>(target, []<class Rows>(Rows) { return Rows::standardize(); });
+  const auto rows =
+      SimdTargets::pick<RowPair<StandardizeRow>>(target, []<class Rows>(Rows) { return Rows::standardize(); });
   Step result{[rows](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
     const auto means = step.means.from(channel);
     const auto stddevs = step.scales.from(channel);
@@ -115,7 +122,8 @@ inline Step standardize_step(const Standardize& by, Target target) {
       as_reals(out)[i] = standardized(as_reals(in)[i], means.data[i * means.stride], stddevs.data[i * stddevs.stride]);
     }
   }};
-  const auto spread = [count = std::max<std::size_t>({by.mean.size(), by.stddev.size(), 1})](std::span<const float> values, float absent) {
+  const auto spread = [count = std::max<std::size_t>({by.mean.size(), by.stddev.size(), 1})](
+                          std::span<const float> values, float absent) {
     if (values.size() > 1) return std::vector<float>(values.begin(), values.end());
     return std::vector<float>(count, values.empty() ? absent : values[0]);
   };

@@ -28,7 +28,8 @@ inline std::vector<CodeTable> tabulate(std::span<const Step> steps, Index channe
 }
 
 inline Step lookup_step(std::vector<CodeTable> tables) {
-  const auto look_up = [each = PerChannel<CodeTable>{std::move(tables)}](const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
+  const auto look_up = [each = PerChannel<CodeTable>{std::move(tables)}](const Step&, Index n, std::byte* out,
+                                                                         const std::byte* in, Channel channel) {
     const auto [table, stride] = each.from(channel);
     for (Index i = 0; i < n; ++i) out[i] = table[i * stride][std::to_integer<std::size_t>(in[i])];
   };
@@ -38,7 +39,9 @@ inline Step lookup_step(std::vector<CodeTable> tables) {
 /// The line that passes within half a step of every entry with the most room to spare, if any does.
 /// That room is a concave function of the slope, so a ternary search finds it.
 inline Line best_line(const CodeTable& table, bool signed_in, bool signed_out) {
-  const auto code = [](std::size_t byte, bool is_signed) { return static_cast<double>(byte) - (is_signed && byte > 127 ? 256 : 0); };
+  const auto code = [](std::size_t byte, bool is_signed) {
+    return static_cast<double>(byte) - (is_signed && byte > 127 ? 256 : 0);
+  };
   const auto intercepts = [&](double slope) {
     std::array<double, 2> range = {-1e6, 1e6};
     for (std::size_t byte = 0; byte < table.size(); ++byte) {
@@ -65,20 +68,24 @@ inline Line best_line(const CodeTable& table, bool signed_in, bool signed_out) {
 }
 
 /// One multiply-add in place of the tables, if the target's own row then gives every one of their entries.
-inline std::optional<Step> line_step(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out, Target target) {
-  const auto row = SimdTargets::pick<LineRow>(target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out); });
+inline std::optional<Step> line_step(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
+                                     Target target) {
+  const auto row =
+      SimdTargets::pick<LineRow>(target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out); });
   if (row == nullptr) return std::nullopt;
   PerChannel<Line> lines;
   for (const CodeTable& table : tables) {
     CodeTable reproduced;
-    row(256, reproduced.data(), every_byte().data(), lines.values.emplace_back(best_line(table, signed_in, signed_out)));
+    row(256, reproduced.data(), every_byte().data(),
+        lines.values.emplace_back(best_line(table, signed_in, signed_out)));
     if (reproduced != table) return std::nullopt;
   }
   const auto apply = [row, lines](const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
     const Index length = channel.advances && lines.values.size() > 1 ? 1 : n;
     for (Index i = 0; i < n; i += length) {
       const Line line = lines.at(channel.after(i).first);
-      run_row([&](auto... arguments) { row(arguments..., line); }, length, Stream<std::byte>{out + i}, Stream<const std::byte>{in + i});
+      run_row([&](auto... arguments) { row(arguments..., line); }, length, Stream<std::byte>{out + i},
+              Stream<const std::byte>{in + i});
     }
   };
   return Step{apply, 1, 1};

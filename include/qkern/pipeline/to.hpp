@@ -11,9 +11,9 @@ namespace qkern {
 
 /// The stage that changes the type: quantize, dequantize, requantize or cast, as the two types need. See `to()`.
 struct To {
-  DataType type = DataType::Float32;      ///< Any built-in type.
-  Quantization quantization{};            ///< Of the result. An 8-bit or 4-bit float with none is cast.
-  Rounding rounding{};                    ///< As the kernels take it.
+  DataType type = DataType::Float32;        ///< Any built-in type.
+  Quantization quantization{};              ///< Of the result. An 8-bit or 4-bit float with none is cast.
+  Rounding rounding{};                      ///< As the kernels take it.
   std::optional<Requantize> in_integers{};  ///< Makes it the `requantize` that takes this descriptor.
 };
 
@@ -29,7 +29,8 @@ constexpr To to(const Quantization& quantization = {}, Rounding rule = rounding:
 
 /// A stage that yields `Type` by requantizing in integers, with a bias and a clamp.
 template <DataType Type>
-constexpr To to(const Quantization& quantization, const Requantize& how, Rounding rule = rounding::tflite_reference) noexcept {
+constexpr To to(const Quantization& quantization, const Requantize& how,
+                Rounding rule = rounding::tflite_reference) noexcept {
   return {Type, quantization, rule, how};
 }
 
