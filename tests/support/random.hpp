@@ -16,18 +16,20 @@ inline int from_environment(const char* variable, int otherwise) {
 
 class Random {
  public:
-  explicit Random(int seed) : engine_(static_cast<std::uint64_t>(seed)) {}
+  /// A fuzzer steers the first draws: each byte of `steering` gives one.
+  explicit Random(int seed, std::span<const std::uint8_t> steering = {})
+      : engine_(static_cast<std::uint64_t>(seed)), steering_(steering) {}
 
   /// From `low` to `high`, both included. The standard distributions differ between libraries.
   Index between(Index low, Index high) {
-    return low + static_cast<Index>(engine_() % static_cast<std::uint64_t>(high - low + 1));
+    return low + static_cast<Index>(next() % static_cast<std::uint64_t>(high - low + 1));
   }
   int below(int n) { return static_cast<int>(between(0, n - 1)); }
   bool one_in(int n) { return below(n) == 0; }
   float uniform(double low, double high) {
-    return static_cast<float>(low + (high - low) * std::ldexp(static_cast<double>(engine_() >> 11), -53));
+    return static_cast<float>(low + (high - low) * std::ldexp(static_cast<double>(next() >> 11), -53));
   }
-  Bits bits() { return static_cast<Bits>(engine_()); }
+  Bits bits() { return static_cast<Bits>(next()); }
 
   template <class Range>
   auto pick(const Range& choices) {
@@ -76,6 +78,22 @@ class Random {
       result[axis] = stride;
       stride = stride * std::max<Index>(shape[axis], 1) + (one_in(3) ? between(1, 3) : 0);
     }
+    return result;
+  }
+
+  Pad pad(const Shape& shape) {
+    Pad result{.mode = static_cast<PadMode>(one_in(3) ? 0 : below(5))};
+    const Index widest = shape.rank() <= 2 ? 40 : shape.rank() <= 4 ? 5 : 1;
+    for (const Index extent : shape) {
+      Index spare = result.mode == PadMode::Constant ? extent : std::max<Index>(extent - 1, 0);
+      for (Dims* side : {&result.before, &result.after}) {
+        const Index amount = one_in(2) ? 0 : between(one_in(3) ? -spare : 0, widest);
+        spare += std::min<Index>(amount, 0);
+        side->push_back(amount);
+      }
+    }
+    const double value = pick(std::array{0.0, 2.5, -2.5, 2.7, 300.0, -1e12, 16777217.0, std::nan("")});
+    result.fill = one_in(2) ? Fill::stored(value) : Fill::real(value);
     return result;
   }
 
@@ -188,7 +206,15 @@ class Random {
     return result;
   }
 
+  std::uint64_t next() {
+    if (steering_.empty()) return engine_();
+    const std::uint64_t byte = steering_.front();
+    steering_ = steering_.subspan(1);
+    return byte << 56 | byte;
+  }
+
   std::mt19937_64 engine_;
+  std::span<const std::uint8_t> steering_;
 };
 
 /// Runs `trial(random)` many times. A failure names the seed that repeats it as the first trial.

@@ -22,6 +22,25 @@ enum class Sign : std::uint8_t { Any, NotNegative, Positive };
 /// Whether a kernel can write its output exactly over its input.
 enum class InPlace : std::uint8_t { Allowed, Refused };
 
+struct AddressRange {
+  AddressRange() = default;
+  AddressRange(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
+  template <class T>
+  explicit AddressRange(std::span<const T> values) : AddressRange(values.data(), values.size_bytes()) {}
+
+  [[nodiscard]] bool overlaps(const AddressRange& other) const {
+    return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
+  }
+
+  [[nodiscard]] bool overlaps(const Quantization& q) const {
+    return q.has_axis && (overlaps(AddressRange(q.scales)) || overlaps(AddressRange(q.f16_scales)) ||
+                          overlaps(AddressRange(q.zero_points)));
+  }
+
+  std::uintptr_t start = 0;
+  std::size_t size = 0;
+};
+
 /// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
 class Checks {
  public:
@@ -48,7 +67,7 @@ class Checks {
 
   /// Each tensor by itself, and that writing the output harms neither.
   bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
-    Region read;
+    AddressRange read;
     if (!tensor("in", in, read) || !tensor("out", out, written_)) return false;
     if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
       return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
@@ -65,6 +84,18 @@ class Checks {
   /// `operands`, for a kernel that keeps the shape.
   bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
+  }
+
+  /// A tensor of a built-in type, apart from its buffer.
+  bool description(const char* name, const TensorInfo& info) {
+    Index span = 0;
+    return description(name, info, facts_for(info.type), span);
+  }
+
+  /// Takes over the outcome of another call.
+  bool adopt(const Status& status) {
+    status_ = status;
+    return status.ok();
   }
 
   bool output_shape(const TensorInfo& out, const Shape& expected) {
@@ -94,7 +125,14 @@ class Checks {
   /// That a borrowed array lies outside the output. Call it after `operands`.
   template <class T>
   bool unwritten(const char* name, std::span<const T> values) {
-    return !Region(values).overlaps(written_) || refuse({name, " and out overlap"});
+    return !AddressRange(values).overlaps(written_) || refuse({name, " and out overlap"});
+  }
+
+  /// That an array which will be written lies outside a valid input and its parameters.
+  bool unread(const char* name, std::span<const std::byte> values, const Tensor<const std::byte>& in) {
+    const AddressRange range(values);
+    const AddressRange elements(in.data, to_size(bytes_for(span_of(in.info), in.type)));
+    return !(range.overlaps(elements) || range.overlaps(in.info.quantization)) || refuse({name, " and in overlap"});
   }
 
   /// Every value of an array. `owner` starts the message.
@@ -106,21 +144,6 @@ class Checks {
   }
 
  private:
-  /// A range of addresses.
-  struct Region {
-    Region() = default;
-    Region(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
-    template <class T>
-    explicit Region(std::span<const T> values) : Region(values.data(), values.size_bytes()) {}
-
-    [[nodiscard]] bool overlaps(const Region& other) const {
-      return size > 0 && other.size > 0 && start < other.start + other.size && other.start < start + size;
-    }
-
-    std::uintptr_t start = 0;
-    std::size_t size = 0;
-  };
-
   static bool is_valid(float value, Sign sign) {
     return is_finite(value) && (sign == Sign::Any || value > 0 || (sign == Sign::NotNegative && value == 0));
   }
@@ -156,14 +179,16 @@ class Checks {
     return true;
   }
 
+  bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
+    if (type.bytes == 0)
+      return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
+    return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
+  }
+
   template <class Byte>
-  bool tensor(const char* name, const Tensor<Byte>& tensor, Region& region) {
-    if (tensor.type.bytes == 0) {
-      return refuse(
-          {name, ": type ", static_cast<int>(tensor.info.type), " is not built in, so it needs a typed view"});
-    }
+  bool tensor(const char* name, const Tensor<Byte>& tensor, AddressRange& region) {
     Index span = 0;
-    if (!shape(name, tensor.info.shape) || !strides(name, tensor.info, span)) return false;
+    if (!description(name, tensor.info, tensor.type, span)) return false;
     if (bytes_for(span, tensor.type) > tensor.capacity) {
       const Index holds =
           tensor.type.is_packed() ? tensor.capacity * 8 / tensor.type.bits : tensor.capacity / tensor.type.bytes;
@@ -174,7 +199,7 @@ class Checks {
     if (span > 0 && (region.start & to_size(tensor.type.bytes - 1)) != 0) {
       return refuse({name, ": the buffer is not aligned to the ", tensor.type.bytes, " bytes of ", tensor.type.name});
     }
-    return quantization(name, tensor.info, tensor.type);
+    return true;
   }
 
   /// Also gives the number of elements from the first to the last.
@@ -244,15 +269,12 @@ class Checks {
   }
 
   bool unwritten(const char* name, const Quantization& q) {
-    if (!q.has_axis) return true;
-    return !(Region(q.scales).overlaps(written_) || Region(q.f16_scales).overlaps(written_) ||
-             Region(q.zero_points).overlaps(written_)) ||
-           refuse({name, ": its scales or zero points lie inside out"});
+    return !written_.overlaps(q) || refuse({name, ": its scales or zero points lie inside out"});
   }
 
   const char* kernel_;
   Target target_ = Target::Reference;
-  Region written_;
+  AddressRange written_;
   Status status_;
 };
 
