@@ -158,6 +158,35 @@ inline void resizing(Random& random, const Verify& verify) {
   });
 }
 
+inline void rescaling(Random& random, const Verify& verify) {
+  const Shape shape = shape_for(random);
+  const Tensor in = input_for(random, code_type(random), shape);
+  Tensor out = tensor_for(random, code_type(random), shape);
+  const Rounding rule = random.one_in(2) ? rounding::tflite_reference : rounding::xnnpack;
+  verify(out, [&](const Context& c) { return requantize(in.view(), out.view(), rule, c); });
+}
+
+inline void quantizing_dynamically(Random& random, const Verify& verify) {
+  const Tensor in = input_for(random, DataType::Float32, shape_for(random));
+  Tensor out = random.tensor(random.one_in(2) ? DataType::QAsymmS8 : DataType::QAsymmU4, in.shape(), Parameters{});
+  const Calibration rule = random.one_in(2) ? calibration::onnx : calibration::onnx.narrow();
+  verify(out,
+         [&](const Context& c) { return dynamic_quantize(in.view(), out.view(), rule, rounding::onnx, c).status(); });
+}
+
+/// The tensor that it verifies holds the scales.
+inline void choosing(Random& random, const Verify& verify) {
+  const Tensor in = input_for(random, DataType::Float32, shape_for(random));
+  const Parameters kind{.axis = random.below(in.shape().rank()), .block_size = random.pick(std::array{0, 0, 3, 32})};
+  Tensor out(DataType::Float32, kind.grid(in.shape()));
+  const AlongAxis along{.axis = kind.axis,
+                        .block_size = kind.block_size,
+                        .scales = {reinterpret_cast<float*>(out.view().buffer().data()), out.size()}};
+  verify(out, [&](const Context& c) {
+    return choose_quantization(in.view(), DataType::QSymmS8, along, calibration::onnx.symmetric(), c).status();
+  });
+}
+
 /// A kind of call.
 struct Case {
   const char* name;
@@ -169,6 +198,9 @@ inline constexpr std::array cases = {
     Case{"standardize", standardizing},
     Case{"pad", padding},
     Case{"permute", permuting},
+    Case{"fixed-point requantize", rescaling},
+    Case{"dynamic_quantize", quantizing_dynamically},
+    Case{"choose_quantization", choosing},
     Case{"select_channels", selecting},
     Case{"yuv_to_rgb", colouring},
     Case{"resize and letterbox", resizing},

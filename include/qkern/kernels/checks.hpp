@@ -49,6 +49,8 @@ class Checks {
   [[nodiscard]] const Status& status() const { return status_; }
   /// The target that `context()` selected.
   [[nodiscard]] Target target() const { return target_; }
+  /// The threads that its context lends, if any.
+  [[nodiscard]] Executor* executor() const { return executor_; }
   /// Whether the output that `operands()` checked has no elements.
   [[nodiscard]] bool nothing_to_write() const { return written_.size == 0; }
 
@@ -62,6 +64,7 @@ class Checks {
     const Result<Target> selected = selected_target(context);
     if (!selected.ok()) return refuse({selected.status().message()}, selected.status().code());
     target_ = *selected;
+    executor_ = context.executor;
     return true;
   }
 
@@ -274,6 +277,7 @@ class Checks {
 
   const char* kernel_;
   Target target_ = Target::Reference;
+  Executor* executor_ = nullptr;
   AddressRange written_;
   Status status_;
 };

@@ -41,7 +41,7 @@ inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFa
   if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
   const bool uses_rows = is_simd(check.target()) && in.info.element_count() > 0;
   // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
-  const Reach reach = uses_rows ? driver::reach(in, check.target()) : reference::reach(in);
+  const Reach reach = uses_rows ? driver::reach(in, check.target(), check.executor()) : reference::reach(in);
   if (!check.real("in: every value", reach.min(), Sign::Any) ||
       !check.real("in: every value", reach.max(), Sign::Any)) {
     return check.status();
@@ -52,7 +52,8 @@ inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFa
     return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point};
   }
   const ParameterWriter write{*along, calibrator};
-  uses_rows ? driver::choose_along_axis(in, write, check.target()) : reference::choose_along_axis(in, write);
+  uses_rows ? driver::choose_along_axis(in, write, check.target(), check.executor())
+            : reference::choose_along_axis(in, write);
   Quantization chosen = quantization_of(*along);
   chosen.zero_point = calibrator.middle();
   return chosen;

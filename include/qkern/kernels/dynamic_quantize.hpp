@@ -29,11 +29,12 @@ inline Result<Quantization> run_dynamic_quantize(const Source& in, const Sink& o
   TensorInfo info = out.info;
   info.quantization = *chosen;
   const Sink codes{{out.seen_as(info), out.encode, out.rounding}, out.rows};
-  is_simd(check.target()) ? driver::convert(in, codes, check.target()) : reference::convert(in, codes);
+  is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
+                          : reference::convert(in, codes);
   if (choice.is_narrow) {  // The least value can round to the code below, when the zero point was rounded down too.
     const Requantize clamp_only{.clamp = Calibrator(codes_of(out.type), choice).codes()};
-    requantize_codes({out.data, out.capacity, out.info, out.type}, out, clamp_only, FixedRounding::Once,
-                     check.target());
+    requantize_codes({out.data, out.capacity, out.info, out.type}, out, clamp_only, FixedRounding::Once, check.target(),
+                     check.executor());
   }
   return chosen;
 }

@@ -56,23 +56,25 @@ inline bool check_requantize(Checks& check, const Requantize& how, Rescaling res
 }
 
 inline void requantize_codes(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
-                             FixedRounding rule, Target target) {
-  is_simd(target) ? driver::requantize(in, out, how, rule, target) : reference::requantize(in, out, how, rule);
+                             FixedRounding rule, Target target, Executor* executor) {
+  is_simd(target) ? driver::requantize(in, out, how, rule, target, executor)
+                  : reference::requantize(in, out, how, rule);
 }
 
 /// LiteRT has two shortcuts between 8-bit tensors that have no axis, and otherwise runs its reference kernel.
-inline void requantize_as_xnnpack(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target) {
+inline void requantize_as_xnnpack(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target,
+                                  Executor* executor) {
   const Quantization& from = in.info.quantization;
   const Quantization& to = out.info.quantization;
   if (in.type.bits == 8 && out.type.bits == 8 && !from.has_axis && !to.has_axis) {
     const float ratio = from.scale / to.scale;
     if ((in.type.lowest < 0) == (out.type.lowest < 0) && 0x1p-8f <= ratio && ratio <= 0x1p7f) {
       const FixedPoint eight_fraction_bits{round_to<std::int32_t>(rounded_product(ratio, 256), Ties::ToEven) << 15, 8};
-      return requantize_codes(in, out, {.ratio = eight_fraction_bits}, FixedRounding::Once, target);
+      return requantize_codes(in, out, {.ratio = eight_fraction_bits}, FixedRounding::Once, target, executor);
     }
-    return requantize_codes(in, out, {}, FixedRounding::TwiceUp, target);
+    return requantize_codes(in, out, {}, FixedRounding::TwiceUp, target, executor);
   }
-  requantize_codes(in, out, {}, FixedRounding::TwiceAway, target);
+  requantize_codes(in, out, {}, FixedRounding::TwiceAway, target, executor);
 }
 
 /// `how` is null for the call that takes no `Requantize`.
@@ -86,9 +88,10 @@ inline Status run_requantize(const Tensor<const std::byte>& in, const Tensor<std
   }
   if (check.nothing_to_write()) return {};
   if (rescaling == Rescaling::Xnnpack) {
-    requantize_as_xnnpack(in, out, check.target());
+    requantize_as_xnnpack(in, out, check.target(), context.executor);
   } else {
-    requantize_codes(in, out, how != nullptr ? *how : Requantize{}, fixed_rounding(rescaling), check.target());
+    requantize_codes(in, out, how != nullptr ? *how : Requantize{}, fixed_rounding(rescaling), check.target(),
+                     context.executor);
   }
   return {};
 }

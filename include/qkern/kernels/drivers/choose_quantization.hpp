@@ -1,10 +1,12 @@
 #pragma once
 
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 #include <qkern/kernels/drivers/strips.hpp>
 #include <qkern/reference/choose_quantization.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstring>
 
@@ -62,15 +64,25 @@ class ReachFinder {
   Tile<std::int32_t> above_;
 };
 
-inline Reach reach(const Source& in, Target target) {
-  return ReachFinder(in, target).of_run(0, in.info.element_count());
+inline Reach reach(const Source& in, Target target, Executor* executor = nullptr) {
+  constexpr Index most_tasks = 64;
+  const Index count = in.info.element_count();
+  const int tasks = task_count(executor, std::min(count, most_tasks), count);
+  std::array<Reach, most_tasks> parts;
+  run_tasks(executor, tasks, count, [&](int task, Index first, Index end) {
+    parts[to_size(task)] = ReachFinder(in, target).of_run(first, end - first);
+  });
+  for (int task = 1; task < tasks; ++task) parts[0].include(parts[to_size(task)]);
+  return parts[0];
 }
 
-/// For `count` channels that take turns of `step` positions.
-inline void choose_per_index(ReachFinder& finder, Index count, Index step, Index total, const ParameterWriter& write) {
+/// For `count` channels that take turns of `step` positions. Shares from `first` to `end` that cover the
+/// channels do each once.
+inline void choose_per_index(ReachFinder& finder, Index count, Index step, Index total, Index first, Index end,
+                             const ParameterWriter& write) {
   const Index period = count * step;
   if (step >= long_run) {
-    for (Index channel = 0; channel < count; ++channel) {
+    for (Index channel = first; channel < end; ++channel) {
       Reach reach;
       for (Index at = channel * step; at < total; at += period) reach.include(finder.of_run(at, step));
       write(channel, reach);
@@ -78,6 +90,7 @@ inline void choose_per_index(ReachFinder& finder, Index count, Index step, Index
     return;
   }
   for_each_strip(count, step, total, [&](const Strip& strip) {
+    if (strip.first < first * step || strip.first >= end * step) return;
     finder.measure(strip);
     for (Index start = 0; start < std::min(strip.length, period); start += step) {
       Reach reach;
@@ -89,10 +102,14 @@ inline void choose_per_index(ReachFinder& finder, Index count, Index step, Index
   });
 }
 
-/// For an axis of `extent` indices that lie `step` positions apart.
-inline void choose_per_block(ReachFinder& finder, Index extent, Index step, Index total, const ParameterWriter& write) {
-  Index group = 0;
-  for (Index position = 0, index = 0; position < total;) {
+/// For an axis of `extent` indices that lie `step` positions apart: blocks `first` to `end - 1`, counted
+/// along that axis and those before it.
+inline void choose_per_block(ReachFinder& finder, Index extent, Index step, Index first, Index end,
+                             const ParameterWriter& write) {
+  const Index per_line = (extent - 1) / write.along.block_size + 1;
+  Index index = first % per_line * write.along.block_size;
+  Index position = (first / per_line * extent + index) * step;
+  for (Index group = first * step; group < end * step;) {
     const Index size = std::min(write.along.block_size, extent - index);
     if (step == 1) {
       write(group++, finder.of_run(position, size));
@@ -107,12 +124,18 @@ inline void choose_per_block(ReachFinder& finder, Index extent, Index step, Inde
   }
 }
 
-inline void choose_along_axis(const Source& in, const ParameterWriter& write, Target target) {
+inline void choose_along_axis(const Source& in, const ParameterWriter& write, Target target,
+                              Executor* executor = nullptr) {
   const Shape& shape = in.info.shape;
   const int axis = resolve_axis(write.along.axis, shape.rank());
-  const auto choose = write.along.block_size > 0 ? &choose_per_block : &choose_per_index;
-  ReachFinder finder(in, target);
-  choose(finder, shape[axis], step_along(shape, axis), in.info.element_count(), write);
+  const Index step = step_along(shape, axis);
+  const Index total = in.info.element_count();
+  const Index units = product(parameter_shape(shape, write.along), 0, axis + 1);
+  for_each_share(executor, units, 1, total, [&](Index first, Index end) {
+    ReachFinder finder(in, target);
+    if (write.along.block_size > 0) return choose_per_block(finder, shape[axis], step, first, end, write);
+    choose_per_index(finder, shape[axis], step, total, first, end, write);
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

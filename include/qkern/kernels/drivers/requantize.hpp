@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/kernels/drivers/elements.hpp>
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/strips.hpp>
 #include <qkern/reference/requantize.hpp>
 #include <qkern/simd/targets.hpp>
@@ -115,6 +116,7 @@ class Mappings {
   [[nodiscard]] bool has_channels() const { return has_channels_; }
   [[nodiscard]] Index count() const { return channels_.extent; }
   [[nodiscard]] Index step() const { return channels_.extent == 1 ? in_.element_count() : channels_.step; }
+  [[nodiscard]] bool has_short_turns() const { return has_channels() && count() > 1 && step() < long_run; }
 
   [[nodiscard]] CodeMapping at(Index position) const {
     if (!has_channels_) return reference::code_mapping(in_, out_, how_, reference::coordinates_of(in_.shape, position));
@@ -173,16 +175,20 @@ class Requantizer {
         bound_row_(SimdTargets::pick<CodeBoundRow>(target, []<class Rows>(Rows) { return Rows::code_bound(); })),
         access_(in, out, target) {}
 
-  void run(Index total) {
+  /// Does positions `first` to `end - 1`. If channels take short turns, `first` must start one of channel 0's.
+  void run(Index first, Index end) {
     const Index step = mappings_.step();
     if (!mappings_.has_channels()) {
-      for_each_tile(total, [&](Index position, Index n) { run_strip({position, n, n, position + n}); });
-    } else if (mappings_.count() > 1 && step < long_run) {
-      for_each_strip(mappings_.count(), step, total, [&](const Strip& strip) { run_strip(strip); });
+      for_each_tile(end - first, [&](Index done, Index n) { run_strip({first + done, n, n, first + done + n}); });
+    } else if (mappings_.has_short_turns()) {
+      for_each_strip(mappings_.count(), step, end - first,
+                     [&](const Strip& strip) { run_strip({first + strip.first, strip.length, strip.stride, end}); });
     } else {
-      for (Index start = 0; start < total; start += step) {
+      for (Index start = first; start < end;) {
+        const Index length = std::min(end - start, step - start % step);
         tables_.fill(0, 1, mappings_.at(start));
-        for_each_tile(step, [&](Index done, Index n) { run_tile(rows_.uniform, start + done, n); });
+        for_each_tile(length, [&](Index done, Index n) { run_tile(rows_.uniform, start + done, n); });
+        start += length;
       }
     }
   }
@@ -218,8 +224,13 @@ class Requantizer {
 };
 
 inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
-                       FixedRounding rule, Target target) {
-  Requantizer(in, out, how, rule, target).run(in.info.element_count());
+                       FixedRounding rule, Target target, Executor* executor = nullptr) {
+  const Mappings mappings(in.info, out.info, how);
+  const Index periods = out.type.is_packed() ? 4 : 1;  // Enough to end on a byte.
+  const Index cut = mappings.has_short_turns() ? periods * mappings.count() * mappings.step() : tile_length;
+  const Index count = in.info.element_count();
+  for_each_share(if_bytes_divide(executor, out, cut), count, cut, 2 * count,
+                 [&](Index first, Index end) { Requantizer(in, out, how, rule, target).run(first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
