@@ -12,6 +12,7 @@ QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
 
 /// 2^f for f from -1/2 to 1/2: the quintic with the least relative error, 1.1e-07, of those that give 1 for 0.
 QKERN_INLINE F32 exp2_fraction(F32 f) {
+  // NOLINTNEXTLINE(modernize-use-std-numbers): the fit moves that term away from ln 2.
   return polynomial(f, 1, 0.693147004, 0.240222424, 0.0555073358, 0.00967151299, 0.00132647273);
 }
 
