@@ -26,7 +26,7 @@ struct Normalization {
 
   /// The call, with `kernel(arguments, in, out, rule, context)` as its kernel.
   template <class Kernel>
-  Call with(Kernel kernel) {
+  Call with(const Kernel& kernel) {
     Call result = std::move(call);
     result.kernel = std::bind_front(kernel, std::move(*this));
     return result;
