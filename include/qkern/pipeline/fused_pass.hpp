@@ -60,7 +60,8 @@ class FusedPass {
       colour.values.push_back(stored_fill(Fill::real(static_cast<double>(how.colour[to_size(c)])), out, 0));
     }
     channel_axis_ = last;
-    add_borders(image_pad(picture.shape, place.top, place.left, out.shape), picture.shape, std::move(colour));
+    const Crop around{-place.left, -place.top, how.width, how.height};  // A rectangle beyond the picture's edges.
+    add_borders(as_pad(around, picture.shape), picture.shape, std::move(colour));
   }
 
   bool add(const Standardize& by, const TensorInfo& in, const TensorInfo& /*out*/) {
@@ -105,7 +106,7 @@ class FusedPass {
   }
 
   bool add(const Crop& crop, const TensorInfo& in, const TensorInfo& out) {
-    return add(image_pad(in.shape, -crop.y, -crop.x, out.shape), in, out);
+    return add(as_pad(crop, in.shape), in, out);
   }
 
   bool add(const SelectChannels& selection, const TensorInfo& in, const TensorInfo& /*out*/) {
@@ -187,16 +188,6 @@ class FusedPass {
   static bool is_padded(const Pad& pad, const Shape& shape, int axis) {
     const PadAxis along = PadAxis::of(pad, shape, axis);
     return along.kept != shape[axis] || along.kept != along.padded_extent();
-  }
-
-  /// The pad that gives an image the shape `to`, and moves its corner to (`top`, `left`).
-  static Pad image_pad(const Shape& from, Index top, Index left, const Shape& to) {
-    Pad pad{.before = from, .after = from};
-    for (int axis = 0; axis < from.rank(); ++axis) {
-      pad.before[axis] = axis == from.rank() - 3 ? top : axis == from.rank() - 2 ? left : 0;
-      pad.after[axis] = to[axis] - from[axis] - pad.before[axis];
-    }
-    return pad;
   }
 
   void add_borders(const Pad& pad, const Shape& shape, PerChannel<ElementBytes> fill) {

@@ -17,14 +17,8 @@ constexpr Index aligned_size(Index bytes) { return (bytes + 63) / 64 * 64; }
 
 /// An image as NHWC. It may have been given as HWC, or as HW.
 inline TensorInfo as_nhwc(const TensorInfo& info) {
-  const Dims from = strides_of(info);
-  const int rank = info.shape.rank();
-  TensorInfo result{info.type, {1, 1, 1, 1}, info.quantization, {0, 0, 0, 1}};
-  for (int axis = 0; axis < rank; ++axis) {
-    result.shape[rank == 4 ? axis : axis + 1] = info.shape[axis];
-    result.strides[rank == 4 ? axis : axis + 1] = from[axis];
-  }
-  return result;
+  const auto four = [](const Dims& dims) { return ImageAxes::of(dims).shape_like({1, 1, 1, 1}); };
+  return {info.type, four(info.shape), info.quantization, four(strides_of(info))};
 }
 
 class RowChain {
