@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <exception>
 #include <iostream>
 
 /// Code c means `c * |c| * scale`, so the steps are finest near zero, as in audio companding.
@@ -33,7 +34,7 @@ struct qkern::Codec<squared> {
   }
 };
 
-int main() {
+int main() try {
   const auto report = qkern::testing::check_codec<squared>();
   std::cout << "Squared8 " << (report.ok() ? "saturates, is monotonic and rounds to nearest" : report.message) << '\n';
 
@@ -43,4 +44,7 @@ int main() {
   const auto out = qkern::view<squared>(codes, {5}, {.scale = 0.01f});
   const bool ran = qkern::quantize(in, out).ok() && qkern::debug(out, {.name = "companded"}).ok();
   return report.ok() && ran && codes == std::array<std::int8_t, 5>{0, 1, -3, 10, 127} ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

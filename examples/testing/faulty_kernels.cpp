@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <iostream>
 #include <span>
 
@@ -37,10 +38,13 @@ bool matches(const char* title, const qkern::testing::EncodeKernel<s8>& kernel, 
 
 }  // namespace
 
-int main() {
+int main() try {
   const bool as_expected = !matches("A truncating cast, against ONNX", truncating, qkern::rounding::onnx) &&
                            !matches("A reciprocal multiply, against ONNX", reciprocal, qkern::rounding::onnx) &&
                            matches("A reciprocal multiply, against PyTorch", reciprocal, qkern::rounding::pytorch) &&
                            matches("A division, against ONNX", dividing, qkern::rounding::onnx);
   return as_expected ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

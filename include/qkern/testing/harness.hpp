@@ -118,7 +118,8 @@ std::string judge_order(const testing::Case& input, const Encoded<Type>& got, Ro
   std::vector<std::size_t> order(x.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   std::erase_if(order, [&](std::size_t i) { return is_nan(x[i]); });
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return x[a] < x[b]; });
+  std::sort(order.begin(), order.end(),
+            [&](std::size_t a, std::size_t b) { return x[a] != x[b] ? x[a] < x[b] : a < b; });
   for (std::size_t i = 1; i < order.size(); ++i) {
     if (got.real(order[i]) < got.real(order[i - 1])) {
       return "not monotonic: " + got.describe(order[i - 1]) + ", but " + got.describe(order[i]);
