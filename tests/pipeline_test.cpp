@@ -69,6 +69,20 @@ TEST_SUITE("pipeline") {
     CHECK_EQ(executor.runs, 1);
   }
 
+  TEST_CASE("a multiply-add reads any channel of any number of pixels, up against a guard page") {
+    for_trials(40, [](Random& random) {
+      const Index channels = random.between(2, 4);
+      Tensor frame = random.tensor(DataType::QAsymmU8, {9, random.pick(std::array{32, 64, 95, 131}), channels}, {});
+      random.fill_with_bits(frame);
+      Pipeline pipeline(frame.view().info());
+      pipeline << SelectChannels{channels - 1, 1, 0} << Standardize{-1, imagenet_mean, imagenet_stddev}
+               << Permute{2, 0, 1}
+               << To{random.one_in(2) ? DataType::QAsymmS8 : DataType::QAsymmU8, {random.uniform(0.01, 0.03), 100}};
+      const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());
+      for (const Context& context : contexts()) REQUIRE(plan_output(pipeline.plan(context), frame.view()) == expected);
+    });
+  }
+
   TEST_CASE("every descriptor is a stage, and its arrays are copied") {
     std::vector<float> x = Random(1).floats(24, -3, 3);
     const auto in = view<DataType::Float32>(x, {2, 4, 3});

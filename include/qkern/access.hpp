@@ -1,8 +1,8 @@
 // Opt-in: cursors that read and write a tensor as real values, when its type is known only at run time.
 #pragma once
 
+#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
-#include <qkern/kernels/lone_operand.hpp>
 #include <qkern/reference/element.hpp>
 
 #include <array>
@@ -180,13 +180,13 @@ class Encoder : public detail::Cursor<Encoder, std::byte> {
 
 inline Result<Decoder> make_decoder(const AnyConstView& in, const Context& context) noexcept {
   detail::Checks check("make_decoder");
-  if (!check.context(context) || !check_lone_input(check, detail::erase<const std::byte>(in))) return check.status();
+  if (!check.context(context) || !check.input("in", detail::erase<const std::byte>(in))) return check.status();
   return Decoder(in, check.target());
 }
 
 inline Result<Encoder> make_encoder(const AnyView& out, Rounding rule, const Context& context) noexcept {
   detail::Checks check("make_encoder");
-  if (!check.context(context) || !check_lone_output(check, detail::erase<std::byte>(out))) return check.status();
+  if (!check.context(context) || !check.output(detail::erase<std::byte>(out))) return check.status();
   return Encoder(out, rule, check.target());
 }
 

@@ -2,7 +2,7 @@
 
 #include <qkern/debug/operands.hpp>
 #include <qkern/debug/stored.hpp>
-#include <qkern/kernels/lone_operand.hpp>
+#include <qkern/kernels/checks.hpp>
 
 #include <array>
 #include <cmath>
@@ -91,24 +91,23 @@ inline Comparison compare_elements(const Inspected& actual, const Input& expecte
   return result;
 }
 
-/// `first` and `second` start the messages about each tensor.
-inline Status check_compared(const char* first, const Input& a, const char* second, const Input& b) {
-  if (Checks check(first); !check_lone_input(check, a)) return check.status();
-  Checks check(second);
-  if (check_lone_input(check, b) && a.info.shape != b.info.shape) {
-    check.refuse({"shape must be ", a.info.shape, ", but is ", b.info.shape});
+/// `first` and `second` name the two tensors.
+inline Status check_compared(const char* call, const char* first, const Input& a, const char* second, const Input& b) {
+  Checks check(call);
+  if (check.input(first, a) && check.input(second, b) && a.info.shape != b.info.shape) {
+    check.refuse({second, ": shape must be ", a.info.shape, ", but is ", b.info.shape});
   }
   return check.status();
 }
 
 inline Result<Comparison> run_compare(const Inspected& actual, const Input& expected, Rounding rule) {
-  const Status status = check_compared("compare: actual", actual, "compare: expected", expected);
+  const Status status = check_compared("compare", "actual", actual, "expected", expected);
   if (!status.ok()) return status;
   return compare_elements(actual, expected, rule);
 }
 
 inline Result<PresetMatches> run_explain_rounding(const Input& reals, const Inspected& codes) {
-  const Status status = check_compared("explain_rounding: reals", reals, "explain_rounding: codes", codes);
+  const Status status = check_compared("explain_rounding", "reals", reals, "codes", codes);
   if (!status.ok()) return status;
   if (reals.type.quantized) {
     return Message()

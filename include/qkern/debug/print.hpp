@@ -4,7 +4,7 @@
 #include <qkern/debug/json_writer.hpp>
 #include <qkern/debug/operands.hpp>
 #include <qkern/debug/stored.hpp>
-#include <qkern/kernels/lone_operand.hpp>
+#include <qkern/kernels/checks.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -50,7 +50,7 @@ inline bool check_debug(Checks& check, const Debug& debug) {
 
 inline Status run_debug(const Input& in, const Debug& debug) {
   Checks check("debug");
-  if (!check_lone_input(check, in) || !check_debug(check, debug)) return check.status();
+  if (!check.input("in", in) || !check_debug(check, debug)) return check.status();
 
   std::ostream& stream = debug.stream != nullptr ? *debug.stream : std::cout;
   JsonWriter json(stream, debug.digits);

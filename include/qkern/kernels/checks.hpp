@@ -71,22 +71,32 @@ class Checks {
   /// Each tensor by itself, and that writing the output harms neither.
   bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     AddressRange read;
-    if (!tensor("in", in, read) || !tensor("out", out, written_)) return false;
-    if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
-      return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
-    }
+    if (!tensor("in", in, read) || !output(out)) return false;
     if (read.overlaps(written_)) {
       if (in_place == InPlace::Refused) return refuse({"in and out overlap, and this kernel cannot work in place"});
       if (read.start != written_.start || in.type.bits != out.type.bits || !same_steps(in.info, out.info)) {
         return refuse({"in and out overlap, but differ in address, element size or strides"});
       }
     }
-    return unwritten("in", in.info.quantization) && unwritten("out", out.info.quantization);
+    return unwritten("in", in.info.quantization);
   }
 
   /// `operands`, for a kernel that keeps the shape.
   bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
+  }
+
+  /// The one tensor of a call that has an input or an output, but not both.
+  bool input(const char* name, const Tensor<const std::byte>& in) {
+    AddressRange read;
+    return tensor(name, in, read);
+  }
+  bool output(const Tensor<std::byte>& out) {
+    if (!tensor("out", out, written_)) return false;
+    if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
+      return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
+    }
+    return unwritten("out", out.info.quantization);
   }
 
   /// A tensor of a built-in type, apart from its buffer.

@@ -12,7 +12,7 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <numeric>
+#include <optional>
 #include <vector>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -35,6 +35,8 @@ class FusedPass {
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
+  /// The one step, if it is a multiply-add.
+  [[nodiscard]] const std::optional<Lines>& lines() const { return lines_; }
   /// Where borders meet, the later pad's, with the greater number, is the one that shows.
   [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[to_size(fill)]; }
   /// How the elementwise stages run, for the printed plan.
@@ -130,9 +132,10 @@ class FusedPass {
       return;
 
     std::vector<CodeTable> tables = tabulate(steps_, channels);
-    const std::optional<Step> line = line_step(tables, from.lowest < 0, to.lowest < 0, target_);
-    method_ = line ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
-    steps_ = {line ? *line : lookup_step(std::move(tables))};
+    lines_ = Lines::fit(tables, from.lowest < 0, to.lowest < 0, target_);
+    method_ =
+        lines_ ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
+    steps_ = {lines_ ? line_step(*lines_) : lookup_step(std::move(tables))};
   }
 
  private:
@@ -221,6 +224,7 @@ class FusedPass {
   std::vector<Axis> axes_;
   int channel_axis_ = -1;
   std::vector<Step> steps_;
+  std::optional<Lines> lines_;
   std::vector<PerChannel<ElementBytes>> borders_;
   const char* method_ = "the elementwise stages run over a tile";
 };

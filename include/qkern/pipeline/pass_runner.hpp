@@ -113,6 +113,7 @@ class PassRunner {
   /// Some consecutive output rows, and the range of source rows that they read.
   struct Rows {
     std::array<IndexMap::Run, most_rows> each;
+    Index first = -1;
     Index count = 0;
     Index lowest = 0;
     Index span = 0;
@@ -151,16 +152,19 @@ class PassRunner {
       lowest = std::min(lowest, run.source);
       highest = std::max(highest, run.source);
     }
+    rows_.first = first;
     rows_.lowest = lowest;
     rows_.span = std::max<Index>(highest - lowest + 1, 0);
   }
 
-  /// The source's rows for one run of the line, each dense.
+  /// The source's rows for one run of the line: each dense, or still as pixels if the multiply-add can read those.
   Matrix<const std::byte> read(const Place& place, const IndexMap::Run& run) {
     const Index offset = rows_.lowest * nest_.across.in_stride + run.source * nest_.line.in_stride;
     const Matrix<const std::byte> source{place.in + offset * in_size_, nest_.across.in_stride,
                                          run.step * nest_.line.in_stride};
-    if (source.stride == 1) return source;
+    const auto& lines = pass_.lines();
+    const bool is_pixels = source.row_stride == 1 && source.stride == rows_.span;
+    if (source.stride == 1 || (is_pixels && lines && lines->reads_pixels_of(source.stride))) return source;
     copy_in_(rows_.span, run.length, {in_block_.data(), stretch_, 1}, source);
     return {in_block_.data(), stretch_, 1};
   }
@@ -168,7 +172,7 @@ class PassRunner {
   /// Writes `n` elements from `first` of the rows from `k` on. Returns the next row.
   Index run_block(const Place& place, Index k, Index first, Index n) {
     const Loop& line = nest_.line;
-    find_rows(k);
+    if (k != rows_.first) find_rows(k);
     const Matrix<std::byte> out{place.out + (k * nest_.across.out_stride + first * line.out_stride) * out_size_,
                                 nest_.across.out_stride, line.out_stride};
     const Matrix<std::byte> dense = out.stride == 1 ? out : Matrix<std::byte>{out_block_.data(), stretch_, 1};
@@ -187,7 +191,7 @@ class PassRunner {
         if (const int fill = std::max(line_fill, row.fill); fill != IndexMap::no_fill) {
           write_border(pass_.border(fill).from(channel), run.length, to);
         } else {
-          transform(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
+          transform(run.length, to, in, row.source - rows_.lowest, channel);
         }
       }
       done += run.length;
@@ -196,7 +200,10 @@ class PassRunner {
     return k + rows_.count;
   }
 
-  void transform(Index n, std::byte* to, const std::byte* from, Channel channel) const {
+  void transform(Index n, std::byte* to, const Matrix<const std::byte>& in, Index row, Channel channel) const {
+    if (const auto& lines = pass_.lines(); lines && in.stride != 1)
+      return lines->run(n, to, {in.data, in.stride}, row, channel);
+    const std::byte* from = in.data + row * in.row_stride * in_size_;
     if (pass_.steps().empty()) return copy_bytes(to, from, n * out_size_);
     run_steps(pass_.steps(), n, to, from, channel);
   }

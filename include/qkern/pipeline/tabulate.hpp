@@ -67,28 +67,65 @@ inline Line best_line(const CodeTable& table, bool signed_in, bool signed_out) {
   return {slope, static_cast<float>((range[0] + range[1]) / 2)};
 }
 
-/// One multiply-add in place of the tables, if the target's own row then gives every one of their entries.
-inline std::optional<Step> line_step(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
-                                     Target target) {
-  const auto row =
-      SimdTargets::pick<LineRow>(target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out); });
-  if (row == nullptr) return std::nullopt;
-  PerChannel<Line> lines;
-  for (const CodeTable& table : tables) {
-    CodeTable reproduced;
-    row(256, reproduced.data(), every_byte().data(),
-        lines.values.emplace_back(best_line(table, signed_in, signed_out)));
-    if (reproduced != table) return std::nullopt;
-  }
-  const auto apply = [row, lines](const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
-    const Index length = channel.advances && lines.values.size() > 1 ? 1 : n;
-    for (Index i = 0; i < n; i += length) {
-      const Line line = lines.at(channel.after(i).first);
-      run_row([&](auto... arguments) { row(arguments..., line); }, length, Stream<std::byte>{out + i},
-              Stream<const std::byte>{in + i});
+/// One multiply-add per element, in place of the tables.
+class Lines {
+ public:
+  /// None unless each of the target's own rows then gives every entry of every table.
+  static std::optional<Lines> fit(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
+                                  Target target) {
+    Lines result;
+    for (Index channels = 1; channels < std::ssize(result.rows_); ++channels) {
+      result.rows_[to_size(channels)] = SimdTargets::pick<LineRow>(
+          target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out, channels); });
     }
-  };
-  return Step{apply, 1, 1};
+    if (!result.reads_pixels_of(1)) return std::nullopt;
+    for (const CodeTable& table : tables) {
+      result.lines_.values.push_back(best_line(table, signed_in, signed_out));
+      if (!result.last_line_gives(table)) return std::nullopt;
+    }
+    return result;
+  }
+
+  /// Whether `run` can pick a channel out of pixels that have this many.
+  [[nodiscard]] bool reads_pixels_of(Index channels) const {
+    return 0 < channels && channels < std::ssize(rows_) && rows_[to_size(channels)] != nullptr;
+  }
+
+  /// Reads byte `picked` of each pixel.
+  void run(Index n, std::byte* out, const Stream<const std::byte>& pixels, Index picked, Channel channel) const {
+    const Index length = channel.advances && lines_.values.size() > 1 ? 1 : n;
+    for (Index i = 0; i < n; i += length) {
+      const Line line = lines_.at(channel.after(i).first);
+      const auto row = [&](auto... arguments) {
+        rows_[to_size(pixels.stride)](arguments..., line, static_cast<int>(picked));
+      };
+      run_row(row, length, Stream<std::byte>{out + i},
+              Stream<const std::byte>{pixels.data + i * pixels.stride, pixels.stride});
+    }
+  }
+
+ private:
+  [[nodiscard]] bool last_line_gives(const CodeTable& table) const {
+    for (Index channels = 1; channels < std::ssize(rows_); ++channels) {
+      if (!reads_pixels_of(channels)) continue;
+      std::vector<std::byte> pixels;
+      for (const std::byte code : every_byte()) pixels.insert(pixels.end(), to_size(channels), code);
+      CodeTable reproduced;
+      run(256, reproduced.data(), {pixels.data(), channels}, 0, {std::ssize(lines_.values) - 1});
+      if (reproduced != table) return false;
+    }
+    return true;
+  }
+
+  std::array<LineRow, 5> rows_{};  // By the number of channels.
+  PerChannel<Line> lines_;
+};
+
+inline Step line_step(const Lines& lines) {
+  return {[lines](const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
+            lines.run(n, out, {in}, 0, channel);
+          },
+          1, 1};
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -45,7 +45,9 @@ struct Line {
   float slope;
   float intercept;
 };
-using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line);
+
+/// Some read one `channel` of interleaved pixels.
+using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line, int channel);
 
 /// The rows that pack and unpack take a multiple of this many codes.
 inline constexpr Index packing_block = 4 * block;

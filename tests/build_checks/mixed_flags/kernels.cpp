@@ -21,6 +21,13 @@ Status ENTRY(const View<DataType::Float32>& in, const AnyView& out) {  // NOLINT
       pad(any, out, {.before = {0, 1}, .after = {0, -1}, .fill = Fill::real(2)}),
       permute(any, AnyView(out.buffer(), *output_info(any.info(), Permute::armnn({1, 0}))), {1, 0}),
       layer_norm(any, out),
+      l2_norm(any, out),
+      batch_norm(any, out, {}),
+      softmax(any, out),
+      requantize(quantized, quantized, rounding::tflite_reference),
+      choose_quantization(any, DataType::QAsymmU8).status(),
+      letterbox(view<DataType::QAsymmS8>(codes, {4, 8, 3}), view(out.buffer(), {DataType::QAsymmS8, {9, 9, 3}}), {9, 9})
+          .status(),
       local_response_norm(any, out, LocalResponseNorm::onnx(3, 1, 0.75f, 1)),
   };
   for (const Status& status : statuses) {

@@ -65,3 +65,27 @@ QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
   if constexpr (Size >= 2) store_half(to, _mm256_castsi256_si128(x));
   if constexpr (Size == 3) _mm_storel_epi64(reinterpret_cast<__m128i*>(to + 16), _mm256_extracti128_si256(x, 1));
 }
+
+/// One byte shuffle both picks the channel and widens it. The lanes are in the order that packs undo.
+template <int Channels>
+QKERN_INLINE Quad<I32> load_channel(const std::byte* pixels, std::integral_constant<int, Channels>, int channel) {
+  constexpr int last_start = quad_lanes * Channels - 16;  // No load may pass the last pixel.
+  Quad<I32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const int low = 4 * k * Channels;
+    const int high = low + 16 * Channels;
+    const int skipped = high > last_start ? high - last_start : 0;
+    const I32 bytes = I32{0, 1, 2, 3, 0, 1, 2, 3} * Channels + I32{0, 0, 0, 0, 1, 1, 1, 1} * skipped + channel;
+    const Bytes order = as_bytes(bytes | splat(~0xff));  // A set top bit gives a zero.
+    result[k] = as_bits(_mm256_shuffle_epi8(load_segments(pixels + low, pixels + high - skipped), order));
+  }
+  return result;
+}
+
+template <class Code>
+QKERN_INLINE void store_channel(Code* to, const Quad<I32>& x) {
+  const Bytes low = pack_to_16_bits<Code>(x[0], x[1]);
+  const Bytes high = pack_to_16_bits<Code>(x[2], x[3]);
+  store_bytes(to, std::is_signed_v<Code> ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high));
+}

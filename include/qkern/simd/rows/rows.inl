@@ -44,9 +44,10 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
   }
 
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>  // A template, so that only plans compile it.
-  static LineRow line(bool signed_in, bool signed_out) {
-    if (signed_in) return signed_out ? &line_row<Signed, Signed> : &line_row<Signed, Unsigned>;
-    return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
+  static LineRow line(bool signed_in, bool signed_out, Index channels) {
+    if (signed_in)
+      return signed_out ? line_row_for<Signed, Signed>(channels) : line_row_for<Signed, Unsigned>(channels);
+    return signed_out ? line_row_for<Unsigned, Signed>(channels) : line_row_for<Unsigned, Unsigned>(channels);
   }
 
   static PackingRows packing(int bits) {
