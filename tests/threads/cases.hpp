@@ -27,10 +27,10 @@ inline Context simd_context(Random& random) {
 }
 
 /// Of several tiles, so that there is something to split.
-inline Shape shape_for(Random& random) {
+inline Shape shape_for(Random& random, Index most = 9000) {
   while (true) {
-    const Shape shape = random.shape(1 + random.below(4), 9000);
-    if (TensorInfo{.shape = shape}.element_count() >= 1500) return shape;
+    const Shape shape = random.shape(1 + random.below(4), most);
+    if (TensorInfo{.shape = shape}.element_count() >= most / 6) return shape;
   }
 }
 
@@ -60,11 +60,8 @@ inline DataType real_or_code_type(Random& random) { return random.one_in(2) ? Da
 template <class Kernel>
 void between_any(Random& random, const Shape& shape, const Verify& verify, const Kernel& kernel) {
   Tensor in = input_for(random, real_or_code_type(random), shape);
-  if (in.spec().type == DataType::Float32 && random.one_in(2)) {  // These send their neighbours through f64.
-    for (int i = 0; i < 40; ++i) {
-      in.set_bits(static_cast<std::size_t>(random.below(static_cast<int>(in.size()))), std::bit_cast<Bits>(3e38f));
-      if (random.one_in(2)) break;
-    }
+  if (in.spec().type == DataType::Float32 && random.one_in(2)) {  // This can send its neighbours through f64.
+    in.set_bits(static_cast<std::size_t>(random.below(static_cast<int>(in.size()))), std::bit_cast<Bits>(3e38f));
   }
   if (random.one_in(4)) {
     Tensor both(in.spec().type, shape, in.parameters(), in.view().info().strides);
@@ -187,6 +184,53 @@ inline void choosing(Random& random, const Verify& verify) {
   });
 }
 
+inline void normalizing(Random& random, const Verify& verify) {
+  const Shape shape = shape_for(random, 30000);
+  const int axis = random.below(shape.rank());
+  const int kind = random.below(6);
+  const std::vector<float> gamma = random.floats(shape[axis], 0.5, 2);
+  between_any(random, shape, verify, [&](const AnyView& in, const AnyView& out, const Context& c) {
+    switch (kind) {
+      case 0: return layer_norm(in, out, {.axis = axis}, c);
+      case 1: return rms_norm(in, out, {.axis = axis}, c);
+      case 2: return l1_norm(in, out, {.axis = axis}, c);
+      case 3: return l2_norm(in, out, {.axis = axis}, c);
+      case 4: return instance_norm(in, out, {.axis = axis, .gamma = gamma}, c);
+      default: return group_norm(in, out, {.groups = std::gcd(shape[axis], 60), .axis = axis, .gamma = gamma}, c);
+    }
+  });
+}
+
+inline void batch_normalizing(Random& random, const Verify& verify) {
+  const Shape shape = shape_for(random);
+  const int axis = random.below(shape.rank());
+  std::vector<float> mean = random.floats(shape[axis], -1, 1);
+  const std::vector<float> variance = random.floats(shape[axis], 0.5, 2);
+  if (random.one_in(4)) mean.back() = 3e38f;  // Sends its batch through f64.
+  between_any(random, shape, verify, [&](const AnyView& in, const AnyView& out, const Context& c) {
+    return batch_norm(in, out, {.axis = axis, .mean = mean, .variance = variance}, c);
+  });
+}
+
+inline void softmaxing(Random& random, const Verify& verify) {
+  const Shape shape = shape_for(random, 30000);
+  const int axis = random.below(shape.rank());
+  between_any(random, shape, verify, [&](const AnyView& in, const AnyView& out, const Context& c) {
+    return softmax(in, out, {.axis = axis}, c);
+  });
+}
+
+inline void responding(Random& random, const Verify& verify) {
+  const Shape shape = shape_for(random);
+  const Tensor in = input_for(random, real_or_code_type(random), shape);
+  Tensor out = tensor_for(random, real_or_code_type(random), shape);
+  const LocalResponseNorm by{.size = random.between(2, 4),
+                             .alpha = 0.5f,
+                             .axis = random.below(shape.rank()),
+                             .region = static_cast<LocalResponseNorm::Region>(random.below(std::min(shape.rank(), 3)))};
+  verify(out, [&](const Context& c) { return local_response_norm(in.view(), out.view(), by, c); });
+}
+
 /// A kind of call.
 struct Case {
   const char* name;
@@ -198,6 +242,10 @@ inline constexpr std::array cases = {
     Case{"standardize", standardizing},
     Case{"pad", padding},
     Case{"permute", permuting},
+    Case{"normalizations", normalizing},
+    Case{"batch_norm", batch_normalizing},
+    Case{"softmax", softmaxing},
+    Case{"local_response_norm", responding},
     Case{"fixed-point requantize", rescaling},
     Case{"dynamic_quantize", quantizing_dynamically},
     Case{"choose_quantization", choosing},

@@ -65,7 +65,7 @@ inline Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm&
     for (float& value : mean) value = float_of(f32_quiet_nan);
     for (float& value : inverse_stddev) value = float_of(f32_quiet_nan);
   } else {
-    normalize_on<NormKind::Measured>(check.target(), in, out, keeping);
+    normalize_on<NormKind::Measured>(check.target(), in, out, keeping, context.executor);
   }
   return {};
 }

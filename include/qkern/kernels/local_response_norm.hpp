@@ -31,7 +31,7 @@ inline Status run_local_response_norm(const Source& in, const Sink& out, const L
   if (check.nothing_to_write()) return {};
   const LrnWindow window = LrnWindow::of(norm, in.info.shape);
   if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_rows(window)) {
-    driver::local_response_norm(in, out, window, check.target());
+    driver::local_response_norm(in, out, window, check.target(), context.executor);
   } else {
     reference::local_response_norm(in, out, window);
   }

@@ -29,8 +29,9 @@ inline bool check_per_channel(Checks& check, const char* name, std::span<const f
 
 /// Normalizes a tensor that is not empty.
 template <NormKind Kind>
-void normalize_on(Target target, const Source& in, const Sink& out, const Normalization& norm) {
-  if (is_simd(target)) return driver::Normalizer<Kind>(in, out, norm, target).run();
+void normalize_on(Target target, const Source& in, const Sink& out, const Normalization& norm,
+                  Executor* executor = nullptr) {
+  if (is_simd(target)) return driver::normalize<Kind>(in, out, norm, target, executor);
   reference::normalize(Kind, in, out, norm, 0, norm.grouping.count());
 }
 
@@ -48,7 +49,8 @@ Status run_normalization(const char* kernel, const Source& in, const Sink& out, 
                          const Context& context) {
   Checks check(kernel);
   if (!check_normalization(check, in, out, norm, context)) return check.status();
-  if (!check.nothing_to_write()) normalize_on<Kind>(check.target(), in, out, normalization_of(norm, in));
+  if (!check.nothing_to_write())
+    normalize_on<Kind>(check.target(), in, out, normalization_of(norm, in), context.executor);
   return {};
 }
 

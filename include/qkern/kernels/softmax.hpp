@@ -20,7 +20,7 @@ inline Status run_softmax(const Source& in, const Sink& out, const Softmax& how,
   if (check.nothing_to_write()) return {};
   const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
   if (is_simd(check.target()) && driver::suits_softmax_rows(how.beta)) {
-    driver::softmax(in, out, grouping, how.beta, check.target());
+    driver::softmax(in, out, grouping, how.beta, check.target(), context.executor);
   } else {
     reference::softmax(in, out, grouping, how.beta);
   }

@@ -5,6 +5,7 @@
 // Nothing is gathered either way.
 #pragma once
 
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 #include <qkern/reference/grouping.hpp>
 
@@ -41,17 +42,48 @@ class GroupBatch {
         across_(grouping.width < (grouping.rows > 1 ? long_run : block)),
         capacity_(across_ ? batch_lanes / grouping.width
                           : std::clamp<Index>(batch_elements / grouping.size(), 1, batch_lanes)),
-        fold_(across_ ? rows_per_piece(grouping) : 1) {}
+        fold_(across_ ? rows_per_piece(grouping) : 1),
+        end_(grouping.count()),
+        end_row_(grouping.rows) {}
+
+  /// Calls `visit(walk)` with shares of the batches. The batches stay as they are, and so does the order of each sum.
+  template <class Visit>
+  void share_batches(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) const {
+    const Index per_sample = (grouping_.groups + capacity_ - 1) / capacity_;
+    const auto first_group = [&](Index batch) {
+      return batch / per_sample * grouping_.groups + batch % per_sample * capacity_;
+    };
+    for_each_share(if_bytes_divide(executor, out, grouping_.width), grouping_.samples * per_sample, 1,
+                   out.info.element_count() * cost, [&](Index first, Index end) {
+                     GroupBatch walk = *this;
+                     walk.first_ = first_group(first);
+                     walk.end_ = first_group(end);
+                     visit(walk);
+                   });
+  }
+
+  /// Calls `visit(walk)` with shares of the rows of every batch, for a kernel that sums nothing.
+  template <class Visit>
+  void share_rows(Executor* executor, const Visit& visit) const {
+    for_each_share(executor, grouping_.rows, fold_, grouping_.count() * grouping_.size(), [&](Index first, Index end) {
+      GroupBatch walk = *this;
+      walk.first_row_ = first;
+      walk.end_row_ = end;
+      visit(walk);
+    });
+  }
 
   /// Moves to the next batch, if there is one.
   bool next() {
     first_ += count_;
-    if (first_ == grouping_.count()) return false;
+    if (first_ == end_) return false;
     count_ = std::min(capacity_, grouping_.groups - first_ % grouping_.groups);  // It stays within a sample.
     return true;
   }
 
   [[nodiscard]] bool is_across() const { return across_; }
+  /// False for all but one of the walks that `share_rows` gives.
+  [[nodiscard]] bool has_first_row() const { return first_row_ == 0; }
   /// The number in the tensor of this batch's group 0.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index count() const { return count_; }
@@ -61,8 +93,8 @@ class GroupBatch {
   void for_each_piece(const Visit& visit) const {
     Index earlier = 0;
     for (Index group = 0; group < (across_ ? 1 : count_); ++group) {
-      Index start = grouping_.start(first_ + group);
-      for (Index row = 0; row < grouping_.rows; row += fold_, start += fold_ * grouping_.line()) {
+      Index start = grouping_.start(first_ + group) + first_row_ * grouping_.line();
+      for (Index row = first_row_; row < end_row_; row += fold_, start += fold_ * grouping_.line()) {
         const Index n = grouping_.width * (across_ ? count_ * std::min(fold_, grouping_.rows - row) : 1);
         for (Index done = 0; done < n; done += piece_length) {
           visit(GroupPiece{start + done, std::min(piece_length, n - done), group, earlier + done});
@@ -120,6 +152,9 @@ class GroupBatch {
   Index fold_;
   Index first_ = 0;
   Index count_ = 0;
+  Index end_;
+  Index first_row_ = 0;
+  Index end_row_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

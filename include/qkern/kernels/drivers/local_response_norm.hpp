@@ -5,6 +5,7 @@
 // - Short lines are taken many at once, and a table of coordinates masks the neighbours that lie in another line.
 #pragma once
 
+#include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 #include <qkern/reference/local_response_norm.hpp>
 
@@ -43,13 +44,16 @@ class LocalResponse {
     if (masked_) fill_coordinates();
   }
 
-  void run() {
+  /// Runs the tiles that start at positions `first` to `end - 1`. Where a tile starts can change the order of its sums.
+  void run(Index first, Index end) {
     const Index plane = outer_.count * outer_.step;
     const Index stretch = masked_ ? plane : line_;
-    for (Index start = 0; start < count_; start += stretch) {
+    for (Index start = first - first % stretch; start < end; start += stretch) {
       const Range plane_range{start - start % plane, start - start % plane + plane};
-      for_each_tile(stretch,
-                    [&](Index done, Index n) { run_tile(start + done, n, {start, start + stretch}, plane_range); });
+      for_each_tile(stretch, [&](Index done, Index n) {
+        if (first <= start + done && start + done < end)
+          run_tile(start + done, n, {start, start + stretch}, plane_range);
+      });
     }
   }
 
@@ -127,8 +131,11 @@ class LocalResponse {
   std::array<Tile<float>, taps_per_pass> buffers_;
 };
 
-inline void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target) {
-  LocalResponse(in, out, window, target).run();
+inline void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target,
+                                Executor* executor = nullptr) {
+  const Channels inner = Channels::along(in.info.shape, window.inner.axis);  // Stretches start on whole lines.
+  share_positions(if_bytes_divide(executor, out, inner.count * inner.step), out, 4,
+                  [&](Index first, Index end) { LocalResponse(in, out, window, target).run(first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

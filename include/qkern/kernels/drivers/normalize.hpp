@@ -11,12 +11,12 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 template <NormKind Kind>
 class Normalizer {
  public:
-  Normalizer(const Source& in, const Sink& out, const Normalization& norm, Target target)
+  Normalizer(const Source& in, const Sink& out, const Normalization& norm, const GroupBatch& walk, Target target)
       : in_(in),
         out_(out),
         norm_(norm),
         size_(static_cast<double>(norm.grouping.size())),
-        batch_(norm.grouping),
+        batch_(walk),
         rows_(SimdTargets::pick<RowPair<Row>>(target, [&]<class Rows>(Rows) { return rows_of<Rows>(); })),
         parameters_(norm.gamma, 1.0f, norm.beta, 0.0f, {norm.parameter_count, norm.parameter_step},
                     in.info.element_count()),
@@ -29,7 +29,7 @@ class Normalizer {
       if constexpr (Kind != NormKind::Given) measure();
       if (set_constants()) {
         batch_.for_each_piece([&](const GroupPiece& piece) { write(piece); });
-      } else {
+      } else if (batch_.has_first_row()) {  // The reference does every row.
         reference::normalize(Kind, in_, out_, norm_, batch_.first(), batch_.count());
       }
     }
@@ -145,5 +145,16 @@ class Normalizer {
   GroupConstants shifts_;
   Tile<float, piece_length> tile_;
 };
+
+template <NormKind Kind>
+void normalize(const Source& in, const Sink& out, const Normalization& norm, Target target, Executor* executor) {
+  const GroupBatch whole(norm.grouping);
+  const auto run = [&](const GroupBatch& walk) { Normalizer<Kind>(in, out, norm, walk, target).run(); };
+  if constexpr (Kind == NormKind::Given) {  // With channels last, one batch may be the whole tensor.
+    if (whole.is_across() && norm.grouping.rows > norm.grouping.groups && !out.type.is_packed())
+      return whole.share_rows(executor, run);
+  }
+  whole.share_batches(executor, out, Kind == NormKind::Given ? 1 : 2, run);
+}
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

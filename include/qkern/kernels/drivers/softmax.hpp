@@ -14,10 +14,10 @@ inline bool suits_softmax_rows(float beta) { return 0x1p-60f <= beta && beta <= 
 
 class SoftmaxPasses {
  public:
-  SoftmaxPasses(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target)
+  SoftmaxPasses(const Source& in, const Sink& out, const GroupBatch& walk, float beta, Target target)
       : target_(target),
         rate_(static_cast<float>(static_cast<double>(beta) * std::numbers::log2e)),
-        batch_(grouping),
+        batch_(walk),
         weight_row_(
             SimdTargets::pick<WeightRow>(target, [&]<class Rows>(Rows) { return Rows::weights(batch_.is_across()); })),
         scale_row_(SimdTargets::pick<ScaleRow>(
@@ -108,8 +108,10 @@ class SoftmaxPasses {
   Tile<float, batch_elements> buffer_;
 };
 
-inline void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target) {
-  SoftmaxPasses(in, out, grouping, beta, target).run();
+inline void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,
+                    Executor* executor = nullptr) {
+  GroupBatch(grouping).share_batches(executor, out, 4,
+                                     [&](const GroupBatch& walk) { SoftmaxPasses(in, out, walk, beta, target).run(); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
