@@ -157,18 +157,6 @@ class PassRunner {
     rows_.span = std::max<Index>(highest - lowest + 1, 0);
   }
 
-  /// The source's rows for one run of the line: each dense, or still as pixels if the multiply-add can read those.
-  Matrix<const std::byte> read(const Place& place, const IndexMap::Run& run) {
-    const Index offset = rows_.lowest * nest_.across.in_stride + run.source * nest_.line.in_stride;
-    const Matrix<const std::byte> source{place.in + offset * in_size_, nest_.across.in_stride,
-                                         run.step * nest_.line.in_stride};
-    const auto& lines = pass_.lines();
-    const bool is_pixels = source.row_stride == 1 && source.stride == rows_.span;
-    if (source.stride == 1 || (is_pixels && lines && lines->reads_pixels_of(source.stride))) return source;
-    copy_in_(rows_.span, run.length, {in_block_.data(), stretch_, 1}, source);
-    return {in_block_.data(), stretch_, 1};
-  }
-
   /// Writes `n` elements from `first` of the rows from `k` on. Returns the next row.
   Index run_block(const Place& place, Index k, Index first, Index n) {
     const Loop& line = nest_.line;
@@ -178,32 +166,63 @@ class PassRunner {
     const Matrix<std::byte> dense = out.stride == 1 ? out : Matrix<std::byte>{out_block_.data(), stretch_, 1};
     for (Index done = 0; done < n;) {
       const IndexMap::Run run = line.from(first + done, n - done);
-      const int line_fill = std::max(place.fill, run.fill);
-      const Matrix<const std::byte> in =
-          line_fill == IndexMap::no_fill && rows_.span > 0 ? read(place, run) : Matrix<const std::byte>{};
-      for (Index r = 0; r < rows_.count; ++r) {
-        const IndexMap::Run& row = rows_.each[to_size(r)];
-        const Channel channel{line.is_channel           ? run.first
-                              : nest_.across.is_channel ? row.first
-                                                        : place.channel,
-                              line.is_channel};
-        std::byte* to = dense.data + (r * dense.row_stride + done) * out_size_;
-        if (const int fill = std::max(line_fill, row.fill); fill != IndexMap::no_fill) {
-          write_border(pass_.border(fill).from(channel), run.length, to);
-        } else {
-          transform(run.length, to, in, row.source - rows_.lowest, channel);
-        }
-      }
+      write_run(place, run, {dense.data + done * out_size_, dense.row_stride, 1});
       done += run.length;
     }
     if (out.stride != 1) copy_out_(rows_.count, n, out, {dense.data, dense.row_stride, 1});
     return k + rows_.count;
   }
 
-  void transform(Index n, std::byte* to, const Matrix<const std::byte>& in, Index row, Channel channel) const {
-    if (const auto& lines = pass_.lines(); lines && in.stride != 1)
-      return lines->run(n, to, {in.data, in.stride}, row, channel);
-    const std::byte* from = in.data + row * in.row_stride * in_size_;
+  /// Writes one run of the line, in each row.
+  void write_run(const Place& place, const IndexMap::Run& run, const Matrix<std::byte>& out) {
+    const int line_fill = std::max(place.fill, run.fill);
+    Matrix<const std::byte> in{};
+    if (line_fill == IndexMap::no_fill && rows_.span > 0) {
+      const Index offset = rows_.lowest * nest_.across.in_stride + run.source * nest_.line.in_stride;
+      in = {place.in + offset * in_size_, nest_.across.in_stride, run.step * nest_.line.in_stride};
+      if (write_planes_from_pixels(place, run, out, in)) return;
+      if (in.stride != 1) {
+        copy_in_(rows_.span, run.length, {in_block_.data(), stretch_, 1}, in);
+        in = {in_block_.data(), stretch_, 1};
+      }
+    }
+    for (Index r = 0; r < rows_.count; ++r) {
+      const IndexMap::Run& row = rows_.each[to_size(r)];
+      const Channel channel = channel_of(place, run, row);
+      std::byte* to = out.data + r * out.row_stride * out_size_;
+      if (const int fill = std::max(line_fill, row.fill); fill != IndexMap::no_fill) {
+        write_border(pass_.border(fill).from(channel), run.length, to);
+      } else {
+        transform(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
+      }
+    }
+  }
+
+  [[nodiscard]] Channel channel_of(const Place& place, const IndexMap::Run& run, const IndexMap::Run& row) const {
+    if (nest_.line.is_channel) return {run.first, true};
+    return {nest_.across.is_channel ? row.first : place.channel};
+  }
+
+  /// The split and the multiply-add in one row, if the target has it and this is such a case.
+  [[nodiscard]] bool write_planes_from_pixels(const Place& place, const IndexMap::Run& run,
+                                              const Matrix<std::byte>& out, const Matrix<const std::byte>& in) const {
+    const std::optional<Lines>& lines = pass_.lines();
+    PlaneLines planes;
+    if (!lines || lines->pixel_row(in.stride) == nullptr || in.row_stride != 1 || in.stride != rows_.span ||
+        rows_.count != std::ssize(planes) || run.length < block || nest_.line.is_channel) {
+      return false;
+    }
+    for (Index r = 0; r < rows_.count; ++r) {
+      const IndexMap::Run& row = rows_.each[to_size(r)];
+      if (row.fill != IndexMap::no_fill) return false;
+      planes[to_size(r)] = {out.data + r * out.row_stride, lines->of(channel_of(place, run, row).first),
+                            static_cast<int>(row.source - rows_.lowest)};
+    }
+    lines->pixel_row(in.stride)(run.length, in.data, planes);
+    return true;
+  }
+
+  void transform(Index n, std::byte* to, const std::byte* from, Channel channel) const {
     if (pass_.steps().empty()) return copy_bytes(to, from, n * out_size_);
     run_steps(pass_.steps(), n, to, from, channel);
   }

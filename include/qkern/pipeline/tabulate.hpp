@@ -74,58 +74,59 @@ class Lines {
   static std::optional<Lines> fit(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
                                   Target target) {
     Lines result;
-    for (Index channels = 1; channels < std::ssize(result.rows_); ++channels) {
-      result.rows_[to_size(channels)] = SimdTargets::pick<LineRow>(
-          target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out, channels); });
+    result.row_ =
+        SimdTargets::pick<LineRow>(target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out); });
+    if (result.row_ == nullptr) return std::nullopt;
+    for (Index channels = 3; !signed_in && channels <= 4; ++channels) {
+      result.pixel_rows_[to_size(channels)] = SimdTargets::pick<PixelLinesRow>(
+          target, [&]<class Rows>(Rows) { return Rows::pixel_lines(signed_out, channels); });
     }
-    if (!result.reads_pixels_of(1)) return std::nullopt;
     for (const CodeTable& table : tables) {
-      result.lines_.values.push_back(best_line(table, signed_in, signed_out));
-      if (!result.last_line_gives(table)) return std::nullopt;
+      if (!result.gives(result.lines_.values.emplace_back(best_line(table, signed_in, signed_out)), table))
+        return std::nullopt;
     }
     return result;
   }
 
-  /// Whether `run` can pick a channel out of pixels that have this many.
-  [[nodiscard]] bool reads_pixels_of(Index channels) const {
-    return 0 < channels && channels < std::ssize(rows_) && rows_[to_size(channels)] != nullptr;
+  [[nodiscard]] Line of(Index channel) const { return lines_.at(channel); }
+
+  /// The row that makes three planes straight from pixels of this many channels, or null.
+  [[nodiscard]] PixelLinesRow pixel_row(Index channels) const {
+    return 0 <= channels && channels < std::ssize(pixel_rows_) ? pixel_rows_[to_size(channels)] : nullptr;
   }
 
-  /// Reads byte `picked` of each pixel.
-  void run(Index n, std::byte* out, const Stream<const std::byte>& pixels, Index picked, Channel channel) const {
-    const Index length = channel.advances && lines_.values.size() > 1 ? 1 : n;
-    for (Index i = 0; i < n; i += length) {
-      const Line line = lines_.at(channel.after(i).first);
-      const auto row = [&](auto... arguments) {
-        rows_[to_size(pixels.stride)](arguments..., line, static_cast<int>(picked));
-      };
-      run_row(row, length, Stream<std::byte>{out + i},
-              Stream<const std::byte>{pixels.data + i * pixels.stride, pixels.stride});
-    }
+  [[nodiscard]] Step step() const {
+    const auto apply = [row = row_, lines = lines_](const Step&, Index n, std::byte* out, const std::byte* in,
+                                                    Channel channel) {
+      const Index length = channel.advances && lines.values.size() > 1 ? 1 : n;
+      for (Index i = 0; i < n; i += length) {
+        const Line line = lines.at(channel.after(i).first);
+        run_row([&](auto... arguments) { row(arguments..., line); }, length, Stream<std::byte>{out + i},
+                Stream<const std::byte>{in + i});
+      }
+    };
+    return {apply, 1, 1};
   }
 
  private:
-  [[nodiscard]] bool last_line_gives(const CodeTable& table) const {
-    for (Index channels = 1; channels < std::ssize(rows_); ++channels) {
-      if (!reads_pixels_of(channels)) continue;
+  [[nodiscard]] bool gives(Line line, const CodeTable& table) const {
+    std::array<CodeTable, 3> got;
+    row_(256, got[0].data(), every_byte().data(), line);
+    bool same = got[0] == table;
+    for (Index channels = 0; channels < std::ssize(pixel_rows_); ++channels) {
+      if (pixel_row(channels) == nullptr) continue;
       std::vector<std::byte> pixels;
       for (const std::byte code : every_byte()) pixels.insert(pixels.end(), to_size(channels), code);
-      CodeTable reproduced;
-      run(256, reproduced.data(), {pixels.data(), channels}, 0, {std::ssize(lines_.values) - 1});
-      if (reproduced != table) return false;
+      pixel_row(channels)(256, pixels.data(),
+                          {{{got[0].data(), line, 0}, {got[1].data(), line, 1}, {got[2].data(), line, 2}}});
+      same = same && got == std::array{table, table, table};
     }
-    return true;
+    return same;
   }
 
-  std::array<LineRow, 5> rows_{};  // By the number of channels.
+  LineRow row_ = nullptr;
+  std::array<PixelLinesRow, 5> pixel_rows_{};  // By the number of channels.
   PerChannel<Line> lines_;
 };
-
-inline Step line_step(const Lines& lines) {
-  return {[lines](const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
-            lines.run(n, out, {in}, 0, channel);
-          },
-          1, 1};
-}
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -45,9 +45,18 @@ struct Line {
   float slope;
   float intercept;
 };
+using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line);
 
-/// Some read one `channel` of interleaved pixels.
-using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line, int channel);
+/// A plane that is a line of one channel of unsigned pixels.
+struct PlaneLine {
+  std::byte* out;
+  Line line;
+  int channel;
+};
+using PlaneLines = std::array<PlaneLine, 3>;
+
+/// Takes any length from `block` up.
+using PixelLinesRow = void (*)(Index n, const std::byte* pixels, const PlaneLines& planes);
 
 /// The rows that pack and unpack take a multiple of this many codes.
 inline constexpr Index packing_block = 4 * block;

@@ -4,12 +4,6 @@ QKERN_INLINE I32 splat_bits(std::uint32_t bits) { return splat(static_cast<std::
 
 #include <qkern/simd/ops/narrow_float.inl>
 
-/// A hint, which may point outside any buffer: nothing is read.
-QKERN_INLINE void prefetch(const void* base, Index offset) {
-  const std::uintptr_t address = reinterpret_cast<std::uintptr_t>(base) + static_cast<std::uintptr_t>(offset);
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr)
-}
-
 QKERN_INLINE I32 sign_bit(F32 x) { return as_bits(x) & splat_bits(f32_sign); }
 
 template <class Vector>

@@ -6,11 +6,12 @@
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
 #include <qkern/simd/rows/floats.inl>
-#include <qkern/simd/rows/line.inl>
 #include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
 #include <qkern/simd/rows/packing.inl>
 #include <qkern/simd/rows/reorder.inl>
+
+#include <qkern/simd/rows/line.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
 struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
@@ -44,10 +45,15 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
   }
 
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>  // A template, so that only plans compile it.
-  static LineRow line(bool signed_in, bool signed_out, Index channels) {
-    if (signed_in)
-      return signed_out ? line_row_for<Signed, Signed>(channels) : line_row_for<Signed, Unsigned>(channels);
-    return signed_out ? line_row_for<Unsigned, Signed>(channels) : line_row_for<Unsigned, Unsigned>(channels);
+  static LineRow line(bool signed_in, bool signed_out) {
+    if (signed_in) return signed_out ? &line_row<Signed, Signed> : &line_row<Signed, Unsigned>;
+    return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
+  }
+
+  /// For pixels of 3 or 4 channels.
+  template <class Signed = std::int8_t, class Unsigned = std::uint8_t>
+  static PixelLinesRow pixel_lines(bool signed_out, Index channels) {
+    return signed_out ? pixel_lines_row_for<Signed>(channels) : pixel_lines_row_for<Unsigned>(channels);
   }
 
   static PackingRows packing(int bits) {
