@@ -96,6 +96,14 @@ TEST_SUITE("edge_cases") {
     check({1, -2, 6, -4, 5, -40}, {2, 3}, per_block(1, 2, scales), {0xe1, 0xc3, 0x85});
   }
 
+  TEST_CASE("a subnormal keeps its sign in fp4, even where vectors flush it") {
+    const Floats x = {-1e-40f, -0.0f};
+    Tensor out(DataType::Float4E2M1, {2});
+    require_bits(out, {0x8, 0x0}, [&](const Context& c) {
+      return quantize(view<DataType::Float32>(x, {2}), out.view(), rounding::pytorch, c);
+    });
+  }
+
   TEST_CASE("strides are honoured") {
     const Codes channels_last = {1, 2, 3, 4};
     const std::array scales = {1.0f, 10.0f};

@@ -200,7 +200,7 @@ void on_every_target(const Kernel& kernel, const Verify& verify) {
 
 /// Requires `kernel(context)` to leave exactly `expected` in `out`, on each target.
 template <class Kernel>
-void require_bits(Tensor& out, const std::vector<Bits>& expected, const Kernel& kernel) {
+void require_bits(Tensor& out, [[maybe_unused]] const std::vector<Bits>& expected, const Kernel& kernel) {
   on_every_target(
       [&](const Context& context) {
         out.clear();

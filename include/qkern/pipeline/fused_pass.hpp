@@ -113,8 +113,7 @@ class FusedPass {
 
   bool add(const SelectChannels& selection, const TensorInfo& in, const TensorInfo& /*out*/) {
     if (in.quantization.has_axis) return false;
-    Dims channels = selection.channels();
-    for (int i = 0; i < channels.rank(); ++i) channels[i] += channels[i] < 0 ? axes_.back().map.extent() : 0;
+    const Dims& channels = selection.channels();
     if (axes_.back().source == channel_axis_) gather_channels({channels.begin(), channels.end()});
     axes_.back().map = axes_.back().map.selected(channels);
     return true;

@@ -73,6 +73,8 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
  private:
   template <IsScaledFloat Format, Scaling Method>
   static RowPair<EncodeRow> encode_with(Ties /*ties*/) {
+    // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
+    if constexpr (Format::adds_zero && flushes_subnormals && Method == Scaling::Reciprocal) return {};
     return {&encode_scaled_mini_float<Format, Method, false>, &encode_scaled_mini_float<Format, Method, true>};
   }
 
