@@ -104,10 +104,12 @@ std::byte load_packed(const Tensor<Byte>& tensor, Index offset) {
 /// The other bits of the byte stay as they are, except that those after the last element become zero.
 inline void store_packed(const Tensor<std::byte>& tensor, Index offset, std::byte code) {
   const Index bit = offset * tensor.type.bits;
-  const auto mask = static_cast<std::byte>((1 << tensor.type.bits) - 1);
-  const std::byte replaced = (offset == tensor.last_packed ? std::byte{0xff} : mask) << (bit & 7);
+  // As integers, since std::byte's shift is a function that files with different flags share; see core/abi.hpp.
+  const int mask = (1 << tensor.type.bits) - 1;
+  const int replaced = (offset == tensor.last_packed ? 0xff : mask) << (bit & 7);
+  const int placed = (std::to_integer<int>(code) & mask) << (bit & 7);
   std::byte& byte = tensor.data[bit >> 3];
-  byte = (byte & ~replaced) | (code & mask) << (bit & 7);
+  byte = static_cast<std::byte>((std::to_integer<int>(byte) & ~replaced) | placed);
 }
 
 /// A tensor that can be decoded.
