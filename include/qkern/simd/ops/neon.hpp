@@ -50,69 +50,11 @@ QKERN_INLINE F32 rsqrt_estimate(F32 x) {
 }
 
 using Bytes = uint8x16_t;
-inline constexpr Index segments = 1;
 
 QKERN_INLINE Bytes load_bytes(const void* from) { return vld1q_u8(static_cast<const std::uint8_t*>(from)); }
-QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return load_bytes(first); }
 QKERN_INLINE void store_bytes(void* to, Bytes x) { vst1q_u8(static_cast<std::uint8_t*>(to), x); }
 
-template <Index Size>
-QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
-  if constexpr (Size == 1) {
-    const uint8x16x2_t pair = vzipq_u8(a, b);
-    return {pair.val[0], pair.val[1]};
-  } else if constexpr (Size == 2) {
-    const uint16x8x2_t pair = vzipq_u16(vreinterpretq_u16_u8(a), vreinterpretq_u16_u8(b));
-    return {vreinterpretq_u8_u16(pair.val[0]), vreinterpretq_u8_u16(pair.val[1])};
-  } else {
-    const uint32x4x2_t pair = vzipq_u32(vreinterpretq_u32_u8(a), vreinterpretq_u32_u8(b));
-    return {vreinterpretq_u8_u32(pair.val[0]), vreinterpretq_u8_u32(pair.val[1])};
-  }
-}
-
-/// ld2 to ld4 and st2 to st4, for elements of `Size` bytes.
-template <Index Size, int Channels>
-struct Structured;
-
-#define QKERN_STRUCTURED(bits, count, channels)                                                                  \
-  template <>                                                                                                    \
-  struct Structured<(bits) / 8, channels> {                                                                      \
-    using Element = std::uint##bits##_t;                                                                         \
-    using Vector = uint##bits##x##count##_t;                                                                     \
-    using Planes = uint##bits##x##count##x##channels##_t;                                                        \
-    QKERN_INLINE static Planes load(const void* from) { return vld##channels##q_u##bits((const Element*)from); } \
-    QKERN_INLINE static void store(void* to, Planes planes) { vst##channels##q_u##bits((Element*)to, planes); }  \
-  }
-QKERN_STRUCTURED(8, 16, 2);
-QKERN_STRUCTURED(8, 16, 3);
-QKERN_STRUCTURED(8, 16, 4);
-QKERN_STRUCTURED(16, 8, 2);
-QKERN_STRUCTURED(16, 8, 3);
-QKERN_STRUCTURED(16, 8, 4);
-QKERN_STRUCTURED(32, 4, 2);
-QKERN_STRUCTURED(32, 4, 3);
-QKERN_STRUCTURED(32, 4, 4);
-#undef QKERN_STRUCTURED
-
-inline constexpr Index plane_step = 16;
-
-template <Index Size, int Channels>
-QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
-  const auto x = Structured<Size, Channels>::load(pixels);
-  QKERN_UNROLL
-  for (int k = 0; k < Channels; ++k) store_bytes(planes + k * plane_bytes, QKERN_BIT_CAST(Bytes, x.val[k]));
-}
-
-template <Index Size, int Channels>
-QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Index plane_bytes) {
-  using Access = Structured<Size, Channels>;
-  typename Access::Planes x;
-  QKERN_UNROLL
-  for (int k = 0; k < Channels; ++k) {
-    x.val[k] = QKERN_BIT_CAST(typename Access::Vector, load_bytes(planes + k * plane_bytes));
-  }
-  Access::store(pixels, x);
-}
+#include <qkern/simd/ops/shuffles_neon.inl>
 
 QKERN_INLINE Quad<I32> widen(int16x8_t low, int16x8_t high) {
   return {vmovl_s16(vget_low_s16(low)), vmovl_s16(vget_high_s16(low)), vmovl_s16(vget_low_s16(high)),
