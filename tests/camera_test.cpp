@@ -240,7 +240,7 @@ TEST_SUITE("camera") {
         const Index x = at.x - place.left;
         return y >= 0 && y < place.height && x >= 0 && x < place.width
                    ? picture.bits(inner.position(at.image, y, x, at.channel))
-                   : out.encoded(0, box.colour[std::size_t(at.channel)]);
+                   : out.encoded(0, box.color[std::size_t(at.channel)]);
       }),
                    [&](const Context& context) { return letterbox(in.view(), out.view(), box, context).status(); });
     });
@@ -357,8 +357,8 @@ TEST_SUITE("camera") {
     expect(in({2, 4, 3}, DataType::QAsymmU4), Resize{1, 1, Interpolation::Nearest},
            "resize: in: type must not be packed, but is QAsymmU4");
     expect(image, Letterbox{1, 0}, "letterbox: height must be from 1 to 1073741824, but is 0");
-    expect(in({2, 2, 5}), Letterbox{1, 1}, "letterbox: in: there are 5 channels, but colour has 4");
-    expect(image, Letterbox{1, 1, {0, std::nanf("")}}, "letterbox: colour[1] must be finite, but is NaN");
+    expect(in({2, 2, 5}), Letterbox{1, 1}, "letterbox: in: there are 5 channels, but color has 4");
+    expect(image, Letterbox{1, 1, {0, std::nanf("")}}, "letterbox: color[1] must be finite, but is NaN");
     expect(letterbox_geometry(image.info(), {0, 1}).status(),
            "letterbox: width must be from 1 to 1073741824, but is 0");
   }

@@ -15,10 +15,10 @@ inline bool check_letterbox(Checks& check, const Letterbox& letterbox, const Ten
                             Shape& boxed) {
   if (!check_resize(check, {letterbox.width, letterbox.height, letterbox.interpolation}, in, type, boxed)) return false;
   const Index channels = ImageAxes::of(in.shape).channels;
-  if (channels > std::ssize(letterbox.colour)) {
-    return check.refuse({"in: there are ", channels, " channels, but colour has ", letterbox.colour.size()});
+  if (channels > std::ssize(letterbox.color)) {
+    return check.refuse({"in: there are ", channels, " channels, but color has ", letterbox.color.size()});
   }
-  return check.reals("", "colour", {letterbox.colour.data(), to_size(channels)}, Sign::Any);
+  return check.reals("", "color", {letterbox.color.data(), to_size(channels)}, Sign::Any);
 }
 
 /// `extent * to / from`, rounded with ties to even, and at least 1.
@@ -57,12 +57,11 @@ inline void fill_pixels(const OutputImage& out, Index left, Index top, Index wid
   }
 }
 
-inline void fill_borders(const Output& out, const LetterboxGeometry& picture, const std::array<float, 4>& colour) {
+inline void fill_borders(const Output& out, const LetterboxGeometry& picture, const std::array<float, 4>& color) {
   const OutputImage image(out);
   PixelBytes pixel{};
   for (Index c = 0; c < image.channels; ++c) {
-    out.encode(colour[to_size(c)], pixel.data() + c * out.type.bytes, affine_at(out.info.quantization, 0),
-               out.rounding);
+    out.encode(color[to_size(c)], pixel.data() + c * out.type.bytes, affine_at(out.info.quantization, 0), out.rounding);
   }
   const Index right = picture.left + picture.width;
   const Index bottom = picture.top + picture.height;
@@ -83,7 +82,7 @@ Result<LetterboxGeometry> run_letterbox(const Tensor<const std::byte>& in, const
   }
   const LetterboxGeometry picture = geometry_of(ImageAxes::of(in.info.shape), letterbox);
   if (check.nothing_to_write()) return picture;
-  fill_borders(out, picture, letterbox.colour);
+  fill_borders(out, picture, letterbox.color);
   resize_image<Targets>(InputImage(in), OutputImage(out).part(picture.left, picture.top, picture.width, picture.height),
                         letterbox.interpolation, in.type, check.target(), context.executor);
   return picture;

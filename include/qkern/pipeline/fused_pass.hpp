@@ -59,7 +59,7 @@ class FusedPass {
     const int last = out.shape.rank() - 1;
     PerChannel<ElementBytes> colour;
     for (Index c = 0; c < out.shape[last]; ++c) {
-      colour.values.push_back(stored_fill(Fill::real(static_cast<double>(how.colour[to_size(c)])), out, 0));
+      colour.values.push_back(stored_fill(Fill::real(static_cast<double>(how.color[to_size(c)])), out, 0));
     }
     channel_axis_ = last;
     const Crop around{-place.left, -place.top, how.width, how.height};  // A rectangle beyond the picture's edges.

@@ -10,7 +10,7 @@ namespace qkern {
 struct Letterbox {
   Index width = 0;                                        ///< Of the output, borders included.
   Index height = 0;                                       ///< Of the output, borders included.
-  std::array<float, 4> colour = {114, 114, 114, 114};     ///< Of the borders: a real value, not a code, per channel.
+  std::array<float, 4> color = {114, 114, 114, 114};      ///< Of the borders: a real value, not a code, per channel.
   Interpolation interpolation = Interpolation::Bilinear;  ///< How the picture is resized.
 };
 
