@@ -55,7 +55,7 @@ TEST_SUITE("access") {
   TEST_CASE("cursors move by themselves, and do nothing outside the tensor") {
     std::array<std::uint8_t, 4> codes = {10, 12, 14, 99};
     const TensorInfo info{DataType::QAsymmU8, {3}, {.scale = 0.5f, .zero_point = 10}};
-    Decoder decoder = *make_decoder(info, std::as_const(codes));
+    Decoder decoder = *make_decoder(std::as_const(codes), info);
     const Decoder copy = decoder += 2;
     CHECK_EQ((--decoder).get(), 1);
     CHECK_EQ(copy.get(), 2);
@@ -63,7 +63,7 @@ TEST_SUITE("access") {
     CHECK(std::isnan(decoder.seek(3).get()));
     CHECK(std::isnan((decoder += std::numeric_limits<Index>::max()).get()));
 
-    Encoder encoder = *make_encoder(info, codes, rounding::armnn);
+    Encoder encoder = *make_encoder(codes, info, rounding::armnn);
     CHECK(encoder.set(1.25f));
     CHECK_EQ(encoder.get(), 1.5f);
     CHECK_FALSE(encoder.seek(3).set(0));
@@ -74,13 +74,13 @@ TEST_SUITE("access") {
   TEST_CASE("refusals name the cause, and change nothing") {
     std::array<float, 4> buffer = {1, 2, 3, 4};
     const auto message = [](const Status& status) { return std::string(status.message()); };
-    CHECK_FALSE(make_decoder({.shape = {5}}, buffer).ok());
-    CHECK_FALSE(make_decoder({.type = DataType::User0, .shape = {1}}, buffer).ok());
-    CHECK_FALSE(make_encoder({.shape = {2, 2}, .strides = {0, 1}}, buffer).ok());
-    CHECK(make_decoder({.shape = {2, 2}, .strides = {0, 1}}, buffer).ok());
-    CHECK(Decoder(*make_decoder({.shape = {0, 2}}, buffer)).read({}).ok());
+    CHECK_FALSE(make_decoder(buffer, {.shape = {5}}).ok());
+    CHECK_FALSE(make_decoder(buffer, {.type = DataType::User0, .shape = {1}}).ok());
+    CHECK_FALSE(make_encoder(buffer, {.shape = {2, 2}, .strides = {0, 1}}).ok());
+    CHECK(make_decoder(buffer, {.shape = {2, 2}, .strides = {0, 1}}).ok());
+    CHECK(make_decoder(buffer, {.shape = {0, 2}})->read({}).ok());
 
-    Encoder encoder = *make_encoder({.shape = {4}}, buffer);
+    Encoder encoder = *make_encoder(buffer, {.shape = {4}});
     const std::array<float, 2> two{};
     CHECK_EQ(message(encoder.seek(3).write(two)),
              "Encoder::write: 2 values from position 3 leave a tensor of 4 elements");

@@ -51,11 +51,9 @@ class Cursor {
   /// That as many elements are left as there are values, and that those lie outside the buffer.
   Status check_bulk(const char* call, std::span<const float> values) const {
     Checks check(call);
-    const auto start = reinterpret_cast<std::uintptr_t>(values.data());
-    const auto buffer = reinterpret_cast<std::uintptr_t>(view_.buffer().data());
     if (position() < 0 || std::ssize(values) > size_ - position()) {
       check.refuse({values.size(), " values from position ", position(), " leave a tensor of ", size_, " elements"});
-    } else if (!values.empty() && start < buffer + view_.buffer().size() && buffer < start + values.size_bytes()) {
+    } else if (AddressRange(values).overlaps(AddressRange(view_.buffer().data(), view_.buffer().size()))) {
       check.refuse({"values and the buffer overlap"});
     }
     return check.status();
@@ -190,15 +188,15 @@ inline Result<Encoder> make_encoder(const AnyView& out, Rounding rule, const Con
   return Encoder(out, rule, check.target());
 }
 
-/// `make_decoder` for the bytes of a contiguous range.
-template <class Range>
-Result<Decoder> make_decoder(const TensorInfo& info, Range&& buffer, const Context& context = {}) noexcept {
+/// `make_decoder(view(buffer, info))`.
+template <detail::SizedBuffer Range>
+Result<Decoder> make_decoder(Range&& buffer, const TensorInfo& info, const Context& context = {}) noexcept {
   return make_decoder(view(std::forward<Range>(buffer), info), context);
 }
 
-/// `make_encoder` for the bytes of a contiguous range.
-template <class Range>
-Result<Encoder> make_encoder(const TensorInfo& info, Range&& buffer, Rounding rule = rounding::onnx,
+/// `make_encoder(view(buffer, info))`.
+template <detail::SizedBuffer Range>
+Result<Encoder> make_encoder(Range&& buffer, const TensorInfo& info, Rounding rule = rounding::onnx,
                              const Context& context = {}) noexcept {
   return make_encoder(view(std::forward<Range>(buffer), info), rule, context);
 }

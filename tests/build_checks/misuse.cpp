@@ -8,7 +8,7 @@ using namespace qkern;
 Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
   const auto reals = view<DataType::Float32>(x, {1});
   const auto codes = view<DataType::QAsymmS8>(q, {1});
-#if MISUSE == 1  // element type is not StorageOf<Type>
+#if MISUSE == 1  // needs a buffer of std::uint8_t
   view<DataType::QAsymmU8>(q, {1});
 #elif MISUSE == 2   // needs the buffer's size
   view<DataType::Float32>(x.data(), {1});
@@ -28,6 +28,8 @@ Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
   return permute(reals, codes, {0});
 #elif MISUSE == 10  // at most 8 axes
   view<DataType::Float32>(x, {1, 1, 1, 1, 1, 1, 1, 1, 1});
+#elif MISUSE == 11  // specialise Codec for this DataType
+  view<DataType::User0>(q, {1});
 #endif
   return quantize(reals, codes);
 }

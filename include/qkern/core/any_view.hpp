@@ -53,10 +53,11 @@ namespace qkern::inline QKERN_ISA {
 /// Views the bytes of a contiguous range as the tensor that `info` describes. A const range gives an `AnyConstView`.
 template <class Range>
 auto view(Range&& buffer, const TensorInfo& info) noexcept {
-  using Element = detail::BorrowedElement<Range>;
+  const auto elements = detail::borrow<Range>(buffer);
+  using Element = typename decltype(elements)::element_type;
   static_assert(std::is_trivially_copyable_v<Element>, "qkern: the buffer must hold plain bytes or numbers");
   using Byte = std::conditional_t<std::is_const_v<Element>, const std::byte, std::byte>;
-  return BasicAnyView<Byte>({reinterpret_cast<Byte*>(std::data(buffer)), std::size(buffer) * sizeof(Element)}, info);
+  return BasicAnyView<Byte>({reinterpret_cast<Byte*>(elements.data()), elements.size_bytes()}, info);
 }
 
 }  // namespace qkern::inline QKERN_ISA

@@ -58,8 +58,10 @@ class [[nodiscard]] Result {
   // NOLINTBEGIN(bugprone-unchecked-optional-access): the caller checks, as with std::optional.
   /// The value. Requires `ok()`.
   [[nodiscard]] const T& operator*() const& noexcept { return *value_; }
+  [[nodiscard]] T& operator*() & noexcept { return *value_; }
   QKERN_ISA_TAG [[nodiscard]] T operator*() && noexcept { return *std::move(value_); }
   [[nodiscard]] const T* operator->() const noexcept { return &*value_; }
+  [[nodiscard]] T* operator->() noexcept { return &*value_; }
   // NOLINTEND(bugprone-unchecked-optional-access)
 
  private:

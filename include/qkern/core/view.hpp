@@ -3,6 +3,8 @@
 #include <qkern/core/tensor_info.hpp>
 
 #include <cstddef>
+#include <cstdint>
+#include <iterator>
 #include <span>
 #include <type_traits>
 
@@ -56,17 +58,45 @@ using ConstView = BasicView<Type, const StorageOf<Type>>;
 namespace qkern::inline QKERN_ISA::detail {
 
 template <class Range>
-struct Borrowed {
-  static_assert(
-      requires(Range& buffer) { std::size(buffer); },
-      "qkern: view() needs the buffer's size, so pass a container, an array or std::span(pointer, size)");
-  static_assert(outlives_call<Range>, "qkern: a view borrows its buffer, so a temporary container would dangle");
-  using Element = std::remove_pointer_t<decltype(std::data(std::declval<Range&>()))>;
+concept SizedBuffer = requires(Range& buffer) {
+  std::data(buffer);
+  std::size(buffer);
 };
 
-/// The element type of a `Range&&` argument that a view is to borrow.
+/// The elements of a `Range&&` argument that a view is to borrow.
 template <class Range>
-using BorrowedElement = typename Borrowed<Range>::Element;
+constexpr auto borrow(Range& buffer) {
+  static_assert(SizedBuffer<Range>,
+                "qkern: view() needs the buffer's size, so pass a container, an array or std::span(pointer, size)");
+  if constexpr (SizedBuffer<Range>) {
+    static_assert(outlives_call<Range>, "qkern: a view borrows its buffer, so a temporary container would dangle");
+    return std::span<std::remove_pointer_t<decltype(std::data(buffer))>>(std::data(buffer), std::size(buffer));
+  } else {
+    return std::span<std::remove_pointer_t<std::remove_cvref_t<Range>>>();  // So that no second error follows.
+  }
+}
+
+/// A message cannot name a template argument, so each built-in storage type has its own.
+template <class Storage, class Element>
+constexpr auto require_storage() {
+  constexpr bool matches = std::is_same_v<Storage, Element>;
+  if constexpr (std::is_same_v<Storage, float>) {
+    static_assert(matches, "qkern: this DataType needs a buffer of float");
+  } else if constexpr (std::is_same_v<Storage, std::uint8_t>) {
+    static_assert(matches,
+                  "qkern: this DataType needs a buffer of std::uint8_t, as every packed type and 8-bit float does");
+  } else if constexpr (std::is_same_v<Storage, std::int8_t>) {
+    static_assert(matches, "qkern: this DataType needs a buffer of std::int8_t");
+  } else if constexpr (std::is_same_v<Storage, std::uint16_t>) {
+    static_assert(matches, "qkern: this DataType needs a buffer of std::uint16_t, as every 16-bit float does");
+  } else if constexpr (std::is_same_v<Storage, std::int16_t>) {
+    static_assert(matches, "qkern: this DataType needs a buffer of std::int16_t");
+  } else if constexpr (std::is_same_v<Storage, std::int32_t>) {
+    static_assert(matches, "qkern: this DataType needs a buffer of std::int32_t");
+  } else {
+    static_assert(matches, "qkern: this DataType needs a buffer of its Codec's Storage");
+  }
+}
 
 }  // namespace qkern::inline QKERN_ISA::detail
 
@@ -75,10 +105,12 @@ namespace qkern::inline QKERN_ISA {
 /// Views a contiguous range, such as a vector, an array or a span, as a tensor. A const range gives a `ConstView`.
 template <DataType Type, class Range>
 constexpr auto view(Range&& buffer, const Shape& shape, const Quantization& quantization = {}) noexcept {
-  using Element = detail::BorrowedElement<Range>;
-  static_assert(std::is_same_v<std::remove_const_t<Element>, StorageOf<Type>>,
-                "qkern: the buffer's element type is not StorageOf<Type> for this DataType");
-  return BasicView<Type, Element>({std::data(buffer), std::size(buffer)}, shape, quantization);
+  static_assert(
+      requires { typename Codec<Type>::Storage; }, "qkern: specialise Codec for this DataType before its first view");
+  const auto elements = detail::borrow<Range>(buffer);
+  using Element = typename decltype(elements)::element_type;
+  detail::require_storage<StorageOf<Type>, std::remove_const_t<Element>>();
+  return BasicView<Type, Element>(elements, shape, quantization);
 }
 
 }  // namespace qkern::inline QKERN_ISA

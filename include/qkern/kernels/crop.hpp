@@ -43,7 +43,7 @@ namespace qkern::inline QKERN_ISA {
 /// Copies a rectangle out of an HWC or NHWC image.
 template <TensorView In, TensorView Out>
 Status crop(const In& in, const Out& out, const Crop& crop, const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out>, "qkern: crop keeps the type");
+  static_assert(detail::MayShareType<In, Out>, "qkern::crop: the input and the output must have the same DataType");
   return detail::run_crop(detail::source(in), detail::sink(out, rounding::onnx), crop, context);
 }
 

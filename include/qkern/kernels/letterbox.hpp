@@ -96,7 +96,8 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Result<LetterboxGeometry> letterbox(const In& in, const Out& out, const Letterbox& letterbox,
                                     const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out>, "qkern: letterbox keeps the type");
+  static_assert(detail::MayShareType<In, Out>,
+                "qkern::letterbox: the input and the output must have the same DataType");
   return detail::run_letterbox(detail::erase<const std::byte>(in), detail::sink(out, rounding::onnx), letterbox,
                                context);
 }

@@ -83,6 +83,11 @@ inline constexpr bool is_typed_view = false;
 template <DataType Type, class Element>
 inline constexpr bool is_typed_view<BasicView<Type, Element>> = true;
 
+/// The compiler quotes this name when a kernel gets something else, such as a bare vector.
+template <class T>
+inline constexpr bool is_made_by_qkern_view =
+    is_typed_view<T> || std::is_same_v<T, AnyView> || std::is_same_v<T, AnyConstView>;
+
 /// These hold for an erased view too, whose type is checked at run time instead.
 template <class View>
 concept MayBeQuantized = !is_typed_view<View> || TakesScale<Codec<View::type>>;
@@ -97,6 +102,6 @@ namespace qkern::inline QKERN_ISA {
 
 /// What `view()` returns: a typed view or an erased one.
 template <class T>
-concept TensorView = detail::is_typed_view<T> || std::is_same_v<T, AnyView> || std::is_same_v<T, AnyConstView>;
+concept TensorView = detail::is_made_by_qkern_view<T>;
 
 }  // namespace qkern::inline QKERN_ISA

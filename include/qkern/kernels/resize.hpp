@@ -55,7 +55,7 @@ namespace qkern::inline QKERN_ISA {
 /// Stretches or shrinks an HWC or NHWC image.
 template <TensorView In, TensorView Out>
 Status resize(const In& in, const Out& out, const Resize& resize, const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out>, "qkern: resize keeps the type");
+  static_assert(detail::MayShareType<In, Out>, "qkern::resize: the input and the output must have the same DataType");
   return detail::run_resize(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), resize, context);
 }
 

@@ -54,7 +54,8 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status select_channels(const In& in, const Out& out, const SelectChannels& select,
                        const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out>, "qkern: select_channels keeps the type");
+  static_assert(detail::MayShareType<In, Out>,
+                "qkern::select_channels: the input and the output must have the same DataType");
   return detail::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out),
                                      select.channels(), context);
 }

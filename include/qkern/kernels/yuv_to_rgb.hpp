@@ -81,7 +81,8 @@ namespace qkern::inline QKERN_ISA {
 /// Makes `[H, W, 3]` RGB of a `QAsymmU8` frame of shape `[H * 3 / 2, W]`: H rows of luma, and then the chroma.
 template <TensorView In, TensorView Out>
 Status yuv_to_rgb(const In& in, const Out& out, const YuvToRgb& conversion, const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out>, "qkern: yuv_to_rgb keeps the type");
+  static_assert(detail::MayShareType<In, Out>,
+                "qkern::yuv_to_rgb: the input and the output must have the same DataType");
   return detail::run_yuv_to_rgb(detail::erase<const std::byte>(in), nullptr, detail::erase<std::byte>(out), conversion,
                                 context);
 }
@@ -90,7 +91,8 @@ Status yuv_to_rgb(const In& in, const Out& out, const YuvToRgb& conversion, cons
 template <TensorView In, TensorView Pairs, TensorView Out>
 Status yuv_to_rgb(const In& in, const Pairs& chroma, const Out& out, const YuvToRgb& conversion,
                   const Context& context = {}) noexcept {
-  static_assert(detail::MayShareType<In, Out> && detail::MayShareType<Pairs, Out>, "qkern: yuv_to_rgb keeps the type");
+  static_assert(detail::MayShareType<In, Out> && detail::MayShareType<Pairs, Out>,
+                "qkern::yuv_to_rgb: the input and the output must have the same DataType");
   const auto plane = detail::erase<const std::byte>(chroma);
   return detail::run_yuv_to_rgb(detail::erase<const std::byte>(in), &plane, detail::erase<std::byte>(out), conversion,
                                 context);
