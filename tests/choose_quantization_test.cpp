@@ -277,6 +277,9 @@ TEST_SUITE("choose_quantization") {
     }
   }
 
+  static_assert(parameter_count({64, 100}, {.axis = 0}) == 64 && parameter_count({64, 100}, {.axis = -1}) == 100);
+  static_assert(parameter_count({64, 100}, {.axis = 1, .block_size = 32}) == 256);
+
   TEST_CASE("refusals") {
     std::vector<float> x(6, 1.0f);
     std::vector<float> scales(3, 7.0f);

@@ -12,13 +12,12 @@ bool holds_codes(const TensorInfo& info) {
 
 Status convert(const AnyView& in, const AnyView& out, Rounding rule, const Context& context) {
   const bool to_codes = holds_codes(out.info());
-  if (holds_codes(in.info())) return to_codes ? requantize(in, out, rule, context) : dequantize(in, out, context);
+  if (holds_codes(in.info())) return to_codes ? requantize(in, out, rule, context) : dequantize(in, out, rule, context);
   return to_codes ? quantize(in, out, rule, context) : cast(in, out, rule, context);
 }
 
 std::vector<Bits> converted(const Tensor& in, const Tensor& out, Rounding rule) {
   const bool to_codes = holds_codes(out.view().info());
-  if (holds_codes(in.view().info()) && !to_codes) rule = rounding::onnx;  // dequantize takes no rule.
   std::vector<Bits> expected(in.size());
   for (std::size_t i = 0; i < in.size(); ++i) {
     expected[i] = to_codes ? out.encoded(i, in.real(i), rule) : exact_cast(out.spec().type, in.real(i), rule);

@@ -28,11 +28,11 @@ template <DataType Type>
 void require_kernels_pass() {
   INFO(std::string(name(Type)));
   const auto encode = [](std::span<const float> in, std::span<StorageOf<Type>> out, Affine affine) {
-    const auto codes = view<Type>(out, {in.size()}, {affine.scale, affine.zero_point});
+    const auto codes = view<Type>(out, {in.size()}, affine);
     REQUIRE(quantize(view<DataType::Float32>(in, {in.size()}), codes).ok());
   };
   const auto decode = [](std::span<const StorageOf<Type>> in, std::span<float> out, Affine affine) {
-    const auto codes = view<Type>(in, {out.size()}, {affine.scale, affine.zero_point});
+    const auto codes = view<Type>(in, {out.size()}, affine);
     REQUIRE(dequantize(codes, view<DataType::Float32>(out, {out.size()})).ok());
   };
   CHECK_EQ(testing::check_encodes<Type>(encode, few_trials).message, "");

@@ -14,7 +14,7 @@ using namespace qkern;
 // The output has one column per candidate, and one row per field. Coordinates are fractions of the model's input.
 constexpr std::size_t candidates = 2100;
 constexpr std::size_t fields = 5;  // Centre x, centre y, width, height, score.
-constexpr Quantization parameters{.scale = 1.0f / 255, .zero_point = -128};
+constexpr Affine parameters{.scale = 1.0f / 255, .zero_point = -128};
 constexpr Letterbox model_input{.width = 320, .height = 320};
 
 void require(const Status& status) {
@@ -48,8 +48,7 @@ void run() {
   require(plan->run(output, view(rows, plan->output())));
 
   // The threshold becomes a code once, so the scan compares bytes, and is never off by one.
-  const CodeRange confident =
-      codes_where<DataType::QAsymmS8>(Is::Above, 0.25f, {parameters.scale, parameters.zero_point});
+  const CodeRange confident = codes_where<DataType::QAsymmS8>(Is::Above, 0.25f, parameters);
   std::printf("score > 0.25 means a code from %d up\n", static_cast<int>(confident.lowest));
 
   const LetterboxGeometry geometry = *letterbox_geometry({DataType::QAsymmU8, {1080, 1920, 3}}, model_input);

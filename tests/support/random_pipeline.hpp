@@ -108,12 +108,9 @@ class RandomPipeline {
       return spec_of(info.type).quantized() || info.quantization.has_axis || info.quantization.scale != 1;
     };
     const TensorInfo out{type, in.shape, parameters.borrowed()};
-    const bool dequantizes = has_codes(in) && !has_codes(out);
-    const Rounding rule = dequantizes         ? rounding::onnx
-                          : random_.one_in(5) ? rounding::tflite_reference
-                                              : random_.pick(presets);
+    const Rounding rule = random_.one_in(5) ? rounding::tflite_reference : random_.pick(presets);
     add(To{type, out.quantization, rule}, out, [=](const AnyConstView& x, const AnyView& y, const Context& c) {
-      if (has_codes(in)) return has_codes(out) ? requantize(x, y, rule, c) : dequantize(x, y, c);
+      if (has_codes(in)) return has_codes(out) ? requantize(x, y, rule, c) : dequantize(x, y, rule, c);
       return has_codes(out) ? quantize(x, y, rule, c) : cast(x, y, rule, c);
     });
   }

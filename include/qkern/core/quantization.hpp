@@ -9,15 +9,6 @@
 
 namespace qkern {
 
-/// The parameters of one element: `real = (code - zero_point) * scale`.
-struct Affine {
-  float scale = 1.0f;           ///< The real distance between neighbouring codes.
-  std::int32_t zero_point = 0;  ///< The code of real zero.
-
-  /// Whether both members are equal.
-  QKERN_ISA_TAG constexpr bool operator==(const Affine&) const noexcept = default;
-};
-
 /// The parameters of a tensor: one scale and zero point, or several (see `per_axis` and `per_block`).
 struct Quantization {
   float scale = 1.0f;                           ///< Finite and positive. Not used when there is an axis.
@@ -28,6 +19,17 @@ struct Quantization {
   std::span<const std::int32_t> zero_points{};  ///< As many, or none. Borrowed.
   Index block_size = 0;                         ///< Elements along the axis that share parameters. 0 means per axis.
   std::span<const std::uint16_t> f16_scales{};  ///< In place of `scales`. Borrowed.
+};
+
+/// The parameters of one element: `real = (code - zero_point) * scale`.
+struct Affine {
+  float scale = 1.0f;           ///< The real distance between neighbouring codes.
+  std::int32_t zero_point = 0;  ///< The code of real zero.
+
+  /// As the parameters of a whole tensor, so that a view takes it.
+  QKERN_ISA_TAG constexpr operator Quantization() const noexcept { return {scale, zero_point}; }
+  /// Whether both members are equal.
+  QKERN_ISA_TAG constexpr bool operator==(const Affine&) const noexcept = default;
 };
 
 /// Marks an array of scales as the bits of f16 values. Each is widened exactly, and the arithmetic stays f32.

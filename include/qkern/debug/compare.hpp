@@ -77,17 +77,18 @@ inline Comparison compare_elements(const Inspected& actual, const Input& expecte
     if (got.code != wanted.code && !(is_nan(got.real) && is_nan(wanted.real))) {
       if (result.mismatches++ == 0) result.first_index = result.count;
       const auto steps = static_cast<double>(got.place(actual.type) - wanted.place(actual.type));
-      result.max_steps = fmax(result.max_steps, is_nan(got.real) || is_nan(wanted.real) ? HUGE_VAL : fabs(steps));
+      result.max_steps =
+          std::fmax(result.max_steps, is_nan(got.real) || is_nan(wanted.real) ? HUGE_VAL : std::fabs(steps));
     }
     if (const float real = reference::load(expected, at); is_finite(real) && is_finite(got.real)) {
       const double error = static_cast<double>(got.real) - static_cast<double>(real);
-      result.max_error = fmax(result.max_error, fabs(error));
+      result.max_error = std::fmax(result.max_error, std::fabs(error));
       signal += static_cast<double>(real) * static_cast<double>(real);
       noise += error * error;
     }
     ++result.count;
   });
-  result.sqnr_db = noise == 0 ? HUGE_VAL : 10 * log10(signal / noise);
+  result.sqnr_db = noise == 0 ? HUGE_VAL : 10 * std::log10(signal / noise);
   return result;
 }
 
@@ -144,7 +145,7 @@ inline std::ostream& operator<<(std::ostream& stream, const Comparison& comparis
     stream << ", first at " << comparison.first_index << ", by up to " << comparison.max_steps
            << (comparison.max_steps == 1 ? " step" : " steps");
   }
-  return stream << "; largest error " << comparison.max_error << ", SQNR " << round(comparison.sqnr_db * 10) / 10
+  return stream << "; largest error " << comparison.max_error << ", SQNR " << std::round(comparison.sqnr_db * 10) / 10
                 << " dB";
 }
 

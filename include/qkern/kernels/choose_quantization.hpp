@@ -94,11 +94,30 @@ Result<Quantization> choose_quantization(const In& in, DataType type, Calibratio
   return detail::run_choose_quantization(detail::source(in), type, nullptr, rule, context);
 }
 
-/// The same for each index or block along an axis. The result borrows the arrays of `along`.
+/// `choose_quantization` by ONNX's rule.
+template <TensorView In>
+Result<Quantization> choose_quantization(const In& in, DataType type, const Context& context) noexcept {
+  return choose_quantization(in, type, calibration::onnx, context);
+}
+
+/// `choose_quantization` for each index or block along an axis. The result borrows the arrays of `along`.
 template <TensorView In>
 Result<Quantization> choose_quantization(const In& in, DataType type, const AlongAxis& along,
                                          Calibration rule = calibration::onnx, const Context& context = {}) noexcept {
   return detail::run_choose_quantization(detail::source(in), type, &along, rule, context);
+}
+
+/// `choose_quantization` along an axis, by ONNX's rule.
+template <TensorView In>
+Result<Quantization> choose_quantization(const In& in, DataType type, const AlongAxis& along,
+                                         const Context& context) noexcept {
+  return choose_quantization(in, type, along, calibration::onnx, context);
+}
+
+/// How many scales a tensor of this shape has along an axis. It means nothing if kernels refuse these arguments.
+constexpr std::size_t parameter_count(const Shape& shape, const AlongAxis& along) noexcept {
+  if (along.block_size < 0) return 0;
+  return detail::to_size(detail::product(detail::parameter_shape(shape, along), 0, shape.rank()));
 }
 
 }  // namespace qkern::inline QKERN_ISA

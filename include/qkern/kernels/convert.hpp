@@ -67,12 +67,19 @@ Status quantize(const In& in, const Out& out, const Context& context) noexcept {
 }
 
 /// Turns codes into real values: `float(code - zero_point) * scale`, then narrowed to the output's type.
+/// `rule` matters only when that is an 8-bit float.
 template <TensorView In, TensorView Out>
-Status dequantize(const In& in, const Out& out, const Context& context = {}) noexcept {
+Status dequantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
   return detail::run_convert(detail::Conversion::Dequantize, detail::source(in),
-                             detail::sink<detail::Scale::Absent>(out, rounding::onnx), context);
+                             detail::sink<detail::Scale::Absent>(out, rule), context);
+}
+
+/// `dequantize` with ONNX's rules.
+template <TensorView In, TensorView Out>
+Status dequantize(const In& in, const Out& out, const Context& context) noexcept {
+  return dequantize(in, out, rounding::onnx, context);
 }
 
 /// Converts between types without a scale: the floats and Boolean. Ties go to even, and `rule` says what the 8-bit

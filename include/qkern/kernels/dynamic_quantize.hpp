@@ -73,4 +73,11 @@ Result<Quantization> dynamic_quantize(const In& in, const Out& out, const AlongA
   return detail::dynamic_quantize_views(in, out, &along, choice, rule, context);
 }
 
+/// `dynamic_quantize` along an axis, by ONNX's rules.
+template <TensorView In, TensorView Out>
+Result<Quantization> dynamic_quantize(const In& in, const Out& out, const AlongAxis& along,
+                                      const Context& context) noexcept {
+  return dynamic_quantize(in, out, along, calibration::onnx, rounding::onnx, context);
+}
+
 }  // namespace qkern::inline QKERN_ISA

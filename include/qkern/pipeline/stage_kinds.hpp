@@ -133,9 +133,7 @@ struct StageKind<To> {
       return holds_codes(in.info()) ? requantize(in, out, to.rounding, context)
                                     : quantize(in, out, to.rounding, context);
     }
-    // The public dequantize takes no rule, and an 8-bit float output needs one.
-    const Conversion conversion = holds_codes(in.info()) ? Conversion::Dequantize : Conversion::Cast;
-    return run_convert(conversion, source(in), sink<Scale::Absent>(out, to.rounding), context);
+    return holds_codes(in.info()) ? dequantize(in, out, to.rounding, context) : cast(in, out, to.rounding, context);
   }
 };
 

@@ -65,7 +65,7 @@ class Encoded {
   Encoded(const testing::Case& input, Rounding rule)
       : input_(input),
         buffer_(to_size(bytes_for(std::ssize(input.values), facts_of<C>)) / sizeof(StorageOf<Type>)),
-        view_(buffer_, {input.values.size()}, {input.affine.scale, input.affine.zero_point}) {
+        view_(buffer_, {input.values.size()}, input.affine) {
     const Output out{erase<std::byte>(view_), &encode_one<C>, rule};
     for (std::size_t i = 0; i < input.values.size(); ++i) reference::store(out, {i}, input.values[i]);
   }
