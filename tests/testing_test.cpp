@@ -57,6 +57,10 @@ bool faults_on_reading(const volatile std::byte* address) {
 TEST_SUITE("testing") {
   TEST_CASE("the generator is SplitMix64, and reaches the hard values") {
     CHECK_EQ(testing::Generator(0).bits(), 0xe220'a839'7b1d'cdafU);
+    const std::array<std::uint8_t, 1> steering = {7};
+    testing::Generator steered(0, steering);
+    CHECK_EQ(steered.between(100, 355), 107);
+    CHECK_EQ(steered.bits(), 0xe220'a839'7b1d'cdafU);
     testing::Generator generator(1);
     std::set<Bits> seen;
     for (int i = 0; i < 20000; ++i) seen.insert(std::bit_cast<Bits>(generator.real({-128, 127}, {.scale = 1})));

@@ -50,7 +50,7 @@ inline Tensor frame_tensor(Random& random, DataType type, const Frames& frames, 
   const Dims strides = layout == 0 ? random.strides(frames.shape()) : layout < 3 ? padded.shape() : Dims{};
   Tensor tensor(type, frames.shape(), parameters, strides,
                 random.one_in(3) ? GuardedBuffer::Flush::Start : GuardedBuffer::Flush::End);
-  for (std::size_t i = 0; i < tensor.size(); ++i) tensor.set_bits(i, random.bits());
+  random.fill_with_bits(tensor);
   return tensor;
 }
 

@@ -3,9 +3,10 @@
 
 #include "support/tensor.hpp"
 
+#include <qkern/testing/generator.hpp>
+
 #include <cstdlib>
 #include <numeric>
-#include <random>
 
 namespace qkern::test {
 
@@ -14,27 +15,14 @@ inline int from_environment(const char* variable, int otherwise) {
   return value != nullptr ? std::stoi(value) : otherwise;
 }
 
-class Random {
+/// The testing kit's generator, with tensors of every type.
+class Random : public testing::Generator {
  public:
-  /// A fuzzer steers the first draws: each byte of `steering` gives one.
   explicit Random(int seed, std::span<const std::uint8_t> steering = {})
-      : engine_(static_cast<std::uint64_t>(seed)), steering_(steering) {}
+      : Generator(static_cast<std::uint64_t>(seed), steering) {}
 
-  /// From `low` to `high`, both included. The standard distributions differ between libraries.
-  Index between(Index low, Index high) {
-    return low + static_cast<Index>(next() % static_cast<std::uint64_t>(high - low + 1));
-  }
   int below(int n) { return static_cast<int>(between(0, n - 1)); }
-  bool one_in(int n) { return below(n) == 0; }
-  float uniform(double low, double high) {
-    return static_cast<float>(low + (high - low) * std::ldexp(static_cast<double>(next() >> 11), -53));
-  }
-  Bits bits() { return static_cast<Bits>(next()); }
-
-  template <class Range>
-  auto pick(const Range& choices) {
-    return choices[static_cast<std::size_t>(below(static_cast<int>(std::size(choices))))];
-  }
+  Bits bits() { return static_cast<Bits>(Generator::bits()); }
 
   std::vector<float> floats(Index n, double low, double high) {
     std::vector<float> values(static_cast<std::size_t>(n));
@@ -43,43 +31,6 @@ class Random {
   }
 
   DataType type() { return pick(specs).type; }
-
-  Dims order(int rank) {
-    std::vector<int> axes(static_cast<std::size_t>(rank));
-    std::iota(axes.begin(), axes.end(), 0);
-    for (int i = 1; i < rank; ++i)
-      std::swap(axes[static_cast<std::size_t>(i)], axes[static_cast<std::size_t>(below(i + 1))]);
-    return axes;
-  }
-
-  /// Extents around the lengths where the kernels change their method, with a product of at most `limit`.
-  Shape shape(int rank, Index limit) {
-    static constexpr std::array<Index, 20> extents = {1,  1,  2,  3,  3,  4,   5,   7,   8,   15,
-                                                      16, 17, 32, 33, 67, 128, 131, 385, 769, 1600};
-    std::vector<Index> result(static_cast<std::size_t>(rank));
-    for (const Index axis : order(rank)) {
-      Index extent = pick(extents);
-      if (extent > limit) extent = between(1, std::min<Index>(limit, 6));
-      result[static_cast<std::size_t>(axis)] = extent;
-      limit /= extent;
-    }
-    return result;
-  }
-
-  /// Dense half of the time. Otherwise with gaps, or with the axes in another order, or both.
-  Dims strides(const Shape& shape) {
-    if (one_in(2)) return {};
-    const bool reorders = one_in(2);
-    const Dims axes = order(shape.rank());
-    Dims result = shape;
-    Index stride = one_in(4) ? 2 : 1;
-    for (int i = shape.rank() - 1; i >= 0; --i) {
-      const int axis = reorders ? static_cast<int>(axes[i]) : i;
-      result[axis] = stride;
-      stride = stride * std::max<Index>(shape[axis], 1) + (one_in(3) ? between(1, 3) : 0);
-    }
-    return result;
-  }
 
   Pad pad(const Shape& shape) {
     Pad result{.mode = static_cast<PadMode>(one_in(3) ? 0 : below(5))};
@@ -97,10 +48,7 @@ class Random {
     return result;
   }
 
-  float hard_scale() {
-    static constexpr std::array special = {1.0f, 0.5f, 0.1f, 0.3f, 1.0f / 255, 7.87402e-40f, 1e-38f, 1e-45f, 3e38f};
-    return one_in(4) ? pick(special) : std::exp2(uniform(-12, 6));
-  }
+  float hard_scale() { return one_in(9) ? extreme_scale() : scale(); }
 
   /// Per tensor or along any axis. With `usable_range`, the codes cover about -range..range.
   Parameters parameters(DataType type, const Shape& shape, double usable_range = 0) {
@@ -134,41 +82,11 @@ class Random {
 
   /// A value that is hard to encode: at or beside a tie or the end of the range, or special, or any bits at all.
   float hard_real(const Spec& spec, Affine affine) {
-    constexpr float inf = std::numeric_limits<float>::infinity();
-    static constexpr std::array special = {0.0f,
-                                           -0.0f,
-                                           inf,
-                                           -inf,
-                                           3e9f,
-                                           -3e9f,
-                                           1e-45f,
-                                           1e-38f,
-                                           3.4e38f,
-                                           65504.f,
-                                           65520.0f,
-                                           0.49999997f,
-                                           0x1p-25f,
-                                           8388609.0f,
-                                           2049.f,
-                                           0x1p31f,
-                                           -0x1p31f,
-                                           4194305.5f,
-                                           std::numeric_limits<float>::quiet_NaN()};
-    if (one_in(8)) return pick(special) * (one_in(2) ? affine.scale : 1.0f);
-    if (one_in(8)) return std::bit_cast<float>(bits());
-    float value = 0;
-    if (spec.quantized()) {
-      const double near = pick(std::array<double, 4>{spec.lowest, spec.highest, 1.0 * affine.zero_point,
-                                                     uniform(spec.lowest, spec.highest)});
-      const double steps = std::floor(near) - affine.zero_point + static_cast<double>(between(-9, 9)) / 2;
-      value = static_cast<float>(steps * static_cast<double>(affine.scale));
-    } else if (spec.bytes == 1) {  // Halfway between two codes.
-      const auto code = static_cast<Bits>(between(0, (1 << spec.bits) - 2));
-      value = (exact_decode(spec.type, code, affine) + exact_decode(spec.type, code + 1, affine)) / 2;
-    } else {  // Few enough mantissa bits to be a tie for f16 or bf16.
-      value = std::ldexp(static_cast<float>(between(-4096, 4096) >> (3 * below(2))), below(44) - 37);
-    }
-    return one_in(2) ? value : std::nextafter(value, one_in(2) ? inf : -inf);
+    if (spec.quantized()) return real({static_cast<Index>(spec.lowest), static_cast<Index>(spec.highest)}, affine);
+    if (spec.bytes > 1 || one_in(4)) return spec.takes_scale() && one_in(2) ? real() * affine.scale : real();
+    const auto code = static_cast<Bits>(between(0, (1 << spec.bits) - 2));
+    const float tie = (exact_decode(spec.type, code, affine) + exact_decode(spec.type, code + 1, affine)) / 2;
+    return one_in(2) ? tie : std::nextafter(tie, one_in(2) ? HUGE_VALF : -HUGE_VALF);
   }
 
   void fill_with_bits(Tensor& tensor) {
@@ -205,16 +123,6 @@ class Random {
     if (result.axis >= 0 && usable_range == 0 && one_in(3)) result.zero_points.clear();
     return result;
   }
-
-  std::uint64_t next() {
-    if (steering_.empty()) return engine_();
-    const std::uint64_t byte = steering_.front();
-    steering_ = steering_.subspan(1);
-    return byte << 56 | byte;
-  }
-
-  std::mt19937_64 engine_;
-  std::span<const std::uint8_t> steering_;
 };
 
 /// Runs `trial(random)` many times. A failure names the seed that repeats it as the first trial.

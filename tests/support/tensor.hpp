@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 #include <qkern/qkern.hpp>
+#include <qkern/testing/guarded_buffer.hpp>
 
 #include "support/exact.hpp"
-#include "support/guarded_buffer.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -13,6 +13,8 @@
 #include <vector>
 
 namespace qkern::test {
+
+using testing::GuardedBuffer;
 
 inline constexpr std::array presets = {
     rounding::onnx, rounding::armnn, rounding::pytorch,

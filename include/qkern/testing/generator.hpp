@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <iterator>
 #include <limits>
+#include <span>
 #include <utility>
 
 namespace qkern::inline QKERN_ISA::testing {
@@ -20,11 +21,18 @@ namespace qkern::inline QKERN_ISA::testing {
 /// A `CodeRange` is that of a type, so it is not empty and its codes fit 32 bits.
 class Generator {
  public:
-  /// Any seed will do, and neighbouring ones give unrelated inputs.
-  explicit Generator(std::uint64_t seed) : state_(seed) {}
+  /// Any seed will do, and neighbouring ones give unrelated inputs. Each byte of `steering`, which is borrowed, decides
+  /// one of the first draws, so that a coverage-guided fuzzer can lead.
+  explicit Generator(std::uint64_t seed, std::span<const std::uint8_t> steering = {})
+      : state_(seed), steering_(steering) {}
 
   /// 64 random bits, by SplitMix64.
   std::uint64_t bits() {
+    if (!steering_.empty()) {
+      const std::uint64_t byte = steering_.front();
+      steering_ = steering_.subspan(1);
+      return byte << 56 | byte;  // Integers come from the low end, and reals from the high.
+    }
     std::uint64_t mixed = state_ += 0x9e37'79b9'7f4a'7c15;
     mixed = (mixed ^ (mixed >> 30)) * 0xbf58'476d'1ce4'e5b9;
     mixed = (mixed ^ (mixed >> 27)) * 0x94d0'49bb'1331'11eb;
@@ -146,6 +154,7 @@ class Generator {
   }
 
   std::uint64_t state_;
+  std::span<const std::uint8_t> steering_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::testing
