@@ -105,10 +105,8 @@ Call dynamic_quantize_call(Choices& choose) {
   }
   const int axis = choose.below(shape.rank());
   const Index block_size = choose.pick(std::array<Index, 6>{0, 0, 1, 3, 32, 130});
-  const Shape grid = detail::parameter_shape(
-      {.shape = shape, .quantization = {.has_axis = true, .axis = axis, .block_size = block_size}});
   const AlongAxis along{choose.spelled(axis, shape), choose.spoiled(block_size)};
-  const std::size_t count = choose.spoiled_length(detail::product(grid, 0, grid.rank()));
+  const std::size_t count = choose.spoiled_length(static_cast<Index>(parameter_count(shape, {axis, block_size})));
   call.kernel = std::bind_front(dynamic_quantize_along, along, count, choice);
   return call;
 }

@@ -53,22 +53,22 @@ const std::vector<Context>& contexts() {
 
 Status convert(const AnyConstView& in, const AnyView& out, Rounding rule, const Context& context) {
   Status status = cast(in, out, rule, context);
-  if (!status.ok() && !detail::facts_for(out.info().type).takes_scale) status = dequantize(in, out, context);
+  if (!status.ok() && !detail::facts_for(out.info().type).takes_scale) status = dequantize(in, out, rule, context);
   if (!status.ok()) status = quantize(in, out, rule, context);
   if (!status.ok()) status = requantize(in, out, rule, context);
   return status;
 }
 
 void encode(std::span<const float> reals, const AnyView& out, Rounding rule, const Context& context) {
-  const Result<Encoder> encoder = make_encoder(out, rule, context);
-  const Status status = encoder.ok() ? Encoder(*encoder).write(reals) : encoder.status();
+  Result<Encoder> encoder = make_encoder(out, rule, context);
+  const Status status = encoder.ok() ? encoder->write(reals) : encoder.status();
   if (!status.ok()) fail(status.message());
 }
 
 std::vector<float> decode(const AnyConstView& in, const Context& context) {
   std::vector<float> reals(static_cast<std::size_t>(in.info().element_count()));
-  const Result<Decoder> decoder = make_decoder(in, context);
-  const Status status = decoder.ok() ? Decoder(*decoder).read(reals) : decoder.status();
+  Result<Decoder> decoder = make_decoder(in, context);
+  const Status status = decoder.ok() ? decoder->read(reals) : decoder.status();
   if (!status.ok()) fail(status.message());
   return reals;
 }

@@ -44,7 +44,7 @@ Affine choose_affine(Choices& choose, DataType type) {
 
 Row choose_row(Choices& choose, DataType type, std::size_t length) {
   const Affine shared = choose_affine(choose, type);
-  Row row{{{type, {length}, {shared.scale, shared.zero_point}}}, std::vector(length, shared)};
+  Row row{{{type, {length}, shared}}, std::vector(length, shared)};
   if (detail::facts_for(type).takes_scale && choose.one_in(3)) {
     row.affines[length / 2] = choose_affine(choose, type);
     Parameters& arrays = *(row.tensor.parameters = std::make_shared<Parameters>());
@@ -59,7 +59,6 @@ Row choose_row(Choices& choose, DataType type, std::size_t length) {
 }
 
 void check_conversion(const Row& from, Row& to, Rounding rule) {
-  if (!from.holds_reals() && !detail::facts_for(to.tensor.info.type).takes_scale) rule = {};  // dequantize takes none.
   for (const Context& context : contexts()) {
     for (std::byte& byte : to.tensor.bytes)
       byte = ~byte;  // So that the last target's result does not pass for this one's.
