@@ -4,6 +4,10 @@
 
 #include <cfenv>
 
+#if defined(__SSE2__)
+#include <xmmintrin.h>
+#endif
+
 namespace qkern::test {
 
 TEST_SUITE("target") {
@@ -43,11 +47,25 @@ TEST_SUITE("target") {
 
   TEST_CASE("self_check passes, and notices another rounding mode") {
     CHECK_EQ(std::string(self_check().message()), "");
-    std::fesetround(FE_UPWARD);
-    const Status status = self_check();
-    std::fesetround(FE_TONEAREST);
-    CHECK_FALSE(status.ok());
+    for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+      std::fesetround(mode);
+      const Status status = self_check();
+      std::fesetround(FE_TONEAREST);
+      CHECK(std::string(status.message()).starts_with("self_check: on target reference, the rounding mode is not"));
+    }
   }
+
+#if defined(__SSE2__)
+  TEST_CASE("self_check notices either of x86's flags that flush subnormals") {
+    const unsigned usual = _mm_getcsr();
+    for (const unsigned flag : {0x8000U, 0x0040U}) {
+      _mm_setcsr(usual | flag);
+      const Status status = self_check();
+      _mm_setcsr(usual);
+      CHECK(std::string(status.message()).starts_with("self_check: on target reference, subnormals are flushed"));
+    }
+  }
+#endif
 }
 
 }  // namespace qkern::test

@@ -3,7 +3,7 @@
 
 #include <qkern/codec/erased.hpp>
 #include <qkern/debug/stored.hpp>
-#include <qkern/reference/convert.hpp>
+#include <qkern/reference/element.hpp>
 #include <qkern/testing/guarded_buffer.hpp>
 #include <qkern/testing/search.hpp>
 
