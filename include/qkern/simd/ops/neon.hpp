@@ -54,6 +54,14 @@ using Bytes = uint8x16_t;
 QKERN_INLINE Bytes load_bytes(const void* from) { return vld1q_u8(static_cast<const std::uint8_t*>(from)); }
 QKERN_INLINE void store_bytes(void* to, Bytes x) { vst1q_u8(static_cast<std::uint8_t*>(to), x); }
 
+// Arm cores notice a run of whole lines and stream it by themselves. No prefetch has been timed on one, so none is
+// made.
+QKERN_INLINE void stream_bytes(void* to, Bytes x) { store_bytes(to, x); }
+QKERN_INLINE void stream(float* to, F32 x) { store(to, x); }
+QKERN_INLINE void stream_fence() {}
+QKERN_INLINE void prefetch(const void* /*near*/, Index /*offset*/ = 0) {}
+QKERN_INLINE void prefetch_far(const void* /*near*/, Index /*offset*/ = 0) {}
+
 #include <qkern/simd/ops/shuffles_neon.inl>
 
 QKERN_INLINE Quad<I32> widen(int16x8_t low, int16x8_t high) {

@@ -4,6 +4,16 @@ inline constexpr bool flushes_subnormals = false;
 
 QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
 
+QKERN_INLINE void stream_fence() { _mm_sfence(); }
+
+/// The sum is one of integers, since a prefetch may point beyond a buffer and a pointer may not.
+QKERN_INLINE const void* beyond(const void* near, Index offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + static_cast<std::uintptr_t>(offset));
+}
+QKERN_INLINE void prefetch(const void* near, Index offset = 0) { __builtin_prefetch(beyond(near, offset), 0, 3); }
+QKERN_INLINE void prefetch_far(const void* near, Index offset = 0) { __builtin_prefetch(beyond(near, offset), 0, 2); }
+
 /// x86 converts NaN, and whatever is out of range, to INT_MIN. So make NaN zero, and bound the rest.
 /// Such values are rare, and one sum of squares finds them in fewer instructions than it takes to mend them.
 QKERN_INLINE Quad<F32> convertible(Quad<F32> x) {
