@@ -40,7 +40,7 @@ class Pipeline {
     auto schedule = std::make_shared<detail::Schedule>(draft_);
     schedule->executor = context.executor;
     if (const Status status = infer_stages(*schedule, context); !status.ok()) return status;
-    group_stages(*schedule, fusion);
+    if (const Status status = group_stages(*schedule, context.backend, fusion); !status.ok()) return status;
     constexpr Index most = std::numeric_limits<std::ptrdiff_t>::max() / 4;
     if (std::max({schedule->buffer_bytes[0], schedule->buffer_bytes[1], schedule->chain_bytes}) > most) {
       return Status(StatusCode::InvalidArgument, "plan: the size of the workspace overflows");

@@ -15,13 +15,17 @@ enum class Target : std::uint8_t {
   Sse2,       ///< Any x86-64 CPU.
   Avx2,       ///< x86-64 with AVX2, FMA and F16C. Needs no compiler flag.
   Neon,       ///< AArch64, or Armv7 built with Neon.
+  OpenCl,     ///< The device of the context's back end. `Auto` never picks it.
 };
+
+class Backend;
 
 /// Hints on where to run a kernel.
 struct Context {
-  Target target = Target::Auto;  ///< The target to use.
-  bool allow_fallback = true;    ///< If `target` is not available: use `Auto` when true, and refuse when false.
-  Executor* executor = nullptr;  ///< Borrowed threads, for work that is big enough. The bytes stay the same.
+  Target target = Target::Auto;      ///< The target to use.
+  bool allow_fallback = true;        ///< If `target` cannot run a kernel: use `Auto` when true, and refuse when false.
+  Executor* executor = nullptr;      ///< Borrowed threads, for work that is big enough. The bytes stay the same.
+  const Backend* backend = nullptr;  ///< A borrowed `opencl::Device`, which `Target::OpenCl` needs.
 };
 
 }  // namespace qkern
@@ -29,7 +33,7 @@ struct Context {
 namespace qkern::inline QKERN_ISA {
 
 /// Every target but `Auto`, whether it is available here or not.
-inline constexpr std::array all_targets = {Target::Reference, Target::Sse2, Target::Avx2, Target::Neon};
+inline constexpr std::array all_targets = {Target::Reference, Target::Sse2, Target::Avx2, Target::Neon, Target::OpenCl};
 
 /// The target's name in lower case, such as "avx2".
 constexpr const char* name(Target target) noexcept {
@@ -39,6 +43,7 @@ constexpr const char* name(Target target) noexcept {
     case Target::Sse2: return "sse2";
     case Target::Avx2: return "avx2";
     case Target::Neon: return "neon";
+    case Target::OpenCl: return "opencl";
   }
   return "unknown";
 }

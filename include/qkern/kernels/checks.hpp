@@ -61,7 +61,7 @@ class Checks {
   }
 
   bool context(const Context& context) {
-    const Result<Target> selected = selected_target(context);
+    const Result<Target> selected = cpu_target(context);
     if (!selected.ok()) return refuse({selected.status().message()}, selected.status().code());
     target_ = *selected;
     executor_ = context.executor;

@@ -1,8 +1,8 @@
 // Quantize, dequantize and cast, and the f32 route of requantize. They differ only in the types that they accept.
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/convert.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/convert.hpp>
 
 #include <array>
@@ -39,11 +39,12 @@ inline bool check_conversion(Checks& check, Conversion called, const Source& in,
 
 inline Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
   Checks check(kernel_name(conversion));
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_conversion(check, conversion, in, out)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload<detail_backend::Convert>(check, context, nullptr, in, out, out.rounding)) return check.status();
   is_simd(check.target()) ? driver::convert(in, out, check.target(), context.executor) : reference::convert(in, out);
   return {};
 }

@@ -29,7 +29,7 @@ constexpr Pad as_pad(const Crop& crop, const Shape& shape) {
 inline Status run_crop(const Source& in, const Sink& out, const Crop& crop, const Context& context) {
   Checks check("crop");
   Shape cropped;
-  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
       !check_crop(check, crop, in.info, cropped) || !check_same_codes(check, in, out, cropped)) {
     return check.status();
   }

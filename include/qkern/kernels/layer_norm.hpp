@@ -64,9 +64,11 @@ inline Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm&
   if (check.nothing_to_write()) {  // There may still be groups, of no elements.
     for (float& value : mean) value = float_of(f32_quiet_nan);
     for (float& value : inverse_stddev) value = float_of(f32_quiet_nan);
-  } else {
-    normalize_on<NormKind::Measured>(check.target(), in, out, keeping, context.executor);
+    return {};
   }
+  const detail_backend::KeptLayerNorm kept{norm, mean, inverse_stddev};
+  if (offload(check, context, &kept, in, out, out.rounding)) return check.status();
+  normalize_on<NormKind::Measured>(check.target(), in, out, keeping, context.executor);
   return {};
 }
 

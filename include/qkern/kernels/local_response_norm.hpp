@@ -1,7 +1,7 @@
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/local_response_norm.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/local_response_norm.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -24,11 +24,12 @@ inline bool check_local_response_norm(Checks& check, const LocalResponseNorm& no
 inline Status run_local_response_norm(const Source& in, const Sink& out, const LocalResponseNorm& norm,
                                       const Context& context) {
   Checks check("local_response_norm");
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
       !check_local_response_norm(check, norm, in.info.shape)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
   const LrnWindow window = LrnWindow::of(norm, in.info.shape);
   if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_rows(window)) {
     driver::local_response_norm(in, out, window, check.target(), context.executor);

@@ -1,8 +1,8 @@
 // What the calls of the normalizations share.
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/normalize.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/normalize.hpp>
 
 #include <span>
@@ -40,7 +40,7 @@ void normalize_on(Target target, const Source& in, const Sink& out, const Normal
 template <class Descriptor>
 bool check_normalization(Checks& check, const Source& in, const Sink& out, const Descriptor& norm,
                          const Context& context) {
-  return check.context(context) && check.same_shape_operands(in, out, InPlace::Allowed) &&
+  return check_offloadable(check, context) && check.same_shape_operands(in, out, InPlace::Allowed) &&
          check.real("epsilon", norm.epsilon, Sign::NotNegative) && check_norm(check, norm, in.info.shape);
 }
 
@@ -49,8 +49,9 @@ Status run_normalization(const char* kernel, const Source& in, const Sink& out, 
                          const Context& context) {
   Checks check(kernel);
   if (!check_normalization(check, in, out, norm, context)) return check.status();
-  if (!check.nothing_to_write())
-    normalize_on<Kind>(check.target(), in, out, normalization_of(norm, in), context.executor);
+  if (check.nothing_to_write()) return {};
+  if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
+  normalize_on<Kind>(check.target(), in, out, normalization_of(norm, in), context.executor);
   return {};
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/pad.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/pad.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -69,11 +69,12 @@ inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const 
 inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
   Checks check("pad");
   Shape padded;
-  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
       !check_pad(check, pad, in.info.shape, padded) || !check.output_shape(out.info, padded)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   const Transfer how = transfer_for(in.info, out.info, pad);
   is_simd(check.target()) ? driver::pad(in, out, pad, how, check.target(), context.executor)
                           : reference::pad(in, out, pad, how);

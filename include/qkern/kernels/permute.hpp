@@ -1,8 +1,8 @@
 #pragma once
 
 #include <qkern/core/descriptors/permute.hpp>
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/drivers/permute.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/kernels/operands.hpp>
 #include <qkern/reference/permute.hpp>
 
@@ -72,11 +72,12 @@ inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::b
                           const ReorderRows* (*rows)(Target), const Context& context) {
   Checks check("permute");
   Dims order;
-  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
       !check_permute(check, permute, in.info.shape, order) || !check_permuted(check, in.info, order, out.info)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload(check, context, &permute, in, out)) return check.status();
   is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target()), check.target(), context.executor)
                           : reference::permute(in, out, order);
   return {};

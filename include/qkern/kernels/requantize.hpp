@@ -1,8 +1,8 @@
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/convert.hpp>
 #include <qkern/kernels/drivers/requantize.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/requantize.hpp>
 
 #include <cstddef>
@@ -61,38 +61,44 @@ inline void requantize_codes(const Tensor<const std::byte>& in, const Tensor<std
                   : reference::requantize(in, out, how, rule);
 }
 
+/// A fixed-point requantization with its preset worked out.
+struct IntegerRescaling {
+  Requantize how;
+  FixedRounding rule;
+};
+
 /// LiteRT has two shortcuts between 8-bit tensors that have no axis, and otherwise runs its reference kernel.
-inline void requantize_as_xnnpack(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target,
-                                  Executor* executor) {
+inline IntegerRescaling xnnpack_rescaling(const Tensor<const std::byte>& in, const Tensor<std::byte>& out) {
   const Quantization& from = in.info.quantization;
   const Quantization& to = out.info.quantization;
-  if (in.type.bits == 8 && out.type.bits == 8 && !from.has_axis && !to.has_axis) {
-    const float ratio = from.scale / to.scale;
-    if ((in.type.lowest < 0) == (out.type.lowest < 0) && 0x1p-8f <= ratio && ratio <= 0x1p7f) {
-      const FixedPoint eight_fraction_bits{round_to<std::int32_t>(rounded_product(ratio, 256), Ties::ToEven) << 15, 8};
-      return requantize_codes(in, out, {.ratio = eight_fraction_bits}, FixedRounding::Once, target, executor);
-    }
-    return requantize_codes(in, out, {}, FixedRounding::TwiceUp, target, executor);
+  if (in.type.bits != 8 || out.type.bits != 8 || from.has_axis || to.has_axis) return {{}, FixedRounding::TwiceAway};
+  const float ratio = from.scale / to.scale;
+  if ((in.type.lowest < 0) == (out.type.lowest < 0) && 0x1p-8f <= ratio && ratio <= 0x1p7f) {
+    const FixedPoint eight_fraction_bits{round_to<std::int32_t>(rounded_product(ratio, 256), Ties::ToEven) << 15, 8};
+    return {{.ratio = eight_fraction_bits}, FixedRounding::Once};
   }
-  requantize_codes(in, out, {}, FixedRounding::TwiceAway, target, executor);
+  return {{}, FixedRounding::TwiceUp};
+}
+
+inline IntegerRescaling integer_rescaling(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                          const Requantize* how, Rescaling rescaling) {
+  if (rescaling == Rescaling::Xnnpack) return xnnpack_rescaling(in, out);
+  return {how != nullptr ? *how : Requantize{}, fixed_rounding(rescaling)};
 }
 
 /// `how` is null for the call that takes no `Requantize`.
 inline Status run_requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize* how,
                              Rescaling rescaling, const Context& context) {
   Checks check("requantize");
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_integer_type(check, "in", in.type) || !check_integer_type(check, "out", out.type) ||
       (how != nullptr && !check_requantize(check, *how, rescaling, out))) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  if (rescaling == Rescaling::Xnnpack) {
-    requantize_as_xnnpack(in, out, check.target(), context.executor);
-  } else {
-    requantize_codes(in, out, how != nullptr ? *how : Requantize{}, fixed_rounding(rescaling), check.target(),
-                     context.executor);
-  }
+  if (offload(check, context, how, in, out, {.rescaling = rescaling})) return check.status();
+  const IntegerRescaling chosen = integer_rescaling(in, out, how, rescaling);
+  requantize_codes(in, out, chosen.how, chosen.rule, check.target(), context.executor);
   return {};
 }
 

@@ -3,6 +3,7 @@
 #include <qkern/core/descriptors/select_channels.hpp>
 #include <qkern/kernels/drivers/select_channels.hpp>
 #include <qkern/kernels/image_checks.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/select_channels.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -27,16 +28,18 @@ inline bool check_select_channels(Checks& check, const Dims& channels, const Ten
 }
 
 template <class Targets = SimdTargets>
-Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
-                           const Context& context) {
+Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                           const SelectChannels& select, const Context& context) {
+  const Dims& channels = select.channels();
   Checks check("select_channels");
   Shape selected;
-  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
       !check_select_channels(check, channels, in.info, in.type, selected) ||
       !check_same_codes(check, in, out, selected)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload(check, context, &select, in, out)) return check.status();
   const Index most = std::max<Index>(in.info.shape[selected.rank() - 1], channels.rank());
   if (is_simd(check.target()) && most <= ReorderRows::most_channels) {
     driver::select_channels<Targets>(in, out, channels, check.target(), context.executor);
@@ -56,8 +59,8 @@ Status select_channels(const In& in, const Out& out, const SelectChannels& selec
                        const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>,
                 "qkern::select_channels: the input and the output must have the same DataType");
-  return detail::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out),
-                                     select.channels(), context);
+  return detail::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), select,
+                                     context);
 }
 
 /// The dense tensor that `select_channels` makes of `in`.

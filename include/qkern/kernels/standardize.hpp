@@ -2,6 +2,7 @@
 
 #include <qkern/kernels/drivers/standardize.hpp>
 #include <qkern/kernels/normalize.hpp>
+#include <qkern/kernels/offload.hpp>
 #include <qkern/reference/standardize.hpp>
 
 #include <span>
@@ -17,11 +18,12 @@ inline bool check_standardize(Checks& check, const Standardize& by, const Shape&
 
 inline Status run_standardize(const Source& in, const Sink& out, const Standardize& by, const Context& context) {
   Checks check("standardize");
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_standardize(check, by, in.info.shape)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
+  if (offload(check, context, &by, in, out, out.rounding)) return check.status();
   is_simd(check.target()) ? driver::standardize(in, out, by, check.target(), context.executor)
                           : reference::standardize(in, out, by);
   return {};

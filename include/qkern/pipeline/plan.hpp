@@ -29,6 +29,37 @@ inline bool check_as_planned(Checks& check, const char* name, const TensorInfo& 
   return same || check.refuse({name, ": its scale and zero point are not those that were planned"});
 }
 
+inline constexpr Index workspace_alignment = 64;
+
+/// Runs passes `first` to `end - 1`, on arguments that have passed their checks.
+inline Status run_passes(const Schedule& schedule, std::size_t first, std::size_t end, const AnyConstView& in,
+                         const AnyView& out, std::span<std::byte> workspace) {
+  std::byte* start = workspace.data();
+  if (schedule.buffer_bytes[0] + schedule.buffer_bytes[1] + schedule.chain_bytes > 0)
+    start += -reinterpret_cast<std::uintptr_t>(start) % workspace_alignment;
+  const std::array buffers = {start, start + schedule.buffer_bytes[0]};
+  std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
+  AnyConstView from = in;
+  for (std::size_t i = first; i < end; ++i) {
+    const Pass& pass = schedule.passes[i];
+    const PlannedStage& last = schedule.planned[pass.last];
+    const AnyView to = i + 1 == end ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
+    if (pass.fused) {
+      run_pass(*pass.fused, erase<const std::byte>(from), erase<std::byte>(to), rows, schedule.executor, pass.tasks);
+    } else {
+      const Stage& stage = *schedule.stages[pass.last].stage;
+      const Status status = pass.segment ? pass.segment->prepared->run(from, to)
+                                         : stage.run(from, to, {last.target, false, schedule.executor});
+      if (!status.ok()) return status;
+    }
+    from = to;
+  }
+  return {};
+}
+
+/// Lets a back end run a plan on its own buffers.
+struct PlanAccess;
+
 inline std::string describe(const TensorInfo& info) {
   return Message().append({facts_for(info.type).name, " ", info.shape}).status(StatusCode::Ok).message();
 }
@@ -54,37 +85,16 @@ class Plan {
   /// The size of workspace that `run` needs. It may have any alignment and contents.
   [[nodiscard]] std::size_t workspace_bytes() const noexcept {
     const Index bytes = schedule_->buffer_bytes[0] + schedule_->buffer_bytes[1] + schedule_->chain_bytes;
-    return detail::to_size(bytes == 0 ? 0 : bytes + alignment - 1);
+    return detail::to_size(bytes == 0 ? 0 : bytes + detail::workspace_alignment - 1);
   }
 
-  /// Runs the stages, and allocates nothing. `in` and `out` are as planned, with any strides, and do not overlap.
+  /// Runs the stages. `in` and `out` are as planned, with any strides, and do not overlap. CPU stages never allocate.
   Status run(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
     detail::Checks check("run");
     if (!check_arguments(check, in, out, workspace)) return check.status();
     const detail::Schedule& schedule = *schedule_;
     if (schedule.passes.empty()) return pad(in, out, {}, {.executor = schedule.executor});
-
-    std::byte* first = workspace.data();
-    if (workspace_bytes() > 0) first += -reinterpret_cast<std::uintptr_t>(first) % alignment;
-    const std::array buffers = {first, first + schedule.buffer_bytes[0]};
-    std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
-    AnyConstView from = in;
-    for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
-      const detail::Pass& pass = schedule.passes[i];
-      const PlannedStage& last = schedule.planned[pass.last];
-      const AnyView to =
-          i + 1 == schedule.passes.size() ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
-      if (pass.fused) {
-        run_pass(*pass.fused, detail::erase<const std::byte>(from), detail::erase<std::byte>(to), rows,
-                 schedule.executor, pass.tasks);
-      } else if (const Status status =
-                     schedule.stages[pass.last].stage->run(from, to, {last.target, false, schedule.executor});
-                 !status.ok()) {
-        return status;
-      }
-      from = to;
-    }
-    return {};
+    return run_passes(schedule, 0, schedule.passes.size(), in, out, workspace);
   }
 
   /// `run` with the workspace on the stack. It refuses a plan that needs more than `stack_workspace_bytes`.
@@ -95,8 +105,7 @@ class Plan {
           .append({"run: this plan needs a workspace of ", workspace_bytes(), " bytes, so pass one to run()"})
           .status(StatusCode::InvalidArgument);
     }
-    detail::Tile<std::byte, stack_workspace_bytes> workspace;
-    return run(in, out, workspace.values);
+    return run_on_stack(in, out);
   }
 
   /// Prints each stage with its shape, type and target, what was fused, and the workspace. The form is for people.
@@ -104,9 +113,15 @@ class Plan {
 
  private:
   friend class Pipeline;
-  static constexpr Index alignment = 64;
+  friend struct detail::PlanAccess;
 
   explicit Plan(std::shared_ptr<const detail::Schedule> schedule) : schedule_(std::move(schedule)) {}
+
+  /// Never inlined, so that only the plans which use this much stack take it.
+  QKERN_COLD Status run_on_stack(const AnyConstView& in, const AnyView& out) const {
+    detail::Tile<std::byte, stack_workspace_bytes> workspace;
+    return run(in, out, workspace.values);
+  }
 
   bool check_arguments(detail::Checks& check, const AnyConstView& in, const AnyView& out,
                        std::span<const std::byte> workspace) const {
@@ -121,24 +136,32 @@ class Plan {
     return check.unwritten("workspace", used) && check.unread("workspace", used, detail::erase<const std::byte>(in));
   }
 
+  /// Of the stages from `first` on that share a number.
+  [[nodiscard]] std::string heading(const detail::Pass& pass, std::size_t first) const {
+    const std::string title = "pass " + std::to_string(stages()[first].pass);
+    if (pass.fused)
+      return title + ", fused: " + (pass.fused->chain().empty() ? "" : "row by row; ") + pass.fused->method();
+    const bool shares_kernel = first < pass.last && stages()[first + 1].pass == stages()[first].pass;
+    return title + (shares_kernel ? ", fused: one kernel" : "");
+  }
+
   [[nodiscard]] std::string text() const {
     const auto column = [](std::string cell, std::size_t width) {
       return cell.append(width - std::min(cell.size(), width - 1), ' ');
     };
     std::string result = column("input", 27) + detail::describe(input()) + '\n';
     for (const detail::Pass& pass : schedule_->passes) {
-      result += "pass " + std::to_string(schedule_->planned[pass.first].pass);
-      if (pass.fused)
-        result += ", fused: " + std::string(pass.fused->chain().empty() ? "" : "row by row; ") + pass.fused->method();
-      result += '\n';
+      if (pass.segment) result += "copy to the device\n";
       for (std::size_t i = pass.first; i <= pass.last; ++i) {
-        const PlannedStage& stage = schedule_->planned[i];
+        const PlannedStage& stage = stages()[i];
+        if (i == pass.first || stage.pass != stages()[i - 1].pass) result += heading(pass, i) + '\n';
         result += column("  " + std::to_string(i + 1), 6) + column(stage.name, 21) +
                   column(detail::describe(stage.output), 32) + name(stage.target);
         if (*stage.fallback_reason != '\0')
           result += std::string(", not ") + name(stage.hint) + ": " + stage.fallback_reason;
         result += '\n';
       }
+      if (pass.segment) result += "copy from the device\n";
     }
     return result + column("workspace", 27) + std::to_string(workspace_bytes()) + " bytes\n";
   }

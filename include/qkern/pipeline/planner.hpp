@@ -3,6 +3,7 @@
 
 #include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/pipeline/fused_pass.hpp>
+#include <qkern/pipeline/segment.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -38,11 +39,12 @@ struct HintedStage {
   std::optional<Target> hint;  // With none, the context's holds.
 };
 
-/// One trip through memory: the stages from `first` to `last`.
+/// One trip through host memory: the stages from `first` to `last`.
 struct Pass {
   std::size_t first = 0;
   std::size_t last = 0;
-  std::optional<FusedPass> fused{};  // With none, the one stage runs its own kernel.
+  std::optional<FusedPass> fused{};  // With neither this nor a segment, the one stage runs its own kernel.
+  std::shared_ptr<const detail_backend::Segment> segment{};
   int tasks = 1;
 };
 
@@ -61,24 +63,44 @@ struct Schedule {
   [[nodiscard]] const TensorInfo& input_of(std::size_t stage) const {
     return stage == 0 ? input : planned[stage - 1].output;
   }
+
+  [[nodiscard]] Operation operation(std::size_t stage) const {
+    return stages[stage].stage->operation(input_of(stage), planned[stage].output);
+  }
 };
+
+/// Fills in a stage's target, and its reason for falling back.
+inline Status select_target(PlannedStage& stage, const Operation& operation, const Context& context) {
+  const Context hinted{stage.hint, true, nullptr, context.backend};
+  const char* obstacle = uses_backend(hinted)       ? context.backend->obstacle(operation)
+                         : is_available(stage.hint) ? nullptr
+                                                    : why_unavailable(hinted);
+  if (obstacle != nullptr && !context.allow_fallback) {
+    const Status refusal = fallback_refused(stage.hint, obstacle);
+    return Message().append({stage.name, ": ", refusal.message()}).status(refusal.code());
+  }
+  stage.target = *selected_target(obstacle == nullptr ? hinted : Context{});
+  if (obstacle != nullptr) stage.fallback_reason = obstacle;
+  return {};
+}
+
+/// Names a stage, counted from 1, in its refusal.
+inline Status refusal_at(std::size_t index, const Status& refusal) {
+  return Message().append({"stage ", index + 1, ", ", refusal.message()}).status(refusal.code());
+}
 
 /// Fills in `planned`.
 inline Status infer_stages(Schedule& schedule, const Context& context) {
   Checks check("plan");
   if (!check.description("input", schedule.input)) return check.status();
-  if (schedule.stages.empty() && !check.context(context)) return check.status();
+  if (schedule.stages.empty() && !check_offloadable(check, context)) return check.status();
   for (const auto& [stage, streamed] : schedule.stages) {
     const std::size_t index = schedule.planned.size();
-    const Target hint = streamed.value_or(context.target);
     const Result<TensorInfo> output = stage->infer(schedule.input_of(index), schedule.arrays);
-    Checks target_check(stage->name());
-    const bool has_target = target_check.context({hint, context.allow_fallback});
-    if (const Status& refusal = output.ok() ? target_check.status() : output.status(); !output.ok() || !has_target) {
-      return Message().append({"stage ", index + 1, ", ", refusal.message()}).status(refusal.code());
-    }
-    const char* reason = is_available(hint) ? "" : "it is not available in this build or on this CPU";
-    schedule.planned.push_back({stage->name(), *output, hint, target_check.target(), reason});
+    if (!output.ok()) return refusal_at(index, output.status());
+    schedule.planned.push_back({stage->name(), *output, streamed.value_or(context.target)});
+    const Status status = select_target(schedule.planned.back(), schedule.operation(index), context);
+    if (!status.ok()) return refusal_at(index, status);
   }
   return {};
 }
@@ -152,13 +174,40 @@ class Fuser {
   FusedPass pass_;
 };
 
+/// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
+inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion) {
+  const auto segment = std::make_shared<detail_backend::Segment>();
+  segment->fuses = fusion == Fusion::On;
+  for (std::size_t i = pass.first; i < schedule.planned.size() && schedule.planned[i].target == Target::OpenCl; ++i) {
+    segment->operations.push_back(schedule.operation(i));
+    pass.last = i;
+  }
+  pass.segment = segment;
+  return backend.prepare(*segment);
+}
+
+/// Numbers the stages of a pass. Each kernel of a segment has its own number.
+inline void number_stages(Schedule& schedule, const Pass& pass) {
+  std::size_t stage = pass.first;
+  int number = stage == 0 ? 0 : schedule.planned[stage - 1].pass;
+  for (const std::size_t length : pass.segment ? pass.segment->pass_lengths : std::vector{pass.last + 1 - pass.first}) {
+    ++number;
+    for (std::size_t i = 0; i < length; ++i) schedule.planned[stage++].pass = number;
+  }
+}
+
 /// Fills in `passes`, and sizes the workspace.
-inline void group_stages(Schedule& schedule, Fusion fusion) {
+inline Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion) {
   for (std::size_t first = 0; first < schedule.stages.size(); first = schedule.passes.back().last + 1) {
     const std::size_t number = schedule.passes.size();
-    Pass& pass =
-        schedule.passes.emplace_back(fusion == Fusion::On ? Fuser(schedule, first).fuse() : Pass{first, first});
-    for (std::size_t i = pass.first; i <= pass.last; ++i) schedule.planned[i].pass = static_cast<int>(number) + 1;
+    Pass& pass = schedule.passes.emplace_back(Pass{first, first});
+    if (schedule.planned[first].target == Target::OpenCl) {
+      const Status status = prepare_segment(pass, schedule, *backend, fusion);
+      if (!status.ok()) return refusal_at(first, status);
+    } else if (fusion == Fusion::On) {
+      pass = Fuser(schedule, first).fuse();
+    }
+    number_stages(schedule, pass);
 
     const TensorInfo& output = schedule.planned[pass.last].output;
     if (pass.last + 1 < schedule.stages.size()) {
@@ -170,6 +219,7 @@ inline void group_stages(Schedule& schedule, Fusion fusion) {
       schedule.chain_bytes = std::max(schedule.chain_bytes, pass.tasks * pass.fused->chain().workspace_bytes());
     }
   }
+  return {};
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -23,6 +23,8 @@ class Stage {
   [[nodiscard]] virtual Fusible fusible() const = 0;
   /// What the stage makes of a valid `in`. New parameter arrays go into `arrays`.
   [[nodiscard]] virtual Result<TensorInfo> infer(const TensorInfo& in, Arrays& arrays) const = 0;
+  /// The stage as a back end sees it. It borrows this object and both arguments.
+  [[nodiscard]] virtual Operation operation(const TensorInfo& in, const TensorInfo& out) const = 0;
   [[nodiscard]] virtual Status run(const AnyConstView& in, const AnyView& out, const Context& context) const = 0;
 };
 
@@ -43,6 +45,10 @@ class StageOf final : public Stage {
     TensorInfo out{in.type, in.shape, in.quantization};
     if (!Kind::infer(check, descriptor_, in, out, arrays) || !check.description("out", out)) return check.status();
     return out;
+  }
+
+  [[nodiscard]] Operation operation(const TensorInfo& in, const TensorInfo& out) const override {
+    return operation_of(descriptor_, in, out);
   }
 
   [[nodiscard]] Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {

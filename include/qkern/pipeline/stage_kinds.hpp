@@ -151,6 +151,23 @@ struct StageKind<Debug> {
   }
 };
 
+using detail_backend::Operation;
+
+/// The call that `StageKind::run` makes.
+template <class Descriptor>
+Operation operation_of(const Descriptor& descriptor, const TensorInfo& in, const TensorInfo& out) {
+  const Rounding rule = std::is_same_v<Descriptor, Requantize> ? rounding::tflite_reference : rounding::onnx;
+  return {detail_backend::Kinds::of<Descriptor>, &descriptor, rule, &in, &out};
+}
+
+inline Operation operation_of(const To& to, const TensorInfo& in, const TensorInfo& out) {
+  using detail_backend::Kinds;
+  const bool is_fixed_point =
+      to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized && facts_for(out.type).quantized;
+  return {is_fixed_point ? Kinds::of<Requantize> : Kinds::of<detail_backend::Convert>,
+          to.in_integers ? &*to.in_integers : nullptr, to.rounding, &in, &out};
+}
+
 /// Points each array of a descriptor at a copy.
 template <class Descriptor>
 void own_arrays(Descriptor& descriptor, Arrays& arrays) {
