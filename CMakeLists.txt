@@ -18,6 +18,8 @@ else()
   target_link_libraries(qkern INTERFACE qkern::xsimd)
 endif()
 
+include(cmake/opencl.cmake)
+
 if(QKERN_INSTALL)
   include(cmake/install.cmake)
 endif()
