@@ -27,7 +27,7 @@ TEST_SUITE("large") {
     };
 
     for (const Context& context : contexts()) {
-      if (context.target == Target::Reference && from_environment("QKERN_TEST_EFFORT", 1) == 1) continue;
+      if (context.target == Target::Reference && from_environment("QKERN_TEST_EFFORT", 1) <= 1) continue;
       INFO("target ", std::string(name(context.target)));
       std::ranges::fill(first.bytes(), std::byte{255});
       const auto matrix = codes(first, {rows, columns});

@@ -1,4 +1,4 @@
-// Seeded hard inputs. QKERN_TEST_SEED and QKERN_TEST_EFFORT, a factor on the number of trials, make longer runs.
+// Seeded hard inputs. QKERN_TEST_SEED and QKERN_TEST_EFFORT, a factor on the number of trials, vary a run.
 #pragma once
 
 #include "support/tensor.hpp"
@@ -10,9 +10,9 @@
 
 namespace qkern::test {
 
-inline int from_environment(const char* variable, int otherwise) {
+inline double from_environment(const char* variable, double otherwise) {
   const char* value = std::getenv(variable);
-  return value != nullptr ? std::stoi(value) : otherwise;
+  return value != nullptr ? std::stod(value) : otherwise;
 }
 
 /// The testing kit's generator, with tensors of every type.
@@ -128,8 +128,9 @@ class Random : public testing::Generator {
 /// Runs `trial(random)` many times. A failure names the seed that repeats it as the first trial.
 template <class Trial>
 void for_trials(int count, const Trial& trial) {
-  const int first = from_environment("QKERN_TEST_SEED", 0);
-  for (int seed = first; seed < first + count * from_environment("QKERN_TEST_EFFORT", 1); ++seed) {
+  const auto first = static_cast<int>(from_environment("QKERN_TEST_SEED", 0));
+  const int trials = std::max(static_cast<int>(std::ceil(count * from_environment("QKERN_TEST_EFFORT", 1))), 1);
+  for (int seed = first; seed < first + trials; ++seed) {
     INFO("QKERN_TEST_SEED=", seed);
     Random random(seed);
     trial(random);
