@@ -4,7 +4,7 @@
 namespace qkern::test {
 namespace {
 
-/// The bound in docs/normalizations.md.
+/// The bound in docs/types.md.
 void require_accurate_layer_norm(const Tensor& in, Tensor& out, const LayerNorm& norm, Index group_size) {
   eigen::Values expected = eigen::normalize(in.reals(), group_size, norm.epsilon);
   eigen::Values tolerance(in.size());

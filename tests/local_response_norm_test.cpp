@@ -44,7 +44,7 @@ LrnCase random_lrn(Random& random, int rank) {
   }
 }
 
-/// The bound in docs/normalizations.md.
+/// The bound in docs/types.md.
 void require_accurate_lrn(const Tensor& in, Tensor& out, const LrnCase& lrn) {
   eigen::Values expected = in.reals();
   eigen::Values sums = expected;

@@ -26,7 +26,7 @@ eigen::Values divided_by(const Tensor& in, const Groups& groups, int power, cons
   });
 }
 
-/// The bound in docs/normalizations.md for L1, L2 and RMS.
+/// The bound in docs/types.md for L1, L2 and RMS.
 template <class Kernel>
 void require_accurate_quotients(Tensor& out, eigen::Values y, const std::vector<float>& gamma, const Kernel& kernel) {
   eigen::Values tolerance(y.size());

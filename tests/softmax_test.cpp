@@ -3,7 +3,7 @@
 namespace qkern::test {
 namespace {
 
-/// The bound in docs/normalizations.md.
+/// The bound in docs/types.md.
 void require_accurate_softmax(GroupedOperands& o, float beta) {
   const Groups groups = groups_along(o.in, o.axis);
   const std::vector<double> exponents = map_groups(o.in, groups, [&](std::vector<double> x) {

@@ -1,4 +1,4 @@
-"""A conformance case, and its JSON form. docs/conformance.md describes the format."""
+"""A conformance case, and its JSON form. tests/conformance/README.md describes the format."""
 
 import json
 from dataclasses import dataclass, field

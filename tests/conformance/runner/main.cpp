@@ -1,4 +1,4 @@
-// Runs files of conformance cases through qkern's public API. See docs/conformance.md.
+// Runs files of conformance cases through qkern's public API. See tests/conformance/README.md.
 #include "case_file.hpp"
 #include "operations.hpp"
 #include "report.hpp"
