@@ -10,6 +10,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -62,6 +63,31 @@ inline void copy_element(std::byte* to, const std::byte* from, Index bytes) {
   if (bytes == 1) *to = *from;
   if (bytes == 2) std::memcpy(to, from, 2);
   if (bytes == 4) std::memcpy(to, from, 4);
+}
+
+template <class Unsigned>
+std::int64_t integer_at(const std::byte* element, bool is_signed) {
+  Unsigned bits = 0;
+  std::memcpy(&bits, element, sizeof bits);
+  return is_signed ? std::int64_t{static_cast<std::make_signed_t<Unsigned>>(bits)} : std::int64_t{bits};
+}
+
+/// The code in an unpacked element, or its bits if the type is not quantized.
+inline std::int64_t code_in(const std::byte* element, const TypeFacts& type) {
+  const bool is_signed = type.lowest < 0;
+  if (type.bytes == 1) return integer_at<std::uint8_t>(element, is_signed);
+  if (type.bytes == 2) return integer_at<std::uint16_t>(element, is_signed);
+  return integer_at<std::uint32_t>(element, is_signed);
+}
+
+/// The inverse of `code_in`.
+inline ElementBytes element_with(std::int64_t code, const TypeFacts& type) {
+  ElementBytes element{};
+  const auto store = [&](auto bits) { std::memcpy(element.data(), &bits, sizeof bits); };
+  if (type.bytes == 1) store(static_cast<std::uint8_t>(code));
+  if (type.bytes == 2) store(static_cast<std::uint16_t>(code));
+  if (type.bytes == 4) store(static_cast<std::uint32_t>(code));
+  return element;
 }
 
 using DecodeOne = float (*)(const std::byte* element, Affine affine);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <qkern/debug/operands.hpp>
-#include <qkern/debug/stored.hpp>
 #include <qkern/kernels/checks.hpp>
+#include <qkern/reference/element.hpp>
 
 #include <array>
 #include <cmath>
@@ -60,7 +60,7 @@ inline StoredValue as_stored_in(const Inspected& actual, const Input& expected, 
   const Affine affine = reference::parameters(actual.info, at);
   const float real = reference::load(expected, at);
   if (actual.info.type == expected.info.type && affine == reference::parameters(expected.info, at)) {
-    return {stored_code(expected, at), real};  // f32 cannot tell all 32-bit codes apart.
+    return {reference::load_code(expected, at), real};  // f32 cannot tell all 32-bit codes apart.
   }
   ElementBytes element{};
   actual.encode(real, element.data(), affine, rule);
@@ -72,7 +72,7 @@ inline Comparison compare_elements(const Inspected& actual, const Input& expecte
   double signal = 0;
   double noise = 0;
   reference::for_each_element(actual.info.shape, [&](const reference::Coordinates& at) {
-    const StoredValue got{stored_code(actual, at), reference::load(actual, at)};
+    const StoredValue got{reference::load_code(actual, at), reference::load(actual, at)};
     const StoredValue wanted = as_stored_in(actual, expected, at, rule);
     if (got.code != wanted.code && !(is_nan(got.real) && is_nan(wanted.real))) {
       if (result.mismatches++ == 0) result.first_index = result.count;

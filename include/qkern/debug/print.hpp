@@ -3,8 +3,8 @@
 #include <qkern/core/descriptors/debug.hpp>
 #include <qkern/debug/json_writer.hpp>
 #include <qkern/debug/operands.hpp>
-#include <qkern/debug/stored.hpp>
 #include <qkern/kernels/checks.hpp>
+#include <qkern/reference/element.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -13,7 +13,8 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// The code of a quantized element, and the value of any other.
 inline double stored_value(const Input& in, const reference::Coordinates& at) {
-  return in.type.quantized ? static_cast<double>(stored_code(in, at)) : static_cast<double>(reference::load(in, at));
+  return in.type.quantized ? static_cast<double>(reference::load_code(in, at))
+                           : static_cast<double>(reference::load(in, at));
 }
 
 inline void print_extremes(JsonWriter& json, const Input& in) {

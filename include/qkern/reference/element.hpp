@@ -4,6 +4,7 @@
 #include <qkern/codec/erased.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
@@ -58,6 +59,11 @@ inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, con
   const Index offset = offset_of(out.info, at);
   if (out.type.is_packed()) return store_packed(out, offset, *element);
   copy_element(out.data + offset * out.type.bytes, element, out.type.bytes);
+}
+
+/// An element's code, or its bits if the type is not quantized.
+inline std::int64_t load_code(const Tensor<const std::byte>& in, const Coordinates& at) {
+  return code_in(load_bytes(in, at).data(), in.type);
 }
 
 inline Affine parameters(const TensorInfo& info, const Coordinates& at) { return affine_of_element(info, at); }

@@ -7,7 +7,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -68,17 +67,12 @@ constexpr bool is_real(const Fill& fill) { return !fill.is_stored || fill.value 
 
 /// The element that fills a constant border, in a channel with the given parameters.
 inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
-  ElementBytes element{};
-  if (is_real(fill) || !out.type.quantized) {
-    out.encode(static_cast<float>(fill.value), element.data(), is_real(fill) ? affine : Affine{}, out.rounding);
-    return element;
+  if (out.type.quantized && !is_real(fill)) {
+    const Index code = round_to<Index>(fill.value, out.rounding.ties);
+    return element_with(std::clamp(code, out.type.lowest, out.type.highest), out.type);
   }
-  const std::int64_t code =
-      std::clamp(round_to<Index>(fill.value, out.rounding.ties), out.type.lowest, out.type.highest);
-  const auto store_as = [&](auto narrowed) { std::memcpy(element.data(), &narrowed, sizeof narrowed); };
-  if (out.type.bytes == 1) store_as(static_cast<std::uint8_t>(code));
-  if (out.type.bytes == 2) store_as(static_cast<std::uint16_t>(code));
-  if (out.type.bytes == 4) store_as(static_cast<std::uint32_t>(code));
+  ElementBytes element{};
+  out.encode(static_cast<float>(fill.value), element.data(), is_real(fill) ? affine : Affine{}, out.rounding);
   return element;
 }
 

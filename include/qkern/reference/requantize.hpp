@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -29,32 +28,6 @@ constexpr int array_axis(const Requantize& how, int rank) {
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
-/// Calls `visit` with a zero of the integer type that holds one unpacked code.
-template <class Visit>
-void visit_code_storage(const TypeFacts& type, const Visit& visit) {
-  if (type.bytes == 1) return type.lowest < 0 ? visit(std::int8_t{}) : visit(std::uint8_t{});
-  if (type.bytes == 2) return type.lowest < 0 ? visit(std::int16_t{}) : visit(std::uint16_t{});
-  return visit(std::int32_t{});
-}
-
-inline std::int32_t load_code(const Tensor<const std::byte>& in, const Coordinates& at) {
-  std::int32_t code = 0;
-  visit_code_storage(in.type, [&](auto stored) {
-    std::memcpy(&stored, load_bytes(in, at).data(), sizeof stored);
-    code = std::int32_t{stored};
-  });
-  return code;
-}
-
-inline void store_code(const Tensor<std::byte>& out, const Coordinates& at, std::int32_t code) {
-  visit_code_storage(out.type, [&](auto stored) {
-    stored = static_cast<decltype(stored)>(code);
-    ElementBytes bytes{};
-    std::memcpy(bytes.data(), &stored, sizeof stored);
-    store_bytes(out, at, bytes.data());
-  });
-}
-
 inline CodeMapping code_mapping(const TensorInfo& in, const TensorInfo& out, const Requantize& how,
                                 const Coordinates& at) {
   const Affine from = parameters(in, at);
@@ -73,7 +46,9 @@ inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte
                        FixedRounding rule) {
   const CodeRange range = output_codes(out.type, how);
   for_each_element(out.info.shape, [&](const Coordinates& at) {
-    store_code(out, at, code_mapping(in.info, out.info, how, at).apply(load_code(in, at), rule, range));
+    const auto code = static_cast<std::int32_t>(load_code(in, at));
+    const std::int32_t result = code_mapping(in.info, out.info, how, at).apply(code, rule, range);
+    store_bytes(out, at, element_with(result, out.type).data());
   });
 }
 

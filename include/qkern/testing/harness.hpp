@@ -2,7 +2,6 @@
 #pragma once
 
 #include <qkern/codec/erased.hpp>
-#include <qkern/debug/stored.hpp>
 #include <qkern/reference/element.hpp>
 #include <qkern/testing/guarded_buffer.hpp>
 #include <qkern/testing/search.hpp>
@@ -74,13 +73,13 @@ class Encoded {
 
   [[nodiscard]] const View<Type>& view() const { return view_; }
   [[nodiscard]] float real(std::size_t i) const { return reference::load(tensor(), {i}); }
-  [[nodiscard]] std::int64_t code(std::size_t i) const { return stored_code(tensor(), {i}); }
+  [[nodiscard]] std::int64_t code(std::size_t i) const { return reference::load_code(tensor(), {i}); }
 
   /// What a code means, or NaN if the type has no such code.
   [[nodiscard]] float real_of(std::int64_t code) const {
     const TypeFacts& type = facts_of<C>;
     const bool exists = type.quantized ? type.lowest <= code && code <= type.highest : code >> type.bits == 0;
-    return exists ? C::decode(stored_from<typename C::Storage>(code), input_.affine) : float_of(f32_quiet_nan);
+    return exists ? decode_one<C>(element_with(code, type).data(), input_.affine) : float_of(f32_quiet_nan);
   }
 
   /// Such as "element 2 is code 7 (3.5)".
