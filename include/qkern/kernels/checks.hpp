@@ -41,6 +41,23 @@ struct AddressRange {
   std::size_t size = 0;
 };
 
+/// The index of the first value whose bits are not from `lowest` to `highest`, counting round, or else -1.
+template <class Bits, class T>
+Index first_outside(std::span<const T> values, Bits lowest, Bits highest) {
+  const auto is_outside = [&](std::size_t i) {
+    return static_cast<Bits>(QKERN_BIT_CAST(Bits, values.data()[i]) - lowest) > static_cast<Bits>(highest - lowest);
+  };
+  constexpr std::size_t chunk = 64;  // Blocked weights have many scales, and a loop with no exit vectorizes.
+  std::size_t first = 0;
+  for (; first + chunk <= values.size(); first += chunk) {
+    Bits any = 0;
+    for (std::size_t i = 0; i < chunk; ++i) any |= is_outside(first + i) ? Bits{1} : Bits{0};
+    if (any != 0) break;
+  }
+  while (first < values.size() && !is_outside(first)) ++first;
+  return first < values.size() ? static_cast<Index>(first) : -1;
+}
+
 /// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
 class Checks {
  public:
@@ -265,14 +282,15 @@ class Checks {
     };
     if (!has_enough(" scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
     if (!q.zero_points.empty() && !has_enough(" zero points", std::ssize(q.zero_points))) return false;
-    for (Index i = 0; i < std::ssize(q.f16_scales); ++i) {
-      if (const std::uint16_t bits = q.f16_scales[to_size(i)]; bits != 0 && bits < f16::infinity) continue;
+    if (const Index i = first_outside<std::uint16_t>(q.f16_scales, 1, f16::infinity - 1); i >= 0) {
       return refuse({name, ": f16_scales[", i, "]", requirement(Sign::Positive), describe(affine_at(q, i).scale)});
     }
-    for (const std::int32_t value : q.zero_points) {
-      if (!zero_point(name, value, type)) return false;
+    const auto lowest = static_cast<std::uint32_t>(type.lowest);
+    if (const Index i = first_outside(q.zero_points, lowest, static_cast<std::uint32_t>(type.highest)); i >= 0) {
+      return zero_point(name, q.zero_points[to_size(i)], type);
     }
-    return reals(name, ": scales", q.scales, Sign::Positive);
+    const Index i = first_outside<std::uint32_t>(q.scales, 1, f32_infinity - 1);
+    return i < 0 || refuse({name, ": scales[", i, "]", requirement(Sign::Positive), describe(q.scales[to_size(i)])});
   }
 
   bool zero_point(const char* name, std::int32_t value, const TypeFacts& type) {

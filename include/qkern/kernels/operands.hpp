@@ -8,27 +8,27 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// A kernel's input. `rows` gives null pointers for a codec that has none.
 struct Source : Input {
-  RowPair<DecodeRow> (*rows)(Target target);
+  CodecRows<DecodeRow> (*rows)(Target target);
 };
 
 /// A kernel's output.
 struct Sink : Output {
-  RowPair<EncodeRow> (*rows)(Target target, Rounding rule);
+  CodecRows<EncodeRow> (*rows)(Target target, Rounding rule);
 };
 
 template <class C>
-RowPair<DecodeRow> decode_rows([[maybe_unused]] Target target) {
+CodecRows<DecodeRow> decode_rows([[maybe_unused]] Target target) {
   if constexpr (HasRows<C>) {
-    return SimdTargets::pick<RowPair<DecodeRow>>(
+    return SimdTargets::pick<CodecRows<DecodeRow>>(
         target, []<class Rows>(Rows) { return Rows::template decode<typename C::Format>(); });
   }
   return {};
 }
 
 template <class C>
-RowPair<EncodeRow> encode_rows([[maybe_unused]] Target target, [[maybe_unused]] Rounding rule) {
+CodecRows<EncodeRow> encode_rows([[maybe_unused]] Target target, [[maybe_unused]] Rounding rule) {
   if constexpr (HasRows<C>) {
-    return SimdTargets::pick<RowPair<EncodeRow>>(
+    return SimdTargets::pick<CodecRows<EncodeRow>>(
         target, [rule]<class Rows>(Rows) { return Rows::template encode<typename C::Format>(rule); });
   }
   return {};

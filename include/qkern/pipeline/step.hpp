@@ -59,7 +59,11 @@ struct Step {
   }
 
   [[nodiscard]] bool has_channels() const { return scales.values.size() > 1; }
-  [[nodiscard]] Affine affine(Index channel) const { return {scales.at(channel), zero_points.at(channel)}; }
+
+  [[nodiscard]] AffinePiece parameters(Channel channel, Index n) const {
+    const Stream<const float> first = scales.from(channel);
+    return {first.data, zero_points.from(channel).data, n, first.stride == 0 ? Spacing::Uniform : Spacing::PerElement};
+  }
 
   void set_parameters(const TensorInfo& info) {
     scales.values.clear();
@@ -76,16 +80,14 @@ inline float* as_reals(std::byte* bytes) { return reinterpret_cast<float*>(bytes
 inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
 
 inline Step decode_step(const Source& from, Target target) {
-  const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : RowPair<DecodeRow>{};
+  const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : CodecRows<DecodeRow>{};
   Step result{
       [rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
-        const auto scales = step.scales.from(channel);
-        if (const DecodeRow row = rows.pick(scales.stride != 0)) {
-          return run_row(row, n, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, scales,
-                         step.zero_points.from(channel));
+        const AffinePiece piece = step.parameters(channel, n);
+        if (const DecodeRow row = rows.pick(piece.spacing)) {
+          return piece.run(row, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, Traffic::Cached);
         }
-        for (Index i = 0; i < n; ++i)
-          as_reals(out)[i] = decode(in + i * step.in_size, step.affine(channel.after(i).first));
+        for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, piece.at(i));
       }};
   result.in_size = from.type.bytes;
   result.set_parameters(from.info);
@@ -93,16 +95,14 @@ inline Step decode_step(const Source& from, Target target) {
 }
 
 inline Step encode_step(const Sink& to, Target target) {
-  const auto rows = rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : RowPair<EncodeRow>{};
+  const auto rows = rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : CodecRows<EncodeRow>{};
   Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out,
                                                              const std::byte* in, Channel channel) {
-    const auto scales = step.scales.from(channel);
-    if (const EncodeRow row = rows.pick(scales.stride != 0)) {
-      return run_row([&](auto... arguments) { row(arguments..., rule); }, n, Stream<std::byte>{out, step.out_size},
-                     Stream<const float>{as_reals(in)}, scales, step.zero_points.from(channel));
+    const AffinePiece piece = step.parameters(channel, n);
+    if (const EncodeRow row = rows.pick(piece.spacing)) {
+      return piece.run(row, Stream<std::byte>{out, step.out_size}, Stream<const float>{as_reals(in)}, rule, Traffic::Cached);
     }
-    for (Index i = 0; i < n; ++i)
-      encode(as_reals(in)[i], out + i * step.out_size, step.affine(channel.after(i).first), rule);
+    for (Index i = 0; i < n; ++i) encode(as_reals(in)[i], out + i * step.out_size, piece.at(i), rule);
   }};
   result.out_size = to.type.bytes;
   result.set_parameters(to.info);

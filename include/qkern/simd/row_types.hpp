@@ -35,10 +35,31 @@ struct RowPair {
   [[nodiscard]] constexpr Row pick(bool is_varying) const { return is_varying ? varying : uniform; }
 };
 
+inline constexpr Index cache_line = 64;
+
+/// How many elements share each value of a codec's scales and zero points.
+enum class Spacing : std::uint8_t { Uniform, PerBlock, PerElement };
+
+/// A codec's row for each spacing. One that takes no scale has the first alone.
+template <class Row>
+struct CodecRows {
+  Row uniform = nullptr;
+  Row per_block = nullptr;  // One value for each `block` elements.
+  Row per_element = nullptr;
+
+  [[nodiscard]] constexpr Row pick(Spacing spacing) const {
+    return spacing == Spacing::Uniform ? uniform : spacing == Spacing::PerBlock ? per_block : per_element;
+  }
+};
+
+/// Where a row's f32 side lies. In memory, a row reads ahead, or streams: `Rows::finish_streams` must then follow.
+enum class Traffic : std::uint8_t { Cached, Memory };
+
 using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float* scales,
-                           const std::int32_t* zero_points);
+                           const std::int32_t* zero_points, Traffic traffic);
+/// `out` must not overlap `in`, unless its elements are as wide.
 using EncodeRow = void (*)(Index n, std::byte* out, const float* in, const float* scales,
-                           const std::int32_t* zero_points, Rounding rule);
+                           const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
 /// `saturate(round(slope * code + intercept))`, from 8 bits to 8 bits.
 struct Line {

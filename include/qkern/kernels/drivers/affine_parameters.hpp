@@ -12,7 +12,26 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-using AffinePiece = ChannelParameters<float, std::int32_t>::Piece;
+/// The parameters of `length` consecutive positions. If they are per block, that is a whole number of blocks.
+struct AffinePiece {
+  const float* scales;
+  const std::int32_t* zero_points;
+  Index length;
+  Spacing spacing;
+
+  [[nodiscard]] Affine at(Index i) const {
+    const Index index = spacing == Spacing::Uniform ? 0 : spacing == Spacing::PerBlock ? i / block : i;
+    return {scales[index], zero_points[index]};
+  }
+
+  /// Runs `row(n, out, in, scales, zero_points, constants...)` on the whole piece.
+  template <class Row, class Out, class In, class... Constants>
+  void run(Row row, const Stream<Out>& out, const Stream<const In>& in, Constants... constants) const {
+    const Index stride = spacing == Spacing::PerElement ? 1 : 0;
+    run_row([&](auto... arguments) { row(arguments..., constants...); }, length, out, in,
+            Stream<const float>{scales, stride}, Stream<const std::int32_t>{zero_points, stride});
+  }
+};
 
 /// Blocked parameters, and any with f16 scales. They have no short period, so they are spread out tile by tile.
 class BlockParameters {
@@ -30,19 +49,24 @@ class BlockParameters {
   [[nodiscard]] bool applies() const { return is_blocked(quantization_) || !quantization_.f16_scales.empty(); }
 
   AffinePiece at(Index position, Index n) {
-    n = std::min(n, tile_length);
-    spread(quantization_.zero_points, quantization_.zero_point, position, n, zero_points_.data());
+    // Where each of the rows' blocks lies within one of the tensor's, a value for each of those is enough.
+    const bool per_block = channels_.step == 1 && (block_size_ | channels_.count | position) % block == 0 && n >= block;
+    const Index unit = per_block ? block : 1;
+    const Index first = per_block ? position / block : position;
+    const Index count = std::min(per_block ? n / block : n, tile_length);
+    const float* scales = scales_.data();
     if (quantization_.f16_scales.empty()) {
-      spread(quantization_.scales, 1.0f, position, n, scales_.data());
+      scales = spread(quantization_.scales, unit, first, count, scales_.data());
     } else {
-      Table<std::uint16_t> halves;
-      spread(quantization_.f16_scales, std::uint16_t{0}, position, n, halves.data());
-      std::memset(halves.data() + n, 0, sizeof(std::uint16_t) * block);
-      decode_rows<Codec<DataType::Float16>>(target_).uniform(whole_blocks(n + block - 1), scales_.data(),
-                                                             reinterpret_cast<const std::byte*>(halves.data()), nullptr,
-                                                             nullptr);
+      Table<std::uint16_t> table;
+      const auto* halves = spread(quantization_.f16_scales, unit, first, count, table.data());
+      const float one = 1;
+      const std::int32_t zero = 0;
+      AffinePiece{&one, &zero, count, Spacing::Uniform}.run(
+          decode_rows<Codec<DataType::Float16>>(target_).uniform, Stream<float>{scales_.data()},
+          Stream<const std::byte>{reinterpret_cast<const std::byte*>(halves), 2}, Traffic::Cached);
     }
-    return {{scales_.data()}, {zero_points_.data()}, n};
+    return {scales, zero_points(unit, first, count), count * unit, per_block ? Spacing::PerBlock : Spacing::PerElement};
   }
 
  private:
@@ -59,11 +83,18 @@ class BlockParameters {
     }
   }
 
+  const std::int32_t* zero_points(Index unit, Index first, Index count) {
+    if (!quantization_.zero_points.empty()) return spread(quantization_.zero_points, unit, first, count, zero_points_.data());
+    if (count > shared_zero_points_) repeat(quantization_.zero_point, shared_zero_points_ = count, zero_points_.data());
+    return zero_points_.data();
+  }
+
+  /// A value for each of `n` units of `unit` elements, from unit `position` on: in `table`, or else where they lie.
   template <class T>
-  void spread(std::span<const T> values, T absent, Index position, Index n, T* table) const {
-    if (values.empty()) return repeat(absent, n, table);
-    const Index line_length = channels_.count * channels_.step;
-    const Index block_length = block_size_ * channels_.step;
+  const T* spread(std::span<const T> values, Index unit, Index position, Index n, T* table) const {
+    if (is_blocked(quantization_) && block_size_ == unit) return values.data() + position;
+    const Index line_length = channels_.count * channels_.step / unit;
+    const Index block_length = block_size_ * channels_.step / unit;
     Index in_line = position % line_length;
     Index in_block = in_line % block_length;
     const T* line = values.data() + position / line_length * per_line_;
@@ -88,6 +119,7 @@ class BlockParameters {
         in_block = 0;
       }
     }
+    return table;
   }
 
   const Quantization& quantization_;
@@ -96,6 +128,7 @@ class BlockParameters {
   Index block_size_ = 1;
   Index per_block_ = 1;  // How many parameters a block has, and a line: all the blocks along the axis.
   Index per_line_ = 0;
+  Index shared_zero_points_ = 0;  // How many places of the table hold the one zero point.
   Table<float> scales_;
   Table<std::int32_t> zero_points_;
 };
@@ -103,8 +136,6 @@ class BlockParameters {
 /// The parameters of a tensor that is not empty, of any kind.
 class AffineParameters {
  public:
-  using Piece = AffinePiece;
-
   AffineParameters(const TensorInfo& info, Target target)
       : blocks_(info, target),
         channels_(info.quantization.scales, info.quantization.scale, info.quantization.zero_points,
@@ -113,7 +144,11 @@ class AffineParameters {
                   info.element_count()) {}
 
   /// The longest piece from `position`, of at most `n` elements, that one call of a row can take.
-  Piece at(Index position, Index n) { return blocks_.applies() ? blocks_.at(position, n) : channels_.at(position, n); }
+  AffinePiece at(Index position, Index n) {
+    if (blocks_.applies()) return blocks_.at(position, n);
+    const auto piece = channels_.at(position, n);
+    return {piece.first.data, piece.second.data, piece.length, piece.is_varying() ? Spacing::PerElement : Spacing::Uniform};
+  }
 
  private:
   BlockParameters blocks_;

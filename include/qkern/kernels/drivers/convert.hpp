@@ -5,11 +5,16 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
+/// From this many elements on, an f32 tensor of 16 MB is taken to be in no cache, and to be better kept out of them.
+inline constexpr Index beyond_cache = Index{1} << 22;
+
 inline void convert_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
+  const Traffic traffic = out.info.element_count() < beyond_cache ? Traffic::Cached : Traffic::Memory;
   share_positions(executor, out, 1, [&](Index first, Index end) {
     Reader reader(in, target);
     Writer writer(out, target);
-    transfer(reader, first, writer, first, end - first);
+    transfer(reader, first, writer, first, end - first, traffic);
+    if (traffic == Traffic::Memory) SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return Rows::finish_streams; })();
   });
 }
 

@@ -29,8 +29,6 @@ class RealAccess {
   [[nodiscard]] bool is_plain() const { return is_f32_ && elements_.is_dense(); }
 
  protected:
-  using Piece = AffineParameters::Piece;
-
   RealAccess(const Tensor<Byte>& tensor, Target target)
       : elements_(tensor, target), is_f32_(tensor.info.type == DataType::Float32), parameters_(tensor.info, target) {}
 
@@ -42,18 +40,15 @@ class RealAccess {
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
   template <class Visit>
   void for_each_piece(Index position, Index n, const Visit& visit) {
+    const Index staged = elements_.element_size() == 1 ? 4 * tile_length : tile_length;
     for (Index done = 0; done < n;) {
       const Index left = n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
-      const Piece piece = parameters_.at(position + done, in_place ? adjacent : std::min(left, tile_length));
+      const AffinePiece piece = parameters_.at(position + done, in_place ? adjacent : std::min(left, staged));
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
-  }
-
-  static Affine affine_of(const Piece& piece, Index i) {
-    return {piece.first.data[i * piece.first.stride], piece.second.data[i * piece.second.stride]};
   }
 
   Elements<Byte> elements_;
@@ -70,35 +65,34 @@ class Reader : public RealAccess<const std::byte> {
   Reader(const Source& source, Target target)
       : RealAccess(source, target),
         decode_(source.decode),
-        rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : RowPair<DecodeRow>{}) {}
+        rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : CodecRows<DecodeRow>{}) {}
 
   /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
-  const float* read(Index position, Index n, float* buffer) {
+  const float* read(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
     if (const std::byte* values = as_f32(position, n)) return reinterpret_cast<const float*>(values);
-    read_into(position, n, buffer);
+    read_into(position, n, buffer, traffic);
     return buffer;
   }
 
   /// Puts the real values of `n` elements in `buffer`.
-  void read_into(Index position, Index n, float* buffer) {
+  void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
     const Index size = elements_.element_size();
-    for_each_piece(position, n, [&](Index done, const Piece& piece, const std::byte* stored) {
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_.data());
         stored = staging_.data();
       }
-      if (const DecodeRow row = rows_.pick(piece.is_varying())) {
-        run_row(row, piece.length, Stream<float>{buffer + done}, Stream<const std::byte>{stored, size}, piece.first,
-                piece.second);
+      if (const DecodeRow row = rows_.pick(piece.spacing)) {
+        piece.run(row, Stream<float>{buffer + done}, Stream<const std::byte>{stored, size}, traffic);
       } else {
-        for (Index i = 0; i < piece.length; ++i) buffer[done + i] = decode_(stored + i * size, affine_of(piece, i));
+        for (Index i = 0; i < piece.length; ++i) buffer[done + i] = decode_(stored + i * size, piece.at(i));
       }
     });
   }
 
  private:
   DecodeOne decode_;
-  RowPair<DecodeRow> rows_;
+  CodecRows<DecodeRow> rows_;
 };
 
 /// Encodes into a tensor that is not empty.
@@ -109,7 +103,7 @@ class Writer : public RealAccess<std::byte> {
         encode_(sink.encode),
         rounding_(sink.rounding),
         rows_(rows_are_exact(target, sink.info.quantization) ? sink.rows(target, sink.rounding)
-                                                             : RowPair<EncodeRow>{}) {}
+                                                             : CodecRows<EncodeRow>{}) {}
 
   /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
   [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
@@ -118,17 +112,16 @@ class Writer : public RealAccess<std::byte> {
   }
 
   /// Encodes `n` real values.
-  void write(Index position, Index n, const float* values) {
+  void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     const Index size = elements_.element_size();
-    for_each_piece(position, n, [&](Index done, const Piece& piece, std::byte* stored) {
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_.data();
-      if (const EncodeRow row = rows_.pick(piece.is_varying())) {
-        run_row([&](auto... arguments) { row(arguments..., rounding_); }, piece.length, Stream<std::byte>{to, size},
-                Stream<const float>{values + done}, piece.first, piece.second);
+      if (const EncodeRow row = rows_.pick(piece.spacing)) {
+        piece.run(row, Stream<std::byte>{to, size}, Stream<const float>{values + done}, rounding_, traffic);
       } else {
         for (Index i = 0; i < piece.length; ++i)
-          encode_(values[done + i], to + i * size, affine_of(piece, i), rounding_);
+          encode_(values[done + i], to + i * size, piece.at(i), rounding_);
       }
       if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });
@@ -137,17 +130,18 @@ class Writer : public RealAccess<std::byte> {
  private:
   EncodeOne encode_;
   Rounding rounding_;
-  RowPair<EncodeRow> rows_;
+  CodecRows<EncodeRow> rows_;
 };
 
-/// Decodes `n` elements and encodes them again.
-inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n) {
+/// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.
+inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n, Traffic traffic = Traffic::Cached) {
   Tile<float> tile;
   const Index step = reader.is_plain() || writer.is_plain() ? n : tile_length;  // One side needs no tile.
   for (Index done = 0; done < n; done += step) {
     const Index length = std::min(step, n - done);
     float* buffer = writer.destination(to + done, length, tile.data());
-    writer.write(to + done, length, reader.read(from + done, length, buffer));
+    const float* values = reader.read(from + done, length, buffer, writer.is_plain() ? traffic : Traffic::Cached);
+    writer.write(to + done, length, values, reader.is_plain() ? traffic : Traffic::Cached);
   }
 }
 

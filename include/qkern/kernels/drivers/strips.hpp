@@ -8,9 +8,6 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// `n`, rounded up to a multiple of `block`.
-constexpr Index covering_blocks(Index n) { return whole_blocks(n + block - 1); }
-
 /// Stretches of at most a tile that hold the same channels in the same places.
 struct Strip {
   Index first;   // The position of the first stretch.

@@ -30,6 +30,7 @@ template <Index Length = tile_length>
 using ByteTile = Tile<std::byte, 4 * Length>;
 
 constexpr Index whole_blocks(Index n) { return n - n % block; }
+constexpr Index covering_blocks(Index n) { return whole_blocks(n + block - 1); }
 
 /// Calls `visit(done, length)` for each tile of `n` elements.
 template <class Visit>

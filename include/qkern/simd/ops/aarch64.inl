@@ -1,12 +1,18 @@
 // The Neon ops that AArch64 has an instruction for.
 
 inline constexpr bool flushes_subnormals = false;
+inline constexpr bool fuses_multiply_add = true;
 
 QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b); }
 QKERN_INLINE I32 round_even(F32 x) { return vcvtnq_s32_f32(x); }
 QKERN_INLINE I32 round_away(F32 x) { return vcvtaq_s32_f32(x); }
+
+QKERN_INLINE int16x8_t narrow(int32x4_t a, int32x4_t b) { return vqmovn_high_s32(vqmovn_s32(a), b); }
+QKERN_INLINE int8x16_t narrow(int16x8_t a, int16x8_t b) { return vqmovn_high_s16(vqmovn_s16(a), b); }
+QKERN_INLINE uint16x8_t narrow_unsigned(int32x4_t a, int32x4_t b) { return vqmovun_high_s32(vqmovun_s32(a), b); }
+QKERN_INLINE uint8x16_t narrow_unsigned(int16x8_t a, int16x8_t b) { return vqmovun_high_s16(vqmovun_s16(a), b); }
 
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   const float16x8_t low = vreinterpretq_f16_u16(vld1q_u16(from));

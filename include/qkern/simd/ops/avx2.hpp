@@ -95,11 +95,15 @@ QKERN_INLINE F32 to_float(I32 x) { return _mm256_cvtepi32_ps(as_bytes(x)); }
 QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
 QKERN_INLINE I32 round_even(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
 QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ)) != 0; }
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  return _mm256_movemask_ps(_mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q))) != 0;
+}
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
 QKERN_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
 QKERN_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm256_and_ps(as_float(a > b), x); }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
+inline constexpr bool fuses_multiply_add = true;
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
 QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm256_rsqrt_ps(x); }
 
@@ -127,25 +131,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
   return result;
 }
 
-template <class Code>
-QKERN_INLINE Bytes pack_to_16_bits(I32 a, I32 b) {
-  if constexpr (std::is_same_v<Code, std::uint16_t>) return _mm256_packus_epi32(as_bytes(a), as_bytes(b));
-  return _mm256_packs_epi32(as_bytes(a), as_bytes(b));
-}
-
-template <class Code>
-QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
-  // Packs work within segments, so a last permute restores the order.
-  const Bytes low = pack_to_16_bits<Code>(x[0], x[1]);
-  const Bytes high = pack_to_16_bits<Code>(x[2], x[3]);
-  if constexpr (sizeof(Code) == 1) {
-    const Bytes codes = std::is_signed_v<Code> ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
-    store_bytes(to, _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
-  } else {
-    store_bytes(to, _mm256_permute4x64_epi64(low, _MM_SHUFFLE(3, 1, 2, 0)));
-    store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(high, _MM_SHUFFLE(3, 1, 2, 0)));
-  }
-}
+#include <qkern/simd/ops/halves_avx2.inl>
 
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   Quad<F32> result;
@@ -158,6 +144,8 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) store_half(to + k * lanes, _mm256_cvtps_ph(values[k], _MM_FROUND_TO_NEAREST_INT));
 }
+
+inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
 #include <qkern/simd/ops/pixels_avx2.inl>

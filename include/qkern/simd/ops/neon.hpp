@@ -32,6 +32,7 @@ QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
 }
 
 // Neon's conversions saturate, and send NaN to zero.
+inline constexpr bool conversions_saturate = true;
 QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) { return x; }
 QKERN_INLINE F32 to_float(I32 x) { return vcvtq_f32_s32(x); }
 QKERN_INLINE I32 truncate(F32 x) { return vcvtq_s32_f32(x); }
@@ -39,6 +40,10 @@ QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return vqaddq_s32(s
 
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) {
   return vreinterpretq_f32_u32(vandq_u32(vcgtq_s32(a, b), vreinterpretq_u32_f32(x)));
+}
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  const float32x4_t top = vmaxq_f32(vmaxq_f32(x[0], x[1]), vmaxq_f32(x[2], x[3]));  // Neon's maximum keeps a NaN.
+  return ~vget_lane_u64(vreinterpret_u64_u16(vmovn_u32(vceqq_f32(top, top))), 0) != 0;
 }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return select(x == x, x, splat(0.0f)); }
 QKERN_INLINE F32 min(F32 a, F32 b) { return vminq_f32(a, b); }
@@ -88,30 +93,15 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
   }
 }
 
-template <class Code>
-QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
-  if constexpr (std::is_same_v<Code, std::uint16_t>) {
-    vst1q_u16(to, vcombine_u16(vqmovun_s32(x[0]), vqmovun_s32(x[1])));
-    vst1q_u16(to + 8, vcombine_u16(vqmovun_s32(x[2]), vqmovun_s32(x[3])));
-  } else {
-    const int16x8_t low = vcombine_s16(vqmovn_s32(x[0]), vqmovn_s32(x[1]));
-    const int16x8_t high = vcombine_s16(vqmovn_s32(x[2]), vqmovn_s32(x[3]));
-    if constexpr (sizeof(Code) == 2) {
-      store_bytes(to, vreinterpretq_u8_s16(low));
-      store_bytes(to + 8, vreinterpretq_u8_s16(high));
-    } else if constexpr (std::is_signed_v<Code>) {
-      store_bytes(to, vreinterpretq_u8_s8(vcombine_s8(vqmovn_s16(low), vqmovn_s16(high))));
-    } else {
-      store_bytes(to, vcombine_u8(vqmovun_s16(low), vqmovun_s16(high)));
-    }
-  }
-}
-
-#include <qkern/simd/ops/derived.inl>
 #if defined(__aarch64__)
 #include <qkern/simd/ops/aarch64.inl>
 #else
 #include <qkern/simd/ops/armv7.inl>
+#endif
+#include <qkern/simd/ops/halves_neon.inl>
+
+#include <qkern/simd/ops/derived.inl>
+#if !defined(__aarch64__)
 #include <qkern/simd/ops/software_f16.inl>
 #endif
 #include <qkern/simd/ops/pixels_neon.inl>

@@ -23,8 +23,7 @@ QKERN_INLINE Bytes shuffle_segments(Bytes x, __m128i order) {
 }
 
 QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
-  const Bytes bytes =
-      _mm256_packus_epi16(pack_to_16_bits<std::int16_t>(x[0], x[1]), pack_to_16_bits<std::int16_t>(x[2], x[3]));
+  const Bytes bytes = pack_bytes<std::uint8_t>(pack_halves(x[0], x[1]), pack_halves(x[2], x[3]));
   return as_bits(shuffle_segments(bytes, _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)));
 }
 
@@ -97,7 +96,5 @@ QKERN_INLINE Quad<I32> widen_channel(const Quad<Bytes>& pixels, std::integral_co
 
 template <class Code>
 QKERN_INLINE void store_channel(Code* to, const Quad<I32>& x) {
-  const Bytes low = pack_to_16_bits<Code>(x[0], x[1]);
-  const Bytes high = pack_to_16_bits<Code>(x[2], x[3]);
-  store_bytes(to, std::is_signed_v<Code> ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high));
+  store_bytes(to, pack_bytes<Code>(pack_halves(x[0], x[1]), pack_halves(x[2], x[3])));
 }

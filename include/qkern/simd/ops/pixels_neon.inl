@@ -2,7 +2,6 @@
 
 QKERN_INLINE I32 load_lanes(const std::byte* from) { return vreinterpretq_s32_u8(load_bytes(from)); }
 
-QKERN_INLINE uint16x8_t as_halves(I32 x) { return vreinterpretq_u16_s32(x); }
 QKERN_INLINE I32 add_halves(I32 a, I32 b) { return vreinterpretq_s32_u16(vaddq_u16(as_halves(a), as_halves(b))); }
 QKERN_INLINE I32 subtract_halves(I32 a, I32 b) { return vreinterpretq_s32_u16(vsubq_u16(as_halves(a), as_halves(b))); }
 QKERN_INLINE I32 multiply_high_halves(I32 a, I32 b) {

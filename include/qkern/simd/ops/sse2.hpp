@@ -70,11 +70,15 @@ QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
 QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
 QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }
 QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm_movemask_ps(_mm_cmpnlt_ps(a, b)) != 0; }
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  return _mm_movemask_ps(_mm_or_ps(_mm_cmpunord_ps(x[0], x[1]), _mm_cmpunord_ps(x[2], x[3]))) != 0;
+}
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm_and_ps(x, _mm_cmpord_ps(x, x)); }
 QKERN_INLINE F32 min(F32 a, F32 b) { return _mm_min_ps(a, b); }
 QKERN_INLINE F32 max(F32 a, F32 b) { return _mm_max_ps(a, b); }
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm_and_ps(_mm_castsi128_ps(_mm_cmpgt_epi32(a, b)), x); }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm_div_ps(a, b); }
+inline constexpr bool fuses_multiply_add = false;
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
 QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm_rsqrt_ps(x); }
 
@@ -114,19 +118,9 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
   return {low[0].data, low[1].data, high[0].data, high[1].data};
 }
 
-template <class Code>
-QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
-  // SSE2 has no unsigned 16-bit pack, so move that range onto the signed one and back.
-  constexpr std::int32_t shift = std::is_same_v<Code, std::uint16_t> ? -32768 : 0;
-  const __m128i low = _mm_packs_epi32(x[0] + splat(shift), x[1] + splat(shift));
-  const __m128i high = _mm_packs_epi32(x[2] + splat(shift), x[3] + splat(shift));
-  if constexpr (sizeof(Code) == 1) {
-    store_bits(to, std::is_signed_v<Code> ? _mm_packs_epi16(low, high) : _mm_packus_epi16(low, high));
-  } else {
-    store_bits(to, _mm_xor_si128(low, _mm_set1_epi16(shift)));
-    store_bits(to + 8, _mm_xor_si128(high, _mm_set1_epi16(shift)));
-  }
-}
+#include <qkern/simd/ops/halves_sse2.inl>
+
+inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
 #include <qkern/simd/ops/pixels_sse2.inl>

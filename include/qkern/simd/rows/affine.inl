@@ -1,8 +1,8 @@
-// The rows of AffineCodec.
+// The rows of AffineCodec that serve any parameters and any rule.
 
-template <Ties Rule>
-QKERN_INLINE I32 round_to_int(F32 x) {
-  return Rule == Ties::ToEven ? round_even(x) : round_away(x);
+QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
+  if (ties == Ties::ToEven) return {round_even(x[0]), round_even(x[1]), round_even(x[2]), round_even(x[3])};
+  return {round_away(x[0]), round_away(x[1]), round_away(x[2]), round_away(x[3])};
 }
 
 // A 32-bit code and its zero point can be 33 bits apart, so the next two work on high and low halves of 16 bits.
@@ -15,25 +15,67 @@ QKERN_INLINE F32 wide_steps(I32 code, I32 zero_point) {
 }
 
 /// `round(steps) + zero_point`, saturated to 32 bits.
-template <Ties Rule>
-QKERN_INLINE I32 wide_code(F32 steps, I32 zero_point) {
-  const F32 bounded = clamp(zero_if_nan(steps), splat(-0x1p33f), splat(0x1p33f));
+QKERN_INLINE I32 wide_code(F32 steps, I32 zero_point, Ties ties) {
+  const F32 finite = clamp(zero_if_nan(steps), splat(-0x1p33f), splat(0x1p33f));
   // The rest is exact and has the sign and parity of the whole, so it rounds as the whole would.
-  const I32 whole_high = truncate(bounded * splat(0x1p-16f));
-  const F32 rest = multiply_add(to_float(whole_high), splat(-0x1p16f), bounded);
-  const I32 low = round_to_int<Rule>(rest) + (zero_point & splat(0xffff));
+  const I32 whole_high = truncate(finite * splat(0x1p-16f));
+  const F32 rest = multiply_add(to_float(whole_high), splat(-0x1p16f), finite);
+  const I32 low = (ties == Ties::ToEven ? round_even(rest) : round_away(rest)) + (zero_point & splat(0xffff));
   const I32 high = whole_high + shift_right<16>(zero_point) + shift_right<16>(low);
   const I32 code = shift_left<16>(high) | (low & splat(0xffff));
   return select(high > splat(0x7fff), splat_bits(0x7fff'ffff),
                 select(high < splat(-0x8000), splat_bits(0x8000'0000), code));
 }
 
-template <class Format, bool Varying>
-void decode_affine(Index n, float* out, const std::byte* in, const float* scales, const std::int32_t* zero_points) {
+template <class Format>
+inline constexpr bool fills_storage = Format::lowest == std::numeric_limits<typename Format::Storage>::min() &&
+                                      Format::highest == std::numeric_limits<typename Format::Storage>::max();
+
+/// Clamps halves to the codes of a format of 8 bits or fewer, and stores them.
+template <class Format>
+QKERN_INLINE void store_byte_codes(typename Format::Storage* to, Halves x) {
+  if constexpr (!fills_storage<Format>) {
+    QKERN_UNROLL
+    for (int k = 0; k < 2; ++k) x[k] = min_halves(max_halves(x[k], splat_halves(Format::lowest)), splat_halves(Format::highest));
+  }
+  store_halves(to, x[0], x[1]);
+}
+
+/// Stores `clamp(round(steps) + zero_point)`.
+template <class Format>
+QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& steps, const Quad<I32>& zero_points,
+                              Ties ties) {
+  if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
+    Halves x = packed_halves(rounded(steps, ties));
+    if (may_be_unconverted(x)) [[unlikely]] x = packed_halves(rounded(bounded(steps), ties));
+    const Halves zero = packed_halves(zero_points);
+    store_byte_codes<Format>(to, {add_halves_saturated(x[0], zero[0]), add_halves_saturated(x[1], zero[1])});
+  } else {
+    Quad<I32> x;
+    if constexpr (sizeof(*to) == 2) x = rounded(convertible(steps), ties);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      x[k] = sizeof(*to) == 2 ? add_zero_point(x[k], zero_points[k]) : wide_code(steps[k], zero_points[k], ties);
+      if constexpr (!fills_storage<Format>) {
+        x[k] = clamp(x[k], splat(std::int32_t{Format::lowest}), splat(std::int32_t{Format::highest}));
+      }
+    }
+    if constexpr (sizeof(*to) == 2) {
+      store_saturated(to, x);
+    } else {
+      store_quad(to, x);
+    }
+  }
+}
+
+template <class Format, Spacing Each>
+void decode_affine(Index n, float* out, const std::byte* in, const float* scales, const std::int32_t* zero_points,
+                   Traffic traffic) {
   using Code = typename Format::Storage;
   const auto* codes = reinterpret_cast<const Code*>(in);
-  const Parameter<float, Varying> scale(scales);
-  const Parameter<std::int32_t, Varying> zero_point(zero_points);
+  const QuadParameter<float, Each> scale_at(scales);
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
+  traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) {
     Quad<I32> x;
     if constexpr (sizeof(Code) == 4) {
@@ -41,45 +83,23 @@ void decode_affine(Index n, float* out, const std::byte* in, const float* scales
     } else {
       x = load_widened(codes + i);
     }
+    const Quad<I32> zero_point = zero_point_at[i];
+    Quad<F32> y = scale_at[i];
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      const Index at = i + k * lanes;
-      const F32 steps = sizeof(Code) == 4 ? wide_steps(x[k], zero_point[at]) : to_float(x[k] - zero_point[at]);
-      store(out + at, steps * scale[at]);
+      y[k] = y[k] * (sizeof(Code) == 4 ? wide_steps(x[k], zero_point[k]) : to_float(x[k] - zero_point[k]));
     }
+    write_reals(out + i, y, traffic);
   }
 }
 
-template <class Format, Scaling Method, Ties Rule, bool Varying>
+template <class Format, Spacing Each>
 void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
-                   Rounding /*rule*/) {
-  using Code = typename Format::Storage;
-  using Limits = std::numeric_limits<Code>;
-  auto* codes = reinterpret_cast<Code*>(out);
-  const Scaler<Method, Varying> to_steps(scales);
-  const Parameter<std::int32_t, Varying> zero_point(zero_points);
+                   Rounding rule, Traffic traffic) {
+  auto* codes = reinterpret_cast<typename Format::Storage*>(out);
+  const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales), rule.scaling};
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
   for (Index i = 0; i < n; i += quad_lanes) {
-    Quad<F32> steps = load_quad(in + i);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) steps[k] = to_steps(steps[k], i + k * lanes);
-    if constexpr (sizeof(Code) < 4) steps = convertible(steps);
-
-    Quad<I32> result;
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      if constexpr (sizeof(Code) == 4) {
-        result[k] = wide_code<Rule>(steps[k], zero_point[i + k * lanes]);
-      } else {
-        result[k] = add_zero_point(round_to_int<Rule>(steps[k]), zero_point[i + k * lanes]);
-      }
-      if constexpr (Format::lowest != Limits::min() || Format::highest != Limits::max()) {
-        result[k] = clamp(result[k], splat(std::int32_t{Format::lowest}), splat(std::int32_t{Format::highest}));
-      }
-    }
-    if constexpr (sizeof(Code) == 4) {
-      store_quad(codes + i, result);
-    } else {
-      store_saturated(codes + i, result);
-    }
+    store_codes<Format>(codes + i, to_steps(read_reals(in + i, traffic), i), zero_point_at[i], rule.ties);
   }
 }

@@ -14,11 +14,15 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::BFloat16, const std::uint16_t*
   return result;
 }
 
-QKERN_INLINE void store_reals(detail_formats::BFloat16, std::uint16_t* to, const Quad<F32>& x) {
+QKERN_INLINE void store_reals(detail_formats::BFloat16, std::uint16_t* to, Quad<F32> x) {
+  if (any_nan(x)) [[unlikely]] {
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = select(x[k] == x[k], x[k], as_float(sign_bit(x[k]) | splat_bits(f32_quiet_nan)));
+  }
   Quad<I32> halves;
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
-    const I32 bits = as_bits(select(x[k] == x[k], x[k], as_float(sign_bit(x[k]) | splat_bits(f32_quiet_nan))));
+    const I32 bits = as_bits(x[k]);
     const I32 odd = shift_right<16>(bits) & splat(1);
     halves[k] = shift_right<16>(bits + splat(0x7fff) + odd);  // Sign-extended, to survive a signed narrowing.
   }
@@ -54,14 +58,15 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::ExponentOnly, const std::uint8
 
 template <class Format>
 void decode_float(Index n, float* out, const std::byte* in, const float* /*scales*/,
-                  const std::int32_t* /*zero_points*/) {
+                  const std::int32_t* /*zero_points*/, Traffic traffic) {
   const auto* stored = reinterpret_cast<const typename Format::Storage*>(in);
-  for (Index i = 0; i < n; i += quad_lanes) store_quad(out + i, load_reals(Format{}, stored + i));
+  traffic = for_output(traffic, out, n);
+  for (Index i = 0; i < n; i += quad_lanes) write_reals(out + i, load_reals(Format{}, stored + i), traffic);
 }
 
 template <class Format>
 void encode_float(Index n, std::byte* out, const float* in, const float* /*scales*/,
-                  const std::int32_t* /*zero_points*/, Rounding /*rule*/) {
+                  const std::int32_t* /*zero_points*/, Rounding /*rule*/, Traffic traffic) {
   auto* stored = reinterpret_cast<typename Format::Storage*>(out);
-  for (Index i = 0; i < n; i += quad_lanes) store_reals(Format{}, stored + i, load_quad(in + i));
+  for (Index i = 0; i < n; i += quad_lanes) store_reals(Format{}, stored + i, read_reals(in + i, traffic));
 }

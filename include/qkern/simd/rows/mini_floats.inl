@@ -26,33 +26,36 @@ QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 overflow_code) {
   return signed_code;
 }
 
-template <class Format, bool Varying>
+template <class Format, Spacing Each>
 void decode_mini_float(Index n, float* out, const std::byte* in, const float* scales,
-                       const std::int32_t* /*zero_points*/) {
-  const Parameter<float, Varying> scale(scales);
+                       const std::int32_t* /*zero_points*/, Traffic traffic) {
+  const QuadParameter<float, Each> scale_at(scales);
+  traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<I32> stored = load_widened(reinterpret_cast<const std::uint8_t*>(in) + i);
+    Quad<F32> y = scale_at[i];
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       const F32 value = mini_float_value<Format>(stored[k]);
-      const F32 scaled = value * scale[i + k * lanes];
-      store(out + i + k * lanes,
-            flushes_subnormals ? select(value == value, scaled, value) : scaled);  // Keeps NaN's sign.
+      const F32 scaled = value * y[k];
+      y[k] = flushes_subnormals ? select(value == value, scaled, value) : scaled;  // Keeps NaN's sign.
     }
+    write_reals(out + i, y, traffic);
   }
 }
 
-/// `steps(x, i)` scales the vector at element `i`.
-template <class Format, bool AddsZero, class Steps>
-QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow, const Steps& steps) {
+template <class Format, bool AddsZero, class Scaler>
+QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow, const Scaler& to_steps,
+                                     Traffic traffic) {
   const I32 overflow_code = splat_bits(Format::overflow_code(overflow));
   for (Index i = 0; i < n; i += quad_lanes) {
+    const Quad<F32> x = read_reals(in + i, traffic);
+    const Quad<F32> steps = to_steps(x, i);
     Quad<I32> codes;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      const F32 x = load(in + i + k * lanes);
-      const I32 magnitude = as_bits(steps(x, i + k * lanes)) & splat_bits(~f32_sign);
-      const I32 sign = AddsZero ? select(magnitude == splat(0), magnitude, as_bits(x)) : as_bits(x);
+      const I32 magnitude = as_bits(steps[k]) & splat_bits(~f32_sign);
+      const I32 sign = AddsZero ? select(magnitude == splat(0), magnitude, as_bits(x[k])) : as_bits(x[k]);
       codes[k] = mini_float_code<Format>(magnitude, sign, overflow_code);
     }
     store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
@@ -60,24 +63,25 @@ QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, O
 }
 
 struct NoScaler {
-  QKERN_INLINE F32 operator()(F32 x, Index /*i*/) const { return x; }
+  QKERN_INLINE Quad<F32> operator()(const Quad<F32>& x, Index /*i*/) const { return x; }
 };
 
 template <class Format>
 void encode_mini_float(Index n, std::byte* out, const float* in, const float* /*scales*/,
-                       const std::int32_t* /*zero_points*/, Rounding rule) {
-  encode_mini_floats<Format, false>(n, out, in, rule.overflow, NoScaler{});
+                       const std::int32_t* /*zero_points*/, Rounding rule, Traffic traffic) {
+  encode_mini_floats<Format, false>(n, out, in, rule.overflow, NoScaler{}, traffic);
 }
 
-template <class Format, Scaling Method, bool Varying>
+template <class Format, Spacing Each>
 void encode_scaled_mini_float(Index n, std::byte* out, const float* in, const float* scales,
-                              const std::int32_t* /*zero_points*/, Rounding rule) {
-  encode_mini_floats<Format, Format::adds_zero>(n, out, in, rule.overflow, Scaler<Method, Varying>(scales));
+                              const std::int32_t* /*zero_points*/, Rounding rule, Traffic traffic) {
+  const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales), rule.scaling};
+  encode_mini_floats<Format, Format::adds_zero>(n, out, in, rule.overflow, to_steps, traffic);
 }
 
 template <class Format>
 void encode_exponent(Index n, std::byte* out, const float* in, const float* /*scales*/,
-                     const std::int32_t* /*zero_points*/, Rounding rule) {
+                     const std::int32_t* /*zero_points*/, Rounding rule, Traffic /*traffic*/) {
   const I32 carry = splat_bits(Format::carry(rule.exponent));
   const I32 last_of_zero = splat_bits(Format::last_of_zero(rule.exponent));
   const I32 overflow_code = splat_bits(rule.overflow == Overflow::Saturate ? Format::highest : Format::nan);

@@ -21,8 +21,8 @@ void unpack_row(Index n, std::byte* codes, const std::byte* packed, bool is_sign
       x[k] = (x[k] | shift_left<16 - 2 * Bits>(x[k])) & splat_bits(pair_mask<Bits>);
       x[k] = (x[k] | shift_left<8 - Bits>(x[k])) & splat_bits(code_mask<Bits>);
       const I32 signs = x[k] & sign_bits;
-      const I32 two = shift_left<1>(signs) | shift_left<2>(signs);  // Copies of the sign fill the rest of each byte.
-      x[k] = x[k] | two | shift_left<2>(two) | shift_left<6 - Bits>(two);
+      // 256 less the sign bit, in each byte that has one, is that bit and all above it.
+      x[k] = x[k] | subtract_halves(shift_halves_left<9 - Bits>(signs), signs);
     }
     store_quad(reinterpret_cast<std::int32_t*>(codes) + i, x);
   }

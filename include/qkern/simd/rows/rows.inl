@@ -1,8 +1,11 @@
 // Every row, written once over the ops. Each target includes this in its own namespace, after its ops.
 
 #include <qkern/simd/rows/parameter.inl>
+#include <qkern/simd/rows/steps.inl>
+#include <qkern/simd/rows/traffic.inl>
 
 #include <qkern/simd/rows/affine.inl>
+#include <qkern/simd/rows/affine_uniform.inl>
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
 #include <qkern/simd/rows/floats.inl>
@@ -19,28 +22,36 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
   static constexpr auto is_supported = &cpu_supports;
   static constexpr bool keeps_subnormals = !flushes_subnormals;
 
+  static void finish_streams() { stream_fence(); }
+
   template <class Format>
-  static RowPair<DecodeRow> decode() {
+  static CodecRows<DecodeRow> decode() {
+    using enum Spacing;
     if constexpr (Format::quantized) {
-      return {&decode_affine<Format, false>, &decode_affine<Format, true>};
+      return {&decode_affine<Format, Uniform>, &decode_affine<Format, PerBlock>, &decode_affine<Format, PerElement>};
     } else if constexpr (IsScaledFloat<Format>) {
-      return {&decode_mini_float<Format, false>, &decode_mini_float<Format, true>};
+      return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerBlock>, &decode_mini_float<Format, PerElement>};
     } else {
-      return {&decode_float<Format>, &decode_float<Format>};
+      return {&decode_float<Format>};
     }
   }
 
   template <class Format>
-  static RowPair<EncodeRow> encode([[maybe_unused]] Rounding rule) {
-    if constexpr (TakesScale<Format>) {
-      return rule.scaling == Scaling::Divide ? encode_with<Format, Scaling::Divide>(rule.ties)
-                                             : encode_with<Format, Scaling::Reciprocal>(rule.ties);
+  static CodecRows<EncodeRow> encode([[maybe_unused]] Rounding rule) {
+    using enum Spacing;
+    if constexpr (Format::quantized) {
+      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerBlock>, &encode_affine<Format, PerElement>};
+    } else if constexpr (IsScaledFloat<Format>) {
+      // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
+      if (Format::adds_zero && flushes_subnormals && rule.scaling == Scaling::Reciprocal) return {};
+      return {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerBlock>,
+              &encode_scaled_mini_float<Format, PerElement>};
     } else if constexpr (requires { Format::specials; }) {
-      return {&encode_mini_float<Format>, &encode_mini_float<Format>};
+      return {&encode_mini_float<Format>};
     } else if constexpr (std::is_same_v<Format, detail_formats::ExponentOnly>) {
-      return {&encode_exponent<Format>, &encode_exponent<Format>};
+      return {&encode_exponent<Format>};
     } else {
-      return {&encode_float<Format>, &encode_float<Format>};
+      return {&encode_float<Format>};
     }
   }
 
@@ -69,20 +80,4 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
       .merge = {&merge_row<Size, 2>, &merge_row<Size, 3>, &merge_row<Size, 4>},
       .least_pixels = plane_step / Size,
   };
-
- private:
-  template <IsScaledFloat Format, Scaling Method>
-  static RowPair<EncodeRow> encode_with(Ties /*ties*/) {
-    // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
-    if constexpr (Format::adds_zero && flushes_subnormals && Method == Scaling::Reciprocal) return {};
-    return {&encode_scaled_mini_float<Format, Method, false>, &encode_scaled_mini_float<Format, Method, true>};
-  }
-
-  template <class Format, Scaling Method>
-  static RowPair<EncodeRow> encode_with(Ties ties) {
-    constexpr Ties even = Ties::ToEven;
-    constexpr Ties away = Ties::AwayFromZero;
-    if (ties == even) return {&encode_affine<Format, Method, even, false>, &encode_affine<Format, Method, even, true>};
-    return {&encode_affine<Format, Method, away, false>, &encode_affine<Format, Method, away, true>};
-  }
 };

@@ -1,0 +1,28 @@
+// AVX2's ops that narrow lanes to 16-bit halves, and work on those.
+
+QKERN_INLINE I32 pack_halves(I32 a, I32 b) { return as_bits(_mm256_packs_epi32(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 pack_unsigned_halves(I32 a, I32 b) { return as_bits(_mm256_packus_epi32(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 add_halves_saturated(I32 a, I32 b) { return as_bits(_mm256_adds_epi16(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 min_halves(I32 a, I32 b) { return as_bits(_mm256_min_epi16(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 max_halves(I32 a, I32 b) { return as_bits(_mm256_max_epi16(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 min_unsigned_halves(I32 a, I32 b) { return as_bits(_mm256_min_epu16(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE bool any_half_equal(I32 a, I32 b) {
+  return _mm256_movemask_epi8(_mm256_cmpeq_epi16(as_bytes(a), as_bytes(b))) != 0;
+}
+
+template <class Code>
+QKERN_INLINE Bytes pack_bytes(I32 low, I32 high) {
+  if constexpr (std::is_signed_v<Code>) return _mm256_packs_epi16(as_bytes(low), as_bytes(high));
+  return _mm256_packus_epi16(as_bytes(low), as_bytes(high));
+}
+
+/// Packs work within segments, so a last permute restores the order.
+template <class Code>
+QKERN_INLINE void store_halves(Code* to, I32 low, I32 high) {
+  if constexpr (sizeof(Code) == 1) {
+    store_bytes(to, _mm256_permutevar8x32_epi32(pack_bytes<Code>(low, high), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+  } else {
+    store_bytes(to, _mm256_permute4x64_epi64(as_bytes(low), _MM_SHUFFLE(3, 1, 2, 0)));
+    store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(as_bytes(high), _MM_SHUFFLE(3, 1, 2, 0)));
+  }
+}
