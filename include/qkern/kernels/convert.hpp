@@ -37,7 +37,8 @@ inline bool check_conversion(Checks& check, Conversion called, const Source& in,
       {"in is ", in.type.name, note(in), " and out is ", out.type.name, note(out), "; use ", kernel_name(needed)});
 }
 
-inline Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
+template <auto Driver = &driver::convert>
+Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
   Checks check(kernel_name(conversion));
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_conversion(check, conversion, in, out)) {
@@ -45,7 +46,7 @@ inline Status run_convert(Conversion conversion, const Source& in, const Sink& o
   }
   if (check.nothing_to_write()) return {};
   if (offload<detail_backend::Convert>(check, context, nullptr, in, out, out.rounding)) return check.status();
-  is_simd(check.target()) ? driver::convert(in, out, check.target(), context.executor) : reference::convert(in, out);
+  is_simd(check.target()) ? Driver(in, out, check.target(), context.executor) : reference::convert(in, out);
   return {};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/kernels/convert.hpp>
+#include <qkern/kernels/drivers/code_table.hpp>
 #include <qkern/kernels/drivers/requantize.hpp>
 #include <qkern/kernels/offload.hpp>
 #include <qkern/reference/requantize.hpp>
@@ -106,7 +107,7 @@ template <class In, class Out>
 Status requantize_through_float(const In& in, const Out& out, Rounding rule, const Context& context) {
   static_assert(MayBeQuantized<In>, "qkern::requantize: the input is not a quantized type; use quantize");
   static_assert(MayBeQuantized<Out>, "qkern::requantize: the output is not a quantized type; use dequantize");
-  return run_convert(Conversion::Requantize, source(in), sink(out, rule), context);
+  return run_convert<&driver::convert_codes>(Conversion::Requantize, source(in), sink(out, rule), context);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

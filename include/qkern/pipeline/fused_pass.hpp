@@ -134,7 +134,7 @@ class FusedPass {
     lines_ = Lines::fit(tables, from.lowest < 0, to.lowest < 0, target_);
     method_ =
         lines_ ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
-    steps_ = {lines_ ? lines_->step() : lookup_step(std::move(tables))};
+    steps_ = {lines_ ? lines_->step() : lookup_step(std::move(tables), target_)};
   }
 
  private:

@@ -81,26 +81,28 @@ inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<c
 
 inline Step decode_step(const Source& from, Target target) {
   const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : CodecRows<DecodeRow>{};
-  Step result{
-      [rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in, Channel channel) {
-        const AffinePiece piece = step.parameters(channel, n);
-        if (const DecodeRow row = rows.pick(piece.spacing)) {
-          return piece.run(row, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, Traffic::Cached);
-        }
-        for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, piece.at(i));
-      }};
+  Step result{[rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in,
+                                           Channel channel) {
+    const AffinePiece piece = step.parameters(channel, n);
+    if (const DecodeRow row = rows.pick(piece.spacing)) {
+      return piece.run(row, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, Traffic::Cached);
+    }
+    for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, piece.at(i));
+  }};
   result.in_size = from.type.bytes;
   result.set_parameters(from.info);
   return result;
 }
 
 inline Step encode_step(const Sink& to, Target target) {
-  const auto rows = rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : CodecRows<EncodeRow>{};
+  const auto rows =
+      rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : CodecRows<EncodeRow>{};
   Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out,
                                                              const std::byte* in, Channel channel) {
     const AffinePiece piece = step.parameters(channel, n);
     if (const EncodeRow row = rows.pick(piece.spacing)) {
-      return piece.run(row, Stream<std::byte>{out, step.out_size}, Stream<const float>{as_reals(in)}, rule, Traffic::Cached);
+      return piece.run(row, Stream<std::byte>{out, step.out_size}, Stream<const float>{as_reals(in)}, rule,
+                       Traffic::Cached);
     }
     for (Index i = 0; i < n; ++i) encode(as_reals(in)[i], out + i * step.out_size, piece.at(i), rule);
   }};

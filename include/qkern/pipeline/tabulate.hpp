@@ -1,6 +1,7 @@
 // A chain from 8 bits to 8 bits has only 256 inputs per channel, so it can be run once, when planning.
 #pragma once
 
+#include <qkern/kernels/drivers/code_table.hpp>
 #include <qkern/pipeline/step.hpp>
 
 #include <algorithm>
@@ -12,25 +13,17 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// What each stored byte becomes.
-using CodeTable = std::array<std::byte, 256>;
-
-inline CodeTable every_byte() {
-  CodeTable bytes;
-  for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::byte>(i);
-  return bytes;
-}
-
 inline std::vector<CodeTable> tabulate(std::span<const Step> steps, Index channels) {
   std::vector<CodeTable> tables(to_size(channels));
-  for (Index c = 0; c < channels; ++c) run_steps(steps, 256, tables[to_size(c)].data(), every_byte().data(), {c});
+  for (Index c = 0; c < channels; ++c) run_steps(steps, 256, tables[to_size(c)].data(), every_byte.data(), {c});
   return tables;
 }
 
-inline Step lookup_step(std::vector<CodeTable> tables) {
-  const auto look_up = [each = PerChannel<CodeTable>{std::move(tables)}](const Step&, Index n, std::byte* out,
-                                                                         const std::byte* in, Channel channel) {
+inline Step lookup_step(std::vector<CodeTable> tables, Target target) {
+  const auto look_up = [row = lookup_row_for(target), each = PerChannel<CodeTable>{std::move(tables)}](
+                           const Step&, Index n, std::byte* out, const std::byte* in, Channel channel) {
     const auto [table, stride] = each.from(channel);
+    if (row != nullptr && stride == 0) return map_codes(row, table->data(), n, out, in);
     for (Index i = 0; i < n; ++i) out[i] = table[i * stride][std::to_integer<std::size_t>(in[i])];
   };
   return {look_up, 1, 1};
@@ -74,8 +67,7 @@ class Lines {
   static std::optional<Lines> fit(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
                                   Target target) {
     Lines result;
-    result.row_ =
-        SimdTargets::pick<LineRow>(target, [&]<class Rows>(Rows) { return Rows::line(signed_in, signed_out); });
+    result.row_ = line_row_for(target, signed_in, signed_out);
     if (result.row_ == nullptr) return std::nullopt;
     for (Index channels = 3; !signed_in && channels <= 4; ++channels) {
       result.pixel_rows_[to_size(channels)] = SimdTargets::pick<PixelLinesRow>(
@@ -100,9 +92,7 @@ class Lines {
                                                     Channel channel) {
       const Index length = channel.advances && lines.values.size() > 1 ? 1 : n;
       for (Index i = 0; i < n; i += length) {
-        const Line line = lines.at(channel.after(i).first);
-        run_row([&](auto... arguments) { row(arguments..., line); }, length, Stream<std::byte>{out + i},
-                Stream<const std::byte>{in + i});
+        map_codes(row, lines.at(channel.after(i).first), length, out + i, in + i);
       }
     };
     return {apply, 1, 1};
@@ -111,12 +101,11 @@ class Lines {
  private:
   [[nodiscard]] bool gives(Line line, const CodeTable& table) const {
     std::array<CodeTable, 3> got;
-    row_(256, got[0].data(), every_byte().data(), line);
-    bool same = got[0] == table;
+    bool same = reproduces(row_, line, table);
     for (Index channels = 0; channels < std::ssize(pixel_rows_); ++channels) {
       if (pixel_row(channels) == nullptr) continue;
       std::vector<std::byte> pixels;
-      for (const std::byte code : every_byte()) pixels.insert(pixels.end(), to_size(channels), code);
+      for (const std::byte code : every_byte) pixels.insert(pixels.end(), to_size(channels), code);
       pixel_row(channels)(256, pixels.data(),
                           {{{got[0].data(), line, 0}, {got[1].data(), line, 1}, {got[2].data(), line, 2}}});
       same = same && got == std::array{table, table, table};

@@ -68,6 +68,9 @@ struct Line {
 };
 using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line);
 
+/// `table[byte]`, with 256 entries.
+using LookupRow = void (*)(Index n, std::byte* out, const std::byte* in, const std::byte* table);
+
 /// A plane that is a line of one channel of unsigned pixels.
 struct PlaneLine {
   std::byte* out;

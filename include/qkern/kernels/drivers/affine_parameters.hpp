@@ -84,7 +84,8 @@ class BlockParameters {
   }
 
   const std::int32_t* zero_points(Index unit, Index first, Index count) {
-    if (!quantization_.zero_points.empty()) return spread(quantization_.zero_points, unit, first, count, zero_points_.data());
+    if (!quantization_.zero_points.empty())
+      return spread(quantization_.zero_points, unit, first, count, zero_points_.data());
     if (count > shared_zero_points_) repeat(quantization_.zero_point, shared_zero_points_ = count, zero_points_.data());
     return zero_points_.data();
   }
@@ -147,7 +148,8 @@ class AffineParameters {
   AffinePiece at(Index position, Index n) {
     if (blocks_.applies()) return blocks_.at(position, n);
     const auto piece = channels_.at(position, n);
-    return {piece.first.data, piece.second.data, piece.length, piece.is_varying() ? Spacing::PerElement : Spacing::Uniform};
+    return {piece.first.data, piece.second.data, piece.length,
+            piece.is_varying() ? Spacing::PerElement : Spacing::Uniform};
   }
 
  private:

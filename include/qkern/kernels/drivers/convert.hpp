@@ -14,7 +14,8 @@ inline void convert_in_order(const Source& in, const Sink& out, Target target, E
     Reader reader(in, target);
     Writer writer(out, target);
     transfer(reader, first, writer, first, end - first, traffic);
-    if (traffic == Traffic::Memory) SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return Rows::finish_streams; })();
+    if (traffic == Traffic::Memory)
+      SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return Rows::finish_streams; })();
   });
 }
 

@@ -120,8 +120,7 @@ class Writer : public RealAccess<std::byte> {
       if (const EncodeRow row = rows_.pick(piece.spacing)) {
         piece.run(row, Stream<std::byte>{to, size}, Stream<const float>{values + done}, rounding_, traffic);
       } else {
-        for (Index i = 0; i < piece.length; ++i)
-          encode_(values[done + i], to + i * size, piece.at(i), rounding_);
+        for (Index i = 0; i < piece.length; ++i) encode_(values[done + i], to + i * size, piece.at(i), rounding_);
       }
       if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/kernels/drivers/code_table.hpp>
 #include <qkern/kernels/drivers/elements.hpp>
 #include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/strips.hpp>
@@ -225,6 +226,12 @@ class Requantizer {
 
 inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
                        FixedRounding rule, Target target, Executor* executor = nullptr) {
+  if (suits_table(in, out) && array_axis(how, in.info.shape.rank()) < 0) {
+    return convert_by_table(in, out, target, executor,
+                            [&](const Tensor<const std::byte>& codes, const Tensor<std::byte>& results) {
+                              Requantizer(codes, results, how, rule, target).run(0, 256);
+                            });
+  }
   const Mappings mappings(in.info, out.info, how);
   const Index periods = out.type.is_packed() ? 4 : 1;  // Enough to end on a byte.
   const Index cut = mappings.has_short_turns() ? periods * mappings.count() * mappings.step() : tile_length;

@@ -25,3 +25,33 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
   vst1q_u16(to, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[0]), values[1])));
   vst1q_u16(to + 8, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[2]), values[3])));
 }
+
+inline constexpr bool lookup_beats_line = true;
+
+/// Half of the registers hold all 256 entries. tbx leaves a lane alone if its index is beyond the 64 that it sees.
+class ByteTable {
+ public:
+  QKERN_INLINE explicit ByteTable(const std::byte* entries)
+      : first_(quarter(entries)),
+        second_(quarter(entries + 64)),
+        third_(quarter(entries + 128)),
+        fourth_(quarter(entries + 192)) {}
+
+  QKERN_INLINE void look_up(std::byte* to, const std::byte* from) const {
+    const Bytes index = load_bytes(from);
+    Bytes x = vqtbl4q_u8(first_, index);
+    x = vqtbx4q_u8(x, second_, veorq_u8(index, vdupq_n_u8(64)));
+    x = vqtbx4q_u8(x, third_, veorq_u8(index, vdupq_n_u8(128)));
+    store_bytes(to, vqtbx4q_u8(x, fourth_, veorq_u8(index, vdupq_n_u8(192))));
+  }
+
+ private:
+  QKERN_INLINE static uint8x16x4_t quarter(const std::byte* from) {
+    return vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(from));
+  }
+
+  uint8x16x4_t first_;
+  uint8x16x4_t second_;
+  uint8x16x4_t third_;
+  uint8x16x4_t fourth_;
+};

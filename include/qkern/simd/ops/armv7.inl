@@ -30,4 +30,6 @@ QKERN_INLINE int8x16_t narrow(int16x8_t a, int16x8_t b) { return vcombine_s8(vqm
 QKERN_INLINE uint16x8_t narrow_unsigned(int32x4_t a, int32x4_t b) {
   return vcombine_u16(vqmovun_s32(a), vqmovun_s32(b));
 }
-QKERN_INLINE uint8x16_t narrow_unsigned(int16x8_t a, int16x8_t b) { return vcombine_u8(vqmovun_s16(a), vqmovun_s16(b)); }
+QKERN_INLINE uint8x16_t narrow_unsigned(int16x8_t a, int16x8_t b) {
+  return vcombine_u8(vqmovun_s16(a), vqmovun_s16(b));
+}

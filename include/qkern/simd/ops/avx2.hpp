@@ -71,6 +71,7 @@ QKERN_INLINE F32 select(I32 mask, F32 yes, F32 no) { return _mm256_blendv_ps(no,
 QKERN_INLINE I32 select(I32 mask, I32 yes, I32 no) { return mask ? yes : no; }
 QKERN_INLINE I32 min(I32 a, I32 b) { return as_bits(_mm256_min_epi32(as_bytes(a), as_bytes(b))); }
 QKERN_INLINE I32 max(I32 a, I32 b) { return as_bits(_mm256_max_epi32(as_bytes(a), as_bytes(b))); }
+QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return as_bits(_mm256_max_epu32(as_bytes(a), as_bytes(b))); }
 
 template <int Bits>
 QKERN_INLINE I32 shift_left(I32 x) {
@@ -96,7 +97,8 @@ QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
 QKERN_INLINE I32 round_even(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
 QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ)) != 0; }
 QKERN_INLINE bool any_nan(const Quad<F32>& x) {
-  return _mm256_movemask_ps(_mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q))) != 0;
+  return _mm256_movemask_ps(
+             _mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q))) != 0;
 }
 QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
 QKERN_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
@@ -148,6 +150,7 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
 inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/lookup_avx2.inl>
 #include <qkern/simd/ops/pixels_avx2.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>

@@ -35,7 +35,9 @@ QKERN_INLINE void store_quad(T* to, const Quad<Vector>& x) {
 using Halves = Vectors<I32, 2>;
 
 QKERN_INLINE Halves packed_halves(const Quad<I32>& x) { return {pack_halves(x[0], x[1]), pack_halves(x[2], x[3])}; }
-QKERN_INLINE I32 splat_halves(std::int32_t value) { return splat_bits((static_cast<std::uint32_t>(value) & 0xffff) * 0x1'0001); }
+QKERN_INLINE I32 splat_halves(std::int32_t value) {
+  return splat_bits((static_cast<std::uint32_t>(value) & 0xffff) * 0x1'0001);
+}
 
 template <class Code>
 QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {

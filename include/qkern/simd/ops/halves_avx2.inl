@@ -20,7 +20,8 @@ QKERN_INLINE Bytes pack_bytes(I32 low, I32 high) {
 template <class Code>
 QKERN_INLINE void store_halves(Code* to, I32 low, I32 high) {
   if constexpr (sizeof(Code) == 1) {
-    store_bytes(to, _mm256_permutevar8x32_epi32(pack_bytes<Code>(low, high), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    store_bytes(to,
+                _mm256_permutevar8x32_epi32(pack_bytes<Code>(low, high), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
   } else {
     store_bytes(to, _mm256_permute4x64_epi64(as_bytes(low), _MM_SHUFFLE(3, 1, 2, 0)));
     store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(as_bytes(high), _MM_SHUFFLE(3, 1, 2, 0)));

@@ -38,6 +38,10 @@ QKERN_INLINE F32 to_float(I32 x) { return vcvtq_f32_s32(x); }
 QKERN_INLINE I32 truncate(F32 x) { return vcvtq_s32_f32(x); }
 QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return vqaddq_s32(steps, zero_point); }
 
+QKERN_INLINE I32 max_unsigned(I32 a, I32 b) {
+  return vreinterpretq_s32_u32(vmaxq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
+}
+
 QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) {
   return vreinterpretq_f32_u32(vandq_u32(vcgtq_s32(a, b), vreinterpretq_u32_f32(x)));
 }
@@ -103,6 +107,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 #include <qkern/simd/ops/derived.inl>
 #if !defined(__aarch64__)
 #include <qkern/simd/ops/software_f16.inl>
+#include <qkern/simd/ops/software_lookup.inl>
 #endif
 #include <qkern/simd/ops/pixels_neon.inl>
 #include <qkern/simd/rows/rows.inl>

@@ -66,6 +66,11 @@ QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
   return _mm_sub_epi32(products, multiplier);
 }
 
+QKERN_INLINE I32 max_unsigned(I32 a, I32 b) {
+  const I32 sign = splat(std::numeric_limits<std::int32_t>::min());
+  return max(a ^ sign, b ^ sign) ^ sign;
+}
+
 QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
 QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
 QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }
@@ -125,6 +130,7 @@ inline constexpr bool conversions_saturate = false;
 #include <qkern/simd/ops/derived.inl>
 #include <qkern/simd/ops/pixels_sse2.inl>
 #include <qkern/simd/ops/software_f16.inl>
+#include <qkern/simd/ops/software_lookup.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>
 

@@ -18,7 +18,8 @@ QKERN_INLINE void prefetch_far(const void* near, Index offset = 0) { __builtin_p
 /// in fewer instructions than it takes to mend them.
 QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) {
   const F32 squares = multiply_add(x[0], x[0], multiply_add(x[1], x[1], multiply_add(x[2], x[2], x[3] * x[3])));
-  if (any_not_below(squares, splat(0x1p60f))) [[unlikely]] return bounded(x);
+  if (any_not_below(squares, splat(0x1p60f))) [[unlikely]]
+    return bounded(x);
   return x;
 }
 

@@ -36,7 +36,8 @@ template <class Format>
 QKERN_INLINE void store_byte_codes(typename Format::Storage* to, Halves x) {
   if constexpr (!fills_storage<Format>) {
     QKERN_UNROLL
-    for (int k = 0; k < 2; ++k) x[k] = min_halves(max_halves(x[k], splat_halves(Format::lowest)), splat_halves(Format::highest));
+    for (int k = 0; k < 2; ++k)
+      x[k] = min_halves(max_halves(x[k], splat_halves(Format::lowest)), splat_halves(Format::highest));
   }
   store_halves(to, x[0], x[1]);
 }
@@ -47,7 +48,8 @@ QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& ste
                               Ties ties) {
   if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
     Halves x = packed_halves(rounded(steps, ties));
-    if (may_be_unconverted(x)) [[unlikely]] x = packed_halves(rounded(bounded(steps), ties));
+    if (may_be_unconverted(x)) [[unlikely]]
+      x = packed_halves(rounded(bounded(steps), ties));
     const Halves zero = packed_halves(zero_points);
     store_byte_codes<Format>(to, {add_halves_saturated(x[0], zero[0]), add_halves_saturated(x[1], zero[1])});
   } else {

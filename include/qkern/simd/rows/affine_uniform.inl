@@ -9,7 +9,8 @@ QKERN_INLINE void encode_scaled(Index n, typename Format::Storage* codes, const 
     QKERN_UNROLL
     for (int q = 0; q < block / quad_lanes; ++q) steps[q] = to_steps(read_reals(in + q * quad_lanes, traffic), 0);
     QKERN_UNROLL
-    for (int q = 0; q < block / quad_lanes; ++q) store_codes<Format>(codes + q * quad_lanes, steps[q], zero_points, Rule);
+    for (int q = 0; q < block / quad_lanes; ++q)
+      store_codes<Format>(codes + q * quad_lanes, steps[q], zero_points, Rule);
   }
 }
 
@@ -70,7 +71,8 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
     for (; can_estimate && done <= n - screened_length; done += screened_length) {
       for (Index i = 0; traffic == Traffic::Memory && i < screened_length; i += quad_lanes) read_ahead(in + done + i);
       if (!screen.encode<Format>(codes + done, in + done)) [[unlikely]] {
-        encode_affine<Format, Spacing::Uniform>(screened_length, out + done, in + done, scales, zero_points, rule, Traffic::Cached);
+        encode_affine<Format, Spacing::Uniform>(screened_length, out + done, in + done, scales, zero_points, rule,
+                                                Traffic::Cached);
       }
     }
   } else if constexpr (sizeof(Code) < 4 && fuses_multiply_add) {

@@ -1,6 +1,11 @@
-// The rows that stand in for a table of 8-bit codes.
+// The rows that look up 8-bit codes in a table, or stand in for one.
 
-/// The planner bounds the line, so every result converts, and checks all 256 of them, so it may be fused or not.
+inline void lookup_row(Index n, std::byte* out, const std::byte* in, const std::byte* entries) {
+  const ByteTable table(entries);
+  for (Index i = 0; i < n; i += quad_lanes) table.look_up(out + i, in + i);
+}
+
+/// The caller bounds the line, so every result converts, and checks all 256 of them, so it may be fused or not.
 QKERN_INLINE Quad<I32> on_line(Quad<I32> codes, const Line& line) {
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k)

@@ -45,8 +45,8 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
 }
 
 template <class Format, bool AddsZero, class Scaler>
-QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow, const Scaler& to_steps,
-                                     Traffic traffic) {
+QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow,
+                                     const Scaler& to_steps, Traffic traffic) {
   const I32 overflow_code = splat_bits(Format::overflow_code(overflow));
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<F32> x = read_reals(in + i, traffic);

@@ -6,15 +6,17 @@ QKERN_INLINE void include_in_reach(I32& below, I32& above, F32 x) {
 }
 
 inline Reach reach_row(Index n, const float* in) {
-  const I32 zero = splat(0);
-  Quad<I32> below{zero, zero, zero, zero};
-  Quad<I32> above = below;
+  const I32 sign = splat_bits(f32_sign);
+  I32 below =
+      sign;  // As unsigned numbers, negative floats are the greatest, so the sign can be flipped once, at the end.
+  I32 above = splat(0);
   for (Index i = 0; i < n; i += quad_lanes) {
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) include_in_reach(below[k], above[k], load(in + i + k * lanes));
+    const Quad<F32> reals = load_quad(in + i);
+    const Quad<I32> x{as_bits(reals[0]), as_bits(reals[1]), as_bits(reals[2]), as_bits(reals[3])};
+    below = max_unsigned(below, max_unsigned(max_unsigned(x[0], x[1]), max_unsigned(x[2], x[3])));
+    above = max(above, max(max(x[0], x[1]), max(x[2], x[3])));
   }
-  return {largest_lane(max(max(below[0], below[1]), max(below[2], below[3]))),
-          largest_lane(max(max(above[0], above[1]), max(above[2], above[3])))};
+  return {largest_lane(below ^ sign), largest_lane(above)};
 }
 
 inline void column_reach_row(Index n, std::int32_t* belows, std::int32_t* aboves, const float* in) {

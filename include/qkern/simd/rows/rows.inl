@@ -30,7 +30,8 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
     if constexpr (Format::quantized) {
       return {&decode_affine<Format, Uniform>, &decode_affine<Format, PerBlock>, &decode_affine<Format, PerElement>};
     } else if constexpr (IsScaledFloat<Format>) {
-      return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerBlock>, &decode_mini_float<Format, PerElement>};
+      return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerBlock>,
+              &decode_mini_float<Format, PerElement>};
     } else {
       return {&decode_float<Format>};
     }
@@ -55,8 +56,12 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
     }
   }
 
-  template <class Signed = std::int8_t, class Unsigned = std::uint8_t>  // A template, so that only plans compile it.
+  static LookupRow lookup() { return &lookup_row; }
+
+  template <class Signed = std::int8_t,
+            class Unsigned = std::uint8_t>  // A template, so that only its users compile it.
   static LineRow line(bool signed_in, bool signed_out) {
+    if (lookup_beats_line) return nullptr;
     if (signed_in) return signed_out ? &line_row<Signed, Signed> : &line_row<Signed, Unsigned>;
     return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
   }

@@ -49,12 +49,13 @@ struct Multiplier {
   }
 };
 
-/// Stands in for a division by one scale, where multiply-add is fused: `x * high + x * low`, with 1 / scale split in two.
+/// Stands in for a division by one scale, where multiply-add is fused: `x * high + x * low`, with 1 / scale split in
+/// two.
 ///
 /// Take x and the scale s in [1, 2), with mantissas X and S. Before its last rounding, the sum is within 3 * 2^-48 of
-/// x / s. A code changes only if that crosses a midpoint next to a tie, and for codes of b bits the 25-bit mantissa M of
-/// such a midpoint is +-1 modulo 2^(24 - b). The quotient lies at least d * 2^-49 from it, where the whole number
-/// d = |X * 2^k - S * M| is never 0, and is +-S to the same modulus. So only an S within 6 of a multiple of the modulus,
+/// x / s. A code changes only if that crosses a midpoint next to a tie, and for codes of b bits the 25-bit mantissa M
+/// of such a midpoint is +-1 modulo 2^(24 - b). The quotient lies at least d * 2^-49 from it, where the whole number d
+/// = |X * 2^k - S * M| is never 0, and is +-S to the same modulus. So only an S within 6 of a multiple of the modulus,
 /// and not on one, can fail.
 class SplitReciprocal {
  public:
