@@ -52,6 +52,26 @@ TEST_SUITE("layer_norm") {
     });
   }
 
+  TEST_CASE("every short length, and a tail after the longest run") {
+    Random random(1);
+    for (Index n = 1; n <= 1027; n += n == 50 ? 977 : 1) {
+      Tensor in(DataType::Float32, {n < 1000 ? 19 : 2, n});
+      Tensor out(DataType::Float32, in.shape());
+      random.fill_with_reals(in, 1, 3);
+      const std::vector<float> values = random.floats(n, -2, 2);
+      require_accurate_layer_norm(in, out, n % 2 == 0 ? LayerNorm{.beta = values} : LayerNorm{.gamma = values}, n);
+    }
+  }
+
+  TEST_CASE("a spread far below the spacing of floats at the mean") {
+    for (const float mean : {0.1f, 1234567.9f, -3.3e12f}) {
+      Tensor in(DataType::Float32, {1000});
+      Tensor out(DataType::Float32, {1000});
+      for (std::size_t i = 0; i < in.size(); ++i) in.set_bits(i, in.encoded(i, mean) + (i == 7 ? 1 : 0));
+      require_accurate_layer_norm(in, out, {.epsilon = 0}, 1000);
+    }
+  }
+
   TEST_CASE("NaN and infinity spoil their own group alone") {
     Random random(1);
     Tensor in(DataType::Float32, {4, 50});

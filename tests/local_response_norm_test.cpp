@@ -80,12 +80,33 @@ TEST_SUITE("local_response_norm") {
     });
   }
 
+  TEST_CASE("long lines, and windows that reach far") {
+    struct Reach {
+      Shape shape;
+      Index radius;
+      std::vector<int> axes;
+    };
+    Random random(1);
+    for (const Reach& reach : {Reach{{2, 1700}, 3, {1}}, Reach{{2, 9, 380}, 2, {1}}, Reach{{2, 6, 833}, 2, {1}},
+                               Reach{{1, 70, 13}, 66, {1}}, Reach{{1, 3, 4, 800}, 1, {2, 1}}}) {
+      for (const DataType type : {DataType::Float32, DataType::Float16}) {
+        Tensor in(type, reach.shape);
+        Tensor out(type, reach.shape);
+        random.fill_with_reals(in, -4, 4);
+        const Index size = 2 * reach.radius + 1;
+        const Lrn norm = reach.axes.size() == 1 ? Lrn::armnn(size, 0.5f, 0.75f, 1)
+                                                : Lrn::armnn(size, 0.5f, 0.75f, 1, -1, Lrn::Region::InMap2D);
+        require_accurate_lrn(in, out, {norm, reach.axes, reach.radius, reach.radius, 0.5});
+      }
+    }
+  }
+
   TEST_CASE("NaN and infinity reach their own windows alone") {
     Random random(1);
-    for (const float beta : {0.75f, 0.6f}) {
-      for (const int channels : {4, 500}) {
-        Tensor in(DataType::Float32, {40, channels});
-        Tensor out(DataType::Float32, {40, channels});
+    for (const float beta : {0.75f, 0.6f, 0.5f, 1.0f}) {
+      for (const int channels : {4, 61, 800}) {
+        Tensor in(DataType::Float32, {11, channels});
+        Tensor out(DataType::Float32, {11, channels});
         random.fill_with_reals(in, -1, 1);
         in.set_bits(static_cast<std::size_t>(channels) - 1, 0x7fc00000);
         in.set_bits(static_cast<std::size_t>(channels) * 9, 0xff800000);

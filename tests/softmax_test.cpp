@@ -49,6 +49,16 @@ TEST_SUITE("softmax") {
     require_accurate_softmax(o, 1);
   }
 
+  TEST_CASE("every short length, with NaN of either sign in one group") {
+    Random random(1);
+    for (Index n = 1; n <= 70; ++n) {
+      GroupedOperands o{Tensor(DataType::Float32, {17, n}), Tensor(DataType::Float32, {17, n}), 1, 1};
+      random.fill_with_reals(o.in, -9, -1);
+      o.in.set_bits(static_cast<std::size_t>(3 * n), n % 2 == 0 ? 0x7fc00123 : 0xffc00123);
+      require_accurate_softmax(o, 1);
+    }
+  }
+
   TEST_CASE("a mask of -infinity gives exactly 0, and NaN or +infinity spoils its own group alone") {
     constexpr float inf = std::numeric_limits<float>::infinity();
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();

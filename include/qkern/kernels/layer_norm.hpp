@@ -50,8 +50,10 @@ inline bool check_statistics(Checks& check, const char* name, std::span<float> v
          check.refuse({name, " overlaps another argument"});
 }
 
-inline Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm& norm, std::span<float> mean,
-                             std::span<float> inverse_stddev, const Context& context) {
+/// A template, so that only its callers compile the rows.
+template <NormKind Kind = NormKind::Measured>
+Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm& norm, std::span<float> mean,
+                      std::span<float> inverse_stddev, const Context& context) {
   Checks check("layer_norm");
   if (!check_normalization(check, in, out, norm, context)) return check.status();
   Normalization keeping = normalization_of(norm, in);
@@ -68,7 +70,7 @@ inline Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm&
   }
   const detail_backend::KeptLayerNorm kept{norm, mean, inverse_stddev};
   if (offload(check, context, &kept, in, out, out.rounding)) return check.status();
-  normalize_on<NormKind::Measured>(check.target(), in, out, keeping, context.executor);
+  normalize_on<Kind>(check.target(), in, out, keeping, context.executor);
   return {};
 }
 

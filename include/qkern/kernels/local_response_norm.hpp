@@ -21,8 +21,10 @@ inline bool check_local_response_norm(Checks& check, const LocalResponseNorm& no
          check.real("bias", norm.bias, Sign::NotNegative);
 }
 
-inline Status run_local_response_norm(const Source& in, const Sink& out, const LocalResponseNorm& norm,
-                                      const Context& context) {
+/// A template, so that only its callers compile the rows.
+template <class Targets = SimdTargets>
+Status run_local_response_norm(const Source& in, const Sink& out, const LocalResponseNorm& norm,
+                               const Context& context) {
   Checks check("local_response_norm");
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
       !check_local_response_norm(check, norm, in.info.shape)) {
@@ -32,7 +34,7 @@ inline Status run_local_response_norm(const Source& in, const Sink& out, const L
   if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
   const LrnWindow window = LrnWindow::of(norm, in.info.shape);
   if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_rows(window)) {
-    driver::local_response_norm(in, out, window, check.target(), context.executor);
+    driver::local_response_norm<Targets>(in, out, window, check.target(), context.executor);
   } else {
     reference::local_response_norm(in, out, window);
   }

@@ -11,7 +11,9 @@ inline bool check_softmax(Checks& check, const Softmax& how, const Shape& shape)
   return check_reduced_axis(check, how.axis, shape) && check.real("beta", how.beta, Sign::Positive);
 }
 
-inline Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
+/// A template, so that only its callers compile the rows.
+template <class Targets = SimdTargets>
+Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
   Checks check("softmax");
   if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_softmax(check, how, in.info.shape)) {
@@ -20,7 +22,7 @@ inline Status run_softmax(const Source& in, const Sink& out, const Softmax& how,
   if (check.nothing_to_write()) return {};
   const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
   if (is_simd(check.target()) && driver::suits_softmax_rows(how.beta)) {
-    driver::softmax(in, out, grouping, how.beta, check.target(), context.executor);
+    driver::softmax<Targets>(in, out, grouping, how.beta, check.target(), context.executor);
   } else {
     reference::softmax(in, out, grouping, how.beta);
   }

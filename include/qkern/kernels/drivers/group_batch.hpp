@@ -1,7 +1,7 @@
 // Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
-// - Along: a piece lies within one group, and its elements share that group's constants.
-// - Across: a piece is a row of many narrow groups side by side, so each lane has its own constants. Short rows are
-//   folded, several into one piece. Contiguous groups of less than a block also go this way, which saves their tails.
+// - Along: a piece holds one run of each group of the batch, and the elements of a run share their constants.
+// - Across: a piece is a row of many narrow groups side by side, so each element has a slot of its own for totals and
+//   constants. Short rows are folded, several into one piece.
 // Nothing is gathered either way.
 #pragma once
 
@@ -16,32 +16,30 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// The most groups in a batch, and the most lanes in a piece that runs across them.
 inline constexpr Index batch_lanes = tile_length / 2;
 
-/// The longest piece. Every target keeps at least 16 sums of it, so none adds more than 64 terms in f32.
-inline constexpr Index piece_length = 1024;
+/// The longest run. Every target keeps at least 16 sums of it, so none adds more than about 64 terms in f32.
+inline constexpr Index longest_run = 1024;
 
-/// Small groups are batched up to this many elements. They stay in L1 between passes, and the CPU overlaps their square
-/// roots and divisions.
-inline constexpr Index batch_elements = 3 * piece_length;
+/// Small groups are batched up to this many elements, and so stay in L1 between passes.
+inline constexpr Index batch_elements = 2 * longest_run;
 
-/// One constant for each group of a batch, laid out as its pieces need it.
+/// One value for each group of a batch, or for each slot.
 using GroupConstants = Tile<float, batch_lanes>;
 
 /// Consecutive positions.
 struct GroupPiece {
   Index position;
-  Index length;
-  Index slot;     // Where its first element's constants are.
+  Runs runs;
   Index earlier;  // How many elements of the batch come before it.
 };
 
 class GroupBatch {
  public:
-  /// Starts before the first batch, of a tensor that is not empty.
-  explicit GroupBatch(const Grouping& grouping)
+  /// Starts before the first batch, of a tensor that is not empty. A kernel that `sums` walks each batch several times.
+  GroupBatch(const Grouping& grouping, bool sums)
       : grouping_(grouping),
-        across_(grouping.width < (grouping.rows > 1 ? long_run : block)),
-        capacity_(across_ ? batch_lanes / grouping.width
-                          : std::clamp<Index>(batch_elements / grouping.size(), 1, batch_lanes)),
+        across_(grouping.width == 1 ||
+                (grouping.rows > 1 && (sums ? grouping.width < long_run : grouping.line() <= batch_lanes))),
+        capacity_(across_ ? batch_lanes / grouping.width : groups_along(grouping, sums)),
         fold_(across_ ? rows_per_piece(grouping) : 1),
         end_(grouping.count()),
         end_row_(grouping.rows) {}
@@ -49,7 +47,7 @@ class GroupBatch {
   /// Calls `visit(walk)` with shares of the batches. The batches stay as they are, and so does the order of each sum.
   template <class Visit>
   void share_batches(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) const {
-    const Index per_sample = (grouping_.groups + capacity_ - 1) / capacity_;
+    const Index per_sample = batches_per_sample();
     const auto first_group = [&](Index batch) {
       return batch / per_sample * grouping_.groups + batch % per_sample * capacity_;
     };
@@ -77,7 +75,8 @@ class GroupBatch {
   bool next() {
     first_ += count_;
     if (first_ == end_) return false;
-    count_ = std::min(capacity_, grouping_.groups - first_ % grouping_.groups);  // It stays within a sample.
+    const Index place = grouping_.samples == 1 ? first_ : first_ % grouping_.groups;
+    count_ = std::min(capacity_, grouping_.groups - place);  // It stays within a sample.
     return true;
   }
 
@@ -87,56 +86,65 @@ class GroupBatch {
   /// The number in the tensor of this batch's group 0.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index count() const { return count_; }
-  [[nodiscard]] bool is_small() const { return count_ * grouping_.size() <= batch_elements; }
+  [[nodiscard]] Index elements() const { return count_ * grouping_.size(); }
+  [[nodiscard]] Index batches_per_sample() const { return (grouping_.groups + capacity_ - 1) / capacity_; }
+  /// How far on from an element the next batch has one in the same place, unless a sample ends.
+  [[nodiscard]] Index distance_to_next() const { return count_ * grouping_.width; }
 
   template <class Visit>
   void for_each_piece(const Visit& visit) const {
+    const Index width = grouping_.width;
     Index earlier = 0;
-    for (Index group = 0; group < (across_ ? 1 : count_); ++group) {
-      Index start = grouping_.start(first_ + group) + first_row_ * grouping_.line();
-      for (Index row = first_row_; row < end_row_; row += fold_, start += fold_ * grouping_.line()) {
-        const Index n = grouping_.width * (across_ ? count_ * std::min(fold_, grouping_.rows - row) : 1);
-        for (Index done = 0; done < n; done += piece_length) {
-          visit(GroupPiece{start + done, std::min(piece_length, n - done), group, earlier + done});
-        }
-        earlier += n;
+    Index start = grouping_.start(first_) + first_row_ * grouping_.line();
+    for (Index row = first_row_; row < end_row_; row += fold_, start += fold_ * grouping_.line()) {
+      for (Index done = 0; done < width; done += longest_run) {
+        const Runs runs = across_ ? Runs{1, count_ * width * std::min(fold_, grouping_.rows - row)}
+                                  : Runs{count_, std::min(longest_run, width - done)};
+        visit(GroupPiece{start + done, runs, earlier});
+        earlier += runs.size();
       }
     }
   }
 
-  /// Calls `visit(slot)` for each place that holds a group's constant.
+  /// Whether each group has one slot, and that is its own number.
+  [[nodiscard]] bool slots_are_groups() const { return !across_ || fold_ * grouping_.width == 1; }
+
+  /// Calls `visit(slot)` for each slot of a group.
   template <class Visit>
   void for_each_slot(Index group, const Visit& visit) const {
-    if (!across_ || fold_ * grouping_.width == 1) return visit(group);
+    if (slots_are_groups()) return visit(group);
     for (Index row = 0; row < fold_; ++row) {
       const Index start = row * grouping_.line() + group * grouping_.width;
       for (Index slot = start; slot < start + grouping_.width; ++slot) visit(slot);
     }
   }
 
-  [[nodiscard]] float get(GroupConstants& constants, Index group) const {
-    return constants.data()[across_ ? group * grouping_.width : group];
+  /// The groups' values by slot: where they are if that is the same, and else in `slots`.
+  const float* spread(const float* values, GroupConstants& slots) const {
+    if (slots_are_groups()) return values;
+    for (Index group = 0; group < count_; ++group) {
+      for_each_slot(group, [&slots, value = values[group]](Index slot) { slots.data()[slot] = value; });
+    }
+    return slots.data();
   }
 
-  void set(GroupConstants& constants, Index group, float value) const {
-    for_each_slot(group, [&](Index slot) { constants.data()[slot] = value; });
-  }
-
-  /// Sets every slot in use, and the spare ones up to a whole block.
+  /// Sets every slot in use, and the spare ones up to a multiple of 8.
   void fill(GroupConstants& constants, float value) const {
     const Index slots = across_ ? fold_ * count_ * grouping_.width : count_;
-    for (float* first = constants.data(); first < constants.data() + slots; first += block) {
-      for (Index i = 0; i < block; ++i) first[i] = value;
+    for (float* first = constants.data(); first < constants.data() + slots; first += 8) {
+      QKERN_UNROLL
+      for (Index i = 0; i < 8; ++i) first[i] = value;
     }
   }
 
-  /// The constants of a piece, from its element `done` on.
-  [[nodiscard]] Stream<const float> of(GroupConstants& constants, const GroupPiece& piece, Index done = 0) const {
-    return across_ ? Stream<const float>{constants.data() + done}
-                   : Stream<const float>{constants.data() + piece.slot, 0};
+ private:
+  /// The rows that find constants take 8 groups at a time.
+  static Index groups_along(const Grouping& grouping, bool sums) {
+    if (grouping.width > longest_run) return 1;
+    const Index most = std::clamp<Index>(batch_elements / (sums ? grouping.size() : grouping.width), 1, batch_lanes);
+    return most < 8 ? most : most - most % 8;
   }
 
- private:
   /// Each lane costs scalar work once, so it should serve several rows. Pieces of whole blocks need no tails.
   static Index rows_per_piece(const Grouping& grouping) {
     const Index most = std::max<Index>(std::min(batch_lanes / grouping.line(), grouping.rows / 8), 1);
@@ -155,6 +163,33 @@ class GroupBatch {
   Index end_;
   Index first_row_ = 0;
   Index end_row_;
+};
+
+/// Reads the pieces of a batch, pass after pass. Where they must be decoded, a small batch is decoded only once.
+class BatchReader {
+ public:
+  BatchReader(const Source& in, const GroupBatch& batch, Target target) : batch_(batch), reader_(in, target) {}
+
+  /// Whether each piece has a buffer of its own, where values stay from one pass to the next.
+  [[nodiscard]] bool keeps_pieces() const { return batch_.elements() <= capacity; }
+  [[nodiscard]] float* buffer_of(const GroupPiece& piece) {
+    return buffer_.data() + (keeps_pieces() ? piece.earlier : 0);
+  }
+  /// How far ahead of the values that `read` gives a row should prefetch.
+  [[nodiscard]] Index ahead() const { return reader_.is_plain() ? batch_.distance_to_next() : 0; }
+
+  const float* read(const GroupPiece& piece, bool is_first_pass) {
+    if (reader_.is_plain()) return reader_.read(piece.position, piece.runs.size(), nullptr);
+    if (is_first_pass || !keeps_pieces()) reader_.read_into(piece.position, piece.runs.size(), buffer_of(piece));
+    return buffer_of(piece);
+  }
+
+ private:
+  static constexpr Index capacity = 2 * batch_elements;
+
+  const GroupBatch& batch_;
+  Reader reader_;
+  Tile<float, capacity> buffer_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -4,92 +4,73 @@
 
 #include <qkern/kernels/drivers/group_batch.hpp>
 
-#include <cstring>
-
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-template <Reduction Kind>
+/// The row that reduces a piece of these batches.
+template <Reduction Kind, class Rows>
+ReduceRow reduce_row_for(const GroupBatch& batch) {
+  return batch.is_across() ? Rows::template reduce<Kind, true> : Rows::template reduce<Kind, false>;
+}
+
 class GroupTotals {
  public:
-  GroupTotals(const GroupBatch& batch, Target target)
-      : batch_(batch),
-        rows_(
-            SimdTargets::pick<ReductionRows>(target, []<class Rows>(Rows) { return Rows::template reduce<Kind>(); })) {}
+  /// Calls `add(piece, totals)` for each piece, which acts as a `ReduceRow` does. Returns one total per group.
+  template <Reduction Kind, class Add>
+  Totals collect(const GroupBatch& batch, const Add& add) {
+    const Totals totals{linear_.data(), squares_.data()};
+    const Index most_terms = batch.is_across() ? 48 : 1;
+    Index terms = 0;  // In each slot.
+    bool merged = false;
+    batch.for_each_piece([&](const GroupPiece& piece) {
+      if (terms == most_terms) {
+        merge_slots<Kind>(batch, merged);
+        merged = true;
+        terms = 0;
+      }
+      if (terms++ == 0 && batch.is_across()) {
+        if constexpr (has_linear(Kind)) batch.fill(linear_, reduction_identity(Kind));
+        if constexpr (has_squares(Kind)) batch.fill(squares_, 0);
+      }
+      add(piece, totals);
+    });
+    if (!merged && batch.slots_are_groups()) return totals;
 
-  /// Reduces `values_of(piece)` over the batch's pieces. Only `Reduction::Moments` takes pivots, one per slot.
-  template <class ValuesOf>
-  void reduce(const ValuesOf& values_of, const float* pivots = nullptr) {
-    for (Index group = 0; group < batch_.count(); ++group) totals_.data()[group] = nothing;
-    if (!batch_.is_across()) {
-      return batch_.for_each_piece([&](const GroupPiece& piece) { add_along(piece, values_of(piece), pivots); });
+    merge_slots<Kind>(batch, merged);
+    for (Index group = 0; group < batch.count(); ++group) {
+      if constexpr (has_linear(Kind)) totals.linear[group] = static_cast<float>(wide_.data()[group].linear);
+      if constexpr (has_squares(Kind)) totals.squares[group] = static_cast<float>(wide_.data()[group].squares);
     }
-    batch_.for_each_piece([&](const GroupPiece& piece) { add_across(piece.length, values_of(piece), pivots); });
-    if (terms_ > 0) empty_lanes();
+    return totals;
   }
 
-  [[nodiscard]] const Totals& operator[](Index group) { return totals_.data()[group]; }
+  /// For a kernel that is given its totals.
+  GroupConstants& linear() { return linear_; }
+  GroupConstants& squares() { return squares_; }
 
  private:
-  static constexpr bool has_pivots = Kind == Reduction::Moments;
-  static constexpr float identity = reduction_identity(Kind);
-  static constexpr Index terms_per_lane = 48;
-  static constexpr Totals nothing{static_cast<double>(identity), 0};
+  struct Wide {
+    double linear;
+    double squares;
+  };
 
-  static void merge(Totals& total, const Totals& part) {
-    if constexpr (has_linear(Kind)) total.linear = combined<Kind>(total.linear, part.linear);
-    if constexpr (has_squares(Kind)) total.squares += part.squares;
-  }
-
-  // A tail is completed with values that add nothing: the identity, or else the pivots.
-
-  void add_along(const GroupPiece& piece, const float* x, const float* pivots) {
-    Totals& total = totals_.data()[piece.slot];
-    const float pivot = has_pivots ? pivots[piece.slot] : identity;
-    const Index whole = whole_blocks(piece.length);
-    if (whole > 0) merge(total, rows_.along(whole, x, pivot));
-    if (whole == piece.length) return;
-    if (Kind == Reduction::Maximum && whole > 0) {  // It does no harm to see an element twice.
-      return merge(total, rows_.along(block, x + piece.length - block, pivot));
-    }
-    BlockOf<float> tail;
-    merge(total, rows_.along(block, completed(tail, x + whole, piece.length - whole, pivot), pivot));
-  }
-
-  void add_across(Index n, const float* x, const float* pivots) {
-    if (terms_ == 0) {
-      if constexpr (has_linear(Kind)) batch_.fill(linear_, identity);
-      if constexpr (has_squares(Kind)) batch_.fill(squares_, 0);
-    }
-    const Index whole = whole_blocks(n);
-    if (whole > 0) rows_.across(whole, linear_.data(), squares_.data(), x, pivots);
-    if (const Index rest = n - whole; rest > 0) {
-      BlockOf<float> tail;
-      completed(tail, x + whole, rest, identity);
-      if constexpr (has_pivots) std::memcpy(tail.data() + rest, pivots + n, to_size(block - rest) * sizeof(float));
-      rows_.across(block, linear_.data() + whole, squares_.data() + whole, tail.data(),
-                   has_pivots ? pivots + whole : nullptr);
-    }
-    if (++terms_ == terms_per_lane) empty_lanes();
-  }
-
-  void empty_lanes() {
-    for (Index group = 0; group < batch_.count(); ++group) {
-      Totals total = totals_.data()[group];
-      batch_.for_each_slot(group, [&](Index slot) {
-        merge(total, {has_linear(Kind) ? static_cast<double>(linear_.data()[slot]) : 0,
-                      has_squares(Kind) ? static_cast<double>(squares_.data()[slot]) : 0});
+  template <Reduction Kind>
+  void merge_slots(const GroupBatch& batch, bool has_earlier) {
+    for (Index group = 0; group < batch.count(); ++group) {
+      Wide total = has_earlier ? wide_.data()[group] : Wide{static_cast<double>(reduction_identity(Kind)), 0};
+      batch.for_each_slot(group, [&](Index slot) {
+        if constexpr (has_linear(Kind)) {
+          const auto part = static_cast<double>(linear_.data()[slot]);
+          total.linear = Kind != Reduction::Maximum ? total.linear + part : total.linear > part ? total.linear : part;
+        }
+        if constexpr (has_squares(Kind)) total.squares += static_cast<double>(squares_.data()[slot]);
       });
-      totals_.data()[group] = total;
+      wide_.data()[group] = total;
     }
-    terms_ = 0;
   }
 
-  const GroupBatch& batch_;
-  ReductionRows rows_;
-  Index terms_ = 0;  // In each lane of `linear_` and `squares_`.
   GroupConstants linear_;
   GroupConstants squares_;
-  Tile<Totals, batch_lanes> totals_;
+  Tile<Wide, batch_lanes> wide_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

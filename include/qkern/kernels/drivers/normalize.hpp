@@ -1,10 +1,13 @@
+// Three steps for each batch: the groups' sums, their constants, and the results.
 #pragma once
 
+#include <qkern/kernels/drivers/gamma_and_beta.hpp>
 #include <qkern/kernels/drivers/group_totals.hpp>
 #include <qkern/reference/normalize.hpp>
 
 #include <cmath>
-#include <type_traits>
+#include <cstring>
+#include <span>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
@@ -15,20 +18,17 @@ class Normalizer {
       : in_(in),
         out_(out),
         norm_(norm),
-        size_(static_cast<double>(norm.grouping.size())),
+        divisor_(divisor_of(norm)),
         batch_(walk),
-        rows_(SimdTargets::pick<RowPair<Row>>(target, [&]<class Rows>(Rows) { return rows_of<Rows>(); })),
-        parameters_(norm.gamma, 1.0f, norm.beta, 0.0f, {norm.parameter_count, norm.parameter_step},
-                    in.info.element_count()),
-        reader_(in, target),
-        writer_(out, target),
-        totals_(batch_, target) {}
+        rows_(SimdTargets::pick<Picked>(target, [&]<class Rows>(Rows) { return rows_of<Rows>(); })),
+        parameters_(norm, batch_),
+        reader_(in, batch_, target),
+        writer_(out, target) {}
 
   void run() {
     while (batch_.next()) {
-      if constexpr (Kind != NormKind::Given) measure();
-      if (set_constants()) {
-        batch_.for_each_piece([&](const GroupPiece& piece) { write(piece); });
+      if (set_constants(Kind == NormKind::Given ? take_given() : measure())) {
+        write();
       } else if (batch_.has_first_row()) {  // The reference does every row.
         reference::normalize(Kind, in_, out_, norm_, batch_.first(), batch_.count());
       }
@@ -40,51 +40,69 @@ class Normalizer {
   static constexpr Reduction reduction = centred                ? Reduction::Moments
                                          : Kind == NormKind::L1 ? Reduction::Magnitudes
                                                                 : Reduction::Squares;
-  using Row = std::conditional_t<centred, NormalizeRow, ScaleRow>;
+
+  struct Picked {
+    ReduceRow reduce;
+    RecentreRow recentre;
+    FactorRow factors;
+    RowPair<NormalizeRow> normalize;
+  };
+
+  /// A group's constants are in `by_group`. They are copied to `by_slot` where that differs.
+  struct Constant {
+    GroupConstants by_group;
+    GroupConstants by_slot;
+
+    float& operator[](Index group) { return by_group.data()[group]; }
+    const float* for_pieces(const GroupBatch& batch) { return batch.spread(by_group.data(), by_slot); }
+  };
 
   template <class Rows>
-  RowPair<Row> rows_of() const {
-    if constexpr (centred) {
-      return Rows::normalize(batch_.is_across());
-    } else {
-      return Rows::scale(batch_.is_across());
+  [[nodiscard]] Picked rows_of() const {
+    Picked rows{.reduce = nullptr, .recentre = nullptr, .factors = Rows::template factors<reduction>, .normalize = {}};
+    if constexpr (Kind != NormKind::Given) rows.reduce = reduce_row_for<reduction, Rows>(batch_);
+    if constexpr (Kind == NormKind::Measured) rows.recentre = Rows::template recentre<reduction>;
+    rows.normalize = batch_.is_across() ? normalize_rows<Rows, true>() : normalize_rows<Rows, false>();
+    return rows;
+  }
+
+  template <class Rows, bool Across>
+  static RowPair<NormalizeRow> normalize_rows() {
+    constexpr bool has_gamma = Kind != NormKind::L1 && Kind != NormKind::L2;
+    return {Rows::template normalize<centred, Across, false>, Rows::template normalize<centred, Across, has_gamma>};
+  }
+
+  static Divisor divisor_of(const Normalization& norm) {
+    const auto epsilon = static_cast<float>(norm.epsilon);
+    const double terms = Kind == NormKind::Given ? 1 : static_cast<double>(norm.grouping.size());
+    const auto least = static_cast<float>(terms * 0x1p-100);
+    if (Kind == NormKind::L1 || Kind == NormKind::L2) return {.floor = epsilon, .least = least};
+    return {.scale = static_cast<float>(1 / terms), .epsilon = epsilon, .least = least};
+  }
+
+  /// The variance is a difference, which cancels when the mean is far from the pivot. So such groups are measured again
+  /// from their mean. The first mean may be a few floats off, which can still be far. The second is the nearest.
+  Totals measure() {
+    if constexpr (centred) batch_.fill(pivots_.by_group, 0);
+    for (int pass = 0;; ++pass) {
+      const float* pivots = centred ? pivots_.for_pieces(batch_) : nullptr;
+      const Totals totals = totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals partial) {
+        rows_.reduce(piece.runs, partial, reader_.read(piece, pass == 0), pivots);
+      });
+      if (!centred || pass == 2 || !rows_.recentre(batch_.count(), &pivots_[0], totals, divisor_.scale)) return totals;
     }
   }
 
-  void measure() {
-    const auto values_of = [&](const GroupPiece& piece) {
-      return reader_.read(piece.position, piece.length, tile_.data());
+  /// Given statistics are the totals of one term, measured from the mean.
+  Totals take_given() {
+    const auto take = [&](GroupConstants& to, std::span<const float> values, float absent) {
+      if (values.size() <= 1) return batch_.fill(to, values.empty() ? absent : values[0]);
+      std::memcpy(to.data(), values.data() + batch_.first(), to_size(batch_.count()) * sizeof(float));
     };
-    if constexpr (centred) batch_.fill(pivots_, 0);
-    totals_.reduce(values_of, pivots_.data());
-    if (centred && move_pivots()) totals_.reduce(values_of, pivots_.data());
-  }
-
-  /// The variance is a difference, which cancels when the mean is far from the pivot. Such groups must be measured
-  /// again from their mean. Returns whether there are any.
-  bool move_pivots() {
-    bool moved = false;
-    for (Index group = 0; group < batch_.count(); ++group) {
-      const Totals& totals = totals_[group];
-      if (2 * totals.linear * totals.linear > totals.squares * size_) {
-        batch_.set(pivots_, group, static_cast<float>(totals.linear / size_));
-        moved = true;
-      }
-    }
-    return moved;
-  }
-
-  GroupStatistics statistics_of(Index group) {
-    if constexpr (Kind == NormKind::Given) return norm_.given(batch_.first() + group);
-    const Totals& totals = totals_[group];
-    const double offset = centred ? totals.linear / size_ : 0;
-    const double sum = Kind == NormKind::L1 ? totals.linear : totals.squares - offset * totals.linear;
-    const double factor = norm_.factor(Kind, sum);
-    // Beyond these limits, the f32 sums overflowed, or terms that underflowed could matter.
-    if (0x1p-60 < factor && factor * factor * size_ < 0x1p100) {
-      return {centred ? static_cast<double>(batch_.get(pivots_, group)) + offset : 0, factor};
-    }
-    return reference::statistics_of(Kind, in_, norm_, batch_.first() + group);
+    take(pivots_.by_group, norm_.given_means, 0);
+    take(totals_.squares(), norm_.given_variances, 1);
+    batch_.fill(totals_.linear(), 0);
+    return {totals_.linear().data(), totals_.squares().data()};
   }
 
   /// Whether f32 holds the factor and every `x - mean`. A factor of 0 or NaN does in f32 what it does in f64.
@@ -94,64 +112,71 @@ class Normalizer {
   }
 
   /// False if the batch needs f64 throughout.
-  bool set_constants() {
+  bool set_constants(Totals totals) {
+    const bool found_all = rows_.factors(batch_.count(), &factors_[0], &shifts_[0], totals, &pivots_[0], divisor_);
+    if (found_all && norm_.kept_means.empty() && norm_.kept_factors.empty()) return true;
     for (Index group = 0; group < batch_.count(); ++group) {
-      const GroupStatistics statistics = statistics_of(group);
-      if (!suits_rows(statistics)) return false;
-      batch_.set(factors_, group, static_cast<float>(statistics.factor));
-      if constexpr (centred) {
-        // The mean goes in two parts, since one f32 cannot hold a large mean as finely as the deviations from it.
-        const auto pivot = static_cast<float>(statistics.mean);
-        const double shift = (static_cast<double>(pivot) - statistics.mean) * statistics.factor;
-        batch_.set(pivots_, group, pivot);
-        batch_.set(shifts_, group, static_cast<float>(shift));
-        norm_.keep(batch_.first() + group, statistics);
+      if (is_nan(factors_[group])) {
+        if (!set_from_reference(group)) return false;
+      } else if constexpr (centred) {
+        const float mean = pivots_[group] + totals.linear[group] * divisor_.scale;
+        norm_.keep(batch_.first() + group, {static_cast<double>(mean), static_cast<double>(factors_[group])});
       }
     }
     return true;
   }
 
-  void write(const GroupPiece& piece) {
-    for (Index done = 0; done < piece.length;) {
-      const Index position = piece.position + done;
-      const auto part = parameters_.at(position, piece.length - done);
-      const Row row = rows_.pick(part.is_varying());
-      const Stream<const float> x{reader_.read(position, part.length, tile_.data())};
-      const Stream<float> y{writer_.destination(position, part.length, tile_.data())};
-      const Stream<const float> factors = batch_.of(factors_, piece, done);
-      if constexpr (centred) {
-        run_row(row, part.length, y, x, batch_.of(pivots_, piece, done), factors, batch_.of(shifts_, piece, done),
-                part.first, part.second);
-      } else {
-        run_row(row, part.length, y, x, factors, part.first);
+  bool set_from_reference(Index group) {
+    const GroupStatistics statistics = reference::statistics_of(Kind, in_, norm_, batch_.first() + group);
+    if (!suits_rows(statistics)) return false;
+    norm_.keep(batch_.first() + group, statistics);
+    factors_[group] = static_cast<float>(statistics.factor);
+    // The mean goes in two parts, since one f32 cannot hold a large mean as finely as the deviations from it.
+    pivots_[group] = static_cast<float>(statistics.mean);
+    shifts_[group] = static_cast<float>((static_cast<double>(pivots_[group]) - statistics.mean) * statistics.factor);
+    return true;
+  }
+
+  void write() {
+    const float* factors = factors_.for_pieces(batch_);
+    const float* pivots = centred ? pivots_.for_pieces(batch_) : factors;
+    const float* shifts = centred ? shifts_.for_pieces(batch_) : factors;
+    batch_.for_each_piece([&](const GroupPiece& piece) {
+      const Index n = piece.runs.size();
+      const float* x = reader_.read(piece, Kind == NormKind::Given);
+      float* y = writer_.destination(piece.position, n, reader_.buffer_of(piece));
+      for (Index done = 0; done < n;) {
+        const NormalizePart part = parameters_.at(piece, done);
+        const NormConstants constants{pivots + part.slot, factors + part.slot, shifts + part.slot,
+                                      part.stride,        part.gamma,          part.beta};
+        rows_.normalize.pick(part.is_varying)(part.runs, y + done, x + done, constants);
+        done += part.runs.size();
       }
-      writer_.write(position, part.length, y.data);
-      done += part.length;
-    }
+      writer_.write(piece.position, n, y);
+    });
   }
 
   const Source& in_;
   const Sink& out_;
   const Normalization& norm_;
-  double size_;
+  Divisor divisor_;
   GroupBatch batch_;
-  RowPair<Row> rows_;
-  ChannelParameters<float, float> parameters_;
-  Reader reader_;
+  Picked rows_;
+  GammaAndBeta parameters_;
+  BatchReader reader_;
   Writer writer_;
-  GroupTotals<reduction> totals_;
-  GroupConstants pivots_;
-  GroupConstants factors_;
-  GroupConstants shifts_;
-  Tile<float, piece_length> tile_;
+  GroupTotals totals_;
+  Constant pivots_;
+  Constant factors_;
+  Constant shifts_;
 };
 
 template <NormKind Kind>
 void normalize(const Source& in, const Sink& out, const Normalization& norm, Target target, Executor* executor) {
-  const GroupBatch whole(norm.grouping);
+  const GroupBatch whole(norm.grouping, Kind != NormKind::Given);
   const auto run = [&](const GroupBatch& walk) { Normalizer<Kind>(in, out, norm, walk, target).run(); };
-  if constexpr (Kind == NormKind::Given) {  // With channels last, one batch may be the whole tensor.
-    if (whole.is_across() && norm.grouping.rows > norm.grouping.groups && !out.type.is_packed())
+  if constexpr (Kind == NormKind::Given) {  // One batch may be the whole tensor.
+    if (norm.grouping.rows > 8 * whole.batches_per_sample() && !out.type.is_packed())
       return whole.share_rows(executor, run);
   }
   whole.share_batches(executor, out, Kind == NormKind::Given ? 1 : 2, run);

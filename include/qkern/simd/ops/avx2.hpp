@@ -151,6 +151,7 @@ inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
 #include <qkern/simd/ops/lookup_avx2.inl>
+#include <qkern/simd/ops/lanes_avx2.inl>
 #include <qkern/simd/ops/pixels_avx2.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>

@@ -109,6 +109,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 #include <qkern/simd/ops/software_f16.inl>
 #include <qkern/simd/ops/software_lookup.inl>
 #endif
+#include <qkern/simd/ops/lanes_neon.inl>
 #include <qkern/simd/ops/pixels_neon.inl>
 #include <qkern/simd/rows/rows.inl>
 

@@ -128,6 +128,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
+#include <qkern/simd/ops/lanes_sse2.inl>
 #include <qkern/simd/ops/pixels_sse2.inl>
 #include <qkern/simd/ops/software_f16.inl>
 #include <qkern/simd/ops/software_lookup.inl>

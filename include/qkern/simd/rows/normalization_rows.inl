@@ -1,28 +1,32 @@
+#include <qkern/simd/rows/places.inl>
 #include <qkern/simd/rows/power.inl>
 #include <qkern/simd/rows/reduce.inl>
 
 #include <qkern/simd/rows/local_response.inl>
 #include <qkern/simd/rows/normalize.inl>
+#include <qkern/simd/rows/softmax.inl>
 
-/// The part of `Rows` that the normalizations use.
+/// The part of `Rows` that the normalizations use. These are templates, so that a row is compiled only if it is used.
 struct NormalizationRows {
   static RowPair<StandardizeRow> standardize() { return {&standardize_row<false>, &standardize_row<true>}; }
+
+  template <Reduction Kind, bool Across>
+  static constexpr ReduceRow reduce = Across ? &reduce_across<Kind> : &reduce_along<Kind>;
   template <Reduction Kind>
-  static ReductionRows reduce() {
-    return {&reduce_along<Kind>, &reduce_across<Kind>};
-  }
-  static RowPair<NormalizeRow> normalize(bool across) {
-    if (across) return {&normalize_row<true, false>, &normalize_row<true, true>};
-    return {&normalize_row<false, false>, &normalize_row<false, true>};
-  }
-  static RowPair<ScaleRow> scale(bool across) {
-    if (across) return {&scale_row<true, false>, &scale_row<true, true>};
-    return {&scale_row<false, false>, &scale_row<false, true>};
-  }
-  static WeightRow weights(bool across) { return across ? &weight_row<true> : &weight_row<false>; }
-  static SumSquaresRow sum_squares(bool masked) { return masked ? &sum_squares_row<true> : &sum_squares_row<false>; }
-  static ResponseRow response(bool masked, float beta) {
-    if (beta == 0.75f) return masked ? &response_row<true, ThreeQuarters> : &response_row<false, ThreeQuarters>;
-    return masked ? &response_row<true, AnyPower> : &response_row<false, AnyPower>;
+  static constexpr RecentreRow recentre = &recentre_row<Kind>;
+  template <Reduction Kind>
+  static constexpr FactorRow factors = &factor_row<Kind>;
+  template <bool Centres, bool Across, bool Varying>
+  static constexpr NormalizeRow normalize = &normalize_row<Centres, Across, Varying>;
+  template <bool Across>
+  static constexpr WeightRow weights = &weight_row<Across>;
+  template <bool Adds>
+  static constexpr SquareRow square = &square_row<Adds>;
+
+  template <bool Masked>
+  static ResponseRow response(float beta) {
+    if (beta == 0.75f) return &response_row<Masked, PowerOfThreeQuarters>;
+    if (beta == 0.5f) return &response_row<Masked, PowerOfHalf>;
+    return beta == 1 ? &response_row<Masked, PowerOfOne> : &response_row<Masked, AnyPower>;
   }
 };

@@ -1,55 +1,67 @@
-// The rows that write the results of standardize, the normalizations and softmax.
-// A group's constants vary along a row if it runs `Across` groups, and gamma and beta do if `Varying`.
+// The rows that write the results of standardize and the normalizations, and softmax's quotients.
+// A group's constants vary along a run if it goes `Across` groups, and gamma and beta do if `Varying`.
 
 template <bool Varying>
 void standardize_row(Index n, float* out, const float* in, const float* means, const float* stddevs) {
   const Parameter<float, Varying> mean(means);
   const Parameter<float, Varying> stddev(stddevs);
-  for (Index i = 0; i < n; i += lanes) store(out + i, divide(subtract(load(in + i), mean[i]), stddev[i]));
-}
-
-template <bool Across, bool Varying>
-void normalize_row(Index n, float* out, const float* in, const float* pivots, const float* factors, const float* shifts,
-                   const float* gammas, const float* betas) {
-  const Parameter<float, Across> pivot(pivots);
-  const Parameter<float, Across> factor(factors);
-  const Parameter<float, Across> shift(shifts);
-  const Parameter<float, Varying> gamma(gammas);
-  const Parameter<float, Varying> beta(betas);
   for (Index i = 0; i < n; i += quad_lanes) {
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       const Index at = i + k * lanes;
-      const F32 normalized = multiply_add(load(in + at) - pivot[at], factor[at], shift[at]);
-      store(out + at, multiply_add(normalized, gamma[at], beta[at]));
+      store(out + at, divide(subtract(load(in + at), mean[at]), stddev[at]));
     }
   }
 }
 
-template <bool Across, bool Varying>
-void scale_row(Index n, float* out, const float* in, const float* factors, const float* gammas) {
-  const Parameter<float, Across> factor(factors);
-  const Parameter<float, Varying> gamma(gammas);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const Index at = i + k * lanes;
-      store(out + at, load(in + at) * factor[at] * gamma[at]);
+template <bool Centres, bool Across, bool Varying>
+struct Normalize {
+  float* out;
+  const float* in;
+  RunConstant<Across> pivot;
+  RunConstant<Across> factor;
+  RunConstant<Across> shift;
+  RunConstant<Varying> gamma;
+  RunConstant<Varying> beta;
+
+  QKERN_INLINE void look_ahead(Index i) const { prefetch_output(out, i); }
+
+  template <class Place>
+  QKERN_INLINE void operator()(Place place) const {
+    const F32 x = place.read(in);
+    if constexpr (Centres) {
+      const F32 z = multiply_add(x - pivot[place], factor[place], shift[place]);
+      place.write(out, multiply_add(z, gamma[place], beta[place]));
+    } else {
+      place.write(out, x * factor[place] * gamma[place]);
     }
   }
-}
+};
 
-template <bool Across>
-double weight_row(Index n, float* out, const float* in, const float* maxima, float rate) {
-  const Parameter<float, Across> maximum(maxima);
-  F32 sum = splat(0.0f);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    Quad<F32> t = load_quad(in + i);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) t[k] = (t[k] - maximum[i + k * lanes]) * splat(rate);
-    const Quad<F32> weights = exp2_up_to_zero(t);
-    store_quad(out + i, weights);
-    if constexpr (!Across) sum = sum + total_by_lane<Reduction::Magnitudes>(weights);
+template <bool Centres, bool Across, bool Varying>
+struct NormalizeRuns {
+  float* out;
+  const float* in;
+  NormConstants constants;  // A copy, which the stores cannot alias.
+
+  [[nodiscard]] QKERN_INLINE Normalize<Centres, Across, Varying> of_run(Index run, Index first) const {
+    const Index group = run * constants.stride;
+    const RunConstant<Across> factor(constants.factors + group);
+    const RunConstant<Varying> gamma(constants.gamma.first + run * constants.gamma.stride);
+    if constexpr (!Centres) return {out + first, in + first, factor, factor, factor, gamma, gamma};
+    const RunConstant<Across> pivot(constants.pivots + group);
+    const RunConstant<Across> shift(constants.shifts + group);
+    const RunConstant<Varying> beta(constants.beta.first + run * constants.beta.stride);
+    return {out + first, in + first, pivot, factor, shift, gamma, beta};
   }
-  return total<Reduction::Magnitudes>(sum);
+};
+
+template <bool Centres, bool Across, bool Varying>
+void normalize_row(Runs runs, float* out, const float* in, const NormConstants& constants) {
+  const NormalizeRuns<Centres, Across, Varying> steps{out, in, constants};
+  if constexpr (Across) {
+    for_each_vector_unrolled(runs.length, steps.of_run(0, 0));
+  } else {
+    for_each_run(runs, steps);
+  }
 }

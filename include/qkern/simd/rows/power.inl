@@ -1,4 +1,7 @@
 // Powers, to a few units in the last place.
+//
+// Each has two halves, `begin` and `finish`, and a row begins the next four vectors while it finishes these four.
+// In one piece, the chain of dependent steps is too long for a CPU to overlap with the next.
 
 /// c0 + x * (c1 + x * (...))
 template <class... Rest>
@@ -16,65 +19,90 @@ QKERN_INLINE F32 exp2_fraction(F32 f) {
   return polynomial(f, 1, 0.693147004, 0.240222424, 0.0555073358, 0.00967151299, 0.00132647273);
 }
 
-/// 2^t for t up to 0. Below -126.5 it gives 0, and NaN stays. The four go in step, for the CPU to overlap them.
-QKERN_INLINE Quad<F32> exp2_up_to_zero(Quad<F32> t) {
-  const F32 lowest = splat(-127.0f);
-  // A sum this large has no fraction bits, so the add rounds t, and its low bits are the exponent field of 2^that.
-  const F32 shifter = splat(0x1.8p23f + 127);
-  Quad<F32> shifted;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    t[k] = select(t[k] < lowest, lowest, t[k]);
-    shifted[k] = t[k] + shifter;
-    t[k] = t[k] - (shifted[k] - shifter);
-  }
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) t[k] = exp2_fraction(t[k]) * as_float(shift_left<23>(as_bits(shifted[k])));
-  return t;
-}
+/// 2^t for t up to 0. Below -126.5 it gives 0, and NaN stays.
+struct Exp2UpToZero {
+  F32 fraction;
+  F32 power;  // Of two.
 
-// The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN.
-// Each method has two halves, for two loops: as one, its chain of dependent steps is too long for a CPU to overlap.
-
-/// For beta = 3/4, which nearly every model uses.
-struct ThreeQuarters {
-  QKERN_INLINE explicit ThreeQuarters(float /*beta*/) {}
-
-  /// Estimates t^(-1/4).
-  QKERN_INLINE static F32 begin(F32 t) {
-    const F32 root = rsqrt_estimate(t);
-    return root * rsqrt_estimate(root);
+  QKERN_INLINE static Exp2UpToZero begin(F32 t) {
+    // A sum this large has no fraction bits, so the add rounds t, and its low bits are the exponent field of 2^that.
+    const F32 shifter = splat(0x1.8p23f + 127);
+    t = max(splat(-127.0f), t);
+    const F32 shifted = t + shifter;
+    return {t - (shifted - shifter), as_float(shift_left<23>(as_bits(shifted)))};
   }
 
-  /// With e = 1 - t * q^4, t^(-3/4) = q^3 * (1 - e)^(-3/4), and three terms of that series suffice.
-  QKERN_INLINE static F32 finish(F32 x, F32 t, F32 q) {
-    const F32 square = q * q;
-    const F32 minus_e = multiply_add(t * square, square, splat(-1.0f));
-    const I32 power = as_bits(square * q * polynomial(minus_e, 1, -3.0 / 4, 21.0 / 32));
-    // As integers, since x86 has more units for those.
-    return x * as_float(select(as_bits(t) == splat_bits(f32_infinity), splat(0), power));
+  [[nodiscard]] QKERN_INLINE F32 finish() const { return exp2_fraction(fraction) * power; }
+};
+
+// The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN. `begin` takes `t * base_scale`.
+
+struct PowerOfOne {
+  static constexpr double base_scale = 1;
+
+  QKERN_INLINE explicit PowerOfOne(float /*beta*/) {}
+  QKERN_INLINE static F32 begin(F32 t) { return t; }
+  QKERN_INLINE static F32 finish(F32 x, F32 t) { return divide(x, t); }
+};
+
+struct PowerOfHalf {
+  static constexpr double base_scale = 1;
+
+  QKERN_INLINE explicit PowerOfHalf(float /*beta*/) {}
+  QKERN_INLINE static F32 begin(F32 t) { return square_root(t); }
+  QKERN_INLINE static F32 finish(F32 x, F32 root) { return divide(x, root); }
+};
+
+/// For beta = 3/4, which nearly every model uses. The divider takes one square root, and the multipliers the other.
+///
+/// With s = sqrt(t), an estimate u of s^(-1/2), and m = s * u^2, t^(-3/4) = u^3 * m^(-3/2). Three terms of the series
+/// about m = 1 suffice, and they make 15/8 * ((m - 7/5)^2 + 28/75). Scaling t provides the 15/8 at no cost.
+struct PowerOfThreeQuarters {
+  static constexpr double base_scale = 0.4325121419074418;  // (15/8)^(-4/3)
+
+  QKERN_INLINE explicit PowerOfThreeQuarters(float /*beta*/) {}
+  QKERN_INLINE static F32 begin(F32 t) { return square_root(t); }
+
+  QKERN_INLINE static F32 finish(F32 x, F32 s) {
+    constexpr float vertex = 7.0f / 5;
+    constexpr auto miss = static_cast<double>(vertex) - 1;  // As rounded, so that the series is exact at m = 1.
+    constexpr auto height = static_cast<float>(8.0 / 15 - miss * miss);
+    const F32 u = rsqrt_estimate(s);
+    const F32 square = u * u;
+    // For an infinite s, u is 0, and the bound keeps NaN out of the product. x86 has more units for an integer minimum.
+    const F32 bounded = as_float(min(as_bits(s), splat_bits(f32_infinity - 1)));
+    const F32 distance = multiply_add(bounded, square, splat(-vertex));
+    return x * (square * u * multiply_add(distance, distance, splat(height)));
   }
 };
 
 /// For any beta up to 8: 2^(-beta * log2(t)).
 class AnyPower {
  public:
+  static constexpr double base_scale = 1;
+
+  /// t = 2^exponent * m, where m is between sqrt(1/2) and sqrt(2).
+  struct Begun {
+    F32 t;
+    F32 log_m;
+  };
+
   // An exponent has 8 bits, so its product with 12 bits of beta is exact, and a large t loses no precision.
   QKERN_INLINE explicit AnyPower(float beta)
       : power_(splat(-beta)), high_(as_float(as_bits(power_) & splat(-0x1000))), low_(power_ - high_) {}
 
-  /// log2(m), where t = 2^exponent * m, and m is between sqrt(1/2) and sqrt(2).
-  QKERN_INLINE static F32 begin(F32 t) {
+  QKERN_INLINE static Begun begin(F32 t) {
     const F32 m = as_float(as_bits(t) - shift_left<23>(exponent_of(t)));
     const F32 s = divide(m - splat(1.0f), m + splat(1.0f));
     constexpr double c = 2 * std::numbers::log2e;  // log2(m) = c * atanh(s)
-    return s * polynomial(s * s, c, c / 3, c / 5, c / 7, c / 9);
+    return {t, s * polynomial(s * s, c, c / 3, c / 5, c / 7, c / 9)};
   }
 
-  [[nodiscard]] QKERN_INLINE F32 finish(F32 x, F32 t, F32 log_m) const {
+  [[nodiscard]] QKERN_INLINE F32 finish(F32 x, const Begun& begun) const {
+    const F32 t = begun.t;
     const I32 exponent = exponent_of(t);
     const F32 large = high_ * to_float(exponent);
-    const F32 small = multiply_add(low_, to_float(exponent), power_ * log_m);
+    const F32 small = multiply_add(low_, to_float(exponent), power_ * begun.log_m);
     const I32 whole = round_even(large + small);
     const F32 exp_f = exp2_fraction((large - to_float(whole)) + small);
 

@@ -1,3 +1,4 @@
+// The rows of the normalizations and softmax. All but standardize's take any length, and read and write nothing beyond.
 #pragma once
 
 #include <qkern/core/dims.hpp>
@@ -10,7 +11,16 @@ namespace qkern::inline QKERN_ISA::detail {
 /// `(x - mean) / stddev`
 using StandardizeRow = void (*)(Index n, float* out, const float* in, const float* means, const float* stddevs);
 
-/// What a reduction finds. A part of `Totals` that is not named here means nothing.
+/// `count` stretches of `length` elements, end to end. A row *along* groups takes each run for part of one group, and
+/// has one total or constant per run. A row *across* groups takes one run, and has one per element.
+struct Runs {
+  Index count;
+  Index length;
+
+  [[nodiscard]] constexpr Index size() const { return count * length; }
+};
+
+/// What a reduction finds. An array of `Totals` that is not named here is not used.
 enum class Reduction : std::uint8_t {
   Moments,     // `linear` sums `x - pivot`, and `squares` its square.
   Squares,     // `squares` sums `x^2`.
@@ -19,8 +29,8 @@ enum class Reduction : std::uint8_t {
 };
 
 struct Totals {
-  double linear;
-  double squares;
+  float* linear;
+  float* squares;
 };
 
 constexpr bool has_linear(Reduction kind) { return kind != Reduction::Squares; }
@@ -29,54 +39,70 @@ constexpr bool has_squares(Reduction kind) { return kind == Reduction::Moments |
 /// The `linear` total of no elements.
 constexpr float reduction_identity(Reduction kind) { return kind == Reduction::Maximum ? -infinity : 0.0f; }
 
-/// The `linear` total of two parts.
-template <Reduction Kind, class Real>
-QKERN_INLINE Real combined(Real a, Real b) {
-  if constexpr (Kind == Reduction::Maximum) return a > b ? a : b;
-  return a + b;
-}
+/// Along groups it sets the totals, and across groups it adds to them.
+using ReduceRow = void (*)(Runs runs, Totals totals, const float* in, const float* pivots);
 
-struct ReductionRows {
-  /// Reduces the whole row.
-  Totals (*along)(Index n, const float* in, float pivot);
-  /// Takes each element into a total of its own.
-  void (*across)(Index n, float* linear, float* squares, const float* in, const float* pivots);
+/// Moves the pivot of each of `n` groups to its mean, if that is more than a standard deviation away. Returns whether
+/// it moved any.
+using RecentreRow = bool (*)(Index n, float* pivots, Totals totals, float inverse_size);
+
+/// A group's divisor is `max(sum * scale + epsilon, floor)`, or the square root of that for a sum of squares.
+struct Divisor {
+  float scale = 1;
+  float epsilon = 0;
+  float floor = 0;
+  float least = 0;  // Up to this value before the root, terms that underflowed could matter.
 };
 
-/// `((x - pivot) * factor + shift) * gamma + beta`
-using NormalizeRow = void (*)(Index n, float* out, const float* in, const float* pivots, const float* factors,
-                              const float* shifts, const float* gammas, const float* betas);
+/// For each of `n` groups, the reciprocal of the divisor, or NaN if f32 is not enough. Returns whether it is for all.
+/// `Reduction::Moments` also gives the shift that takes `(x - pivot) * factor` to a mean of 0.
+using FactorRow = bool (*)(Index n, float* factors, float* shifts, Totals totals, const float* pivots, Divisor divisor);
 
-/// `x * factor * gamma`
-using ScaleRow = void (*)(Index n, float* out, const float* in, const float* factors, const float* gammas);
-
-/// `2^((x - maximum) * rate)`. A row along a group returns their sum.
-using WeightRow = double (*)(Index n, float* out, const float* in, const float* maxima, float rate);
-
-/// One offset of a sliding window: the neighbour of each element of a row.
-struct Tap {
-  const float* values;
-  std::int32_t offset;   // Along the window's axis.
-  std::int32_t outside;  // The coordinate at which this neighbour first lies beyond the end of that axis.
+/// Gamma or beta. Each run has one value, or in a varying row one per element.
+struct RunValues {
+  const float* first;
+  Index stride;  // From one run's to the next's.
 };
 
-/// Some taps of a window.
-struct Taps {
-  const Tap* taps;
-  int count;
-  const std::int32_t* coordinates;  // Of each element along the axis. Only masked rows read them.
-  const float* earlier_sums;        // Of the window's other taps, or null.
+/// `((x - pivot) * factor + shift) * gamma + beta`, or `x * factor * gamma` in a row that does not centre.
+struct NormConstants {
+  const float* pivots;
+  const float* factors;
+  const float* shifts;
+  Index stride;  // Of those three: 1, or 0 if all the runs are in one group.
+  RunValues gamma;
+  RunValues beta;
 };
 
-/// Sums the taps' squares.
-using SumSquaresRow = void (*)(Index n, float* sums, const Taps& taps);
+using NormalizeRow = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
 
-/// `x / (bias + coefficient * sum of the taps' squares)^beta`
+/// `2^((x - maximum) * rate)`. It sums them as a `ReduceRow` would.
+/// A row that takes `ahead` has time to prefetch the input that lies so many elements further on.
+using WeightRow = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate,
+                           Index ahead);
+
+/// Stores `x^2`, or adds it. The runs of `out` start `stride` apart.
+using SquareRow = void (*)(Runs runs, float* out, Index stride, const float* in);
+
+/// Where an element's window lies in an array of squares. Rows may read a block beyond the last window.
+struct Window {
+  const float* first;  // The first tap of the first element.
+  Index taps;
+  Index step;        // From one tap to the next.
+  Index stride = 0;  // From one run to the next.
+  // A masked row takes one run, and leaves out the taps that lie beyond either end of the window's axis.
+  const std::int32_t* coordinates = nullptr;  // Of each element, along that axis.
+  std::int32_t extent = 0;
+  std::int32_t before = 0;  // How many taps come before the element's own.
+};
+
+/// `x / (bias + coefficient * the window's sum)^beta`
 struct Response {
-  float coefficient;
+  double coefficient;
+  double bias;
   float beta;
-  float bias;
 };
-using ResponseRow = void (*)(Index n, float* out, const float* in, const Taps& taps, const Response& response);
+using ResponseRow = void (*)(Runs runs, float* out, const float* in, const Window& window, const Response& response,
+                             Index ahead);
 
 }  // namespace qkern::inline QKERN_ISA::detail
