@@ -1,12 +1,23 @@
+# The workloads, and qkern's calls for them.
+add_library(qkern_workloads OBJECT implementations/qkern.cpp problem.cpp workloads.cpp)
+target_include_directories(qkern_workloads PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(qkern_workloads PUBLIC qkern::qkern)
+set_target_properties(qkern_workloads PROPERTIES EXCLUDE_FROM_ALL ON)
+
+# What benchmarks/neon traces. It needs no other library, so it cross-compiles.
+add_executable(qkern_probe EXCLUDE_FROM_ALL probe.cpp)
+target_link_libraries(qkern_probe PRIVATE qkern_workloads)
+if(QKERN_PROBE_ONLY)
+  return()
+endif()
+
 find_package(benchmark CONFIG QUIET)
 find_package(Eigen3 CONFIG QUIET)
 qkern_require(benchmark_FOUND "Google Benchmark")
 qkern_require(Eigen3_FOUND Eigen)
 
-add_executable(qkern_benchmarks main.cpp problem.cpp ratio_table.cpp workloads.cpp
-                                implementations/eigen.cpp implementations/memcpy.cpp implementations/qkern.cpp)
-target_include_directories(qkern_benchmarks PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(qkern_benchmarks PRIVATE qkern::qkern benchmark::benchmark Eigen3::Eigen)
+add_executable(qkern_benchmarks main.cpp ratio_table.cpp implementations/eigen.cpp implementations/memcpy.cpp)
+target_link_libraries(qkern_benchmarks PRIVATE qkern_workloads benchmark::benchmark Eigen3::Eigen)
 
 # Eigen picks its instructions when it is compiled, and leaves casts to the vectorizer. qkern gets neither flag.
 include(CheckCXXCompilerFlag)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/context.hpp>
+
 #include "problem.hpp"
 
 #include <cstdint>
@@ -44,5 +46,8 @@ struct Implementation {
 
 /// The implementation that the others are checked against.
 extern const Implementation reference;
+
+/// qkern's call for a problem, on the context's target and threads.
+Run prepare_qkern(const Problem& problem, const Context& context = {});
 
 }  // namespace qkern::bench

@@ -19,8 +19,7 @@ namespace {
 /// A workload's data and prepared runs. They are made when first timed, so that a filter skips their cost.
 class Fixture {
  public:
-  explicit Fixture(const Workload& workload)
-      : name_(workload.name), problem_(workload.operation, workload.in, workload.out) {
+  explicit Fixture(const Workload& workload) : name_(workload.name), problem_(workload) {
     reference.prepare(problem_)();
     const auto output = problem_.out_view().buffer();
     expected_.assign(output.begin(), output.end());

@@ -1,8 +1,9 @@
 #pragma once
 
-#include <qkern/qkern.hpp>
+#include <qkern/core/any_view.hpp>
 
-#include <array>
+#include "workloads.hpp"
+
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -11,59 +12,37 @@
 
 namespace qkern::bench {
 
-/// Zeroed bytes that start on a cache line.
+/// Zeroed bytes that start `offset` past a cache line.
 class Buffer {
  public:
-  explicit Buffer(std::size_t size);
-  [[nodiscard]] std::span<std::byte> bytes() const { return {data_.get(), size_}; }
+  explicit Buffer(std::size_t size, std::size_t offset = 0);
+  [[nodiscard]] std::span<std::byte> bytes() const { return bytes_; }
 
  private:
   struct Free {
     void operator()(std::byte* data) const { std::free(data); }
   };
   std::unique_ptr<std::byte, Free> data_;
-  std::size_t size_;
+  std::span<std::byte> bytes_;
 };
 
-/// Quantize, dequantize, requantize or cast, as the types say.
-struct Convert {
-  Rounding rounding{};
-};
-
-struct DynamicQuantize {};
-
-/// An HWC frame becomes a CHW model input: standardized and padded at the bottom, or, from BGR, letterboxed.
-struct CameraJob {
-  static constexpr std::array mean = {123.675f, 116.28f, 103.53f};
-  static constexpr std::array stddev = {58.395f, 57.12f, 57.375f};
-  bool letterboxes = false;
-};
-
-using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
-                               InstanceNorm, Softmax, CameraJob>;
-
-/// Whether an operation is one of some kinds.
-template <class... Kinds>
-bool is_one_of(const Operation& operation) {
-  return (std::holds_alternative<Kinds>(operation) || ...);
-}
-
-/// An operation with its data. Every implementation reads and writes the same two buffers.
+/// A workload with its data. Every implementation reads and writes the same two buffers.
 class Problem {
  public:
   /// Fills the input with seeded random values.
-  Problem(const Operation& operation, const TensorInfo& in, const TensorInfo& out);
+  explicit Problem(const Workload& workload);
 
   /// The operation, if it is a `T`, and else null.
   template <class T>
   [[nodiscard]] const T* as() const {
-    return std::get_if<T>(&operation_);
+    return std::get_if<T>(&workload_.operation);
   }
-  [[nodiscard]] const Operation& operation() const { return operation_; }
-  [[nodiscard]] const TensorInfo& in() const { return in_; }
-  [[nodiscard]] const TensorInfo& out() const { return out_; }
-  [[nodiscard]] AnyConstView in_view() const { return {in_buffer_.bytes(), in_}; }
-  [[nodiscard]] AnyView out_view() const { return {out_buffer_.bytes(), out_}; }
+  [[nodiscard]] const std::string& name() const { return workload_.name; }
+  [[nodiscard]] const Operation& operation() const { return workload_.operation; }
+  [[nodiscard]] const TensorInfo& in() const { return workload_.in; }
+  [[nodiscard]] const TensorInfo& out() const { return workload_.out; }
+  [[nodiscard]] AnyConstView in_view() const { return {in_buffer_.bytes(), in()}; }
+  [[nodiscard]] AnyView out_view() const { return {out_buffer_.bytes(), out()}; }
 
   template <class T>
   [[nodiscard]] T* in_data() const {
@@ -81,9 +60,7 @@ class Problem {
   [[nodiscard]] bool output_matches(std::span<const std::byte> expected, bool exact) const;
 
  private:
-  Operation operation_;
-  TensorInfo in_;
-  TensorInfo out_;
+  Workload workload_;
   Buffer in_buffer_;
   Buffer out_buffer_;
 };

@@ -1,5 +1,7 @@
 #include "ratio_table.hpp"
 
+#include <qkern/codec/names.hpp>
+
 #include "implementation.hpp"
 #include "workloads.hpp"
 

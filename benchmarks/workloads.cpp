@@ -1,7 +1,10 @@
 #include "workloads.hpp"
 
+#include <algorithm>
 #include <cstddef>
+#include <map>
 #include <span>
+#include <utility>
 
 namespace qkern::bench {
 namespace {
@@ -9,89 +12,120 @@ namespace {
 using enum DataType;
 
 /// Different values near `centre`, which live as long as the program.
-template <std::size_t Count>
-std::span<const float> around(float centre) {
-  static std::vector<std::vector<float>> arrays;
-  std::vector<float>& values = arrays.emplace_back(Count);
-  for (std::size_t i = 0; i < Count; ++i) values[i] = centre * (1 + static_cast<float>(i % 17) / 37);
+std::span<const float> around(float centre, Index count) {
+  static std::map<std::pair<float, Index>, std::vector<float>> arrays;
+  std::vector<float>& values = arrays[{centre, count}];
+  if (!values.empty()) return values;
+  values.resize(static_cast<std::size_t>(count));
+  std::size_t filled = std::min<std::size_t>(values.size(), 17);
+  for (std::size_t i = 0; i < filled; ++i) values[i] = centre * (1 + static_cast<float>(i) / 37);
+  for (; filled < values.size(); filled *= 2) {  // By doubling, since benchmarks/neon traces every instruction.
+    std::copy_n(values.data(), std::min(filled, values.size() - filled), &values[filled]);
+  }
   return values;
 }
 
+void fit_scales(TensorInfo& info) {
+  Quantization& q = info.quantization;
+  if (!q.has_axis) return;
+  const Index extent = info.shape[q.axis];
+  const Index blocks = q.block_size == 0 ? 0 : (extent + q.block_size - 1) / q.block_size;
+  q.scales = around(q.scale, blocks == 0 ? extent : info.element_count() / extent * blocks);
+}
+
+void fit_weights(Operation& operation, const Shape& shape) {
+  const auto fit = [&](auto* norm) {
+    if (norm == nullptr) return;
+    const Index count = shape[norm->axis < 0 ? norm->axis + shape.rank() : norm->axis];
+    norm->gamma = around(1, count);
+    if constexpr (requires { norm->beta; }) norm->beta = around(0.1f, count);
+  };
+  fit(std::get_if<LayerNorm>(&operation));
+  fit(std::get_if<RmsNorm>(&operation));
+  fit(std::get_if<InstanceNorm>(&operation));
+}
+
+Shape output_shape(const Operation& operation, const Shape& in) {
+  if (const auto* job = std::get_if<CameraJob>(&operation)) {
+    // In the proportions of a 1080p frame that becomes 608 x 608, or 1088 rows.
+    const Index side = std::max<Index>(in[1] * 608 / 1920, 1);
+    return job->letterboxes ? Shape{in[2], side, side} : Shape{in[2], in[0] + (in[0] + 134) / 135, in[1]};
+  }
+  Shape out = in;
+  for (int axis = 0; axis < in.rank(); ++axis) {
+    if (const auto* order = std::get_if<Permute>(&operation)) out[axis] = in[static_cast<int>(order->axes()[axis])];
+    if (const auto* by = std::get_if<Pad>(&operation)) out[axis] += by->before[axis] + by->after[axis];
+  }
+  return out;
+}
+
+/// A tensor without a shape. Where there is an axis, the scales lie near `quantization.scale`.
 struct Type {
   DataType type;
   Quantization quantization{};
 };
 
-Workload convert(const char* name, const Goal& goal, const Shape& shape, const Type& from, const Type& to,
-                 Rounding rule = rounding::onnx) {
-  return {name, goal, Convert{rule}, {from.type, shape, from.quantization}, {to.type, shape, to.quantization}};
-}
-
-template <class Descriptor>
-Workload rearrange(const char* name, const Goal& goal, DataType type, const Shape& shape, const Descriptor& how) {
-  const TensorInfo in{type, shape};
-  return {name, goal, how, in, *output_info(in, how)};
-}
-
-Workload normalize(const char* name, const Goal& goal, const Shape& shape, const Operation& how) {
-  return {name, goal, how, {Float32, shape}, {Float32, shape}};
+Workload define(const char* name, const Goal& goal, const Shape& shape, const Type& from, const Type& to,
+                const Operation& how = Convert{}) {
+  return reshaped({name, goal, how, {from.type, {}, from.quantization}, {to.type, {}, to.quantization}}, shape);
 }
 
 std::vector<Workload> list_workloads() {
   const Type f32{Float32};
   const Type s8{QAsymmS8, {0.0371f, 3}};
   const Type u8{QAsymmU8, {0.0293f, 120}};
+  const Type bytes{QAsymmU8};
+  const Type s4{QAsymmS4, {.scale = 0.5f, .has_axis = true, .axis = 1, .block_size = 32}};
+  const Type model{QAsymmS8, {0.0186585f, -14}};
+  const auto s8_along = [](int axis) { return Type{QSymmS8, {.scale = 0.03f, .has_axis = true, .axis = axis}}; };
   const Shape small{65536};
   const Shape large{1 << 25};
   const Shape square{4096, 4096};
+  const Shape picture{224, 224, 3};
+  const Shape frame{1080, 1920, 3};
   const Pad by_three{.before = {3, 3, 0}, .after = {3, 3, 0}};
   const Pad reflect{.before = {3, 3, 0}, .after = {3, 3, 0}, .mode = PadMode::Reflect};
   const Pad by_one{.before = {1, 1, 0}, .after = {1, 1, 0}};
-  const auto scales = [](int axis, std::span<const float> values) { return Type{QSymmS8, per_axis(axis, values)}; };
-  const Type s4{QAsymmS4, per_block(1, 32, around<4096 * 128>(0.5f))};
-  const TensorInfo frame{QAsymmU8, {1080, 1920, 3}};
-  const Quantization model{0.0186585f, -14};
+  const auto lrn = [](int axis) { return LocalResponseNorm::onnx(5, 0.1f, 0.75f, 1, axis); };
   return {
-      convert("quantize_s8_64k", {0.9, "xnnpack"}, small, f32, s8),
-      convert("quantize_s8_64k_armnn", {0.7, "xnnpack"}, small, f32, s8, rounding::armnn),
-      convert("quantize_s8_64k_pytorch", {1.0, "xnnpack"}, small, f32, s8, rounding::pytorch),
-      convert("quantize_s8_64", {2.0, "onednn"}, {64}, f32, s8),
-      convert("quantize_s8_32m", {1.2, "xnnpack"}, large, f32, s8),
-      convert("quantize_s16_64k", {0.65, "memcpy"}, small, f32, {QSymmS16, {0.000131f}}),
-      convert("quantize_axis0", {1.1, "onednn"}, square, f32, scales(0, around<4096>(0.03f))),
-      convert("quantize_axis1", {1.1, "onednn"}, square, f32, scales(1, around<4096>(0.03f))),
-      convert("quantize_rgb", {2.5, "onednn"}, {224, 224, 3}, f32, scales(2, around<3>(0.03f))),
-      convert("quantize_s4_block32", {0.8, "memcpy"}, square, f32, s4),
-      {"dynamic_quantize_64k", {0.45, "memcpy"}, DynamicQuantize{}, {Float32, small}, {QAsymmU8, small}},
-      convert("dequantize_s8_64k", {1.1, "xnnpack"}, small, s8, f32),
-      convert("dequantize_s8_32m", {1.4, "xnnpack"}, large, s8, f32),
-      convert("dequantize_s4_block32", {1.0, "memcpy"}, square, s4, f32),
-      convert("requantize_64k", {2.5, "onednn"}, small, u8, s8),
-      convert("cast_f16_64k", {0.95, "xnnpack"}, small, f32, {Float16}),
-      convert("cast_bf16_64k", {0.65, "memcpy"}, small, f32, {BFloat16}),
-      convert("cast_fp8_64k", {0.17, "memcpy"}, small, f32, {Float8E4M3FN}),
-      rearrange("permute_u8_hwc_chw", {4.5, "onednn"}, QAsymmU8, {1080, 1920, 3}, Permute{2, 0, 1}),
-      rearrange("permute_u8_chw_hwc", {4.0, "onednn"}, QAsymmU8, {3, 1080, 1920}, Permute{1, 2, 0}),
-      rearrange("permute_f32_hwc_chw", {1.3, "onednn"}, Float32, {224, 224, 3}, Permute{2, 0, 1}),
-      rearrange("permute_u8_56x56x256", {0.55, "memcpy"}, QAsymmU8, {56, 56, 256}, Permute{2, 0, 1}),
-      rearrange("permute_f32_1024", {0.55, "memcpy"}, Float32, {1024, 1024}, Permute{1, 0}),
-      rearrange("permute_u8_4096", {0.5, "memcpy"}, QAsymmU8, square, Permute{1, 0}),
-      rearrange("permute_f32_heads", {0.85, "memcpy"}, Float32, {8, 128, 12, 64}, Permute{0, 2, 1, 3}),
-      rearrange("permute_u8_6d", {0.15, "memcpy"}, QAsymmU8, {8, 10, 12, 6, 14, 16}, Permute{5, 4, 3, 2, 1, 0}),
-      rearrange("pad_u8_constant", {0.7, "memcpy"}, QAsymmU8, {224, 224, 3}, by_three),
-      rearrange("pad_u8_reflect", {0.5, "memcpy"}, QAsymmU8, {224, 224, 3}, reflect),
-      rearrange("pad_f32_constant", {0.95, "memcpy"}, Float32, {112, 112, 64}, by_one),
-      normalize("lrn_nchw", {1.2, "onednn"}, {1, 96, 55, 55}, LocalResponseNorm::onnx(5, 0.1f, 0.75f, 1)),
-      normalize("lrn_nhwc", {0.35, "memcpy"}, {1, 55, 55, 96}, LocalResponseNorm::onnx(5, 0.1f, 0.75f, 1, -1)),
-      normalize("layer_norm", {1.1, "onednn"}, {512, 768},
-                LayerNorm{.gamma = around<768>(1), .beta = around<768>(0.1f)}),
-      normalize("rms_norm", {0.7, "memcpy"}, {512, 768}, RmsNorm{.gamma = around<768>(1)}),
-      normalize("l2_norm", {0.7, "memcpy"}, {512, 768}, L2Norm{}),
-      normalize("instance_norm", {0.5, "memcpy"}, {1, 64, 128, 128},
-                InstanceNorm{.gamma = around<64>(1), .beta = around<64>(0.1f)}),
-      normalize("softmax", {0.35, "memcpy"}, {512, 1000}, Softmax{}),
-      {"pipeline_1080p", {0.65, "memcpy"}, CameraJob{}, frame, {QAsymmS8, {3, 1088, 1920}, model}},
-      {"pipeline_letterbox", {2.0, "opencv"}, CameraJob{.letterboxes = true}, frame, {QAsymmS8, {3, 608, 608}, model}},
+      define("quantize_s8_64k", {0.9, "xnnpack"}, small, f32, s8),
+      define("quantize_s8_64k_armnn", {0.7, "xnnpack"}, small, f32, s8, Convert{rounding::armnn}),
+      define("quantize_s8_64k_pytorch", {1.0, "xnnpack"}, small, f32, s8, Convert{rounding::pytorch}),
+      define("quantize_s8_64", {2.0, "onednn"}, {64}, f32, s8),
+      define("quantize_s8_32m", {1.2, "xnnpack"}, large, f32, s8),
+      define("quantize_s16_64k", {0.65, "memcpy"}, small, f32, {QSymmS16, {0.000131f}}),
+      define("quantize_axis0", {1.1, "onednn"}, square, f32, s8_along(0)),
+      define("quantize_axis1", {1.1, "onednn"}, square, f32, s8_along(1)),
+      define("quantize_rgb", {2.5, "onednn"}, picture, f32, s8_along(2)),
+      define("quantize_s4_block32", {0.8, "memcpy"}, square, f32, s4),
+      define("dynamic_quantize_64k", {0.45, "memcpy"}, small, f32, bytes, DynamicQuantize{}),
+      define("dequantize_s8_64k", {1.1, "xnnpack"}, small, s8, f32),
+      define("dequantize_s8_32m", {1.4, "xnnpack"}, large, s8, f32),
+      define("dequantize_s4_block32", {1.0, "memcpy"}, square, s4, f32),
+      define("requantize_64k", {2.5, "onednn"}, small, u8, s8),
+      define("cast_f16_64k", {0.95, "xnnpack"}, small, f32, {Float16}),
+      define("cast_bf16_64k", {0.65, "memcpy"}, small, f32, {BFloat16}),
+      define("cast_fp8_64k", {0.17, "memcpy"}, small, f32, {Float8E4M3FN}),
+      define("permute_u8_hwc_chw", {4.5, "onednn"}, frame, bytes, bytes, Permute{2, 0, 1}),
+      define("permute_u8_chw_hwc", {4.0, "onednn"}, {3, 1080, 1920}, bytes, bytes, Permute{1, 2, 0}),
+      define("permute_f32_hwc_chw", {1.3, "onednn"}, picture, f32, f32, Permute{2, 0, 1}),
+      define("permute_u8_56x56x256", {0.55, "memcpy"}, {56, 56, 256}, bytes, bytes, Permute{2, 0, 1}),
+      define("permute_f32_1024", {0.55, "memcpy"}, {1024, 1024}, f32, f32, Permute{1, 0}),
+      define("permute_u8_4096", {0.5, "memcpy"}, square, bytes, bytes, Permute{1, 0}),
+      define("permute_f32_heads", {0.85, "memcpy"}, {8, 128, 12, 64}, f32, f32, Permute{0, 2, 1, 3}),
+      define("permute_u8_6d", {0.15, "memcpy"}, {8, 10, 12, 6, 14, 16}, bytes, bytes, Permute{5, 4, 3, 2, 1, 0}),
+      define("pad_u8_constant", {0.7, "memcpy"}, picture, bytes, bytes, by_three),
+      define("pad_u8_reflect", {0.5, "memcpy"}, picture, bytes, bytes, reflect),
+      define("pad_f32_constant", {0.95, "memcpy"}, {112, 112, 64}, f32, f32, by_one),
+      define("lrn_nchw", {1.2, "onednn"}, {1, 96, 55, 55}, f32, f32, lrn(1)),
+      define("lrn_nhwc", {0.35, "memcpy"}, {1, 55, 55, 96}, f32, f32, lrn(-1)),
+      define("layer_norm", {1.1, "onednn"}, {512, 768}, f32, f32, LayerNorm{}),
+      define("rms_norm", {0.7, "memcpy"}, {512, 768}, f32, f32, RmsNorm{}),
+      define("l2_norm", {0.7, "memcpy"}, {512, 768}, f32, f32, L2Norm{}),
+      define("instance_norm", {0.5, "memcpy"}, {1, 64, 128, 128}, f32, f32, InstanceNorm{}),
+      define("softmax", {0.35, "memcpy"}, {512, 1000}, f32, f32, Softmax{}),
+      define("pipeline_1080p", {0.65, "memcpy"}, frame, bytes, model, CameraJob{}),
+      define("pipeline_letterbox", {2.0, "opencv"}, frame, bytes, model, CameraJob{.letterboxes = true}),
   };
 }
 
@@ -100,6 +134,28 @@ std::vector<Workload> list_workloads() {
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> list = list_workloads();
   return list;
+}
+
+Workload reshaped(Workload workload, const Shape& shape) {
+  workload.in.shape = shape;
+  workload.out.shape = output_shape(workload.operation, shape);
+  fit_scales(workload.in);
+  fit_scales(workload.out);
+  fit_weights(workload.operation, shape);
+  return workload;
+}
+
+Workload shrunk(const Workload& workload, Index most) {
+  Shape shape = workload.in.shape;
+  const int last = shape.rank() - 1;
+  const auto excess = [&](int axis) { return shape[axis] <= 4 ? 0 : shape[axis] * (axis == last ? 1 : 8); };
+  while (TensorInfo{.shape = output_shape(workload.operation, shape)}.element_count() > most) {
+    int longest = 0;
+    for (int axis = 1; axis <= last; ++axis) longest = excess(axis) > excess(longest) ? axis : longest;
+    if (excess(longest) == 0) break;
+    shape[longest] = std::max<Index>(shape[longest] / 2, 4);
+  }
+  return reshaped(workload, shape);
 }
 
 }  // namespace qkern::bench

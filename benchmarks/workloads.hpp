@@ -1,11 +1,49 @@
 #pragma once
 
-#include "problem.hpp"
+#include <qkern/codec/rounding.hpp>
+#include <qkern/core/descriptors/instance_norm.hpp>
+#include <qkern/core/descriptors/l2_norm.hpp>
+#include <qkern/core/descriptors/layer_norm.hpp>
+#include <qkern/core/descriptors/local_response_norm.hpp>
+#include <qkern/core/descriptors/pad.hpp>
+#include <qkern/core/descriptors/permute.hpp>
+#include <qkern/core/descriptors/rms_norm.hpp>
+#include <qkern/core/descriptors/softmax.hpp>
+#include <qkern/core/tensor_info.hpp>
 
+#include <array>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace qkern::bench {
+
+/// Quantize, dequantize, requantize or cast, as the types say.
+struct Convert {
+  Rounding rounding{};
+};
+
+struct DynamicQuantize {};
+
+/// An HWC frame becomes a CHW model input: standardized and padded at the bottom, or, from BGR, letterboxed.
+struct CameraJob {
+  static constexpr std::array mean = {123.675f, 116.28f, 103.53f, 127.5f};
+  static constexpr std::array stddev = {58.395f, 57.12f, 57.375f, 58.0f};
+  bool letterboxes = false;
+};
+
+using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
+                               InstanceNorm, Softmax, CameraJob>;
+
+/// Whether an operation is one of some kinds.
+template <class... Kinds>
+bool is_one_of(const Operation& operation) {
+  return (std::holds_alternative<Kinds>(operation) || ...);
+}
+
+inline bool normalizes(const Operation& operation) {
+  return is_one_of<LocalResponseNorm, LayerNorm, RmsNorm, L2Norm, InstanceNorm, Softmax>(operation);
+}
 
 /// qkern's speed should be `ratio` times the peer's.
 struct Goal {
@@ -13,14 +51,22 @@ struct Goal {
   std::string peer;
 };
 
+/// An operation and its tensors, without their data.
 struct Workload {
   std::string name;
   Goal goal;
   Operation operation;
   TensorInfo in;
   TensorInfo out;
+  Index misalignment = 0;  ///< Both buffers start this many elements past a cache line.
 };
 
 const std::vector<Workload>& workloads();
+
+/// The same work on an input of another shape. The output's shape, the scales, gamma and beta are made to fit.
+Workload reshaped(Workload workload, const Shape& shape);
+
+/// Halves the longest axes until the output has at most `most` elements. Rows stay long, and up to 4 channels stay.
+Workload shrunk(const Workload& workload, Index most);
 
 }  // namespace qkern::bench

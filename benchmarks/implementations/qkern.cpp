@@ -2,9 +2,10 @@
 
 #include "implementation.hpp"
 
+#include <memory>
+#include <span>
 #include <stdexcept>
 #include <variant>
-#include <vector>
 
 namespace qkern::bench {
 namespace {
@@ -62,9 +63,12 @@ struct Call {
 
   Run operator()(const CameraJob& job) const {
     const Shape& shape = out.info().shape;
+    const auto channels = static_cast<std::size_t>(shape[0]);
     Pipeline pipeline(in.info());
-    if (job.letterboxes) pipeline << Letterbox{.width = shape[2], .height = shape[1]} << SelectChannels{2, 1, 0};
-    pipeline << Standardize{2, CameraJob::mean, CameraJob::stddev};
+    if (job.letterboxes) pipeline << Letterbox{.width = shape[2], .height = shape[1]};
+    if (job.letterboxes && channels == 3) pipeline << SelectChannels{2, 1, 0};
+    pipeline << Standardize{2, std::span(CameraJob::mean).first(channels),
+                            std::span(CameraJob::stddev).first(channels)};
     if (!job.letterboxes) pipeline << Pad{.after = {shape[1] - in.info().shape[0], 0, 0}};
     pipeline << Permute{2, 0, 1} << to<DataType::QAsymmS8>(out.info().quantization);
     const Result<Plan> plan = pipeline.plan(context, fusion);
@@ -74,20 +78,29 @@ struct Call {
   }
 };
 
-template <Target On, Fusion Fuses = Fusion::Off>
-Run prepare(const Problem& problem) {
-  return std::visit(Call{problem.in_view(), problem.out_view(), {.target = On}, Fuses}, problem.operation());
+Run prepare_call(const Problem& problem, const Context& context, Fusion fusion) {
+  return std::visit(Call{problem.in_view(), problem.out_view(), context, fusion}, problem.operation());
 }
 
-const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare<Target::Auto, Fusion::On>);
+template <Target On, Fusion Fuses>
+Run prepare_on(const Problem& problem) {
+  return prepare_call(problem, {.target = On}, Fuses);
+}
+
+const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_on<Target::Auto, Fusion::On>);
 
 bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
   return is_one_of<CameraJob>(operation);
 }
-const Implementation unfused("unfused", Check::Exact, has_stages, prepare<Target::Auto>);
+const Implementation unfused("unfused", Check::Exact, has_stages, prepare_on<Target::Auto, Fusion::Off>);
 
 }  // namespace
 
-const Implementation reference("reference", Check::Exact, Implementation::anything, prepare<Target::Reference>);
+const Implementation reference("reference", Check::Exact, Implementation::anything,
+                               prepare_on<Target::Reference, Fusion::Off>);
+
+Run prepare_qkern(const Problem& problem, const Context& context) {
+  return prepare_call(problem, context, context.target == Target::Reference ? Fusion::Off : Fusion::On);
+}
 
 }  // namespace qkern::bench
