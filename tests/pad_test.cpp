@@ -65,6 +65,17 @@ TEST_SUITE("pad") {
     });
   }
 
+  TEST_CASE("outputs of several windows, with borders wider than their axes") {
+    Random random(1);
+    Tensor in(DataType::Float32, {2, 90, 130});
+    random.fill_with_bits(in);
+    for (const PadMode mode : {PadMode::Constant, PadMode::Reflect, PadMode::Symmetric, PadMode::Edge, PadMode::Wrap}) {
+      const Pad by{.before = {0, 200, 140}, .after = {-1, 5, 3}, .mode = mode, .fill = Fill::real(0.3)};
+      Tensor out(DataType::Float32, padded_shape(in.shape(), by));
+      require_exact_pad(in, out, by, rounding::onnx, true);
+    }
+  }
+
   TEST_CASE("padding the quantized axis keeps 32-bit codes whose parameters stay the same") {
     Tensor in(DataType::Signed32, {2}, {{0.1f, 0.3f}, {}, 0});
     in.set_bits(0, 16777217);

@@ -60,6 +60,25 @@ TEST_SUITE("permute") {
     }
   }
 
+  TEST_CASE("matrices of many patches, whose rows collide in the cache or start within a line") {
+    Random random(2);
+    for (const DataType type : {DataType::QAsymmS4, DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
+      for (const Shape& shape : {Shape{1, 291, 512}, Shape{1, 2100, 9}, Shape{1, 1031, 40}, Shape{37, 5, 45}}) {
+        require_exact_permute(random, type, shape, {2, 1, 0}, true);
+        require_exact_permute(random, type, {shape[2], shape[1], shape[0]}, {2, 1, 0}, true);
+      }
+    }
+  }
+
+  TEST_CASE("runs of every length, along loops of many strips") {
+    Random random(3);
+    for (const int run : {2, 3, 5, 8, 15, 16, 32, 33, 64, 65, 97, 130}) {
+      require_exact_permute(random, DataType::QAsymmU8, {131, 3, run}, {1, 0, 2}, true);
+      require_exact_permute(random, DataType::QAsymmU8, {3, 131, run}, {1, 0, 2}, true);
+    }
+    require_exact_permute(random, DataType::Float32, {2, 3, 1025}, {1, 0, 2}, true);
+  }
+
   TEST_CASE("images with padded rows, to planes and back") {
     for_trials(60, [](Random& random) {
       const Index channels = random.between(2, 4);

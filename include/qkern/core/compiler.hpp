@@ -12,12 +12,14 @@
 
 #if defined(__GNUC__)
 #define QKERN_INLINE [[gnu::always_inline]] inline
+#define QKERN_NOINLINE [[gnu::noinline]]
 #define QKERN_COLD [[gnu::cold, gnu::noinline]]
 #define QKERN_ABI_TAG(name) [[gnu::abi_tag(name)]]
 #define QKERN_UNROLL _Pragma("GCC unroll 16")
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) __builtin_mul_overflow(a, b, &(product))
 #else
 #define QKERN_INLINE inline
+#define QKERN_NOINLINE
 #define QKERN_COLD
 #define QKERN_ABI_TAG(name)
 #define QKERN_UNROLL

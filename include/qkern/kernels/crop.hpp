@@ -26,14 +26,16 @@ constexpr Pad as_pad(const Crop& crop, const Shape& shape) {
   return {.before = ImageAxes{0, -crop.y, -crop.x, 0}.shape_like(shape), .after = after.shape_like(shape)};
 }
 
-inline Status run_crop(const Source& in, const Sink& out, const Crop& crop, const Context& context) {
+inline Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
+                       PackedCopy packed_copy, const Context& context) {
   Checks check("crop");
   Shape cropped;
   if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
       !check_crop(check, crop, in.info, cropped) || !check_same_codes(check, in, out, cropped)) {
     return check.status();
   }
-  return run_pad(in, out, as_pad(crop, in.info.shape), context);
+  // With the same codes and no border, nothing is decoded or encoded.
+  return run_pad({in, nullptr}, {out, nullptr, {}}, as_pad(crop, in.info.shape), packed_copy, nullptr, context);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -44,7 +46,8 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status crop(const In& in, const Out& out, const Crop& crop, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::crop: the input and the output must have the same DataType");
-  return detail::run_crop(detail::source(in), detail::sink(out, rounding::onnx), crop, context);
+  return detail::run_crop(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), crop,
+                          detail::packed_copy_for<Out>(), context);
 }
 
 /// The dense tensor that `crop` makes of `in`.

@@ -36,16 +36,9 @@ inline bool check_pad(Checks& check, const Pad& pad, const Shape& shape, Shape& 
   return check.shape("out", padded);
 }
 
-/// Codes can be copied if each keeps its type and its parameters.
-inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const Pad& pad) {
-  const int quantized = quantized_axis(out);
+/// Whether each element that is copied meets its own parameters, where both tensors have them along `quantized`.
+QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& out, const Pad& pad, int quantized) {
   const Index block_size = out.quantization.block_size;
-  if (in.type != out.type || quantized_axis(in) != quantized || in.quantization.block_size != block_size) {
-    return Transfer::Convert;
-  }
-  if (quantized < 0)
-    return affine_at(in.quantization, 0) == affine_at(out.quantization, 0) ? Transfer::Copy : Transfer::Convert;
-
   // One element can speak for its block, unless the pad moves the blocks' edges or copies into a border.
   const PadAxis along = PadAxis::of(pad, in.shape, quantized);
   const bool keeps_blocks = block_size > 0 && along.before % block_size == 0 && along.cropped % block_size == 0 &&
@@ -63,10 +56,23 @@ inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const 
     }
     same = same && affine_of_element(in, from) == affine_of_element(out, to);
   });
-  return same ? Transfer::Copy : Transfer::Convert;
+  return same;
 }
 
-inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
+/// Codes can be copied if each keeps its type and its parameters.
+inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const Pad& pad) {
+  const Quantization& from = in.quantization;
+  const Quantization& to = out.quantization;
+  const int quantized = quantized_axis(out);
+  const bool copies = in.type == out.type && quantized_axis(in) == quantized && from.block_size == to.block_size &&
+                      (quantized < 0 ? from.scale == to.scale && from.zero_point == to.zero_point
+                                     : keeps_parameters(in, out, pad, quantized));
+  return copies ? Transfer::Copy : Transfer::Convert;
+}
+
+/// `conversion` may be null if the call's types leave nothing but codes to copy and one element to fill with.
+inline Status run_pad(const Input& in, const Output& out, const Pad& pad, PackedCopy packed_copy,
+                      const driver::PadConversion* conversion, const Context& context) {
   Checks check("pad");
   Shape padded;
   if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
@@ -76,10 +82,15 @@ inline Status run_pad(const Source& in, const Sink& out, const Pad& pad, const C
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   const Transfer how = transfer_for(in.info, out.info, pad);
-  is_simd(check.target()) ? driver::pad(in, out, pad, how, check.target(), context.executor)
-                          : reference::pad(in, out, pad, how);
+  is_simd(check.target())
+      ? driver::pad({in, out, pad, how, Copier(check.target(), packed_copy)}, conversion, context.executor)
+      : reference::pad(in, out, pad, how);
   return {};
 }
+
+/// Whether both views are known to be of one type that has no parameters.
+template <class In, class Out>
+concept NeverConverts = is_typed_view<In> && is_typed_view<Out> && In::type == Out::type && !MayBeQuantized<In>;
 
 }  // namespace qkern::inline QKERN_ISA::detail
 
@@ -89,7 +100,14 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status pad(const In& in, const Out& out, const Pad& pad, Rounding rule = rounding::onnx,
            const Context& context = {}) noexcept {
-  return detail::run_pad(detail::source(in), detail::sink(out, rule), pad, context);
+  constexpr detail::PackedCopy packed_copy = detail::packed_copy_for<Out>();
+  if constexpr (detail::NeverConverts<In, Out>) {
+    const detail::Output to{detail::erase<std::byte>(out), &detail::encode_one<Codec<Out::type>>, rule};
+    return detail::run_pad({detail::erase<const std::byte>(in), nullptr}, to, pad, packed_copy, nullptr, context);
+  } else {
+    const detail::driver::PadConversion conversion{detail::source(in), detail::sink(out, rule)};
+    return detail::run_pad(conversion.in, conversion.out, pad, packed_copy, &conversion, context);
+  }
 }
 
 /// `pad` with ONNX's rounding.

@@ -30,6 +30,17 @@ inline bool check_permute(Checks& check, const Permute& permute, const Shape& sh
   return true;
 }
 
+/// Whether each element has the same parameters in both tensors, whose quantized axes correspond.
+QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
+  const Index block_size = out.quantization.block_size;
+  bool same = true;
+  reference::for_each_element(parameter_shape(out), [&](Dims to) {
+    if (block_size > 0) to[quantized_axis(out)] *= block_size;
+    same = same && affine_of_element(in, reference::permuted_from(to, order)) == affine_of_element(out, to);
+  });
+  return same;
+}
+
 /// That `out` has the permuted shape, and that each element keeps its type and its parameters.
 inline bool check_permuted(Checks& check, const TensorInfo& in, const Dims& order, const TensorInfo& out) {
   const TensorInfo permuted = with_axes(in, order);
@@ -40,16 +51,13 @@ inline bool check_permuted(Checks& check, const TensorInfo& in, const Dims& orde
     return axis < 0 ? check.refuse({"out: quantization must be per tensor, as the input's is"})
                     : check.refuse({"out: the input's per-axis quantization must follow its axis to axis ", axis});
   }
-  const Index block_size = in.quantization.block_size;
-  if (out.quantization.block_size != block_size) return check.refuse({"out: block_size must be ", block_size});
-
-  bool same = true;
-  reference::for_each_element(parameter_shape(out), [&](Dims to) {
-    if (block_size > 0) to[axis] *= block_size;
-    same = same && affine_of_element(in, reference::permuted_from(to, order)) == affine_of_element(out, to);
-  });
+  const Quantization& from = in.quantization;
+  const Quantization& to = out.quantization;
+  if (to.block_size != from.block_size) return check.refuse({"out: block_size must be ", from.block_size});
+  const bool same =
+      axis < 0 ? from.scale == to.scale && from.zero_point == to.zero_point : keeps_parameters(in, out, order);
   return same || check.refuse({"out: scale and zero point must be the input's, since permute only moves codes",
-                               block_size > 0 ? "; permute the blocks' arrays by the same order" : ""});
+                               is_blocked(from) ? "; permute the blocks' arrays by the same order" : ""});
 }
 
 template <Index Size>
@@ -69,7 +77,7 @@ auto reorder_rows_for(const View& view) {
 }
 
 inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
-                          const ReorderRows* (*rows)(Target), const Context& context) {
+                          const ReorderRows* (*rows)(Target), PackedCopy packed_copy, const Context& context) {
   Checks check("permute");
   Dims order;
   if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
@@ -78,8 +86,9 @@ inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::b
   }
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &permute, in, out)) return check.status();
-  is_simd(check.target()) ? driver::permute(in, out, order, *rows(check.target()), check.target(), context.executor)
-                          : reference::permute(in, out, order);
+  const Target target = check.target();
+  is_simd(target) ? driver::permute(in, out, order, *rows(target), Copier(target, packed_copy), context.executor)
+                  : reference::permute(in, out, order);
   return {};
 }
 
@@ -92,7 +101,7 @@ template <TensorView In, TensorView Out>
 Status permute(const In& in, const Out& out, const Permute& order, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::permute: the input and the output must have the same DataType");
   return detail::run_permute(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), order,
-                             detail::reorder_rows_for(in), context);
+                             detail::reorder_rows_for(in), detail::packed_copy_for<In>(), context);
 }
 
 /// The dense tensor that `permute` makes of `in`, with its quantized axis moved. Blocked parameters are

@@ -40,8 +40,7 @@ Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::
   }
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &select, in, out)) return check.status();
-  const Index most = std::max<Index>(in.info.shape[selected.rank() - 1], channels.rank());
-  if (is_simd(check.target()) && most <= ReorderRows::most_channels) {
+  if (is_simd(check.target())) {
     driver::select_channels<Targets>(in, out, channels, check.target(), context.executor);
   } else {
     reference::select_channels(in, out, channels);

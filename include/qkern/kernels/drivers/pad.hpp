@@ -1,7 +1,8 @@
-// Pad writes its output once, in order. A walk over the axes says which stretches to copy and which to fill, and a
-// mover does it.
+// Along each axis, a pad's output falls into a few stretches whose sources are evenly spaced. One stretch of each axis
+// makes a box, which is a plain strided copy or fill. So a border costs one call for many rows.
 #pragma once
 
+#include <qkern/kernels/drivers/copier.hpp>
 #include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/kernels/drivers/real_access.hpp>
 #include <qkern/reference/pad.hpp>
@@ -9,218 +10,183 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
 inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
 
-/// For dense tensors, equal parameters and one fill element: plain copies of bytes.
-class DenseMover {
+struct PadJob {
+  const Input& in;
+  const Output& out;
+  const Pad& pad;
+  Transfer how;
+  Copier copier;
+};
+
+/// The boxes that make up output positions `first` to `end - 1`. They come a window at a time: a box of the output
+/// that stays in cache while its parts are written.
+class PadBoxes {
  public:
-  DenseMover(const Source& in, const Sink& out, const ElementBytes& fill)
-      : in_(in.data), out_(out.data), size_(out.type.bytes) {
-    for (std::size_t i = 0; i < pattern_.size(); ++i) pattern_[i] = fill[i & to_size(size_ - 1)];
-    is_one_byte_ = std::memcmp(pattern_.data(), pattern_.data() + 1, sizeof fill - 1) == 0;
+  /// Boxes address memory if `by_strides`, and otherwise positions.
+  QKERN_NOINLINE PadBoxes(const PadJob& job, Index first, Index end, bool by_strides)
+      : rank_(job.in.info.shape.rank()), position_(first), end_(end), window_(window_bytes / job.out.type.bytes) {
+    const TensorInfo& in = job.in.info;
+    const TensorInfo& out = job.out.info;
+    Index in_step = 1;
+    Index out_step = 1;
+    for (int i = rank_ - 1; i >= 0; --i) {
+      Axis& axis = axes_[to_size(i)];
+      axis.pad = PadAxis::of(job.pad, in.shape, i);
+      axis.positions = out_step;
+      axis.in_stride = by_strides && has_strides(in) ? in.strides[i] : in_step;
+      axis.out_stride = by_strides && has_strides(out) ? out.strides[i] : out_step;
+      axis.first = axis.count = axis.window_end = 0;
+      in_step *= in.shape[i];
+      out_step *= out.shape[i];
+    }
   }
 
-  QKERN_INLINE void copy(Index to, Index from, Index n) const {
-    copy_bytes(out_ + to * size_, in_ + from * size_, n * size_);
+  /// Moves on to the next box, if there is one.
+  QKERN_NOINLINE bool next() {
+    int turned = rank_ - 1;
+    while (turned >= 0 && axes_[to_size(turned)].is_last_of_window()) --turned;
+    if (turned < 0 && position_ == end_) return false;
+    if (turned < 0) open_window();
+    is_filled_ = false;
+    for (int i = 0; i < rank_; ++i) {
+      Axis& axis = axes_[to_size(i)];
+      if (i >= turned) axis.start_stretch(i == turned ? axis.first + axis.count : axis.window_first, is_filled_);
+      is_filled_ = is_filled_ || axis.source == PadAxis::filled;
+    }
+    return true;
   }
 
-  QKERN_INLINE void fill(Index to, Index n) const {
-    std::byte* at = out_ + to * size_;
-    Index bytes = n * size_;
-    if (bytes > pattern_bytes && is_one_byte_) {
-      std::memset(at, std::to_integer<int>(pattern_[0]), to_size(bytes));
-      return;
+  /// Whether the box is part of a constant border. It then has no source.
+  [[nodiscard]] bool is_filled() const { return is_filled_; }
+
+  [[nodiscard]] QKERN_NOINLINE CopyNest nest() const {
+    CopyNest nest;
+    for (int i = rank_ - 1; i >= 0; --i) {
+      const Axis& axis = axes_[to_size(i)];
+      const Index in_stride = is_filled_ ? 0 : axis.in_stride;
+      nest.from += axis.source * in_stride;
+      nest.to += axis.first * axis.out_stride;
+      nest.add_outer(axis.count, axis.direction * in_stride, axis.out_stride);
     }
-    for (; bytes > pattern_bytes; bytes -= pattern_bytes, at += pattern_bytes) {
-      std::memcpy(at, pattern_.data(), pattern_.size());
-    }
-    copy_bytes(at, pattern_.data(), bytes);
+    return nest;
   }
 
  private:
-  static constexpr Index pattern_bytes = 32;
+  static constexpr Index window_bytes = Index{1} << 18;
 
-  const std::byte* in_;
-  std::byte* out_;
-  Index size_;
-  std::array<std::byte, pattern_bytes> pattern_;
-  bool is_one_byte_;
-};
+  struct Axis {
+    PadAxis pad;
+    Index positions;  // That one step covers in the output.
+    Index in_stride;
+    Index out_stride;
+    Index window_first;
+    Index window_end;
+    // The stretch: output index `first + i` comes from input index `source + i * direction`.
+    Index first;
+    Index count;
+    Index source;
+    Index direction;
 
-/// For any strides and parameters.
-class GeneralMover {
- public:
-  GeneralMover(const Source& in, const Sink& out, const Fill& fill, Transfer how, Target target)
-      : how_(how),
-        fill_varies_(fill_varies(fill, out.info)),
-        real_fill_(static_cast<float>(fill.value)),
-        stored_fill_(fill_element(fill, out, affine_at(out.info.quantization, 0))),
-        from_(in, target),
-        to_(out, target),
-        reader_(in, target),
-        writer_(out, target) {}
+    [[nodiscard]] bool is_last_of_window() const { return first + count == window_end; }
 
-  void copy(Index to, Index from, Index n) {
-    if (how_ == Transfer::Copy) return to_.copy_from(to, n, from_, from);
-    transfer(reader_, from, writer_, to, n);
-  }
-
-  void fill(Index to, Index n) {
-    if (!fill_varies_) return to_.scatter(to, n, stored_fill_.data(), 0);
-    Tile<float> tile;
-    for (Index i = 0; i < std::min(n, tile_length); ++i) tile.data()[i] = real_fill_;
-    for_each_tile(n, [&](Index done, Index length) { writer_.write(to + done, length, tile.data()); });
-  }
-
- private:
-  Transfer how_;
-  bool fill_varies_;
-  float real_fill_;
-  ElementBytes stored_fill_;
-  Elements<const std::byte> from_;
-  Elements<std::byte> to_;
-  Reader reader_;
-  Writer writer_;
-};
-
-/// Passes on only what falls within output positions `first` to `end - 1`.
-template <class Mover>
-struct ClippedMover {
-  Mover& mover;
-  Index first;
-  Index end;
-
-  void copy(Index to, Index from, Index n) const {
-    const Index start = std::max(to, first);
-    if (const Index left = std::min(to + n, end) - start; left > 0) mover.copy(start, from + start - to, left);
-  }
-
-  void fill(Index to, Index n) const {
-    const Index start = std::max(to, first);
-    if (const Index left = std::min(to + n, end) - start; left > 0) mover.fill(start, left);
-  }
-};
-
-class PadWalk {
- public:
-  PadWalk(const Pad& pad, const Shape& in, const Shape& out) {
-    for (int axis = 0; axis < in.rank(); ++axis) {
-      const PadAxis along = PadAxis::of(pad, in, axis);
-      levels_[to_size(axis)] = {along, step_along(in, axis), step_along(out, axis)};
-      if (along.kept != in[axis] || along.kept != out[axis]) last_ = &levels_[to_size(axis)];
+    /// Takes the longest stretch from `index` that stays within the window, and within a border or the kept elements.
+    void start_stretch(Index index, bool is_filled) {
+      first = index;
+      count = window_end - index;
+      source = direction = 0;
+      if (is_filled) return;
+      const Index edge = index < pad.before ? pad.before : pad.before + pad.kept;
+      if (index < edge) count = std::min(count, edge - index);
+      source = pad.source(index);
+      if (count > 1) direction = pad.source(index + 1) - source;
+      if (direction > 0) {
+        count = std::min(count, pad.cropped + pad.kept - source);
+      } else if (direction == -1) {
+        count = std::min(count, source - pad.cropped + 1);
+      } else if (direction < 0 || (pad.mode == PadMode::Symmetric && pad.kept > 1)) {
+        count = 1;  // It wraps or turns here.
+      }
     }
-    if (in.rank() == 0) levels_[0] = {{.kept = 1}, 1, 1};
-    leading_ = sources(0, last_->axis.before);
-    trailing_ = sources(last_->axis.before + last_->axis.kept, last_->axis.after);
-  }
-  PadWalk(const PadWalk&) = delete;
-  PadWalk& operator=(const PadWalk&) = delete;
-
-  /// Writes output positions `first` to `end - 1`.
-  template <class Mover>
-  void run(Mover& mover, Index first, Index end) const {
-    walk_clipped(ClippedMover<Mover>{mover, first, end}, levels_.data(), 0, 0);
-  }
-
- private:
-  struct Level {
-    PadAxis axis;
-    Index in_step;
-    Index out_step;
   };
 
-  /// The start of a border of the last padded axis, worked out once since every row repeats it.
-  using Sources = std::array<Index, 32>;
-
-  /// Only what straddles an end of the range pays for clipping.
-  template <class Mover>
-  // NOLINTNEXTLINE(misc-no-recursion): the rank bounds it.
-  void walk_clipped(const ClippedMover<Mover>& clipped, const Level* level, Index to, Index from) const {
-    const Index step = level->out_step;
-    const Index end = to + level->axis.padded_extent() * step;
-    if (clipped.first <= to && end <= clipped.end) {
-      return level == last_ ? walk_last(clipped.mover, *level, to, from) : walk(clipped.mover, level, to, from);
+  /// A window is one index of some outer axes, a range of the next, and all of the rest.
+  void open_window() {
+    const Index most = std::min(window_, end_ - position_);
+    Index within = position_;
+    Index size = 1;
+    for (int i = 0; i < rank_; ++i) {
+      Axis& axis = axes_[to_size(i)];
+      axis.window_first = within / axis.positions;
+      within %= axis.positions;
+      const Index fits = within == 0 ? std::max<Index>(most / axis.positions, 1) : 1;
+      axis.window_end = std::min(axis.window_first + fits, axis.pad.padded_extent());
+      size *= axis.window_end - axis.window_first;
     }
-    if (level == last_) return walk_last(clipped, *level, to, from);
-    for (Index i = std::max<Index>(clipped.first - to, 0) / step; to + i * step < std::min(end, clipped.end); ++i) {
-      const Index source = level->axis.source(i);
-      if (source == PadAxis::filled) {
-        clipped.fill(to + i * step, step);
-      } else {
-        walk_clipped(clipped, level + 1, to + i * step, from + source * level->in_step);
-      }
-    }
+    position_ += size;
   }
 
-  template <class Mover>
-  // NOLINTNEXTLINE(misc-no-recursion): the rank bounds it.
-  void walk(Mover& mover, const Level* level, Index to, Index from) const {
-    const auto [axis, in_step, out_step] = *level;  // Copies, which the mover's stores cannot alias.
-    const Level last = *last_;
-    const bool is_above_last = level + 1 == last_;
-    for (Index i = 0; i < axis.padded_extent(); ++i, to += out_step) {
-      const Index source = axis.source(i);
-      if (source == PadAxis::filled) {
-        mover.fill(to, out_step);
-      } else if (is_above_last) {
-        walk_last(mover, last, to, from + source * in_step);
-      } else {
-        walk(mover, level + 1, to, from + source * in_step);
-      }
-    }
-  }
-
-  /// The axes after the last padded one are the same in and out, so its kept elements are one stretch.
-  template <class Mover>
-  QKERN_INLINE void walk_last(Mover& mover, const Level& level, Index to, Index from) const {
-    const PadAxis& axis = level.axis;
-    const Index step = level.out_step;
-    border(mover, level, to, from, 0, axis.before, leading_);
-    if (axis.kept > 0) mover.copy(to + axis.before * step, from + axis.cropped * step, axis.kept * step);
-    border(mover, level, to, from, axis.before + axis.kept, axis.after, trailing_);
-  }
-
-  template <class Mover>
-  QKERN_INLINE static void border(Mover& mover, const Level& level, Index to, Index from, Index first, Index count,
-                                  const Sources& known) {
-    const Index step = level.out_step;
-    if (level.axis.mode == PadMode::Constant) return mover.fill(to + first * step, count * step);
-    for (Index i = 0; i < count; ++i) {
-      const Index source = i < std::ssize(known) ? known[to_size(i)] : level.axis.source(first + i);
-      mover.copy(to + (first + i) * step, from + source * step, step);
-    }
-  }
-
-  [[nodiscard]] Sources sources(Index first, Index count) const {
-    Sources result{};
-    for (Index i = 0; i < std::min<Index>(count, std::ssize(result)); ++i)
-      result[to_size(i)] = last_->axis.source(first + i);
-    return result;
-  }
-
-  std::array<Level, max_rank> levels_{};
-  const Level* last_ = levels_.data();
-  Sources leading_;
-  Sources trailing_;
+  std::array<Axis, max_rank> axes_;
+  int rank_;
+  Index position_;
+  Index end_;
+  Index window_;
+  bool is_filled_ = false;
 };
 
-inline void pad(const Source& in, const Sink& out, const Pad& pad, Transfer how, Target target,
-                Executor* executor = nullptr) {
-  const PadWalk walk(pad, in.info.shape, out.info.shape);
-  const bool has_one_fill = !fill_varies(pad.fill, out.info) || pad.mode != PadMode::Constant;
-  share_positions(executor, out, 1, [&](Index first, Index end) {
-    if (how == Transfer::Copy && has_one_fill && Elements(in).is_dense() && Elements(out).is_dense()) {
-      const DenseMover mover(in, out, fill_element(pad.fill, out, affine_at(out.info.quantization, 0)));
-      walk.run(mover, first, end);
+/// Whether a box goes through f32: a copy between different codes, or a fill that each channel encodes differently.
+inline bool is_converted(const PadJob& job, bool is_filled) {
+  return is_filled ? fill_varies(job.pad.fill, job.out.info) : job.how == Transfer::Convert;
+}
+
+/// Writes the boxes that go through f32.
+inline void convert_boxes(const PadJob& job, const Source& in, const Sink& out, Index first, Index end) {
+  Reader reader(in, job.copier.target());
+  Writer writer(out, job.copier.target());
+  Tile<float> fill;
+  for (float& value : fill.values) value = static_cast<float>(job.pad.fill.value);
+  for (PadBoxes boxes(job, first, end, false); boxes.next();) {
+    if (!is_converted(job, boxes.is_filled())) continue;
+    CopyNest nest = boxes.nest();
+    const Index n = nest.take_run(boxes.is_filled());
+    do {
+      if (boxes.is_filled()) {
+        for_each_tile(n, [&](Index done, Index length) { writer.write(nest.to + done, length, fill.data()); });
+      } else {
+        transfer(reader, nest.from, writer, nest.to, n);
+      }
+    } while (nest.advance());
+  }
+}
+
+/// What `convert_boxes` needs. Only a call that makes one of these compiles it.
+struct PadConversion {
+  Source in;
+  Sink out;
+  decltype(&convert_boxes) run = SimdTargets::empty ? nullptr : &convert_boxes;
+};
+
+QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion* conversion, Index first, Index end) {
+  bool converts = false;
+  for (PadBoxes boxes(job, first, end, true); boxes.next();) {
+    CopyNest nest = boxes.nest();
+    if (is_converted(job, boxes.is_filled())) {
+      converts = true;
+    } else if (boxes.is_filled()) {
+      job.copier.fill(fill_element(job.pad.fill, job.out, affine_at(job.out.info.quantization, 0)), job.out, nest);
     } else {
-      GeneralMover mover(in, out, pad.fill, how, target);
-      walk.run(mover, first, end);
+      job.copier.copy(job.in, job.out, nest);
     }
-  });
+  }
+  if (converts) conversion->run(job, conversion->in, conversion->out, first, end);
+}
+
+inline void pad(const PadJob& job, const PadConversion* conversion, Executor* executor) {
+  share_positions(executor, job.out, 1, [&](Index first, Index end) { pad_positions(job, conversion, first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -2,13 +2,16 @@
 
 inline constexpr Index segments = 2;
 
+QKERN_INLINE Bytes load_vector(const std::byte* from) {
+  return _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+}
+
 QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* second) {
   return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(first)), load_half(second), 1);
 }
 
-QKERN_INLINE void store_segments(std::byte* first, Index distance, Bytes x) {
-  store_half(first, _mm256_castsi256_si128(x));
-  store_half(first + distance, _mm256_extracti128_si256(x, 1));
+QKERN_INLINE void select_bytes(std::byte* to, const std::byte* from, const ByteOrder& order) {
+  store_half(to, _mm_shuffle_epi8(load_half(from), load_half(&order)));
 }
 
 template <Index Size>
@@ -18,21 +21,96 @@ QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
   if constexpr (Size == 4) return {_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b)};
 }
 
-/// Moves the even elements of each segment to its low half, and the odd ones to its high half.
-template <Index Size>
-QKERN_INLINE Bytes evens_then_odds(Bytes x) {
-  if constexpr (Size == 4) return _mm256_shuffle_epi32(x, _MM_SHUFFLE(3, 1, 2, 0));
-  const __m128i order = Size == 1 ? _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15)
-                                  : _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
-  return _mm256_shuffle_epi8(x, _mm256_broadcastsi128_si256(order));
-}
-
-template <Index Size>
-QKERN_INLINE Vectors<Bytes, 2> unzip(Bytes a, Bytes b) {
-  const Bytes first = evens_then_odds<Size>(a);
-  const Bytes second = evens_then_odds<Size>(b);
-  return {_mm256_unpacklo_epi64(first, second), _mm256_unpackhi_epi64(first, second)};
-}
-
 #include <qkern/simd/ops/shuffles.inl>
-#include <qkern/simd/ops/shuffles_x86.inl>
+
+// Each segment takes the pixels that give 16 bytes of each plane. Two or four channels go through the perfect shuffle.
+// Three is coprime to the elements in a segment, so one channel never has the same place in two of the three vectors:
+// blends collect it, and a byte shuffle sorts it.
+inline constexpr Index plane_step = 32;
+
+/// Byte masks and shuffles for three channels, each the same in both segments.
+template <Index Size>
+struct ThreeChannels {
+  using Table = std::array<std::array<std::uint8_t, 32>, 3>;
+
+  Table phase{};      // [r]: the bytes of elements whose place is r, modulo 3.
+  Table sorted{};     // [c]: where each byte of plane c lies among the pixels.
+  Table scattered{};  // [c]: the inverse.
+
+  constexpr ThreeChannels() {
+    constexpr std::size_t size = Size;
+    for (std::size_t c = 0; c < 3; ++c) {
+      for (std::size_t byte = 0; byte < 32; ++byte) {
+        const std::size_t own = byte % 16;
+        const std::size_t place = ((own / size * 3 + c) * size + own % size) % 16;
+        phase[c][byte] = own / size % 3 == c ? 0xff : 0;
+        sorted[c][byte] = static_cast<std::uint8_t>(place);
+        scattered[c][byte - own + place] = static_cast<std::uint8_t>(own);
+      }
+    }
+  }
+
+  /// The places, modulo 3, of a channel's elements in one of the vectors of pixels.
+  static constexpr std::size_t phase_of(int channel, int vector) {
+    return to_size((channel + 2 * vector * 16 / Size) % 3);
+  }
+};
+template <Index Size>
+inline constexpr ThreeChannels<Size> three_channels;
+
+QKERN_INLINE Bytes load_table(const std::array<std::uint8_t, 32>& table) {
+  return load_vector(reinterpret_cast<const std::byte*>(&table));
+}
+
+/// `x[1]` and `x[2]` at the places with the given phases, and `x[0]` at the rest.
+template <Index Size>
+QKERN_INLINE Bytes blend_thirds(const Vectors<Bytes, 3>& x, std::size_t second, std::size_t third) {
+  const Bytes two = _mm256_blendv_epi8(x[0], x[1], load_table(three_channels<Size>.phase[second]));
+  return _mm256_blendv_epi8(two, x[2], load_table(three_channels<Size>.phase[third]));
+}
+
+template <Index Size, int Channels>
+QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
+  Vectors<Bytes, Channels> x;
+  QKERN_UNROLL
+  for (int k = 0; k < Channels; ++k) x[k] = load_segments(pixels + 16 * k, pixels + 16 * (k + Channels));
+  if constexpr (Channels != 3) x = transposed<Size, 16 / Size>(x);
+  QKERN_UNROLL
+  for (int c = 0; c < Channels; ++c) {
+    Bytes plane = x[c];
+    if constexpr (Channels == 3) {
+      plane = blend_thirds<Size>(x, ThreeChannels<Size>::phase_of(c, 1), ThreeChannels<Size>::phase_of(c, 2));
+      plane = _mm256_shuffle_epi8(plane, load_table(three_channels<Size>.sorted[to_size(c)]));
+    }
+    store_bytes(planes + c * plane_bytes, plane);
+  }
+}
+
+/// Stores the first segment of each vector, and then the second of each.
+template <int Count, int K = 0>
+QKERN_INLINE void store_by_segment(std::byte* to, const Vectors<Bytes, Count>& x) {
+  constexpr int halves = 2 * K / Count | (2 + (2 * K + 1) / Count) << 4;
+  store_bytes(to + 32 * K, _mm256_permute2x128_si256(x[2 * K % Count], x[(2 * K + 1) % Count], halves));
+  if constexpr (K + 1 < Count) store_by_segment<Count, K + 1>(to, x);
+}
+
+template <Index Size, int Channels>
+QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Index plane_bytes) {
+  Vectors<Bytes, Channels> x;
+  QKERN_UNROLL
+  for (int c = 0; c < Channels; ++c) {
+    x[c] = load_vector(planes + c * plane_bytes);
+    if constexpr (Channels == 3)
+      x[c] = _mm256_shuffle_epi8(x[c], load_table(three_channels<Size>.scattered[to_size(c)]));
+  }
+  if constexpr (Channels == 3) {
+    Vectors<Bytes, 3> blended;
+    QKERN_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      blended[k] = blend_thirds<Size>(x, ThreeChannels<Size>::phase_of(1, k), ThreeChannels<Size>::phase_of(2, k));
+    }
+    store_by_segment(pixels, blended);
+  } else {
+    store_by_segment(pixels, transposed<Size, Channels>(x));
+  }
+}

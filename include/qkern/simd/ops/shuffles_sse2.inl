@@ -2,8 +2,8 @@
 
 inline constexpr Index segments = 1;
 
-QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return {load_bits(first)}; }
-QKERN_INLINE void store_segments(std::byte* first, Index /*distance*/, Bytes x) { store_bits(first, x.data); }
+QKERN_INLINE Bytes load_vector(const std::byte* from) { return {load_bits(from)}; }
+QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return load_vector(first); }
 
 template <Index Size>
 QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
@@ -27,4 +27,36 @@ QKERN_INLINE Vectors<Bytes, 2> unzip(Bytes a, Bytes b) {
 }
 
 #include <qkern/simd/ops/shuffles.inl>
-#include <qkern/simd/ops/shuffles_x86.inl>
+
+// SSE2 cannot pick single bytes, so channels go through the perfect shuffle, two vectors of each plane at a time.
+inline constexpr Index plane_step = 32;
+
+template <Index Size, int Channels>
+QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
+  Vectors<Bytes, 2 * Channels> x;
+  QKERN_UNROLL
+  for (int k = 0; k < 2 * Channels; ++k) x[k] = load_vector(pixels + 16 * k);
+  x = transposed<Size, plane_step / Size>(x);
+  QKERN_UNROLL
+  for (int k = 0; k < 2 * Channels; ++k) store_bytes(planes + k / 2 * plane_bytes + k % 2 * 16, x[k]);
+}
+
+template <Index Size, int Channels>
+QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Index plane_bytes) {
+  Vectors<Bytes, 2 * Channels> x;
+  QKERN_UNROLL
+  for (int k = 0; k < 2 * Channels; ++k) x[k] = load_vector(planes + k / 2 * plane_bytes + k % 2 * 16);
+  if constexpr (Channels != 3) {
+    x = transposed<Size, Channels>(x);
+  } else {  // Three is no power of two, so undo the shuffles of split_channels instead.
+    QKERN_UNROLL
+    for (Index rows = plane_step / Size; rows > 1; rows /= 2) {
+      const Vectors<Bytes, 2> a = unzip<Size>(x[0], x[1]);
+      const Vectors<Bytes, 2> b = unzip<Size>(x[2], x[3]);
+      const Vectors<Bytes, 2> c = unzip<Size>(x[4], x[5]);
+      x = {a[0], b[0], c[0], a[1], b[1], c[1]};
+    }
+  }
+  QKERN_UNROLL
+  for (int k = 0; k < 2 * Channels; ++k) store_bytes(pixels + 16 * k, x[k]);
+}

@@ -17,7 +17,7 @@
 #include <qkern/simd/rows/line.inl>
 
 /// What the kernels see of a target. A program compiles only the rows that its calls can reach.
-struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
+struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static constexpr Target id = target;
   static constexpr auto is_supported = &cpu_supports;
   static constexpr bool keeps_subnormals = !flushes_subnormals;
@@ -75,14 +75,4 @@ struct Rows : ArithmeticRows, CameraRows, NormalizationRows {
   static PackingRows packing(int bits) {
     return bits == 4 ? PackingRows{&unpack_row<4>, &pack_row<4>} : PackingRows{&unpack_row<2>, &pack_row<2>};
   }
-
-  template <Index Size>
-  static constexpr ReorderRows reorder = {
-      .transpose = &transpose_rows<Size>,
-      .least_in_rows = tile_in_rows<Size>,
-      .least_out_rows = tile_out_rows<Size>,
-      .split = {&split_row<Size, 2>, &split_row<Size, 3>, &split_row<Size, 4>},
-      .merge = {&merge_row<Size, 2>, &merge_row<Size, 3>, &merge_row<Size, 4>},
-      .least_pixels = plane_step / Size,
-  };
 };

@@ -1,0 +1,132 @@
+// Moves stored elements as a `CopyNest` says, a run of adjacent bytes at a time.
+#pragma once
+
+#include <qkern/kernels/drivers/copy_nest.hpp>
+#include <qkern/kernels/drivers/storage.hpp>
+#include <qkern/kernels/drivers/tile.hpp>
+#include <qkern/kernels/operands.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A stack buffer as a tensor that a `Copier` can pair with `other`. A packed code takes a whole byte of it.
+template <class Byte, class OtherByte>
+Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
+  return {data, 0, other.info, other.type.is_packed() ? facts_of<Codec<DataType::QAsymmU8>> : other.type};
+}
+
+/// Copies where either side is packed.
+inline void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                        Target target) {
+  const Storage source(in, target);
+  const Storage sink(out, target);
+  const CopyLoop run = nest.take(0);
+  Tile<std::byte> codes;
+  do {
+    for_each_tile(run.count, [&](Index done, Index n) {
+      source.read(nest.from + done * run.from_step, run.from_step, n, codes.data());
+      sink.write(nest.to + done * run.to_step, run.to_step, n, codes.data());
+    });
+  } while (nest.advance());
+}
+using PackedCopy = decltype(&copy_packed);
+
+/// Null for a view that cannot be packed, so that its calls do not compile the packing rows.
+template <class View>
+constexpr PackedCopy packed_copy_for() {
+  if constexpr (is_typed_view<View>) {
+    if (!facts_of<Codec<View::type>>.is_packed()) return nullptr;
+  }
+  return SimdTargets::empty ? nullptr : &copy_packed;
+}
+
+class Copier {
+ public:
+  /// The target must have rows.
+  Copier(Target target, PackedCopy packed_copy)
+      : target_(target),
+        packed_copy_(packed_copy),
+        row_(SimdTargets::pick<CopyRow>(target, []<class Rows>(Rows) { return Rows::copy; })) {}
+
+  [[nodiscard]] Target target() const { return target_; }
+
+  /// Uses up `nest`.
+  void copy(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
+    move(in, out, nest, false);
+  }
+
+  /// Uses up `nest`, whose source offset and steps must be 0.
+  QKERN_NOINLINE void fill(const ElementBytes& element, const Tensor<std::byte>& out, CopyNest& nest) const {
+    ElementBytes word;
+    for (std::size_t i = 0; i < word.size(); ++i) word[i] = element[i & to_size(out.type.bytes - 1)];
+    std::array<std::uint32_t, pattern_bytes / sizeof word> pattern;
+    for (std::uint32_t& part : pattern) part = QKERN_BIT_CAST(std::uint32_t, word);
+    move(buffer_for(reinterpret_cast<const std::byte*>(pattern.data()), out), out, nest, true);
+  }
+
+ private:
+  /// From here on memcpy is worth its call, and knows when to bypass the cache.
+  static constexpr Index memcpy_bytes = 4096;
+  /// So few cache lines stay in L1 until the next turn of the outer loop uses the rest of each.
+  static constexpr Index strip_turns = 128;
+
+  /// Runs of `Width` to `2 * Width` bytes, as one move or two that overlap.
+  template <Index Width>
+  static void copy_short(std::byte* to, const std::byte* from, const CopyLoop& loop, Index bytes, bool /*repeats*/) {
+    const CopyLoop runs = loop;  // A copy, which the stores cannot alias.
+    const Index rest = bytes - Width;
+    for (Index i = 0; i < runs.count; ++i) {
+      std::byte* out = to + i * runs.to_step;
+      const std::byte* in = from + i * runs.from_step;
+      std::memcpy(out, in, Width);
+      if (Width > 1 && rest > 0) std::memcpy(out + rest, in + rest, Width);
+    }
+  }
+
+  static void copy_long(std::byte* to, const std::byte* from, const CopyLoop& runs, Index bytes, bool /*repeats*/) {
+    for (Index i = 0; i < runs.count; ++i)
+      std::memcpy(to + i * runs.to_step, from + i * runs.from_step, to_size(bytes));
+  }
+
+  [[nodiscard]] CopyRow row_for(Index bytes, bool repeats) const {
+    if (bytes > short_run_bytes) return bytes >= memcpy_bytes && !repeats ? &copy_long : row_;
+    if (bytes >= 8) return bytes >= 16 ? &copy_short<16> : &copy_short<8>;
+    return bytes >= 4 ? &copy_short<4> : bytes >= 2 ? &copy_short<2> : &copy_short<1>;
+  }
+
+  QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                           bool repeats) const {
+    if (in.type.is_packed() || out.type.is_packed()) return packed_copy_(in, out, nest, target_);
+    const Index size = out.type.bytes;
+    const Index bytes = nest.take_run(repeats) * size;
+    const CopyRow row = row_for(bytes, repeats);
+
+    // A call for a few short runs costs more than they do, so a longer loop then goes first.
+    const bool swaps =
+        nest.depth() > 1 && nest[0].count < std::min<Index>(nest[1].count, 16) && bytes < cache_line_bytes;
+    const CopyLoop inner = nest.take(swaps ? 1 : 0);
+    const CopyLoop outer = nest.take(0);
+    const bool shares_lines = swaps || (outer.count > 1 && !repeats && outer.from_step * size < cache_line_bytes);
+    const Index strip = shares_lines ? strip_turns : inner.count;
+    do {
+      for (Index i = 0; i < inner.count; i += strip) {
+        const CopyLoop runs{std::min(strip, inner.count - i), inner.from_step * size, inner.to_step * size};
+        for (Index j = 0; j < outer.count; ++j) {
+          row(out.data + (nest.to + i * inner.to_step + j * outer.to_step) * size,
+              in.data + (nest.from + i * inner.from_step + j * outer.from_step) * size, runs, bytes, repeats);
+        }
+      }
+    } while (nest.advance());
+  }
+
+  Target target_;
+  PackedCopy packed_copy_;
+  CopyRow row_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
