@@ -1,0 +1,146 @@
+// The expected values come from dlpack.h. tests/litert_test.py passes numpy's own tensors.
+#include <qkern/interop/dlpack.hpp>
+#include <qkern/kernels/convert.hpp>
+
+#include <doctest/doctest.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+namespace qkern::test {
+
+TEST_SUITE("dlpack") {
+  TEST_CASE("a strided tensor with an offset is read in place") {
+    std::array<std::int8_t, 8> codes = {0, 1, 2, 3, 4, 5, 6, 7};
+    std::array<std::int64_t, 2> shape = {2, 3};
+    std::array<std::int64_t, 2> strides = {1, 2};
+    const DLTensor tensor{codes.data(), {kDLCPU, 0}, 2, {kDLInt, 8, 1}, shape.data(), strides.data(), 2};
+    const auto typed = from_dlpack<ConstView<DataType::QSymmS8>>(tensor, {.scale = 0.5f, .zero_point = 1});
+    REQUIRE(typed.ok());
+    std::array<float, 6> reals{};
+    REQUIRE(dequantize(*typed, view<DataType::Float32>(reals, {2, 3})).ok());
+    CHECK(reals == std::array{0.5f, 1.5f, 2.5f, 1.0f, 2.0f, 3.0f});
+
+    const auto erased = from_dlpack(tensor);
+    REQUIRE(erased.ok());
+    CHECK(erased->info().type == DataType::QAsymmS8);
+    CHECK(static_cast<void*>(erased->buffer().data()) == &codes[2]);
+    CHECK(erased->buffer().size() == 6);
+  }
+
+  TEST_CASE("every built-in type goes there and back") {
+    struct Row {
+      DataType type;
+      int code;
+      int bits;
+      DataType back = type;
+    };
+    const std::vector<Row> rows = {
+        {DataType::Float32, kDLFloat, 32},
+        {DataType::Float16, kDLFloat, 16},
+        {DataType::BFloat16, kDLBfloat, 16},
+        {DataType::QAsymmU8, kDLUInt, 8},
+        {DataType::QAsymmS8, kDLInt, 8},
+        {DataType::QSymmS8, kDLInt, 8, DataType::QAsymmS8},
+        {DataType::QSymmS16, kDLInt, 16},
+        {DataType::QAsymmS16, kDLInt, 16, DataType::QSymmS16},
+        {DataType::Signed32, kDLInt, 32},
+        {DataType::QAsymmU16, kDLUInt, 16},
+        {DataType::QAsymmU4, kDLUInt, 4},
+        {DataType::QAsymmS4, kDLInt, 4},
+        {DataType::QAsymmU2, kDLUInt, 2},
+        {DataType::QAsymmS2, kDLInt, 2},
+#if DLPACK_MAJOR_VERSION * 100 + DLPACK_MINOR_VERSION >= 101
+        {DataType::Boolean, kDLBool, 8},
+        {DataType::Float8E4M3FN, kDLFloat8_e4m3fn, 8},
+        {DataType::Float8E4M3FNUZ, kDLFloat8_e4m3fnuz, 8},
+        {DataType::Float8E5M2, kDLFloat8_e5m2, 8},
+        {DataType::Float8E5M2FNUZ, kDLFloat8_e5m2fnuz, 8},
+        {DataType::Float8E8M0, kDLFloat8_e8m0fnu, 8},
+        {DataType::Float4E2M1, kDLFloat4_e2m1fn, 4},
+#endif
+    };
+    std::array<std::uint32_t, 15> buffer{};
+    for (const DataType type : all_data_types) CHECK(to_dlpack(view(buffer, {type, {3, 5}})).ok());
+    for (const Row& row : rows) {
+      INFO(std::string(name(row.type)));
+      const auto managed = to_dlpack(view(buffer, {row.type, {3, 5}}));
+      const DLTensor& tensor = (*managed)->dl_tensor;
+      CHECK((tensor.dtype.code == row.code && tensor.dtype.bits == row.bits && tensor.dtype.lanes == 1));
+      CHECK((tensor.data == buffer.data() && tensor.byte_offset == 0 && tensor.device.device_type == kDLCPU));
+      CHECK((tensor.ndim == 2 && tensor.shape[0] == 3 && tensor.shape[1] == 5));
+      CHECK((tensor.strides[0] == 5 && tensor.strides[1] == 1));
+      const auto back = from_dlpack(tensor);
+      REQUIRE(back.ok());
+      CHECK(back->info().type == row.back);
+      CHECK(std::ssize(back->buffer()) == (15 * row.bits + 7) / 8);
+    }
+  }
+
+  TEST_CASE("scalars, empty tensors, and tensors without strides") {
+    float value = 3;
+    std::array<std::int64_t, 2> shape = {4, 0};
+    CHECK(from_dlpack(DLTensor{&value, {kDLCPU, 0}, 0, {kDLFloat, 32, 1}, nullptr, nullptr, 0})->buffer().size() == 4);
+    CHECK(from_dlpack(DLTensor{nullptr, {kDLCPU, 0}, 2, {kDLFloat, 32, 1}, shape.data(), nullptr, 0})->info().shape ==
+          Shape{4, 0});
+    CHECK((*to_dlpack(view<DataType::Float32>(std::span(&value, 1), shape)))->dl_tensor.data == nullptr);
+    CHECK((*to_dlpack(view<DataType::Float32>(std::span(&value, 1), {})))->dl_tensor.ndim == 0);
+  }
+
+  TEST_CASE("an export keeps its owner until its consumer is done") {
+    auto owner = std::make_shared<std::array<float, 2>>();
+    const std::weak_ptr<const void> watcher = owner;
+    DLManagedTensor* managed = (*to_dlpack(view<DataType::Float32>(*owner, {2}), owner)).release();
+    owner.reset();
+    CHECK(!watcher.expired());
+    managed->deleter(managed);
+    CHECK(watcher.expired());
+  }
+
+  TEST_CASE("a refusal names its cause") {
+    std::array<float, 4> x{};
+    std::array<std::int64_t, 3> numbers = {2, -1, Index{1} << 62};
+    const auto refusal = [&](void (*change)(DLTensor&)) {
+      DLTensor tensor{x.data(), {kDLCPU, 0}, 1, {kDLFloat, 32, 1}, numbers.data(), nullptr, 0};
+      change(tensor);
+      return std::string(from_dlpack<View<DataType::Float32>>(tensor).status().message());
+    };
+    CHECK(refusal([](DLTensor&) {}).empty());
+    CHECK(refusal([](DLTensor& t) { t.device.device_type = kDLCUDA; }) ==
+          "from_dlpack: tensor: device type 2 is not host memory");
+    CHECK(refusal([](DLTensor& t) { t.dtype.bits = 64; }).ends_with("no DataType has code 2, bits 64 and lanes 1"));
+    CHECK(refusal([](DLTensor& t) { t.dtype.lanes = 4; }).ends_with("lanes 4"));
+    CHECK(refusal([](DLTensor& t) { t.dtype.code = kDLInt; }).ends_with("stored as Signed32, and not as Float32"));
+    CHECK(refusal([](DLTensor& t) { t.ndim = 9; }).ends_with("ndim must be from 0 to 8, but is 9"));
+    CHECK(refusal([](DLTensor& t) { t.ndim = -1; }).ends_with("but is -1"));
+    CHECK(refusal([](DLTensor& t) { t.shape = nullptr; }).ends_with("shape is null"));
+    CHECK(refusal([](DLTensor& t) { t.shape += 1; }).ends_with("has a negative extent"));
+    CHECK(refusal([](DLTensor& t) { t.shape += 2; }).ends_with("overflows"));
+    CHECK(refusal([](DLTensor& t) { t.strides = t.shape + 1; }).ends_with("must not be negative"));
+    CHECK(refusal([](DLTensor& t) { t.data = nullptr; }).ends_with("data is null"));
+    CHECK(refusal([](DLTensor& t) { t.byte_offset = 1; }).ends_with("not aligned to the 4 bytes of Float32"));
+    CHECK(to_dlpack(view<DataType::Float32>(x, {5})).status().message() ==
+          std::string("to_dlpack: view: the buffer holds 4 elements, but the tensor spans 5"));
+  }
+
+#if defined(DLPACK_MAJOR_VERSION)
+  TEST_CASE("a versioned tensor carries its flags") {
+    std::array<std::uint8_t, 2> packed{};
+    CHECK(from_dlpack(**to_dlpack<DLManagedTensorVersioned>(view<DataType::QAsymmU4>(packed, {4}))).ok());
+
+    const auto exported = to_dlpack<DLManagedTensorVersioned>(view<DataType::QAsymmU4>(std::as_const(packed), {4}));
+    DLManagedTensorVersioned& managed = **exported;
+    CHECK(managed.flags == DLPACK_FLAG_BITMASK_READ_ONLY);
+    CHECK(from_dlpack<AnyConstView>(managed).ok());
+    const auto refusal = [&] { return std::string(from_dlpack(managed).status().message()); };
+    CHECK(refusal().ends_with("read-only; ask for an AnyConstView or a ConstView"));
+    managed.flags = DLPACK_FLAG_BITMASK_IS_SUBBYTE_TYPE_PADDED;
+    CHECK(refusal().ends_with("4-bit elements are padded, and must be packed"));
+    managed.version.major = 2;
+    CHECK(refusal().ends_with("major version must be 1, but is 2"));
+  }
+#endif
+}
+
+}  // namespace qkern::test
