@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.21...3.31)
-project(qkern VERSION 0.1.0 DESCRIPTION "Quantized tensor kernels" LANGUAGES CXX)
+
+file(STRINGS include/qkern/version.hpp qkern_version REGEX "^#define QKERN_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM qkern_version REPLACE "[^0-9]" "")
+list(JOIN qkern_version . qkern_version)
+project(qkern VERSION ${qkern_version} DESCRIPTION "Quantized tensor kernels" LANGUAGES CXX)
 
 option(QKERN_NO_SIMD "Use the scalar reference alone, and need no xsimd" OFF)
 option(QKERN_INSTALL "Add qkern's install rules" ${PROJECT_IS_TOP_LEVEL})
@@ -33,6 +37,7 @@ if(PROJECT_IS_TOP_LEVEL)
     qkern_add_part(tests/conformance)
     qkern_add_part(tests/fuzz)
     qkern_add_part(examples)
+    qkern_add_part(examples/litert)
     qkern_add_part(benchmarks)
   endif()
 endif()

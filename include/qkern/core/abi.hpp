@@ -7,6 +7,7 @@
 #pragma once
 
 #include <qkern/core/compiler.hpp>
+#include <qkern/version.hpp>
 
 #if defined(__AVX512VL__)
 #define QKERN_ISA_VECTORS avx512vl

@@ -1,4 +1,4 @@
-// Compiler extensions, each with a portable fallback.
+// Compiler extensions, each with a portable fallback. Only simd/ops has others, and its fallback is the reference.
 #pragma once
 
 #include <cstdint>
