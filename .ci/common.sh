@@ -14,7 +14,9 @@ test_libraries=("${basics[@]}" header:doctest/doctest.h=doctest-dev header:eigen
 arm_tools=("command:aarch64-linux-gnu-g++=g++-aarch64-linux-gnu" command:qemu-aarch64=qemu-user
   "command:arm-linux-gnueabihf-g++=g++-arm-linux-gnueabihf")
 clangs=(command:clang++-14=clang-14 command:clang++-19=clang-19)
-export jobs strict test_libraries arm_tools clangs
+opt_in_libraries=(header:eigen3/Eigen/Core=libeigen3-dev header:dlpack/dlpack.h=libdlpack-dev
+  header:nlohmann/json.hpp=nlohmann-json3-dev header:CL/opencl.hpp=opencl-clhpp-headers)
+export jobs strict test_libraries arm_tools clangs opt_in_libraries
 
 fail() {
   echo "FAILED: $*" >&2
@@ -30,16 +32,35 @@ quietly() {
 # The project's files that match the patterns, committed or not.
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
-# Puts the pinned Python tools on PATH.
-use_python() {
-  local environment=$root/build/python
-  python3 -c 'import ensurepip' 2>/dev/null || need file:/usr/lib/python3*/ensurepip=python3-venv
-  (
-    take_turn python
-    cmp -s .ci/requirements.txt "$environment/requirements.txt" && exit
-    python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet --disable-pip-version-check -r .ci/requirements.txt
-    cp .ci/requirements.txt "$environment"
-  )
-  PATH=$environment/bin:$PATH
+# together FILE...  Prints one translation unit that holds them all. Each entry point gets a name of its own.
+together() {
+  local file count=0
+  for file; do
+    count=$((count + 1))
+    printf '#define %s\n' "main main_$count" "LLVMFuzzerTestOneInput fuzzer_$count"
+    printf '#include "%s"\n' "$root/$file"
+    printf '#undef %s\n' main LLVMFuzzerTestOneInput
+  done
 }
+
+# The headers that compile anywhere: not those of one instruction set, nor the one that needs -fopenmp.
+portable_headers() { files 'include/*.hpp' ':!include/qkern/simd/ops' ':!include/qkern/threads/openmp.hpp'; }
+
+# Prints a translation unit that holds those headers, and uses every kernel for every type.
+whole_library() {
+  portable_headers | sed 's|^include/\(.*\)|#include <\1>|'
+  together tests/build_checks/mixed_flags/kernels.cpp tests/threads/plan.cpp
+}
+
+# from_conda NAME=VERSION...  Installs conda-forge's packages, and prints their prefix.
+from_conda() (
+  take_turn conda
+  local prefix
+  prefix=$root/build/conda/$(IFS=_ && echo "${*//=/-}")
+  if [[ ! -f $prefix/.complete ]]; then
+    rm -rf "$prefix"
+    quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge --no-deps "$@"
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
+)

@@ -76,7 +76,7 @@ int run(Options& options) {
   int failed = 0;
   for (const test::Spec& type : test::specs) {
     if (!has(options.types, type.name)) continue;
-    for (const std::optional<Affine>& affine : parameters_for(type, options.scales)) {
+    for (const std::optional<Affine> affine : parameters_for(type, options.scales)) {
       std::set<decltype(mechanisms({}))> swept;
       for (const PresetMatch& preset : detail::named_presets) {
         const Encoding encoding{type.type, affine, preset.rule};
