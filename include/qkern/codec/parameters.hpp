@@ -16,7 +16,7 @@ constexpr bool is_identity(const Quantization& quantization) {
 }
 
 /// The tensor's shape, with each extent cut to the number of different parameters along it.
-constexpr Shape parameter_shape(const TensorInfo& info) {
+QKERN_NOINLINE constexpr Shape parameter_shape(const TensorInfo& info) {
   const Index block_size = info.quantization.block_size;
   Shape shape = info.shape;
   for (int axis = 0; axis < shape.rank(); ++axis) {
@@ -39,7 +39,7 @@ constexpr Affine affine_at(const Quantization& quantization, Index index) {
 }
 
 /// The parameters of the element at the given coordinates.
-constexpr Affine affine_of_element(const TensorInfo& info, const Dims& at) {
+QKERN_NOINLINE constexpr Affine affine_of_element(const TensorInfo& info, const Dims& at) {
   const Quantization& quantization = info.quantization;
   if (!is_blocked(quantization)) return affine_at(quantization, quantization.has_axis ? at[quantized_axis(info)] : 0);
   const Shape grid = parameter_shape(info);

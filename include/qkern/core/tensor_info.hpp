@@ -26,7 +26,7 @@ namespace qkern::inline QKERN_ISA::detail {
 constexpr bool has_strides(const TensorInfo& info) { return info.strides.rank() > 0; }
 
 /// The strides that were given, or else the dense ones.
-constexpr Dims strides_of(const TensorInfo& info) {
+QKERN_NOINLINE constexpr Dims strides_of(const TensorInfo& info) {
   if (has_strides(info)) return info.strides;
   Dims strides = info.shape;
   Index stride = 1;
@@ -38,7 +38,7 @@ constexpr Dims strides_of(const TensorInfo& info) {
 }
 
 /// The number of elements from the first to the last in memory.
-constexpr Index span_of(const TensorInfo& info) {
+QKERN_NOINLINE constexpr Index span_of(const TensorInfo& info) {
   if (!has_strides(info) || info.element_count() == 0) return info.element_count();
   Index last = 0;
   for (int axis = 0; axis < info.shape.rank(); ++axis) last += (info.shape[axis] - 1) * info.strides[axis];
@@ -51,7 +51,7 @@ constexpr int quantized_axis(const TensorInfo& info) {
 }
 
 /// The same elements seen with their axes reordered: axis i of the result is axis `order[i]` of `info`.
-constexpr TensorInfo with_axes(const TensorInfo& info, const Dims& order) {
+QKERN_NOINLINE constexpr TensorInfo with_axes(const TensorInfo& info, const Dims& order) {
   const Dims strides = strides_of(info);
   TensorInfo result = info;
   result.strides = strides;
@@ -65,7 +65,7 @@ constexpr TensorInfo with_axes(const TensorInfo& info, const Dims& order) {
 }
 
 /// The axes from the largest stride to the smallest: the order in which memory holds them.
-constexpr Dims memory_order(const TensorInfo& info) {
+QKERN_NOINLINE constexpr Dims memory_order(const TensorInfo& info) {
   const Dims strides = strides_of(info);
   Dims order;
   for (int axis = 0; axis < strides.rank(); ++axis) {

@@ -77,7 +77,7 @@ class Checks {
     return false;
   }
 
-  bool context(const Context& context) {
+  QKERN_NOINLINE bool context(const Context& context) {
     const Result<Target> selected = cpu_target(context);
     if (!selected.ok()) return refuse({selected.status().message()}, selected.status().code());
     target_ = *selected;
@@ -86,7 +86,7 @@ class Checks {
   }
 
   /// Each tensor by itself, and that writing the output harms neither.
-  bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
+  QKERN_NOINLINE bool operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     AddressRange read;
     if (!tensor("in", in, read) || !output(out)) return false;
     if (read.overlaps(written_)) {
@@ -109,7 +109,7 @@ class Checks {
     return tensor(name, in, read);
   }
   bool output(const Tensor<std::byte>& out) {
-    if (!tensor("out", out, written_)) return false;
+    if (!tensor("out", {out.data, out.capacity, out.info, out.type}, written_)) return false;
     if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
       return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
     }
@@ -189,7 +189,7 @@ class Checks {
   }
 
   /// True if each axis steps over everything that the axes with smaller strides span.
-  static bool has_distinct_elements(const TensorInfo& info) {
+  QKERN_NOINLINE static bool has_distinct_elements(const TensorInfo& info) {
     const TensorInfo sorted = with_axes(info, memory_order(info));
     Index span = 1;
     for (int axis = sorted.shape.rank() - 1; axis >= 0; --axis) {
@@ -199,7 +199,7 @@ class Checks {
     return true;
   }
 
-  static bool same_steps(const TensorInfo& in, const TensorInfo& out) {
+  QKERN_NOINLINE static bool same_steps(const TensorInfo& in, const TensorInfo& out) {
     if (in.shape != out.shape) return true;  // That gets its own, clearer refusal.
     const Dims in_strides = strides_of(in);
     const Dims out_strides = strides_of(out);
@@ -215,8 +215,7 @@ class Checks {
     return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
   }
 
-  template <class Byte>
-  bool tensor(const char* name, const Tensor<Byte>& tensor, AddressRange& region) {
+  QKERN_NOINLINE bool tensor(const char* name, const Tensor<const std::byte>& tensor, AddressRange& region) {
     Index span = 0;
     if (!description(name, tensor.info, tensor.type, span)) return false;
     if (bytes_for(span, tensor.type) > tensor.capacity) {
@@ -299,7 +298,7 @@ class Checks {
                    type.highest});
   }
 
-  bool unwritten(const char* name, const Quantization& q) {
+  QKERN_NOINLINE bool unwritten(const char* name, const Quantization& q) {
     return !written_.overlaps(q) || refuse({name, ": its scales or zero points lie inside out"});
   }
 

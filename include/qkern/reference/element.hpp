@@ -46,7 +46,7 @@ inline Index offset_of(const TensorInfo& info, const Coordinates& at) {
 }
 
 /// An element as it is stored.
-inline ElementBytes load_bytes(const Tensor<const std::byte>& in, const Coordinates& at) {
+QKERN_NOINLINE inline ElementBytes load_bytes(const Tensor<const std::byte>& in, const Coordinates& at) {
   const Index offset = offset_of(in.info, at);
   if (in.type.is_packed()) return {load_packed(in, offset)};
   ElementBytes element{};
@@ -55,7 +55,7 @@ inline ElementBytes load_bytes(const Tensor<const std::byte>& in, const Coordina
 }
 
 /// Sets an element to the bytes at `element`.
-inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, const std::byte* element) {
+QKERN_NOINLINE inline void store_bytes(const Tensor<std::byte>& out, const Coordinates& at, const std::byte* element) {
   const Index offset = offset_of(out.info, at);
   if (out.type.is_packed()) return store_packed(out, offset, *element);
   copy_element(out.data + offset * out.type.bytes, element, out.type.bytes);

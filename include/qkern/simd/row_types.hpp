@@ -37,18 +37,28 @@ struct RowPair {
 
 inline constexpr Index cache_line = 64;
 
-/// How many elements share each value of a codec's scales and zero points.
-enum class Spacing : std::uint8_t { Uniform, PerBlock, PerElement };
+/// Holds whole periods of the common numbers of channels, three among them.
+inline constexpr Index cycle_length = 24 * block;
 
-/// A codec's row for each spacing. One that takes no scale has the first alone.
+/// How a codec's scales and zero points follow the elements.
+enum class Spacing : std::uint8_t {
+  Uniform,     // One value for all.
+  PerBlock,    // One for each `block` elements.
+  PerElement,  // One for each.
+  Cyclic,      // `cycle_length` values, over and over.
+};
+
+/// A codec's row for each spacing. One that takes no scale has the first alone, and only some have the last.
 template <class Row>
 struct CodecRows {
   Row uniform = nullptr;
-  Row per_block = nullptr;  // One value for each `block` elements.
+  Row per_block = nullptr;
   Row per_element = nullptr;
+  Row cyclic = nullptr;
 
   [[nodiscard]] constexpr Row pick(Spacing spacing) const {
-    return spacing == Spacing::Uniform ? uniform : spacing == Spacing::PerBlock ? per_block : per_element;
+    if (spacing == Spacing::Uniform) return uniform;
+    return spacing == Spacing::PerBlock ? per_block : spacing == Spacing::PerElement ? per_element : cyclic;
   }
 };
 

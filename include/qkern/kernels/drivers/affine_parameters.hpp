@@ -12,7 +12,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The parameters of `length` consecutive positions. If they are per block, that is a whole number of blocks.
+/// The parameters of `length` consecutive positions. If they are per block or cyclic, it ends where one does.
 struct AffinePiece {
   const float* scales;
   const std::int32_t* zero_points;
@@ -26,7 +26,7 @@ struct AffinePiece {
 
   /// Runs `row(n, out, in, scales, zero_points, constants...)` on the whole piece.
   template <class Row, class Out, class In, class... Constants>
-  void run(Row row, const Stream<Out>& out, const Stream<const In>& in, Constants... constants) const {
+  QKERN_NOINLINE void run(Row row, const Stream<Out>& out, const Stream<const In>& in, Constants... constants) const {
     const Index stride = spacing == Spacing::PerElement ? 1 : 0;
     run_row([&](auto... arguments) { row(arguments..., constants...); }, length, out, in,
             Stream<const float>{scales, stride}, Stream<const std::int32_t>{zero_points, stride});
@@ -92,7 +92,7 @@ class BlockParameters {
 
   /// A value for each of `n` units of `unit` elements, from unit `position` on: in `table`, or else where they lie.
   template <class T>
-  const T* spread(std::span<const T> values, Index unit, Index position, Index n, T* table) const {
+  QKERN_NOINLINE const T* spread(std::span<const T> values, Index unit, Index position, Index n, T* table) const {
     if (is_blocked(quantization_) && block_size_ == unit) return values.data() + position;
     const Index line_length = channels_.count * channels_.step / unit;
     const Index block_length = block_size_ * channels_.step / unit;
@@ -137,7 +137,7 @@ class BlockParameters {
 /// The parameters of a tensor that is not empty, of any kind.
 class AffineParameters {
  public:
-  AffineParameters(const TensorInfo& info, Target target)
+  QKERN_NOINLINE AffineParameters(const TensorInfo& info, Target target)
       : blocks_(info, target),
         channels_(info.quantization.scales, info.quantization.scale, info.quantization.zero_points,
                   info.quantization.zero_point,
@@ -145,9 +145,13 @@ class AffineParameters {
                   info.element_count()) {}
 
   /// The longest piece from `position`, of at most `n` elements, that one call of a row can take.
-  AffinePiece at(Index position, Index n) {
+  QKERN_NOINLINE AffinePiece at(Index position, Index n, bool may_cycle) {
     if (blocks_.applies()) return blocks_.at(position, n);
     const auto piece = channels_.at(position, n);
+    if (may_cycle && n >= 4 * tile_length && piece.is_varying() && piece.length == tile_length &&
+        channels_.repeats_each_tile()) {
+      return {piece.first.data, piece.second.data, n - n % tile_length, Spacing::Cyclic};
+    }
     return {piece.first.data, piece.second.data, piece.length,
             piece.is_varying() ? Spacing::PerElement : Spacing::Uniform};
   }

@@ -101,6 +101,9 @@ class ChannelParameters {
     return {{first}, {second}, n};
   }
 
+  /// Whether a varying piece of a whole tile also serves every tile after it.
+  [[nodiscard]] bool repeats_each_tile() const { return tile_length / 2 % (channels_.count * channels_.step) == 0; }
+
  private:
   [[nodiscard]] Piece uniform(Index channel, Index n) const {
     return {{first_.of_channel(channel), 0}, {second_.of_channel(channel), 0}, n};

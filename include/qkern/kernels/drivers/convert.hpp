@@ -8,18 +8,44 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// From this many elements on, an f32 tensor of 16 MB is taken to be in no cache, and to be better kept out of them.
 inline constexpr Index beyond_cache = Index{1} << 22;
 
-inline void convert_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
+QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
   const Traffic traffic = out.info.element_count() < beyond_cache ? Traffic::Cached : Traffic::Memory;
   share_positions(executor, out, 1, [&](Index first, Index end) {
     Reader reader(in, target);
     Writer writer(out, target);
     transfer(reader, first, writer, first, end - first, traffic);
-    if (traffic == Traffic::Memory)
-      SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return Rows::finish_streams; })();
+    if (traffic == Traffic::Cached) return;
+    SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return &Rows::finish_streams; })();
   });
 }
 
+/// A plain array in the cache with one scale needs one call of a row, which costs less than setting up a reader and a
+/// writer.
+inline bool convert_in_one_row(const Source& in, const Sink& out, Target target) {
+  const auto is_plain = [target](const TensorInfo& info, const TypeFacts& type) {
+    return !has_strides(info) && !info.quantization.has_axis && !type.is_packed() &&
+           rows_are_exact(target, info.quantization);
+  };
+  const Index n = out.info.element_count();
+  if (n >= beyond_cache || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
+  const bool encodes = in.info.type == DataType::Float32;
+  const Quantization& codes = encodes ? out.info.quantization : in.info.quantization;
+  const AffinePiece piece{&codes.scale, &codes.zero_point, n, Spacing::Uniform};
+  if (const EncodeRow row = encodes ? out.rows(target, out.rounding).uniform : nullptr) {
+    piece.run(row, Stream<std::byte>{out.data, out.type.bytes},
+              Stream<const float>{reinterpret_cast<const float*>(in.data)}, out.rounding, Traffic::Cached);
+    return true;
+  }
+  if (const DecodeRow row = !encodes && out.info.type == DataType::Float32 ? in.rows(target).uniform : nullptr) {
+    piece.run(row, Stream<float>{reinterpret_cast<float*>(out.data)}, Stream<const std::byte>{in.data, in.type.bytes},
+              Traffic::Cached);
+    return true;
+  }
+  return false;
+}
+
 inline void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
+  if (executor == nullptr && convert_in_one_row(in, out, target)) return;
   const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
   if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target, executor);
   // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.

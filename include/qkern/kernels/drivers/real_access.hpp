@@ -39,13 +39,14 @@ class RealAccess {
 
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
   template <class Visit>
-  void for_each_piece(Index position, Index n, const Visit& visit) {
+  void for_each_piece(Index position, Index n, bool may_cycle, const Visit& visit) {
     const Index staged = elements_.element_size() == 1 ? 4 * tile_length : tile_length;
     for (Index done = 0; done < n;) {
       const Index left = n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
-      const AffinePiece piece = parameters_.at(position + done, in_place ? adjacent : std::min(left, staged));
+      const AffinePiece piece =
+          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), may_cycle);
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
@@ -62,7 +63,7 @@ class RealAccess {
 /// Decodes a tensor that is not empty.
 class Reader : public RealAccess<const std::byte> {
  public:
-  Reader(const Source& source, Target target)
+  QKERN_NOINLINE Reader(const Source& source, Target target)
       : RealAccess(source, target),
         decode_(source.decode),
         rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : CodecRows<DecodeRow>{}) {}
@@ -75,9 +76,9 @@ class Reader : public RealAccess<const std::byte> {
   }
 
   /// Puts the real values of `n` elements in `buffer`.
-  void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
+  QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
     const Index size = elements_.element_size();
-    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
+    for_each_piece(position, n, false, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_.data());
         stored = staging_.data();
@@ -98,7 +99,7 @@ class Reader : public RealAccess<const std::byte> {
 /// Encodes into a tensor that is not empty.
 class Writer : public RealAccess<std::byte> {
  public:
-  Writer(const Sink& sink, Target target)
+  QKERN_NOINLINE Writer(const Sink& sink, Target target)
       : RealAccess(sink, target),
         encode_(sink.encode),
         rounding_(sink.rounding),
@@ -112,10 +113,10 @@ class Writer : public RealAccess<std::byte> {
   }
 
   /// Encodes `n` real values.
-  void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
+  QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     const Index size = elements_.element_size();
-    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
+    for_each_piece(position, n, rows_.cyclic != nullptr, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_.data();
       if (const EncodeRow row = rows_.pick(piece.spacing)) {
         piece.run(row, Stream<std::byte>{to, size}, Stream<const float>{values + done}, rounding_, traffic);
@@ -133,7 +134,8 @@ class Writer : public RealAccess<std::byte> {
 };
 
 /// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.
-inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n, Traffic traffic = Traffic::Cached) {
+QKERN_NOINLINE inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n,
+                                    Traffic traffic = Traffic::Cached) {
   Tile<float> tile;
   const Index step = reader.is_plain() || writer.is_plain() ? n : tile_length;  // One side needs no tile.
   for (Index done = 0; done < n; done += step) {

@@ -87,14 +87,14 @@ class Storage {
     for (; i < n; ++i) one(i);
   }
 
-  void unpack(Index offset, Index stride, Index n, std::byte* to, Index to_stride) const {
+  QKERN_NOINLINE void unpack(Index offset, Index stride, Index n, std::byte* to, Index to_stride) const {
     split(
         offset, n, stride == 1 && to_stride == 1,
         [&](Index i, Index count, Byte* packed) { rows_.unpack(count, to + i, packed, tensor_.type.lowest < 0); },
         [&](Index i) { to[i * to_stride] = load_packed(tensor_, offset + i * stride); });
   }
 
-  void pack(Index offset, Index stride, Index n, const std::byte* from, Index from_stride) const {
+  QKERN_NOINLINE void pack(Index offset, Index stride, Index n, const std::byte* from, Index from_stride) const {
     split(
         offset, n, stride == 1 && from_stride == 1,
         [&](Index i, Index count, Byte* packed) { rows_.pack(count, packed, from + i); },

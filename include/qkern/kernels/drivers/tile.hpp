@@ -10,8 +10,8 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Elements in a tile: few enough that several stay in L1, and a multiple of 3, so that RGB parameters stay in phase.
-inline constexpr Index tile_length = 24 * block;
+/// Elements in a tile: few enough that several stay in L1, and such that RGB parameters stay in phase.
+inline constexpr Index tile_length = cycle_length;
 
 /// Below this length, a call per run costs more than copying several runs into a tile.
 inline constexpr Index long_run = 4 * block;

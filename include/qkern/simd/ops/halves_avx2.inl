@@ -17,13 +17,27 @@ QKERN_INLINE Bytes pack_bytes(I32 low, I32 high) {
 }
 
 /// Packs work within segments, so a last permute restores the order.
+QKERN_INLINE void store_packed_bytes(void* to, Bytes x) {
+  store_bytes(to, _mm256_permutevar8x32_epi32(x, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
 template <class Code>
 QKERN_INLINE void store_halves(Code* to, I32 low, I32 high) {
   if constexpr (sizeof(Code) == 1) {
-    store_bytes(to,
-                _mm256_permutevar8x32_epi32(pack_bytes<Code>(low, high), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+    store_packed_bytes(to, pack_bytes<Code>(low, high));
   } else {
     store_bytes(to, _mm256_permute4x64_epi64(as_bytes(low), _MM_SHUFFLE(3, 1, 2, 0)));
     store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(as_bytes(high), _MM_SHUFFLE(3, 1, 2, 0)));
   }
+}
+
+/// Taking them in turns needs two instructions, where keeping their order needs three.
+QKERN_INLINE I32 high_halves(I32 a, I32 b) {
+  return as_bits(_mm256_blend_epi16(_mm256_srli_epi32(as_bytes(a), 16), as_bytes(b), 0xaa));
+}
+
+template <class Code>
+QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
+  const __m128i order = _mm_setr_epi8(0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15);
+  store_packed_bytes(to, _mm256_shuffle_epi8(pack_bytes<Code>(low, high), _mm256_broadcastsi128_si256(order)));
 }

@@ -28,3 +28,10 @@ QKERN_INLINE void store_halves(Code* to, I32 low, I32 high) {
     store_bytes(to, narrow_unsigned(as_signed_halves(low), as_signed_halves(high)));
   }
 }
+
+QKERN_INLINE I32 high_halves(I32 a, I32 b) { return as_bits(vuzpq_u16(as_halves(a), as_halves(b)).val[1]); }
+
+template <class Code>
+QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
+  store_halves(to, low, high);
+}

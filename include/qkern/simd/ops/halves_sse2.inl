@@ -21,3 +21,10 @@ QKERN_INLINE void store_halves(Code* to, I32 low, I32 high) {
     store_bits(to + 8, high);
   }
 }
+
+QKERN_INLINE I32 high_halves(I32 a, I32 b) { return pack_halves(shift_right<16>(a), shift_right<16>(b)); }
+
+template <class Code>
+QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
+  store_halves(to, low, high);
+}

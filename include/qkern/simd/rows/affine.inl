@@ -5,6 +5,14 @@ QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
   return {round_away(x[0]), round_away(x[1]), round_away(x[2]), round_away(x[3])};
 }
 
+/// Saturated to 16 bits. NaN gives 0.
+QKERN_INLINE Halves rounded_halves(const Quad<F32>& x, Ties ties) {
+  const Halves result = packed_halves(rounded(x, ties));
+  if (may_be_unconverted(result)) [[unlikely]]
+    return packed_halves(rounded(bounded(x), ties));
+  return result;
+}
+
 // A 32-bit code and its zero point can be 33 bits apart, so the next two work on high and low halves of 16 bits.
 
 /// `float(code - zero_point)`. Both terms are exact, so their sum is the only rounding.
@@ -31,15 +39,11 @@ template <class Format>
 inline constexpr bool fills_storage = Format::lowest == std::numeric_limits<typename Format::Storage>::min() &&
                                       Format::highest == std::numeric_limits<typename Format::Storage>::max();
 
-/// Clamps halves to the codes of a format of 8 bits or fewer, and stores them.
+/// Clamps to the codes of a format of 8 bits or fewer, unless narrowing to its storage will.
 template <class Format>
-QKERN_INLINE void store_byte_codes(typename Format::Storage* to, Halves x) {
-  if constexpr (!fills_storage<Format>) {
-    QKERN_UNROLL
-    for (int k = 0; k < 2; ++k)
-      x[k] = min_halves(max_halves(x[k], splat_halves(Format::lowest)), splat_halves(Format::highest));
-  }
-  store_halves(to, x[0], x[1]);
+QKERN_INLINE I32 clamped_halves(I32 x) {
+  if constexpr (fills_storage<Format>) return x;
+  return min_halves(max_halves(x, splat_halves(Format::lowest)), splat_halves(Format::highest));
 }
 
 /// Stores `clamp(round(steps) + zero_point)`.
@@ -47,11 +51,10 @@ template <class Format>
 QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& steps, const Quad<I32>& zero_points,
                               Ties ties) {
   if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
-    Halves x = packed_halves(rounded(steps, ties));
-    if (may_be_unconverted(x)) [[unlikely]]
-      x = packed_halves(rounded(bounded(steps), ties));
+    const Halves x = rounded_halves(steps, ties);
     const Halves zero = packed_halves(zero_points);
-    store_byte_codes<Format>(to, {add_halves_saturated(x[0], zero[0]), add_halves_saturated(x[1], zero[1])});
+    store_halves(to, clamped_halves<Format>(add_halves_saturated(x[0], zero[0])),
+                 clamped_halves<Format>(add_halves_saturated(x[1], zero[1])));
   } else {
     Quad<I32> x;
     if constexpr (sizeof(*to) == 2) x = rounded(convertible(steps), ties);

@@ -14,15 +14,17 @@ inline constexpr std::uint32_t pair_mask = 0x0001'0001U * ((1U << 2 * Bits) - 1)
 template <int Bits>
 void unpack_row(Index n, std::byte* codes, const std::byte* packed, bool is_signed) {
   const I32 sign_bits = splat(is_signed ? 0x0101'0101 << (Bits - 1) : 0);
+  const I32 top_bits = splat_bits(0x8080'8080);
+  const I32 to_top = subtract_halves(top_bits, sign_bits);
   for (Index i = 0; i < n / 4; i += quad_lanes) {
+    prefetch(packed,
+             i * Index{sizeof(FourPacked<Bits>)} + 2048);  // For the next call, while this one's codes are decoded.
     Quad<I32> x = load_widened(reinterpret_cast<const FourPacked<Bits>*>(packed) + i);
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       x[k] = (x[k] | shift_left<16 - 2 * Bits>(x[k])) & splat_bits(pair_mask<Bits>);
       x[k] = (x[k] | shift_left<8 - Bits>(x[k])) & splat_bits(code_mask<Bits>);
-      const I32 signs = x[k] & sign_bits;
-      // 256 less the sign bit, in each byte that has one, is that bit and all above it.
-      x[k] = x[k] | subtract_halves(shift_halves_left<9 - Bits>(signs), signs);
+      x[k] = add_halves(x[k] ^ sign_bits, to_top) ^ top_bits;  // Extends each sign, with no carry out of its byte.
     }
     store_quad(reinterpret_cast<std::int32_t*>(codes) + i, x);
   }

@@ -5,6 +5,7 @@
 #include <qkern/simd/rows/traffic.inl>
 
 #include <qkern/simd/rows/affine.inl>
+#include <qkern/simd/rows/affine_screened.inl>
 #include <qkern/simd/rows/affine_uniform.inl>
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
@@ -41,7 +42,10 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static CodecRows<EncodeRow> encode([[maybe_unused]] Rounding rule) {
     using enum Spacing;
     if constexpr (Format::quantized) {
-      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerBlock>, &encode_affine<Format, PerElement>};
+      EncodeRow cyclic = nullptr;
+      if constexpr (sizeof(typename Format::Storage) == 1) cyclic = &encode_affine_cyclic<Format>;
+      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerBlock>, &encode_affine<Format, PerElement>,
+              cyclic};
     } else if constexpr (IsScaledFloat<Format>) {
       // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
       if (Format::adds_zero && flushes_subnormals && rule.scaling == Scaling::Reciprocal) return {};

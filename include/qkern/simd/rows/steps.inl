@@ -1,5 +1,8 @@
 // Ways to measure values in steps. Each takes the quad that starts at element `i`.
 
+/// Within this factor of 1, no reciprocal of a scale, or part of one, is subnormal or overflows.
+inline constexpr float moderate_scale = 0x1p64f;
+
 /// A codec's scales or zero points, a quad at a time.
 template <class T, Spacing Each>
 class QuadParameter {
