@@ -16,7 +16,9 @@ arm_tools=("command:aarch64-linux-gnu-g++=g++-aarch64-linux-gnu" command:qemu-aa
 clangs=(command:clang++-14=clang-14 command:clang++-19=clang-19)
 opt_in_libraries=(header:eigen3/Eigen/Core=libeigen3-dev header:dlpack/dlpack.h=libdlpack-dev
   header:nlohmann/json.hpp=nlohmann-json3-dev header:CL/opencl.hpp=opencl-clhpp-headers)
-export jobs strict test_libraries arm_tools clangs opt_in_libraries
+# These require that their trials reach enough fused stages and tasks, so they always get all their trials.
+counting_suites=pipeline,threads
+export counting_suites jobs strict test_libraries arm_tools clangs opt_in_libraries
 
 fail() {
   echo "FAILED: $*" >&2
