@@ -84,6 +84,30 @@ TEST_SUITE("pipeline") {
     });
   }
 
+  TEST_CASE("nearly every table of a real model's input has a line in 16 bits") {
+    Random random(1);
+    int found = 0;
+    for (int trial = 0; trial < 100; ++trial) {
+      const bool is_signed = random.one_in(2);
+      const float slope = random.uniform(0.2, 2);
+      const float first = random.uniform(-40, 20) - (is_signed ? 128.0f : 0.0f);
+      detail::CodeTable table;
+      const auto code = [&](std::int64_t y) {
+        return std::clamp<std::int64_t>(y, is_signed ? -128 : 0, is_signed ? 127 : 255);
+      };
+      for (std::size_t x = 0; x < 256; ++x)
+        table[x] = static_cast<std::byte>(code(std::llround(double{slope} * static_cast<double>(x) + double{first})));
+      const auto line = detail::fixed_line(detail::best_line(table, false, is_signed), table, is_signed);
+      if (!line) continue;
+      ++found;
+      for (std::int64_t x = 0; x < 256; ++x) {
+        const auto sum = static_cast<std::int16_t>((x * line->multiplier >> 8) + line->offset);
+        REQUIRE(static_cast<std::byte>(code(sum * line->reducer >> 16)) == table[static_cast<std::size_t>(x)]);
+      }
+    }
+    CHECK_GE(found, 95);
+  }
+
   TEST_CASE("every descriptor is a stage, and its arrays are copied") {
     std::vector<float> x = Random(1).floats(24, -3, 3);
     const auto in = view<DataType::Float32>(x, {2, 4, 3});

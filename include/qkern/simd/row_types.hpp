@@ -81,10 +81,17 @@ using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line
 /// `table[byte]`, with 256 entries.
 using LookupRow = void (*)(Index n, std::byte* out, const std::byte* in, const std::byte* table);
 
+/// A line in integers, for unsigned codes: `saturate((((code * multiplier) >> 8) + offset) * reducer >> 16)`.
+struct FixedLine {
+  std::uint16_t multiplier;
+  std::int16_t offset;  // The sum also fits 16 signed bits.
+  std::int16_t reducer;
+};
+
 /// A plane that is a line of one channel of unsigned pixels.
 struct PlaneLine {
   std::byte* out;
-  Line line;
+  FixedLine line;
   int channel;
 };
 using PlaneLines = std::array<PlaneLine, 3>;

@@ -41,3 +41,17 @@ QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
   const __m128i order = _mm_setr_epi8(0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15);
   store_packed_bytes(to, _mm256_shuffle_epi8(pack_bytes<Code>(low, high), _mm256_broadcastsi128_si256(order)));
 }
+
+QKERN_INLINE I32 multiply_high_signed_halves(I32 a, I32 b) {
+  return as_bits(_mm256_mulhi_epi16(as_bytes(a), as_bytes(b)));
+}
+
+QKERN_INLINE Vectors<I32, 2> load_raised_bytes(const std::byte* from) {
+  const Vectors<Bytes, 2> x = zip<1>(Bytes{}, load_vector(from));
+  return {as_bits(x[0]), as_bits(x[1])};
+}
+
+template <class Code>
+QKERN_INLINE void store_lowered_bytes(Code* to, I32 low, I32 high) {
+  store_bytes(to, pack_bytes<Code>(low, high));
+}

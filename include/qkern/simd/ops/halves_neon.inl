@@ -35,3 +35,18 @@ template <class Code>
 QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
   store_halves(to, low, high);
 }
+
+QKERN_INLINE I32 multiply_high_signed_halves(I32 a, I32 b) {
+  return high_halves(vmull_s16(vget_low_s16(as_signed_halves(a)), vget_low_s16(as_signed_halves(b))),
+                     vmull_s16(vget_high_s16(as_signed_halves(a)), vget_high_s16(as_signed_halves(b))));
+}
+
+QKERN_INLINE Vectors<I32, 2> load_raised_bytes(const std::byte* from) {
+  const Bytes x = load_bytes(from);
+  return {as_bits(vshll_n_u8(vget_low_u8(x), 8)), as_bits(vshll_n_u8(vget_high_u8(x), 8))};
+}
+
+template <class Code>
+QKERN_INLINE void store_lowered_bytes(Code* to, I32 low, I32 high) {
+  store_halves(to, low, high);
+}

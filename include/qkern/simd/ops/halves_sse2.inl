@@ -28,3 +28,15 @@ template <class Code>
 QKERN_INLINE void store_high_halves(Code* to, I32 low, I32 high) {
   store_halves(to, low, high);
 }
+
+QKERN_INLINE I32 multiply_high_signed_halves(I32 a, I32 b) { return _mm_mulhi_epi16(a, b); }
+
+QKERN_INLINE Vectors<I32, 2> load_raised_bytes(const std::byte* from) {
+  const Vectors<Bytes, 2> x = zip<1>({_mm_setzero_si128()}, load_vector(from));
+  return {x[0].data, x[1].data};
+}
+
+template <class Code>
+QKERN_INLINE void store_lowered_bytes(Code* to, I32 low, I32 high) {
+  store_halves(to, low, high);
+}

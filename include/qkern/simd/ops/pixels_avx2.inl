@@ -64,37 +64,3 @@ QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
   if constexpr (Size >= 2) store_half(to, _mm256_castsi256_si128(x));
   if constexpr (Size == 3) _mm_storel_epi64(reinterpret_cast<__m128i*>(to + 16), _mm256_extracti128_si256(x, 1));
 }
-
-/// How much earlier than its pixels the last segment starts, so that it does not pass the last of them.
-template <int Channels>
-inline constexpr int last_segment_lead = 16 - 4 * Channels;
-
-/// 32 pixels, four to a segment, in the order that the packs of `store_channel` undo.
-template <int Channels>
-QKERN_INLINE Quad<Bytes> load_interleaved(const std::byte* pixels, std::integral_constant<int, Channels>) {
-  Quad<Bytes> result;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    const std::byte* low = pixels + 4 * k * Channels;
-    result[k] = load_segments(low, low + 16 * Channels - (k == 3 ? last_segment_lead<Channels> : 0));
-  }
-  return result;
-}
-
-/// One byte shuffle both picks the channel and widens it.
-template <int Channels>
-QKERN_INLINE Quad<I32> widen_channel(const Quad<Bytes>& pixels, std::integral_constant<int, Channels>, int channel) {
-  Quad<I32> result;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    const int lead = k == 3 ? last_segment_lead<Channels> : 0;
-    const I32 bytes = I32{0, 1, 2, 3, 0, 1, 2, 3} * Channels + I32{0, 0, 0, 0, 1, 1, 1, 1} * lead + channel;
-    result[k] = as_bits(_mm256_shuffle_epi8(pixels[k], as_bytes(bytes | splat(~0xff))));  // A set top bit gives a zero.
-  }
-  return result;
-}
-
-template <class Code>
-QKERN_INLINE void store_channel(Code* to, const Quad<I32>& x) {
-  store_bytes(to, pack_bytes<Code>(pack_halves(x[0], x[1]), pack_halves(x[2], x[3])));
-}

@@ -20,25 +20,44 @@ void line_row(Index n, std::byte* out, const std::byte* in, Line line) {
   }
 }
 
-/// Splitting first would leave the arithmetic idle while memory is read, and memory idle after.
-template <class Out, class Channels>
-void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) {
-  const PlaneLines planes = lines;  // A copy, which the stores cannot alias.
-  for (Index i = 0; i < n; i = next_start(i, quad_lanes, n)) {
-    const auto loaded = load_interleaved(pixels + i * Channels::value, Channels{});
+/// A `FixedLine` in registers. In 16 bits a vector holds twice the elements, and nothing is converted.
+struct PlaneWriter {
+  I32 multiplier;
+  I32 offset;
+  I32 reducer;
+  std::byte* out;
+  Index source;
+
+  QKERN_INLINE static PlaneWriter of(const PlaneLine& plane) {
+    return {splat_halves(plane.line.multiplier), splat_halves(plane.line.offset), splat_halves(plane.line.reducer),
+            plane.out, plane.channel * plane_step};
+  }
+
+  template <class Out>
+  QKERN_INLINE void write(Index at, const std::byte* planes) const {
     QKERN_UNROLL
-    for (const PlaneLine& plane : planes) {
-      store_channel(reinterpret_cast<Out*>(plane.out) + i,
-                    on_line(widen_channel(loaded, Channels{}, plane.channel), plane.line));
+    for (Index i = 0; i < plane_step; i += quad_lanes) {
+      Halves x = load_raised_bytes(planes + source + i);
+      QKERN_UNROLL
+      for (int k = 0; k < 2; ++k)
+        x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
+      store_lowered_bytes(reinterpret_cast<Out*>(out) + at + i, x[0], x[1]);
     }
   }
-}
+};
 
-/// Null if the target lacks the ops.
-template <class Out, class Three = std::integral_constant<int, 3>, class Four = std::integral_constant<int, 4>>
-PixelLinesRow pixel_lines_row_for([[maybe_unused]] Index channels) {
-  if constexpr (requires(const std::byte* pixels) { load_interleaved(pixels, Three{}); }) {
-    return channels == 3 ? &pixel_lines_row<Out, Three> : &pixel_lines_row<Out, Four>;
+/// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
+template <class Out, int Channels>
+void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) {
+  const Vectors<PlaneWriter, 3> writers{PlaneWriter::of(lines[0]), PlaneWriter::of(lines[1]),
+                                        PlaneWriter::of(lines[2])};
+  for (Index next = 0; next < n; next += plane_step) {
+    const Index at = next < n - plane_step ? next : n - plane_step;  // The last step overlaps the one before.
+    prefetch(pixels + at * Channels, 1536);
+    prefetch(pixels + at * Channels, 1536 + cache_line);
+    alignas(plane_step) Vectors<std::byte, Channels* int{plane_step}> planes;
+    split_channels<1, Channels>(planes.items, pixels + at * Channels, plane_step);
+    QKERN_UNROLL
+    for (int k = 0; k < 3; ++k) writers[k].template write<Out>(at, planes.items);
   }
-  return nullptr;
 }

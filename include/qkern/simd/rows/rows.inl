@@ -73,7 +73,8 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   /// For pixels of 3 or 4 channels.
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>
   static PixelLinesRow pixel_lines(bool signed_out, Index channels) {
-    return signed_out ? pixel_lines_row_for<Signed>(channels) : pixel_lines_row_for<Unsigned>(channels);
+    if (channels == 3) return signed_out ? &pixel_lines_row<Signed, 3> : &pixel_lines_row<Unsigned, 3>;
+    return signed_out ? &pixel_lines_row<Signed, 4> : &pixel_lines_row<Unsigned, 4>;
   }
 
   static PackingRows packing(int bits) {
