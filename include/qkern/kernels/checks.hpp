@@ -109,11 +109,14 @@ class Checks {
     return tensor(name, in, read);
   }
   bool output(const Tensor<std::byte>& out) {
-    if (!tensor("out", {out.data, out.capacity, out.info, out.type}, written_)) return false;
-    if (has_strides(out.info) && written_.size > 0 && !has_distinct_elements(out.info)) {
-      return refuse({"out: strides ", out.info.strides, " make elements of shape ", out.info.shape, " overlap"});
-    }
-    return unwritten("out", out.info.quantization);
+    return tensor("out", {out.data, out.capacity, out.info, out.type}, written_) &&
+           (written_.size == 0 || distinct_elements(out.info)) && unwritten("out", out.info.quantization);
+  }
+
+  /// That an output which is not empty has no two elements in one place.
+  bool distinct_elements(const TensorInfo& out) {
+    return !has_strides(out) || has_distinct_elements(out) ||
+           refuse({"out: strides ", out.strides, " make elements of shape ", out.shape, " overlap"});
   }
 
   /// A tensor of a built-in type, apart from its buffer.

@@ -31,25 +31,39 @@ inline bool check_as_planned(Checks& check, const char* name, const TensorInfo& 
 
 inline constexpr Index workspace_alignment = 64;
 
-/// Runs passes `first` to `end - 1`, on arguments that have passed their checks.
-inline Status run_passes(const Schedule& schedule, std::size_t first, std::size_t end, const AnyConstView& in,
-                         const AnyView& out, std::span<std::byte> workspace) {
+/// That a workspace is big enough, and apart from the output that `check` knows and from `in`, if that is given.
+inline bool check_workspace(Checks& check, std::span<const std::byte> workspace, std::size_t needed,
+                            const AnyConstView* in) {
+  if (workspace.size() < needed) {
+    return check.refuse({"workspace has ", workspace.size(), " bytes, but the plan needs ", needed});
+  }
+  const auto used = workspace.first(needed);
+  return check.unwritten("workspace", used) &&
+         (in == nullptr || check.unread("workspace", used, erase<const std::byte>(*in)));
+}
+
+/// For arguments that have passed their checks. A back end's passes go to `run_segment(pass, from, to)`.
+template <class RunSegment>
+Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace,
+                  const RunSegment& run_segment) {
+  if (schedule.passes.empty()) return qkern::pad(in, out, {}, {.executor = schedule.executor});
   std::byte* start = workspace.data();
   if (schedule.buffer_bytes[0] + schedule.buffer_bytes[1] + schedule.chain_bytes > 0)
     start += -reinterpret_cast<std::uintptr_t>(start) % workspace_alignment;
   const std::array buffers = {start, start + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
   AnyConstView from = in;
-  for (std::size_t i = first; i < end; ++i) {
+  for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
-    const AnyView to = i + 1 == end ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
+    const AnyView to =
+        i + 1 == schedule.passes.size() ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
     if (pass.fused) {
       run_pass(*pass.fused, erase<const std::byte>(from), erase<std::byte>(to), rows, schedule.executor, pass.tasks);
     } else {
       const Stage& stage = *schedule.stages[pass.last].stage;
-      const Status status = pass.segment ? pass.segment->prepared->run(from, to)
-                                         : stage.run(from, to, {last.target, false, schedule.executor});
+      const Status status =
+          pass.segment ? run_segment(pass, from, to) : stage.run(from, to, {last.target, false, schedule.executor});
       if (!status.ok()) return status;
     }
     from = to;
@@ -57,7 +71,6 @@ inline Status run_passes(const Schedule& schedule, std::size_t first, std::size_
   return {};
 }
 
-/// Lets a back end run a plan on its own buffers.
 struct PlanAccess;
 
 inline std::string describe(const TensorInfo& info) {
@@ -92,9 +105,9 @@ class Plan {
   Status run(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
     detail::Checks check("run");
     if (!check_arguments(check, in, out, workspace)) return check.status();
-    const detail::Schedule& schedule = *schedule_;
-    if (schedule.passes.empty()) return pad(in, out, {}, {.executor = schedule.executor});
-    return run_passes(schedule, 0, schedule.passes.size(), in, out, workspace);
+    return run_passes(*schedule_, in, out, workspace, [](const detail::Pass& pass, const auto& from, const auto& to) {
+      return pass.segment->prepared->run(from, to);
+    });
   }
 
   /// `run` with the workspace on the stack. It refuses a plan that needs more than `stack_workspace_bytes`.
@@ -118,22 +131,17 @@ class Plan {
   explicit Plan(std::shared_ptr<const detail::Schedule> schedule) : schedule_(std::move(schedule)) {}
 
   /// Never inlined, so that only the plans which use this much stack take it.
-  QKERN_COLD Status run_on_stack(const AnyConstView& in, const AnyView& out) const {
+  QKERN_NOINLINE Status run_on_stack(const AnyConstView& in, const AnyView& out) const {
     detail::Tile<std::byte, stack_workspace_bytes> workspace;
     return run(in, out, workspace.values);
   }
 
   bool check_arguments(detail::Checks& check, const AnyConstView& in, const AnyView& out,
                        std::span<const std::byte> workspace) const {
-    if (!check.operands(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), detail::InPlace::Refused) ||
-        !check_as_planned(check, "in", in.info(), input()) || !check_as_planned(check, "out", out.info(), output())) {
-      return false;
-    }
-    if (workspace.size() < workspace_bytes()) {
-      return check.refuse({"workspace has ", workspace.size(), " bytes, but the plan needs ", workspace_bytes()});
-    }
-    const auto used = workspace.first(workspace_bytes());
-    return check.unwritten("workspace", used) && check.unread("workspace", used, detail::erase<const std::byte>(in));
+    return check.operands(detail::erase<const std::byte>(in), detail::erase<std::byte>(out),
+                          detail::InPlace::Refused) &&
+           check_as_planned(check, "in", in.info(), input()) && check_as_planned(check, "out", out.info(), output()) &&
+           check_workspace(check, workspace, workspace_bytes(), &in);
   }
 
   /// Of the stages from `first` on that share a number.
@@ -167,6 +175,11 @@ class Plan {
   }
 
   std::shared_ptr<const detail::Schedule> schedule_;
+};
+
+/// Lets a back end run a plan on its own buffers.
+struct detail::PlanAccess {
+  static const Schedule& schedule_of(const Plan& plan) { return *plan.schedule_; }
 };
 
 }  // namespace qkern::inline QKERN_ISA

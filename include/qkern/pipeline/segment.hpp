@@ -26,6 +26,7 @@ struct Segment {
   std::vector<Operation> operations;
   bool fuses = true;
   // The back end fills in these.
+  const void* owner = nullptr;              // Tells back ends apart.
   std::vector<std::size_t> pass_lengths{};  // How many operations each of its kernels does.
   std::unique_ptr<const Prepared> prepared{};
 };

@@ -1,0 +1,71 @@
+// Writes the OpenCL C of a kernel. Single calls and fused chains differ only in how many steps their form has.
+#pragma once
+
+#include <qkern/opencl/layout.hpp>
+#include <qkern/opencl/source/arithmetic.hpp>
+#include <qkern/opencl/source/chain.hpp>
+#include <qkern/opencl/source/codecs.hpp>
+#include <qkern/opencl/source/maps.hpp>
+#include <qkern/opencl/source/norms.hpp>
+
+#include <string>
+
+namespace qkern::inline QKERN_ISA::detail::ocl {
+
+/// What the generated code may assume of a device.
+struct Abilities {
+  bool divides_exactly = false;
+  bool keeps_denormals = false;
+  uint group_size = 1;  // Work items in each work group. A power of two.
+  bool has_large_local_memory = false;
+};
+
+/// As an initializer lists them.
+template <class... Integers>
+std::string listed(Integers... values) {
+  return ((std::to_string(values) + ", ") + ...);
+}
+
+/// Makes the form a constant and unrolls the loops over it, so the compiler keeps only the code of these steps.
+inline std::string specialization(const Form& form) {
+  std::string text = "constant Form form = {" + listed(form.rank, form.step_count, form.split, form.tiled_axis,
+                                                       form.whole_quads, form.in_bytes, form.out_bytes);
+  for (int s = 0; s < form.step_count; ++s) {
+    const ChainStep& step = form.steps[s];
+    const Format& f = step.format;
+    text += (s == 0 ? "{\n  {" : "\n  {") + listed(step.action, step.axis, step.rule, step.multiplies, step.saturates) +
+            "{" + listed(f.family, f.bytes, f.lowest, f.highest, f.mantissa_bits, f.bias, f.specials) + "}},";
+  }
+  return text + (form.step_count > 0 ? "}};" : "};") + "\n#define RANK " + std::to_string(form.rank) +
+         "\n#define STEP_COUNT " + std::to_string(form.step_count) + R"(
+#define FORM form
+#define UNROLL _Pragma("unroll")
+#define SHARED INLINE
+)";
+}
+
+/// Reads the form from the arguments instead, so one program serves every chain. Its large functions are not inlined.
+inline constexpr const char* no_specialization = R"(
+#define FORM job.arguments->form
+#define RANK FORM.rank
+#define STEP_COUNT FORM.step_count
+#define UNROLL
+#define SHARED static __attribute__((noinline))
+)";
+
+/// The program whose kernel `run` covers the output in this way. `preamble` is one of the two above.
+inline std::string program_source(Traversal traversal, const std::string& preamble, const Abilities& device) {
+  const auto define = [](const char* name, uint value) {
+    return std::string("#define ") + name + " " + std::to_string(value) + "\n";
+  };
+  const std::string common = define("DIVIDES_EXACTLY", device.divides_exactly ? 1 : 0) +
+                             define("KEEPS_DENORMALS", device.keeps_denormals ? 1 : 0) +
+                             define("GROUP_SIZE", device.group_size) +
+                             "#define INLINE static inline __attribute__((always_inline))\n" + layout_source +
+                             preamble + arithmetic_source + codecs_source + chain_source;
+  if (traversal == Traversal::Rows) return common + quads_source + rows_source;
+  if (traversal == Traversal::Tiles) return common + quads_source + tiles_source;
+  return common + reals_source + (traversal == Traversal::Groups ? groups_source : windows_source);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::ocl

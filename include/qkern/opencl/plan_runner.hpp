@@ -1,0 +1,150 @@
+// Runs a plan whose input or output is in the caller's own buffer on the device.
+#pragma once
+
+#include <qkern/opencl/sequence.hpp>
+#include <qkern/pipeline/plan.hpp>
+
+#include <cstddef>
+#include <span>
+#include <variant>
+
+namespace qkern::inline QKERN_ISA::detail::ocl {
+
+/// Shows a buffer's tensor to the CPU for as long as it lives.
+class Mapping {
+ public:
+  explicit Mapping(Runtime& runtime) : runtime_(runtime) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() {
+    if (data_ != nullptr) clEnqueueUnmapMemObject(runtime_.queue()(), buffer_(), data_, 0, nullptr, nullptr);
+  }
+
+  /// Waits for the queue. Call it once.
+  Result<AnyView> map(const opencl::BufferView& tensor, cl_map_flags access) {
+    const std::size_t bytes = storage_bytes(tensor.info);
+    cl_int error = CL_SUCCESS;
+    if (bytes > 0) {
+      buffer_ = tensor.buffer;
+      data_ =
+          runtime_.queue().enqueueMapBuffer(buffer_, CL_TRUE, access, tensor.offset, bytes, nullptr, nullptr, &error);
+      runtime_.count(access == CL_MAP_READ ? &opencl::Counters::downloads : &opencl::Counters::uploads);
+    }
+    if (error != CL_SUCCESS) return outcome_of("mapping a buffer", error);
+    return AnyView({static_cast<std::byte*>(data_), bytes}, tensor.info);
+  }
+
+ private:
+  Runtime& runtime_;
+  cl::Buffer buffer_;
+  void* data_ = nullptr;
+};
+
+class PlanRunner {
+ public:
+  PlanRunner(Runtime& runtime, const Plan& plan, const Origin& in, const Destination& out)
+      : runtime_(runtime),
+        plan_(plan),
+        schedule_(PlanAccess::schedule_of(plan)),
+        in_(in),
+        out_(out),
+        device_in_(std::get_if<opencl::BufferView>(&in)),
+        device_out_(std::get_if<opencl::BufferView>(&out)) {}
+
+  Status run(std::span<std::byte> workspace) {
+    if (!check_arguments(workspace)) return check_.status();
+    const std::vector<Pass>& passes = schedule_.passes;
+    Mapping read(runtime_);
+    Mapping written(runtime_);
+    const auto in = on_host(in_, !passes.empty() && passes.front().segment, read, CL_MAP_READ);
+    if (!in.ok()) return in.status();
+    const auto out = on_host(out_, !passes.empty() && passes.back().segment, written, CL_MAP_WRITE);
+    if (!out.ok()) return out.status();
+    return run_passes(schedule_, *in, *out, workspace, [&](const Pass& pass, const auto& from, const auto& to) {
+      return static_cast<const Sequence&>(*pass.segment->prepared)
+          .run_between(&pass == &passes.front() ? in_ : Origin(from), &pass == &passes.back() ? out_ : Destination(to));
+    });
+  }
+
+ private:
+  /// An end as the CPU's passes see it. A buffer that only the device touches needs no memory here.
+  template <class HostView>
+  static Result<HostView> on_host(const std::variant<HostView, opencl::BufferView>& end, bool stays, Mapping& mapping,
+                                  cl_map_flags access) {
+    const auto* tensor = std::get_if<opencl::BufferView>(&end);
+    if (tensor == nullptr) return std::get<HostView>(end);
+    if (stays) return HostView({}, tensor->info);
+    const Result<AnyView> mapped = mapping.map(*tensor, access);
+    if (!mapped.ok()) return mapped.status();
+    return HostView(*mapped);
+  }
+
+  bool check_arguments(std::span<const std::byte> workspace) {
+    for (const Pass& pass : schedule_.passes) {
+      if (pass.segment && pass.segment->owner != &runtime_) return check_.refuse({"the plan is for another device"});
+    }
+    if (device_in_ != nullptr && !check_buffer("in", *device_in_, plan_.input(), false)) return false;
+    if (device_out_ != nullptr && !check_buffer("out", *device_out_, plan_.output(), true)) return false;
+    if (device_in_ != nullptr && device_out_ != nullptr && overlap(*device_in_, *device_out_)) {
+      return check_.refuse({"in and out overlap"});
+    }
+    const auto* in = std::get_if<AnyConstView>(&in_);
+    const auto* out = std::get_if<AnyView>(&out_);
+    return (in == nullptr || (check_.input("in", erase<const std::byte>(*in)) &&
+                              check_as_planned(check_, "in", in->info(), plan_.input()))) &&
+           (out == nullptr ||
+            (check_.output(erase<std::byte>(*out)) && check_as_planned(check_, "out", out->info(), plan_.output()))) &&
+           check_workspace(check_, workspace, plan_.workspace_bytes(), in);
+  }
+
+  bool check_buffer(const char* name, const opencl::BufferView& tensor, const TensorInfo& planned, bool is_written) {
+    const TensorInfo& info = tensor.info;
+    if (!check_.description(name, info) || !check_as_planned(check_, name, info, planned)) return false;
+    if (tensor.buffer() == nullptr) return check_.refuse({name, ": the buffer is null"});
+    if (tensor.buffer.getInfo<CL_MEM_CONTEXT>()() != runtime_.context()()) {
+      return check_.refuse({name, ": the buffer belongs to another OpenCL context"});
+    }
+    if ((tensor.buffer.getInfo<CL_MEM_FLAGS>() & (is_written ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY)) != 0) {
+      return check_.refuse({name, ": the buffer is ", is_written ? "CL_MEM_READ_ONLY" : "CL_MEM_WRITE_ONLY"});
+    }
+    const TypeFacts& type = facts_for(info.type);
+    if (tensor.offset % to_size(type.bytes) != 0) {
+      return check_.refuse(
+          {name, ": offset ", tensor.offset, " is not aligned to the ", type.bytes, " bytes of ", type.name});
+    }
+    if (has_strides(info) && span_of(info) > most_elements) {
+      return check_.refuse({name, ": strides ", info.strides, " must span under 2^30 elements"});
+    }
+    const std::size_t size = tensor.buffer.getInfo<CL_MEM_SIZE>();
+    if (tensor.offset > size || storage_bytes(info) > size - tensor.offset) {
+      return check_.refuse({name, ": the buffer holds ", size, " bytes, but the tensor spans ", storage_bytes(info),
+                            " from offset ", tensor.offset});
+    }
+    return !is_written || info.element_count() == 0 || check_.distinct_elements(info);
+  }
+
+  /// Sub-buffers overlap through their parent.
+  static bool overlap(const opencl::BufferView& a, const opencl::BufferView& b) {
+    const auto parent = [](const cl::Buffer& buffer) {
+      const cl::Memory whole = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
+      return whole() != nullptr ? whole() : buffer();
+    };
+    const auto range = [](const opencl::BufferView& tensor) {
+      AddressRange result(nullptr, storage_bytes(tensor.info));
+      result.start = tensor.buffer.getInfo<CL_MEM_OFFSET>() + tensor.offset;
+      return result;
+    };
+    return parent(a.buffer) == parent(b.buffer) && range(a).overlaps(range(b));
+  }
+
+  Runtime& runtime_;
+  const Plan& plan_;
+  const Schedule& schedule_;
+  const Origin& in_;
+  const Destination& out_;
+  const opencl::BufferView* device_in_;
+  const opencl::BufferView* device_out_;
+  Checks check_{"run"};
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail::ocl

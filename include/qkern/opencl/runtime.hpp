@@ -1,0 +1,152 @@
+// A queue, what its device can do, and the programs built for it.
+#pragma once
+
+#include <qkern/opencl/bindings.hpp>
+#include <qkern/opencl/generate.hpp>
+#include <qkern/opencl/options.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace qkern::inline QKERN_ISA::detail::ocl {
+
+/// What a device lacks of the least that qkern needs, or null.
+inline const char* shortcoming_of(const cl::Device& device) {
+  const auto starts_with = [](const std::string& text, const char* start) { return text.rfind(start, 0) == 0; };
+  const std::string version = device.getInfo<CL_DEVICE_VERSION>();
+  if (starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1")) return "OpenCL 1.2";
+  if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "a compiler";
+  if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE || std::endian::native != std::endian::little) {
+    return "little-endian memory on both sides";
+  }
+  constexpr cl_device_fp_config needed = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
+  if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & needed) != needed) return "rounding to nearest, or NaN";
+  if (!starts_with(device.getInfo<CL_DEVICE_PROFILE>(), "FULL") &&
+      device.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") == std::string::npos) {
+    return "64-bit integers";
+  }
+  return device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() < 8192 ? "8 KB of local memory" : nullptr;
+}
+
+/// The first GPU that will do, or else the first other device that will, or else one that will not.
+inline Result<cl::Device> default_device() {
+  std::vector<cl::Platform> platforms;
+  if (cl_uint count = 0; clGetPlatformIDs(0, nullptr, &count) == CL_SUCCESS && count > 0) cl::Platform::get(&platforms);
+  if (platforms.empty()) return failure({"there is no platform; install your GPU's OpenCL driver, or PoCL"});
+  std::vector<cl::Device> devices;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> found;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+    devices.insert(devices.end(), found.begin(), found.end());
+  }
+  if (devices.empty()) return failure({"no platform has a device"});
+  const auto rank = [](const cl::Device& device) {
+    return std::pair(shortcoming_of(device) != nullptr, (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) == 0);
+  };
+  return *std::min_element(devices.begin(), devices.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+}
+
+/// Threads may share it.
+class Runtime {
+ public:
+  Runtime(const cl::CommandQueue& queue, opencl::Options options)
+      : queue_(queue),
+        context_(queue.getInfo<CL_QUEUE_CONTEXT>()),
+        device_(queue.getInfo<CL_QUEUE_DEVICE>()),
+        name_(device_.getInfo<CL_DEVICE_NAME>()),
+        options_(std::move(options)) {
+    const cl_device_fp_config floats = device_.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
+    const auto most_items = std::min<std::size_t>(
+        {128, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]});
+    abilities_ = {.divides_exactly = options_.trust_division && (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+                  .keeps_denormals = options_.trust_denormals && (floats & CL_FP_DENORM) != 0,
+                  .group_size = static_cast<uint>(std::bit_floor(most_items)),
+                  .has_large_local_memory = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() >= 32768};
+  }
+
+  [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  [[nodiscard]] const cl::Context& context() const { return context_; }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Abilities& abilities() const { return abilities_; }
+
+  [[nodiscard]] opencl::Counters counters() const {
+    const std::scoped_lock lock(counters_mutex_);
+    return counters_;
+  }
+
+  void count(std::uint64_t opencl::Counters::* counter) {
+    const std::scoped_lock lock(counters_mutex_);
+    ++(counters_.*counter);
+  }
+
+  /// Gives an empty `buffer` room for `bytes`. With `contents`, it holds a copy of them, which kernels can only read.
+  Status allocate(cl::Buffer& buffer, std::size_t bytes, const void* contents = nullptr) const {
+    if (buffer() != nullptr) return {};
+    const cl_mem_flags flags = contents != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    cl_int error = CL_SUCCESS;
+    buffer = cl::Buffer(context_, flags, std::max<std::size_t>(bytes, 1), const_cast<void*>(contents), &error);
+    if (error == CL_SUCCESS) return {};
+    return failure({"allocating ", bytes, " bytes failed with ", error_name(error), " (", error, ")"});
+  }
+
+  /// A new kernel object, from a program that is built on first use.
+  Result<cl::Kernel> kernel_for(Traversal traversal, const Arguments& arguments) {
+    const bool is_large = arguments.count >= options_.specialize_from;
+    const Key key{traversal, is_large ? specialization(arguments.form) : no_specialization};
+    const std::scoped_lock lock(programs_mutex_);
+    auto found = programs_.find(key);
+    if (found == programs_.end()) {
+      const Result<cl::Program> program = build(program_source(traversal, key.second, abilities_));
+      if (!program.ok()) return program.status();
+      found = programs_.emplace(key, *program).first;
+      count(&opencl::Counters::programs_built);
+    }
+    cl_int error = CL_SUCCESS;
+    const cl::Kernel kernel(found->second, "run", &error);
+    if (error != CL_SUCCESS) return outcome_of("making a kernel", error);
+    return kernel;
+  }
+
+ private:
+  using Key = std::pair<Traversal, std::string>;
+
+  [[nodiscard]] Result<cl::Program> build(const std::string& source) const {
+    cl_int error = CL_SUCCESS;
+    const cl::Program program(context_, source, false, &error);
+    if (error != CL_SUCCESS) return outcome_of("making a program", error);
+    const std::string flags = std::string("-cl-std=CL1.2 ") +
+                              (abilities_.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt " : "") +
+                              (abilities_.keeps_denormals ? "" : "-cl-denorms-are-zero ") + options_.build_options;
+    error = clBuildProgram(program(), 1, &device_(), flags.c_str(), nullptr, nullptr);
+    if (error == CL_SUCCESS) return program;
+    return failure({"building a program failed with ", error_name(error), ": ",
+                    first_error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)).c_str()});
+  }
+
+  /// A build log from its first error, if it marks any, to the end of that line.
+  static std::string first_error(const std::string& log) {
+    const std::size_t marked = log.find("error");
+    const std::size_t start = marked == std::string::npos ? 0 : marked;
+    return log.substr(start, log.find('\n', start) - start);
+  }
+
+  cl::CommandQueue queue_;
+  cl::Context context_;
+  cl::Device device_;
+  std::string name_;
+  opencl::Options options_;
+  Abilities abilities_;
+  std::mutex programs_mutex_;
+  std::map<Key, cl::Program> programs_;
+  mutable std::mutex counters_mutex_;
+  opencl::Counters counters_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail::ocl
