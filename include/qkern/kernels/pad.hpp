@@ -46,17 +46,18 @@ QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& 
   Shape grid = parameter_shape(out);
   if (!keeps_blocks) grid[quantized] = out.shape[quantized];
 
-  bool same = true;
-  reference::for_each_element(grid, [&](Dims to) {
+  for (Index position = 0, end = product(grid, 0, grid.rank()); position < end; ++position) {
+    Dims to = reference::coordinates_of(grid, position);
     if (keeps_blocks) to[quantized] *= block_size;
     Dims from = to;
+    bool is_filled = false;
     for (int axis = 0; axis < to.rank(); ++axis) {
       if (block_size > 0 || axis == quantized) from[axis] = PadAxis::of(pad, in.shape, axis).source(to[axis]);
-      if (from[axis] == PadAxis::filled) return;
+      is_filled = is_filled || from[axis] == PadAxis::filled;
     }
-    same = same && affine_of_element(in, from) == affine_of_element(out, to);
-  });
-  return same;
+    if (!is_filled && affine_of_element(in, from) != affine_of_element(out, to)) return false;
+  }
+  return true;
 }
 
 /// Codes can be copied if each keeps its type and its parameters.

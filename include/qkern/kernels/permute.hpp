@@ -33,12 +33,13 @@ inline bool check_permute(Checks& check, const Permute& permute, const Shape& sh
 /// Whether each element has the same parameters in both tensors, whose quantized axes correspond.
 QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
   const Index block_size = out.quantization.block_size;
-  bool same = true;
-  reference::for_each_element(parameter_shape(out), [&](Dims to) {
+  const Shape grid = parameter_shape(out);
+  for (Index position = 0, end = product(grid, 0, grid.rank()); position < end; ++position) {
+    Dims to = reference::coordinates_of(grid, position);
     if (block_size > 0) to[quantized_axis(out)] *= block_size;
-    same = same && affine_of_element(in, reference::permuted_from(to, order)) == affine_of_element(out, to);
-  });
-  return same;
+    if (affine_of_element(in, reference::permuted_from(to, order)) != affine_of_element(out, to)) return false;
+  }
+  return true;
 }
 
 /// That `out` has the permuted shape, and that each element keeps its type and its parameters.

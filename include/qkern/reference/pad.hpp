@@ -37,7 +37,12 @@ struct PadAxis {
   /// The input index that an output index copies, or `filled`.
   [[nodiscard]] constexpr Index source(Index output_index) const {
     const Index i = output_index - before;
-    if (0 <= i && i < kept) return cropped + i;
+    return 0 <= i && i < kept ? cropped + i : border_source(i);
+  }
+
+ private:
+  /// For an index from the first kept element.
+  [[nodiscard]] QKERN_NOINLINE constexpr Index border_source(Index i) const {
     switch (mode) {
       case PadMode::Constant: break;
       case PadMode::Reflect: return cropped + (kept == 1 ? 0 : mirrored(i, 2 * kept - 2, 0));
@@ -48,7 +53,6 @@ struct PadAxis {
     return filled;
   }
 
- private:
   // Most borders lie within one period, and need no division.
   static constexpr Index modulo(Index i, Index period) {
     if (i < -period || i >= period) i %= period;

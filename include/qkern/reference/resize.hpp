@@ -1,8 +1,8 @@
 #pragma once
 
+#include <qkern/codec/pixel_weights.hpp>
 #include <qkern/core/descriptors/resize.hpp>
 #include <qkern/reference/image.hpp>
-#include <qkern/simd/signatures/camera.hpp>
 
 #include <algorithm>
 #include <array>

@@ -107,11 +107,13 @@ class Copier {
     const CopyRow row = row_for(bytes, repeats);
 
     // A call for a few short runs costs more than they do, so a longer loop then goes first.
-    const bool swaps =
-        nest.depth() > 1 && nest[0].count < std::min<Index>(nest[1].count, 16) && bytes < cache_line_bytes;
-    const CopyLoop inner = nest.take(swaps ? 1 : 0);
+    int first = 0;
+    for (int level = 1; level < nest.depth() && nest[first].count < 16 && bytes < cache_line; ++level) {
+      if (nest[level].count > nest[first].count) first = level;
+    }
+    const CopyLoop inner = nest.take(first);
     const CopyLoop outer = nest.take(0);
-    const bool shares_lines = swaps || (outer.count > 1 && !repeats && outer.from_step * size < cache_line_bytes);
+    const bool shares_lines = first > 0 || (outer.count > 1 && !repeats && outer.from_step * size < cache_line);
     const Index strip = shares_lines ? strip_turns : inner.count;
     do {
       for (Index i = 0; i < inner.count; i += strip) {

@@ -172,12 +172,15 @@ struct PadConversion {
 
 QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion* conversion, Index first, Index end) {
   bool converts = false;
+  const bool fills = job.out.encode != nullptr && job.pad.mode == PadMode::Constant;
+  const ElementBytes fill =
+      fills ? fill_element(job.pad.fill, job.out, affine_at(job.out.info.quantization, 0)) : ElementBytes{};
   for (PadBoxes boxes(job, first, end, true); boxes.next();) {
     CopyNest nest = boxes.nest();
     if (is_converted(job, boxes.is_filled())) {
       converts = true;
     } else if (boxes.is_filled()) {
-      job.copier.fill(fill_element(job.pad.fill, job.out, affine_at(job.out.info.quantization, 0)), job.out, nest);
+      job.copier.fill(fill, job.out, nest);
     } else {
       job.copier.copy(job.in, job.out, nest);
     }

@@ -5,8 +5,8 @@
 #include <qkern/kernels/drivers/parallel.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
-#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
@@ -35,7 +35,7 @@ class ChannelSelector {
       const Index element = byte / size_;
       const Index source =
           element / channel_.count * in_channels + channels[static_cast<int>(element % channel_.count)];
-      order_[to_size(byte)] = static_cast<std::uint8_t>(source * size_ + byte % size_);
+      order_[to_size(byte)] = static_cast<std::byte>(source * size_ + byte % size_);
     }
   }
 
@@ -59,7 +59,7 @@ class ChannelSelector {
   }
 
  private:
-  static constexpr Index step_bytes = sizeof(ByteOrder);
+  static constexpr Index step_bytes = select_bytes_per_step;
   static constexpr Index part_elements = 65536;
 
   [[nodiscard]] int outermost() const { return std::max(pixels_.depth() - 1, 0); }
@@ -70,10 +70,10 @@ class ChannelSelector {
     const CopyLoop line = lines.take(0);
     const Index narrowest = std::min(line.from_step, line.to_step) * size_;
     if (line.count * narrowest < step_bytes) return;
-    const Index count = (line.count * narrowest - step_bytes) / (pixels_per_step_ * narrowest) + 1;
+    const Index count = ((line.count * narrowest - step_bytes) / (pixels_per_step_ * narrowest) + 1) / 2 * 2;
     const CopyLoop steps{count, pixels_per_step_ * line.from_step * size_, pixels_per_step_ * line.to_step * size_};
     do {
-      row_(out_.data + lines.to * size_, in_.data + lines.from * size_, steps, order_);
+      row_(out_.data + lines.to * size_, in_.data + lines.from * size_, steps, order_.data());
     } while (lines.advance());
     part.narrow(0, count * pixels_per_step_, line.count);
   }
@@ -87,7 +87,7 @@ class ChannelSelector {
   CopyLoop channel_;
   SelectRow row_ = nullptr;
   Index pixels_per_step_;
-  ByteOrder order_{};
+  std::array<std::byte, step_bytes> order_{};
 };
 
 template <class Targets>

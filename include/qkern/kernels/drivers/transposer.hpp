@@ -20,17 +20,25 @@ struct PermuteJob {
 };
 
 /// The elements along one side of the matrix: adjacent in one tensor, and the starts of rows in the other.
+/// Its last loop is cut into pieces, so that every piece has its rows at the same offsets.
 class MatrixSide {
  public:
+  /// A side stops taking loops once it has a cache line of the smallest elements.
+  static constexpr Index enough = cache_line;
+
   /// The members of a `CopyLoop` that step through the first of those tensors, and through the second.
   MatrixSide(Index CopyLoop::* own, Index CopyLoop::* other) : own_(own), other_(other) {}
 
-  [[nodiscard]] Index length() const { return unit_ * last_.count; }
-  [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
-  /// From one row to the next, if the side is one loop, and otherwise 0.
-  [[nodiscard]] Index stride() const { return unit_ == 1 ? last_.*other_ : 0; }
+  // The current piece: where it starts in each tensor, and its elements.
+  Index from = 0;
+  Index to = 0;
+  Index count = 0;
 
-  /// Takes the loop of `nest` that continues this side, unless that is already long enough.
+  [[nodiscard]] Index length() const { return unit_ * last_.count; }
+  /// The most elements that a piece has.
+  [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
+
+  /// Takes the loop of `nest` that continues this side, if there is one and the side needs it.
   QKERN_NOINLINE bool extend(CopyNest& nest) {
     const int level = nest.find(own_, length());
     if (level == nest.depth() || length() >= enough) return false;
@@ -40,41 +48,42 @@ class MatrixSide {
     return true;
   }
 
-  /// Cuts the last loop, into pieces of at most `most` elements, which must be `enough` or the whole side.
-  /// Where there are many, the first is made shorter so that the others start on a cache line, as `start` may not.
-  QKERN_NOINLINE void cut(Index most, const std::byte* start, Index size) {
-    piece_ = std::min(last_.count, most / unit_);
-    const Index into_line = static_cast<Index>(reinterpret_cast<std::uintptr_t>(start) % cache_line_bytes) / size;
-    first_ = origin_ = unit_ == 1 && last_.count > 4 * piece_ ? -into_line : 0;
+  /// Makes pieces of `least` to `most` elements. The first is `lead` elements shorter.
+  QKERN_NOINLINE void cut(Index least, Index most, Index lead) {
+    if (unit_ > 1) most = std::min<Index>(most, std::ssize(offsets_));
+    least_ = std::min((least + unit_ - 1) / unit_, last_.count);
+    piece_ = std::clamp(most / unit_, least_, last_.count);
+    origin_ = unit_ == 1 && last_.count > piece_ ? -lead : 0;
+    go_to(origin_);
   }
 
   /// Moves on to the next piece. After the last, it returns false and is back at the first.
   bool advance() {
-    first_ = first_ + piece_ < last_.count ? first_ + piece_ : origin_;
+    if (piece_ == last_.count) return false;
+    go_to(first_ + piece_ < last_.count ? first_ + piece_ : origin_);
     return first_ != origin_;
   }
 
-  /// Where a piece starts in each tensor, and its elements.
-  struct Piece {
-    Index from;
-    Index to;
-    Index length;
-  };
-
-  /// The current piece. A short one overlaps its neighbour, to have `least` elements if the side does.
-  [[nodiscard]] QKERN_NOINLINE Piece piece(Index least) const {
-    Index turns = std::min(first_ + piece_, last_.count) - std::max<Index>(first_, 0);
-    if (turns * unit_ < least) turns = std::min((least + unit_ - 1) / unit_, piece_);
-    const Index first = std::clamp<Index>(first_, 0, last_.count - turns);
-    return {first * last_.from_step, first * last_.to_step, turns * unit_};
+  /// The rows that the piece starts in the other tensor. Call `list_offsets` first.
+  template <class Byte>
+  [[nodiscard]] MatrixRows<Byte> rows(Byte* start, Index size) const {
+    return {start, count, last_.*other_ * size, unit_ > 1 ? offsets_.data() : nullptr};
   }
 
-  /// The loops that copy `rows` rows of `n` elements between their tensor and a buffer that holds them `pitch` apart.
-  [[nodiscard]] QKERN_NOINLINE CopyNest staging(Index rows, Index n, Index pitch) const {
+  /// Rows of several loops are not evenly spaced.
+  QKERN_NOINLINE void list_offsets(Index size) {
+    for (Index i = 0; unit_ > 1 && i < unit_; ++i, inner_.advance()) {
+      Index offset = other_ == &CopyLoop::from_step ? inner_.from : inner_.to;
+      for (Index k = i; k < piece_length(); k += unit_, offset += last_.*other_) offsets_[to_size(k)] = offset * size;
+    }
+  }
+
+  /// The loops that copy `n` elements of each row of the piece between its tensor and a buffer.
+  [[nodiscard]] QKERN_NOINLINE CopyNest staging(Index n, Index pitch) const {
     CopyNest nest;
     nest.add_outer(n, 1, 1);
     for (int level = 0; level <= inner_.depth(); ++level) {
-      CopyLoop loop = level < inner_.depth() ? inner_[level] : CopyLoop{rows / unit_, last_.from_step, last_.to_step};
+      CopyLoop loop = level < inner_.depth() ? inner_[level] : CopyLoop{count / unit_, last_.from_step, last_.to_step};
       loop.*own_ = pitch;
       pitch *= loop.count;
       nest.add_outer(loop.count, loop.from_step, loop.to_step);
@@ -82,28 +91,30 @@ class MatrixSide {
     return nest;
   }
 
-  /// Lists where each output row of a piece starts, in bytes.
-  QKERN_NOINLINE void list_offsets(Index size, Index* offsets) const {
-    CopyNest rows = inner_;
-    for (Index i = 0; i < unit_; ++i, rows.advance()) offsets[i] = rows.to * size;
-    for (Index i = unit_; i < piece_length(); ++i) offsets[i] = offsets[i - unit_] + last_.to_step * size;
+ private:
+  /// A piece that would be too short overlaps its neighbour.
+  QKERN_NOINLINE void go_to(Index first) {
+    first_ = first;
+    const Index turns = std::max(std::min(first + piece_, last_.count) - std::max<Index>(first, 0), least_);
+    const Index start = std::clamp<Index>(first, 0, last_.count - turns);
+    from = start * last_.from_step;
+    to = start * last_.to_step;
+    count = turns * unit_;
   }
 
-  /// Two of the tallest tiles.
-  static constexpr Index enough = 64;
-
- private:
   Index CopyLoop::* own_;
   Index CopyLoop::* other_;
   CopyNest inner_;  // All loops but the last.
   CopyLoop last_ = CopyNest::once;
-  Index unit_ = 1;  // The elements in one turn of the last loop. The rest are in turns.
+  Index unit_ = 1;  // The elements in one turn of the last loop. What follows is in turns.
   Index piece_ = 1;
+  Index least_ = 1;
   Index origin_ = 0;
   Index first_ = 0;
+  std::array<Index, 512> offsets_;
 };
 
-/// Transposes a patch that stays in L1 at a time. Its height counts input rows, and its width output rows.
+/// Transposes a patch at a time. Its height counts input rows, and its width output rows.
 class Transposer {
  public:
   Transposer(const PermuteJob& job, const CopyNest& nest) : job_(job), repeats_(nest), size_(job.in.type.bytes) {
@@ -111,95 +122,71 @@ class Transposer {
       const bool is_narrow = width_.length() < height_.length();
       extended = (is_narrow ? width_ : height_).extend(repeats_) || (is_narrow ? height_ : width_).extend(repeats_);
     }
+    is_staged_ = job.in.type.is_packed() || width_.length() < job.rows.least_out_rows ||
+                 height_.length() < job.rows.least_in_rows;
   }
 
   /// Whether there is a matrix, and it is faster in vectors than element by element.
   [[nodiscard]] bool applies() const {
-    return width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128;
+    return !is_staged_ || (width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
   }
 
-  void run() {
-    plan();
-    Tile<std::byte, buffer_bytes> buffer;
-    MatrixSide& inner = patch_.follows_input ? width_ : height_;
-    MatrixSide& outer = patch_.follows_input ? height_ : width_;
-    do {
-      move_patch(buffer.data(), buffer.data() + buffer_bytes / 2);
-    } while (inner.advance() || outer.advance() || repeats_.advance());
-  }
+  void run() { is_staged_ ? run_staged() : run_direct(); }
 
  private:
-  static constexpr Index patch_bytes = 32768;
-  static constexpr Index buffer_bytes = patch_bytes + 128 * cache_line_bytes;
-  static constexpr Index widest = 512;
   /// A larger input is unlikely to be in cache.
   static constexpr Index cached_bytes = Index{8} << 20;
+  static constexpr Index patch_row_bytes = 4096;
+  static constexpr Index staged_bytes = 16384;
 
-  /// Rows a large power of two apart share a few cache sets, and evict each other before a line is used up.
-  [[nodiscard]] bool collides(const MatrixSide& side) const { return side.stride() * size_ % 512 == 0; }
+  bool advance() { return width_.advance() || height_.advance() || repeats_.advance(); }
+  [[nodiscard]] Index from() const { return repeats_.from + height_.from + width_.from; }
+  [[nodiscard]] Index to() const { return repeats_.to + height_.to + width_.to; }
 
-  QKERN_NOINLINE void plan() {
-    // The rows need whole vectors of whole bytes, and an evenly spaced input. Where a tensor does not have those, a
-    // copy on the stack does. There, a vector that overruns a short row reads the next, or writes what the next then
-    // replaces.
-    stages_output_ = job_.in.type.is_packed() || width_.length() < job_.rows.least_out_rows ||
-                     height_.length() < job_.rows.least_in_rows;
-    stages_input_ = stages_output_ || collides(height_);
-    // Rows that collide must be finished a line at a time. Otherwise it is faster to read in order.
-    patch_.follows_input = !stages_input_ && !collides(width_);
-
-    // These shapes measured best. A side of one line keeps the other side's streams few and long.
-    Index height = size_ == 1 && height_.length() > 128 ? MatrixSide::enough : 128;
-    Index elements = patch_bytes / size_;
-    if (stages_output_) {
-      elements /= 2;
-      height = width_.length() <= 32 ? elements / 32 : MatrixSide::enough;
-    } else if (patch_.follows_input) {
-      height = size_ == 1 ? 256 : MatrixSide::enough;
-    }
-    height_.cut(height, job_.out.data + bytes_for(repeats_.to, job_.out.type), size_);
-    const Index lines = elements / std::max(height_.piece_length(), job_.rows.least_in_rows) / MatrixSide::enough;
-    const Index width = std::clamp<Index>(lines * MatrixSide::enough, MatrixSide::enough, widest);
-    width_.cut(width, job_.in.data + bytes_for(repeats_.from, job_.in.type), size_);
-
-    // A spare line after each staged row spreads a column over all cache sets.
-    in_pitch_ = width_.piece_length() + (stages_output_ ? 0 : cache_line_bytes / size_);
-    patch_.in_stride = (stages_input_ ? in_pitch_ : height_.stride()) * size_;
-    patch_.out_offsets = out_offsets_.data();
-    if (stages_output_) {
-      const Index count = std::max(width_.piece_length(), job_.rows.least_out_rows);
-      for (Index j = 0; j < count; ++j) out_offsets_[to_size(j)] = j * height_.piece_length() * size_;
-    } else {
-      width_.list_offsets(size_, out_offsets_.data());
-    }
-    patch_.next_stride = height_.stride() * size_;
-    prefetches_ = !stages_output_ && job_.in.capacity > cached_bytes;
+  /// How many elements lie before `start` in its cache line. Without them, later pieces start on a line.
+  [[nodiscard]] Index lead(const std::byte* start) const {
+    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(start) % cache_line) / size_;
   }
 
-  QKERN_NOINLINE void move_patch(std::byte* staged_in, std::byte* staged_out) {
-    const MatrixSide::Piece down = height_.piece(job_.rows.least_in_rows);
-    const MatrixSide::Piece across = width_.piece(job_.rows.least_out_rows);
-    const Index from = repeats_.from + down.from + across.from;
-    const Index to = repeats_.to + down.to + across.to;
-    if (stages_input_) {
-      CopyNest nest = height_.staging(down.length, across.length, in_pitch_);
-      nest.from = from;
-      job_.copier.copy(job_.in, buffer_for(staged_in, job_.in), nest);
-    }
-    if (prefetches_) {
-      const Index next = from + (patch_.follows_input ? across.length : down.length * height_.stride());
-      patch_.next = job_.in.data + std::min(next * size_, job_.in.capacity);
-    }
-    patch_.in = stages_input_ ? staged_in : job_.in.data + from * size_;
-    patch_.out = stages_output_ ? staged_out : job_.out.data + to * size_;
-    patch_.in_rows = std::max(down.length, job_.rows.least_in_rows);
-    patch_.out_rows = std::max(across.length, job_.rows.least_out_rows);
-    job_.rows.transpose(patch_);
-    if (stages_output_) {
-      CopyNest nest = width_.staging(across.length, down.length, height_.piece_length());
-      nest.to = to;
-      job_.copier.copy(buffer_for<const std::byte>(staged_out, job_.out), job_.out, nest);
-    }
+  void run_direct() {
+    // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
+    const bool is_cached = job_.in.info.element_count() * size_ <= cached_bytes;
+    const Index lines = !is_cached ? 8 : size_ == 4 ? 2 : 4;
+    const Index height = lines * cache_line / size_;
+    height_.cut(job_.rows.least_in_rows, height, lead(job_.out.data + repeats_.to * size_));
+    width_.cut(job_.rows.least_out_rows, patch_row_bytes / size_, lead(job_.in.data + repeats_.from * size_));
+    height_.list_offsets(size_);
+    width_.list_offsets(size_);
+    do {
+      const MatrixRows in = height_.rows(job_.in.data + from() * size_, size_);
+      job_.rows.transpose({in, width_.rows(job_.out.data + to() * size_, size_), !is_cached && in.offsets == nullptr});
+    } while (advance());
+  }
+
+  /// The rows need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack do.
+  /// There, a vector that overruns a short row reads the next, or writes what the next then replaces.
+  void run_staged() {
+    const ReorderRows& rows = job_.rows;
+    const Index elements = staged_bytes / size_;
+    height_.cut(rows.least_in_rows, width_.length() <= 32 ? elements / 32 : MatrixSide::enough, 0);
+    width_.cut(rows.least_out_rows, elements / std::max(height_.piece_length(), Index{32}), 0);
+    // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
+    constexpr Index gap_bytes = 32;
+    const Index pitch = width_.piece_length() + (width_.piece_length() >= MatrixSide::enough ? gap_bytes / size_ : 0);
+    Tile<std::byte, staged_bytes + MatrixSide::enough * gap_bytes> in;
+    Tile<std::byte, staged_bytes + cache_line> out;
+    do {
+      CopyNest reads = height_.staging(width_.count, pitch);
+      reads.from = from();
+      job_.copier.copy(job_.in, buffer_for(in.data(), job_.in), reads);
+      rows.transpose(
+          {{in.data(), std::max(height_.count, rows.least_in_rows), pitch * size_, nullptr},
+           {out.data(), std::max(width_.count, rows.least_out_rows), height_.piece_length() * size_, nullptr},
+           false});
+      CopyNest writes = width_.staging(height_.count, height_.piece_length());
+      writes.to = to();
+      job_.copier.copy(buffer_for<const std::byte>(out.data(), job_.out), job_.out, writes);
+    } while (advance());
   }
 
   const PermuteJob& job_;
@@ -207,12 +194,7 @@ class Transposer {
   Index size_;
   MatrixSide width_{&CopyLoop::from_step, &CopyLoop::to_step};
   MatrixSide height_{&CopyLoop::to_step, &CopyLoop::from_step};
-  Transposition patch_{};
-  std::array<Index, widest> out_offsets_;
-  Index in_pitch_ = 0;
-  bool stages_input_ = false;
-  bool stages_output_ = false;
-  bool prefetches_ = false;
+  bool is_staged_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -6,7 +6,11 @@ QKERN_INLINE I32 add_halves(I32 a, I32 b) { return vreinterpretq_s32_u16(vaddq_u
 QKERN_INLINE I32 subtract_halves(I32 a, I32 b) { return vreinterpretq_s32_u16(vsubq_u16(as_halves(a), as_halves(b))); }
 QKERN_INLINE I32 multiply_high_halves(I32 a, I32 b) {
   const uint32x4_t low = vmull_u16(vget_low_u16(as_halves(a)), vget_low_u16(as_halves(b)));
+#if defined(__aarch64__)
+  const uint32x4_t high = vmull_high_u16(as_halves(a), as_halves(b));
+#else
   const uint32x4_t high = vmull_u16(vget_high_u16(as_halves(a)), vget_high_u16(as_halves(b)));
+#endif
   return vreinterpretq_s32_u16(vuzpq_u16(vreinterpretq_u16_u32(low), vreinterpretq_u16_u32(high)).val[1]);
 }
 template <int Bits>

@@ -42,8 +42,7 @@ void yuv_row(Index n, std::byte* rgb, const std::byte* luma, const std::byte* ch
   static_assert(plane_step <= least_yuv_pixels);
   const YuvWeights weights = yuv_weights;  // A copy, which the stores cannot alias.
   alignas(32) Vectors<std::byte, 3 * int{plane_step}> planes;
-  for (Index next = 0; next < n; next += plane_step) {
-    const Index i = next + plane_step > n ? n - plane_step : next;
+  for (Index i = 0; i < n; i = next_start(i, plane_step, n)) {
     QKERN_UNROLL
     for (Index k = 0; k < plane_step; k += quad_lanes) {
       yuv_to_planes<VIsFirst>(planes.items + k, luma + i + k, chroma + i + k, weights);
@@ -55,8 +54,7 @@ void yuv_row(Index n, std::byte* rgb, const std::byte* luma, const std::byte* ch
 template <int PixelBytes>
 void nearest_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
   const ResizeSources from = resize_sources;
-  for (Index next = 0; next < n; next += lanes) {
-    const Index i = next + lanes > n ? n - lanes : next;
+  for (Index i = 0; i < n; i = next_start(i, lanes, n)) {
     store_pixels<PixelBytes>(out + i * PixelBytes, load_pixel_pairs<PixelBytes>(from.upper, from.offsets + i)[0]);
   }
 }
@@ -85,8 +83,7 @@ void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) 
   const ResizeSources from = resize_sources;
   const I32 lower_weight = splat_bits(from.lower_weight * 0x10001);
   const I32 sign = splat_bits(IsSigned ? 0x8080'8080 : 0);
-  for (Index next = 0; next < n; next += lanes) {
-    const Index i = next + lanes > n ? n - lanes : next;
+  for (Index i = 0; i < n; i = next_start(i, lanes, n)) {
     const Vectors<I32, 2> upper = load_pixel_pairs<Channels>(from.upper, from.offsets + i);
     const Vectors<I32, 2> lower = load_pixel_pairs<Channels>(from.lower, from.offsets + i);
     const Quad<I32> corners{upper[0] ^ sign, upper[1] ^ sign, lower[0] ^ sign, lower[1] ^ sign};

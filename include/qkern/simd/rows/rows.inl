@@ -1,5 +1,6 @@
 // Every row, written once over the ops. Each target includes this in its own namespace, after its ops.
 
+#include <qkern/simd/rows/overlap.inl>
 #include <qkern/simd/rows/parameter.inl>
 #include <qkern/simd/rows/steps.inl>
 #include <qkern/simd/rows/traffic.inl>

@@ -4,7 +4,7 @@
 
 #include <array>
 #include <cstddef>
-#include <cstdint>
+#include <cstring>  // For the rows, which cannot include it themselves.
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -19,27 +19,35 @@ struct CopyLoop {
 /// If the source `repeats`, it is `pattern_bytes` of one element, however long the run.
 using CopyRow = void (*)(std::byte* to, const std::byte* from, const CopyLoop& runs, Index bytes, bool repeats);
 inline constexpr Index short_run_bytes = 32;
-inline constexpr Index pattern_bytes = 64;
+inline constexpr Index pattern_bytes = 128;
 
-inline constexpr Index cache_line_bytes = 64;
+/// Takes an even number of steps. Byte i of a step's output is byte `order[i]` of its input.
+/// Each reads and writes `select_bytes_per_step`, however far it moves on.
+using SelectRow = void (*)(std::byte* to, const std::byte* from, const CopyLoop& steps, const std::byte* order);
+inline constexpr Index select_bytes_per_step = 16;
 
-/// Byte i of each step's output is byte `order[i]` of its input. A step reads and writes all 16, whatever it moves on
-/// by.
-using ByteOrder = std::array<std::uint8_t, 16>;
-using SelectRow = void (*)(std::byte* to, const std::byte* from, const CopyLoop& steps, const ByteOrder& order);
+/// The rows of a matrix: `stride` bytes apart, or, if there are `offsets`, each at its own.
+template <class Byte>
+struct MatrixRows {
+  Byte* start;
+  Index count;
+  Index stride;
+  const Index* offsets;
 
-/// Element j of input row i becomes element i of output row j. Strides and offsets are in bytes.
+  QKERN_INLINE Byte* operator[](Index row) const { return start + (offsets != nullptr ? offsets[row] : row * stride); }
+
+  /// `n` rows from `first`, without the first `skipped` bytes of each.
+  [[nodiscard]] QKERN_INLINE MatrixRows part(Index first, Index n, Index skipped) const {
+    if (offsets != nullptr) return {start + skipped, n, stride, offsets + first};
+    return {start + first * stride + skipped, n, stride, nullptr};
+  }
+};
+
+/// Element j of input row i becomes element i of output row j.
 struct Transposition {
-  const std::byte* in;
-  Index in_stride;
-  Index in_rows;
-  std::byte* out;
-  const Index* out_offsets;
-  Index out_rows;
-  bool follows_input;  // Whether to go along input rows first, or along output rows.
-  // Unless null, as many rows as the input has, to prefetch meanwhile.
-  const std::byte* next;
-  Index next_stride;
+  MatrixRows<const std::byte> in;
+  MatrixRows<std::byte> out;
+  bool prefetches;  // Whether to fetch the next line of each input row, which must be evenly spaced.
 };
 
 /// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.

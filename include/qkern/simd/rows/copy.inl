@@ -1,0 +1,39 @@
+// The row that copies and fills runs of bytes.
+
+template <Index Count>
+QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
+  if constexpr (Count < 16 * segments) {
+    std::memcpy(to, from, Count);
+  } else {
+    Vectors<Bytes, Count / (16 * segments)> x;
+    QKERN_UNROLL
+    for (int k = 0; k < Count / (16 * segments); ++k) x[k] = load_vector(from + k * 16 * segments);
+    QKERN_UNROLL
+    for (int k = 0; k < Count / (16 * segments); ++k) store_bytes(to + k * 16 * segments, x[k]);
+  }
+}
+
+inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop, Index bytes, bool repeats) {
+  constexpr Index unit = short_run_bytes;
+  const CopyLoop runs = loop;                          // A copy, which the stores cannot alias.
+  const Index moves = repeats ? 0 : -1;                // Masks each move of the source.
+  const bool prefetches = runs.from_step > 2 * bytes;  // The CPU foresees only runs that lie close.
+  for (Index i = 0; i < runs.count; ++i) {
+    std::byte* out = to + i * runs.to_step;
+    const std::byte* in = from + i * runs.from_step;
+    for (Index k = 0; prefetches && k < bytes; k += cache_line) prefetch(in, 4 * runs.from_step + k);
+
+    // A store that straddles cache lines costs two, so only the first and the last of a run may.
+    std::byte* const last = out + bytes - unit;
+    const std::byte* const last_in = in + ((bytes - unit) & moves);
+    copy_vectors<unit>(out, in);
+    const Index aligned = unit - static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % unit);
+    out += aligned;
+    in += aligned & moves;
+    for (Index n = (bytes - aligned) / (4 * unit); n > 0; --n, out += 4 * unit, in += 4 * unit & moves) {
+      copy_vectors<4 * unit>(out, in);
+    }
+    for (; out < last; out += unit, in += unit) copy_vectors<unit>(out, in);
+    copy_vectors<unit>(last, last_in);
+  }
+}
