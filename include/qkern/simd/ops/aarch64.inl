@@ -29,29 +29,22 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
 inline constexpr bool lookup_beats_line = true;
 
 /// Half of the registers hold all 256 entries. tbx leaves a lane alone if its index is beyond the 64 that it sees.
-class ByteTable {
- public:
-  QKERN_INLINE explicit ByteTable(const std::byte* entries)
-      : first_(quarter(entries)),
-        second_(quarter(entries + 64)),
-        third_(quarter(entries + 128)),
-        fourth_(quarter(entries + 192)) {}
-
-  QKERN_INLINE void look_up(std::byte* to, const std::byte* from) const {
-    const Bytes index = load_bytes(from);
-    Bytes x = vqtbl4q_u8(first_, index);
-    x = vqtbx4q_u8(x, second_, veorq_u8(index, vdupq_n_u8(64)));
-    x = vqtbx4q_u8(x, third_, veorq_u8(index, vdupq_n_u8(128)));
-    store_bytes(to, vqtbx4q_u8(x, fourth_, veorq_u8(index, vdupq_n_u8(192))));
+QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
+  const auto* entries = reinterpret_cast<const std::uint8_t*>(table);
+  const uint8x16x4_t first = vld1q_u8_x4(entries);
+  const uint8x16x4_t second = vld1q_u8_x4(entries + 64);
+  const uint8x16x4_t third = vld1q_u8_x4(entries + 128);
+  const uint8x16x4_t fourth = vld1q_u8_x4(entries + 192);
+  for (const std::byte* end = from + n; from != end; from += block, to += block) {
+    Vectors<Bytes, 2> x{load_bytes(from), load_bytes(from + 16)};
+    QKERN_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      Bytes found = vqtbl4q_u8(first, x[k]);
+      found = vqtbx4q_u8(found, second, veorq_u8(x[k], vdupq_n_u8(64)));
+      found = vqtbx4q_u8(found, third, veorq_u8(x[k], vdupq_n_u8(128)));
+      x[k] = vqtbx4q_u8(found, fourth, veorq_u8(x[k], vdupq_n_u8(192)));
+    }
+    store_bytes(to, x[0]);
+    store_bytes(to + 16, x[1]);
   }
-
- private:
-  QKERN_INLINE static uint8x16x4_t quarter(const std::byte* from) {
-    return vld1q_u8_x4(reinterpret_cast<const std::uint8_t*>(from));
-  }
-
-  uint8x16x4_t first_;
-  uint8x16x4_t second_;
-  uint8x16x4_t third_;
-  uint8x16x4_t fourth_;
-};
+}

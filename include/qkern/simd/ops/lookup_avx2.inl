@@ -2,32 +2,26 @@
 
 inline constexpr bool lookup_beats_line = false;
 
-class ByteTable {
- public:
-  QKERN_INLINE explicit ByteTable(const std::byte* entries) : entries_(entries) {}
+QKERN_INLINE Bytes among_sixteen(const std::byte* entries, Bytes index) {
+  return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_half(entries)), index);
+}
 
-  /// A shuffle picks among 16 entries, or gives zero if the index has its top bit set. Bits 4 to 6 then pick among
-  /// those.
-  QKERN_INLINE void look_up(std::byte* to, const std::byte* from) const {
-    const Bytes index = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+/// A shuffle gives zero if the index has its top bit set, which picks a half of the table. Bits 6 to 4 pick by blends.
+QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
+  for (Index i = 0; i < n; i += quad_lanes) {
+    const Bytes index = load_vector(from + i);
     const Bytes flipped = index ^ _mm256_set1_epi8(-128);
     Vectors<Bytes, 8> x;
     QKERN_UNROLL
-    for (int k = 0; k < 8; ++k) x[k] = _mm256_shuffle_epi8(row(k), index) | _mm256_shuffle_epi8(row(k + 8), flipped);
+    for (int k = 0; k < 8; ++k)
+      x[k] = among_sixteen(table + Index{16} * k, index) | among_sixteen(table + Index{16} * (k + 8), flipped);
     Bytes choice = index;
     QKERN_UNROLL
-    for (int half = 4; half > 0; half /= 2) {
+    for (int level = 2; level >= 0; --level) {
       choice = _mm256_add_epi8(choice, choice);
       QKERN_UNROLL
-      for (int k = 0; k < half; ++k) x[k] = _mm256_blendv_epi8(x[k], x[k + half], choice);
+      for (int k = 0; k < 1 << level; ++k) x[k] = _mm256_blendv_epi8(x[k], x[k + (1 << level)], choice);
     }
-    store_bytes(to, x[0]);
+    store_bytes(to + i, x[0]);
   }
-
- private:
-  [[nodiscard]] QKERN_INLINE Bytes row(Index k) const {
-    return _mm256_broadcastsi128_si256(load_half(entries_ + 16 * k));
-  }
-
-  const std::byte* entries_;
-};
+}

@@ -26,14 +26,16 @@ struct Screen {
   /// Stores `screened_length` codes from place `first` on, and says whether they can be trusted.
   template <class Format>
   QKERN_INLINE bool encode(typename Format::Storage* codes, const float* in, Index first) const {
+    const F32* factor = factors.items + to_size(first) / lanes;
+    const F32* addend = addends.items + to_size(first) / lanes;
     I32 least = splat(-1);
     QKERN_UNROLL
     for (Index i = 0; i < screened_length; i += quad_lanes) {
       Quad<I32> x;
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) {
-        const int at = Length == lanes ? 0 : static_cast<int>(to_size(first) / lanes + to_size(i / lanes + k));
-        x[k] = truncate(multiply_add(load(in + i + k * lanes), factors[at], addends[at]));
+        const Index at = Length == lanes ? 0 : i / lanes + k;
+        x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[at], addend[at]));
         least = i + k == 0 ? x[k] : min_unsigned_halves(least, x[k]);
       }
       store_high_halves(codes + i, clamped_halves<Format>(high_halves(x[0], x[1])),

@@ -1,8 +1,7 @@
 // The rows that look up 8-bit codes in a table, or stand in for one.
 
-inline void lookup_row(Index n, std::byte* out, const std::byte* in, const std::byte* entries) {
-  const ByteTable table(entries);
-  for (Index i = 0; i < n; i += quad_lanes) table.look_up(out + i, in + i);
+inline void lookup_row(Index n, std::byte* out, const std::byte* in, const std::byte* table) {
+  look_up(n, out, in, table);
 }
 
 /// The caller bounds the line, so every result converts, and checks all 256 of them, so it may be fused or not.

@@ -77,7 +77,7 @@ class SplitReciprocal {
 
   QKERN_INLINE Quad<F32> operator()(Quad<F32> x, Index /*i*/) const {
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = multiply_add(x[k], splat(high_), rounded_product(x[k], splat(low_)));
+    for (int k = 0; k < 4; ++k) x[k] = multiply_add(x[k], splat(high_), x[k] * splat(low_));
     return x;
   }
 
