@@ -50,4 +50,10 @@ extern const Implementation reference;
 /// qkern's call for a problem, on the context's target and threads.
 Run prepare_qkern(const Problem& problem, const Context& context = {});
 
+/// The name of the target that qkern picks here.
+const char* target_name();
+
+/// A memcpy that moves the same traffic: half of the bytes read plus written.
+Run prepare_memcpy(const Problem& problem);
+
 }  // namespace qkern::bench

@@ -1,115 +1,93 @@
-#include <benchmark/benchmark.h>
-#include <qkern/kernels/target.hpp>
+#include "options.hpp"
 
-#include "implementation.hpp"
-#include "ratio_table.hpp"
-#include "workloads.hpp"
-
-#include <algorithm>
+#include <charconv>
 #include <cstdio>
-#include <map>
-#include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 namespace qkern::bench {
 namespace {
 
-/// A workload's data and prepared runs. They are made when first timed, so that a filter skips their cost.
-class Fixture {
- public:
-  explicit Fixture(const Workload& workload) : name_(workload.name), problem_(workload) {
-    reference.prepare(problem_)();
-    const auto output = problem_.out_view().buffer();
-    expected_.assign(output.begin(), output.end());
+constexpr const char* usage = R"(usage: benchmarks/run [options]
+Times each workload beside its peers, and prints qkern's speed as a multiple of each one's.
+
+  --filter TEXT       Only the workloads whose names hold TEXT.
+  --most-elements N   Shrink larger workloads to N elements.
+  --markdown          Print the table as Markdown.
+  --chart FILE.svg    Draw a chart too.
+  --out FILE.json     Write Google Benchmark's results too.
+  --benchmark_*       Any of Google Benchmark's flags.
+
+  --sweep             Instead, time variations of each workload, and print the cliffs.
+  --threads N         Instead, time N threads against one.
+  --task-work N       With --threads: the executors' least_task_work().
+)";
+
+template <class Integer>
+Integer at_least(Integer least, const std::string& flag, const std::string& text) {
+  Integer value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || *end != '\0' || value < least) {
+    throw std::runtime_error(flag + " needs a whole number of at least " + std::to_string(least));
   }
+  return value;
+}
 
-  [[nodiscard]] const Problem& problem() const { return problem_; }
-
-  /// Throws if the implementation's output is wrong.
-  const Run& checked_run(const Implementation& implementation) {
-    Run& run = runs_[implementation.name];
-    if (run) return run;
-    run = implementation.prepare(problem_);
-    std::ranges::fill(problem_.out_view().buffer(), std::byte{0x55});
-    run();
-    if (implementation.check != Check::None &&
-        !problem_.output_matches(expected_, implementation.check == Check::Exact)) {
-      throw std::runtime_error(name_ + "/" + implementation.name + " does not give the reference's output");
-    }
-    return run;
-  }
-
- private:
-  std::string name_;
-  Problem problem_;
-  std::vector<std::byte> expected_;
-  std::map<std::string, Run> runs_;
-};
-
-void register_workload(const Workload& workload) {
-  const auto fixture = std::make_shared<std::unique_ptr<Fixture>>();
-  for (const Implementation* implementation : Implementation::all()) {
-    if (!implementation->supports(workload.operation, workload.in, workload.out)) continue;
-    const auto time = [&workload, implementation, fixture](benchmark::State& state) {
-      if (*fixture == nullptr) *fixture = std::make_unique<Fixture>(workload);
-      const Run& run = (*fixture)->checked_run(*implementation);
-      if (implementation != &reference) run();  // Other benchmarks have had the cache since the last repetition.
-      for ([[maybe_unused]] const auto iteration : state) {
-        run();
-        benchmark::ClobberMemory();
-      }
-      state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>((*fixture)->problem().traffic()));
+Options parse(std::span<char*> arguments) {
+  Options options;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string argument = *next++;
+    const std::string flag = argument.substr(0, argument.find('='));
+    const auto value = [&]() -> std::string {
+      if (flag != argument) return argument.substr(flag.size() + 1);
+      if (next == arguments.end()) throw std::runtime_error(flag + " needs a value");
+      return *next++;
     };
-    benchmark::RegisterBenchmark((workload.name + "/" + implementation->name).c_str(), time);
-  }
-}
-
-/// Our defaults come first, so that the user's flags override them.
-std::vector<std::string> benchmark_flags(int argc, char** argv) {
-  std::vector<std::string> flags = {argv[0], "--benchmark_repetitions=7", "--benchmark_min_time=0.04",
-                                    "--benchmark_enable_random_interleaving=true"};
-  for (int i = 1; i < argc; ++i) {
-    const std::string flag = argv[i];
-    if (flag == "--out" && i + 1 == argc) throw std::runtime_error("--out needs a file name");
-    if (flag == "--out" || flag.starts_with("--out=")) {
-      flags.push_back("--benchmark_out=" + (flag == "--out" ? argv[++i] : flag.substr(6)));
+    if (flag == "--filter") {
+      options.filter = value();
+    } else if (flag == "--most-elements") {
+      options.most_elements = at_least(Index{16}, flag, value());
+    } else if (argument == "--markdown") {
+      options.style = Style::Markdown;
+    } else if (flag == "--chart") {
+      options.chart_file = value();
+    } else if (flag == "--out") {
+      options.benchmark_flags.push_back("--benchmark_out=" + value());
+    } else if (flag.starts_with("--benchmark_")) {
+      options.benchmark_flags.push_back(argument);
+    } else if (argument == "--sweep") {
+      options.sweeps = true;
+    } else if (flag == "--threads") {
+      options.threads = at_least(2, flag, value());
+    } else if (flag == "--task-work") {
+      options.task_work = at_least(Index{1}, flag, value());
     } else {
-      flags.push_back(flag);
+      throw std::runtime_error("unknown argument " + argument + ". See --help");
     }
   }
-  return flags;
-}
-
-int run_benchmarks(std::vector<std::string> flags) {
-  const bool wants_other_output = std::ranges::any_of(flags, [](const std::string& flag) {
-    return flag.starts_with("--benchmark_format") || flag.starts_with("--benchmark_list_tests");
-  });
-  std::vector<char*> arguments;
-  arguments.reserve(flags.size());
-  for (std::string& flag : flags) arguments.push_back(flag.data());
-  int count = static_cast<int>(arguments.size());
-  benchmark::Initialize(&count, arguments.data());
-  if (count > 1) throw std::runtime_error(std::string("unknown argument ") + arguments[1]);
-
-  benchmark::AddCustomContext("qkern_target", name(*selected_target()));
-  for (const Workload& workload : workloads()) register_workload(workload);
-  RatioTable table;
-  const std::size_t matched =
-      wants_other_output ? benchmark::RunSpecifiedBenchmarks() : benchmark::RunSpecifiedBenchmarks(&table);
-  benchmark::Shutdown();
-  return matched > 0 ? 0 : 2;
+  const bool compares_peers = !options.chart_file.empty() || !options.benchmark_flags.empty();
+  if (int{options.sweeps} + int{options.threads > 1} + int{compares_peers} > 1) {
+    throw std::runtime_error("--sweep and --threads go neither together, nor with --chart, --out or --benchmark_*");
+  }
+  return options;
 }
 
 }  // namespace
 }  // namespace qkern::bench
 
-int main(int argc, char** argv) {
-  try {
-    return qkern::bench::run_benchmarks(qkern::bench::benchmark_flags(argc, argv));
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "error: %s\n", error.what());
-    return 2;
+int main(int argc, char** argv) try {
+  using namespace qkern::bench;
+  const std::span arguments(argv + 1, argv + argc);
+  for (const std::string argument : arguments) {
+    if (argument != "--help" && argument != "-h") continue;
+    std::fputs(usage, stdout);
+    return 0;
   }
+  const Options options = parse(arguments);
+  (options.sweeps ? find_cliffs : options.threads > 1 ? compare_threads : compare_with_peers)(options);
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 2;
 }

@@ -37,8 +37,10 @@ Buffer buffer_for(const TensorInfo& info, Index misalignment) {
 }  // namespace
 
 Buffer::Buffer(std::size_t size, std::size_t offset) {
-  const std::size_t whole = (size + offset) / 64 * 64 + 128;  // The spare is for XNNPACK, which reads past the end.
-  data_.reset(static_cast<std::byte*>(std::aligned_alloc(64, whole)));
+  constexpr std::size_t page = 4096;
+  constexpr std::size_t spare = 64;  // XNNPACK reads past the end.
+  const std::size_t whole = (offset + size + spare + page - 1) / page * page;
+  data_.reset(static_cast<std::byte*>(std::aligned_alloc(page, whole)));
   if (data_ == nullptr) throw std::bad_alloc();
   std::memset(data_.get(), 0, whole);
   bytes_ = {data_.get() + offset, size};

@@ -12,7 +12,7 @@
 
 namespace qkern::bench {
 
-/// Zeroed bytes that start `offset` past a cache line.
+/// Zeroed bytes that start `offset` past a page boundary, so that their place in the caches is the same in every run.
 class Buffer {
  public:
   explicit Buffer(std::size_t size, std::size_t offset = 0);

@@ -58,7 +58,7 @@ struct Workload {
   Operation operation;
   TensorInfo in;
   TensorInfo out;
-  Index misalignment = 0;  ///< Both buffers start this many elements past a cache line.
+  Index misalignment = 0;  ///< Both buffers start this many elements past a page boundary.
 };
 
 const std::vector<Workload>& workloads();

@@ -3,11 +3,12 @@
 #include <Eigen/Core>
 #include <unsupported/Eigen/CXX11/Tensor>
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <utility>
 
-namespace qkern::bench {
+namespace qkern::bench::eigen_peer {
 namespace {
 
 using enum DataType;
@@ -93,24 +94,47 @@ Run pad(const Problem& p) {
   };
 }
 
-Run layer_norm(const Problem& p) {
-  return [&p] {
-    using Row = Eigen::Map<const Eigen::ArrayXf>;
-    const LayerNorm& norm = *p.as<LayerNorm>();
-    const Eigen::Index n = p.in().shape[1];
-    for (Eigen::Index first = 0; first < p.in().element_count(); first += n) {
-      const Row x(p.in_data<float>() + first, n);
-      const float mean = x.mean();
-      const float inverse = 1 / std::sqrt((x - mean).square().mean() + norm.epsilon);
-      Eigen::Map<Eigen::ArrayXf>(p.out_data<float>() + first, n) =
-          (x - mean) * inverse * Row(norm.gamma.data(), n) + Row(norm.beta.data(), n);
+using Row = Eigen::Map<const Eigen::ArrayXf>;
+using OutRow = Eigen::Map<Eigen::ArrayXf>;
+
+/// Calls `normalize(y, x, index)` for each stretch of `length` elements.
+template <class Normalize>
+Run for_each_row(const Problem& p, Eigen::Index length, const Normalize& normalize) {
+  return [&p, length, normalize] {
+    for (Eigen::Index i = 0; i < p.in().element_count() / length; ++i) {
+      normalize(OutRow(p.out_data<float>() + i * length, length), Row(p.in_data<float>() + i * length, length),
+                static_cast<std::size_t>(i));
     }
   };
 }
 
+Run normalize(const Problem& p) {
+  const Eigen::Index n = p.in().shape[p.in().shape.rank() - 1];
+  if (const auto* norm = p.as<LayerNorm>()) {
+    return for_each_row(p, n, [norm, n](OutRow y, const Row& x, std::size_t /*index*/) {
+      const float mean = x.mean();
+      const float inverse = 1 / std::sqrt((x - mean).square().mean() + norm->epsilon);
+      y = (x - mean) * inverse * Row(norm->gamma.data(), n) + Row(norm->beta.data(), n);
+    });
+  }
+  if (const auto* norm = p.as<RmsNorm>()) {
+    return for_each_row(p, n, [norm, n](OutRow y, const Row& x, std::size_t /*index*/) {
+      y = x * (1 / std::sqrt(x.square().mean() + norm->epsilon)) * Row(norm->gamma.data(), n);
+    });
+  }
+  if (const auto* norm = p.as<InstanceNorm>()) {
+    return for_each_row(p, p.in().shape[2] * n, [norm](OutRow y, const Row& x, std::size_t channel) {
+      const float mean = x.mean();
+      const float factor = norm->gamma[channel] / std::sqrt((x - mean).square().mean() + norm->epsilon);
+      y = (x - mean) * factor + norm->beta[channel];
+    });
+  }
+  return for_each_row(p, n, [](OutRow y, const Row& x, std::size_t /*index*/) { y = x * (1 / x.matrix().norm()); });
+}
+
 bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo& out) {
   if (const auto* by = std::get_if<Pad>(&operation)) return by->mode == PadMode::Constant;
-  if (!is_one_of<Convert>(operation)) return is_one_of<Permute, LayerNorm>(operation);
+  if (!is_one_of<Convert>(operation)) return is_one_of<Permute, LayerNorm, RmsNorm, L2Norm, InstanceNorm>(operation);
   return !in.quantization.has_axis && !out.quantization.has_axis && out.type != Float8E4M3FN &&
          (in.type == Float32 || out.type == Float32);
 }
@@ -119,10 +143,10 @@ Run prepare(const Problem& p) {
   const bool is_f32 = p.in().type == Float32;
   if (p.as<Permute>() != nullptr) return is_f32 ? permute<float>(p) : permute<std::uint8_t>(p);
   if (p.as<Pad>() != nullptr) return is_f32 ? pad<float>(p) : pad<std::uint8_t>(p);
-  return p.as<LayerNorm>() != nullptr ? layer_norm(p) : convert(p);
+  return normalizes(p.operation()) ? normalize(p) : convert(p);
 }
 
 const Implementation eigen("eigen", Check::WithinOneCode, supports, prepare);
 
 }  // namespace
-}  // namespace qkern::bench
+}  // namespace qkern::bench::eigen_peer

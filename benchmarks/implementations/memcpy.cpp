@@ -4,16 +4,13 @@
 #include <memory>
 
 namespace qkern::bench {
-namespace {
 
-/// Moves the same traffic: half of the bytes read plus written.
-Run prepare(const Problem& problem) {
+Run prepare_memcpy(const Problem& problem) {
   const auto from = std::make_shared<Buffer>(problem.traffic() / 2);
   const auto to = std::make_shared<Buffer>(problem.traffic() / 2);
   return [from, to] { std::memcpy(to->bytes().data(), from->bytes().data(), from->bytes().size()); };
 }
 
-const Implementation copy("memcpy", Check::None, Implementation::anything, prepare);
+const Implementation copy("memcpy", Check::None, Implementation::anything, prepare_memcpy);
 
-}  // namespace
 }  // namespace qkern::bench

@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-namespace qkern::bench {
+namespace qkern::bench::onednn_peer {
 namespace {
 
 using dnnl::memory;
@@ -81,21 +81,29 @@ Run layer_norm(const Problem& p) {
                   {DNNL_ARG_SHIFT, wrap(row, norm.beta.data())}});
 }
 
+Run softmax(const Problem& p) {
+  const memory source = wrap(p.in(), p.in_data<void>());
+  const dnnl::softmax_forward::desc desc(dnnl::prop_kind::forward_inference, source.get_desc(), 1);
+  return execute(dnnl::softmax_forward({desc, engine()}),
+                 {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, wrap(p.out(), p.out_data<void>())}});
+}
+
 /// It has no pad and no 4-bit or 16-bit codes. Its narrow floats are slow generic code on AVX2, which is no baseline.
 bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo& out) {
   const auto is_native = [](DataType type) {
     return type == Float32 || type == QAsymmU8 || type == QAsymmS8 || type == QSymmS8;
   };
-  return is_one_of<Convert, Permute, LocalResponseNorm, LayerNorm>(operation) && is_native(in.type) &&
+  return is_one_of<Convert, Permute, LocalResponseNorm, LayerNorm, Softmax>(operation) && is_native(in.type) &&
          is_native(out.type);
 }
 
 Run prepare(const Problem& p) {
   if (p.as<LocalResponseNorm>() != nullptr) return lrn(p);
+  if (p.as<Softmax>() != nullptr) return softmax(p);
   return p.as<LayerNorm>() != nullptr ? layer_norm(p) : reorder(p);
 }
 
 const Implementation onednn("onednn", Check::WithinOneCode, supports, prepare);
 
 }  // namespace
-}  // namespace qkern::bench
+}  // namespace qkern::bench::onednn_peer

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <vector>
 
-namespace qkern::bench {
+namespace qkern::bench::opencv_peer {
 namespace {
 
 /// Resize, split, and one scaled conversion per plane, straight into place. That does less work than adding the border
@@ -46,4 +46,4 @@ bool supports(const Operation& operation, const TensorInfo& /*in*/, const Tensor
 const Implementation opencv("opencv", Check::WithinOneCode, supports, prepare);
 
 }  // namespace
-}  // namespace qkern::bench
+}  // namespace qkern::bench::opencv_peer

@@ -70,7 +70,9 @@ struct Call {
     pipeline << Standardize{2, std::span(CameraJob::mean).first(channels),
                             std::span(CameraJob::stddev).first(channels)};
     if (!job.letterboxes) pipeline << Pad{.after = {shape[1] - in.info().shape[0], 0, 0}};
-    pipeline << Permute{2, 0, 1} << to<DataType::QAsymmS8>(out.info().quantization);
+    pipeline << Permute{2, 0, 1};
+    if (out.info().type == DataType::QAsymmS8) pipeline << to<DataType::QAsymmS8>(out.info().quantization);
+    if (out.info().type == DataType::QAsymmU8) pipeline << to<DataType::QAsymmU8>(out.info().quantization);
     const Result<Plan> plan = pipeline.plan(context, fusion);
     if (!plan.ok()) throw std::runtime_error(plan.status().message());
     const auto workspace = std::make_shared<Buffer>(plan->workspace_bytes());
@@ -102,5 +104,7 @@ const Implementation reference("reference", Check::Exact, Implementation::anythi
 Run prepare_qkern(const Problem& problem, const Context& context) {
   return prepare_call(problem, context, context.target == Target::Reference ? Fusion::Off : Fusion::On);
 }
+
+const char* target_name() { return name(*selected_target()); }
 
 }  // namespace qkern::bench

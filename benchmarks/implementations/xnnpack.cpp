@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace qkern::bench {
+namespace qkern::bench::xnnpack_peer {
 namespace {
 
 using enum DataType;
@@ -50,19 +50,29 @@ xnn_operator_t pad(const Problem& p) {
   return op;
 }
 
+xnn_operator_t softmax(const Problem& p) {
+  const auto rows = static_cast<std::size_t>(p.in().shape[0]);
+  const auto n = static_cast<std::size_t>(p.in().shape[1]);
+  xnn_operator_t op = nullptr;
+  require(xnn_create_softmax_nc_f32(n, n, n, 0, &op));
+  require(xnn_setup_softmax_nc_f32(op, rows, p.in_data<float>(), p.out_data<float>(), nullptr));
+  return op;
+}
+
 bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo& out) {
   if (const auto* by = std::get_if<Pad>(&operation)) return by->mode == PadMode::Constant;
-  if (!std::holds_alternative<Convert>(operation)) return false;
+  if (!is_one_of<Convert>(operation)) return is_one_of<Softmax>(operation);
   return in.type == Float32 ? out.type == QAsymmS8 || out.type == Float16 : in.type == QAsymmS8 && out.type == Float32;
 }
 
 Run prepare(const Problem& p) {
   require(xnn_initialize(nullptr));
-  const std::shared_ptr<xnn_operator> op(p.as<Pad>() != nullptr ? pad(p) : convert(p), xnn_delete_operator);
+  const auto create = p.as<Pad>() != nullptr ? pad : p.as<Softmax>() != nullptr ? softmax : convert;
+  const std::shared_ptr<xnn_operator> op(create(p), xnn_delete_operator);
   return [op] { require(xnn_run_operator(op.get(), nullptr)); };
 }
 
 const Implementation xnnpack("xnnpack", Check::WithinOneCode, supports, prepare);
 
 }  // namespace
-}  // namespace qkern::bench
+}  // namespace qkern::bench::xnnpack_peer
