@@ -24,7 +24,7 @@ TEST_SUITE("target") {
       detail::for_each_data_type([&]<DataType Type>() {
         const bool is_simd = context.target != Target::Reference;
         CHECK_EQ(detail::decode_rows<Codec<Type>>(context.target).uniform != nullptr, is_simd);
-        CHECK_EQ(detail::encode_rows<Codec<Type>>(context.target, {}).varying != nullptr, is_simd);
+        CHECK_EQ(detail::encode_rows<Codec<Type>>(context.target, {}).uniform != nullptr, is_simd);
       });
     }
   }

@@ -58,7 +58,7 @@ class BlockParameters {
     if (quantization_.f16_scales.empty()) {
       scales = spread(quantization_.scales, unit, first, count, scales_.data());
     } else {
-      Table<std::uint16_t> table;
+      ParameterTable<std::uint16_t> table;
       const auto* halves = spread(quantization_.f16_scales, unit, first, count, table.data());
       const float one = 1;
       const std::int32_t zero = 0;
@@ -70,19 +70,6 @@ class BlockParameters {
   }
 
  private:
-  template <class T>
-  using Table = Tile<T, tile_length + block>;
-
-  /// Writes in chunks of a fixed size, which compile to vector stores. A table has room for the excess.
-  template <class T>
-  static void repeat(T value, Index n, T* to) {
-    constexpr Index chunk = 16;
-    for (Index i = 0; i < n; i += chunk) {
-      QKERN_UNROLL
-      for (Index k = 0; k < chunk; ++k) to[i + k] = value;
-    }
-  }
-
   const std::int32_t* zero_points(Index unit, Index first, Index count) {
     if (!quantization_.zero_points.empty())
       return spread(quantization_.zero_points, unit, first, count, zero_points_.data());
@@ -130,8 +117,8 @@ class BlockParameters {
   Index per_block_ = 1;  // How many parameters a block has, and a line: all the blocks along the axis.
   Index per_line_ = 0;
   Index shared_zero_points_ = 0;  // How many places of the table hold the one zero point.
-  Table<float> scales_;
-  Table<std::int32_t> zero_points_;
+  ParameterTable<float> scales_;
+  ParameterTable<std::int32_t> zero_points_;
 };
 
 /// The parameters of a tensor that is not empty, of any kind.

@@ -18,6 +18,20 @@ struct Channels {
   static Channels along(const Shape& shape, int axis) { return {shape[axis], step_along(shape, axis)}; }
 };
 
+/// A tile of parameters, with room for what `repeat` writes beyond it.
+template <class T>
+using ParameterTable = Tile<T, tile_length + block>;
+
+/// Writes `n` copies or a few more, in chunks of a fixed size, which compile to vector stores.
+template <class T>
+void repeat(T value, Index n, T* to) {
+  constexpr Index chunk = 8;
+  for (Index i = 0; i < n; i += chunk) {
+    QKERN_UNROLL
+    for (Index k = 0; k < chunk; ++k) to[i + k] = value;
+  }
+}
+
 /// One value per channel, or one for all, spread out to one per position.
 template <class T>
 class Spread {
@@ -51,12 +65,11 @@ class Spread {
   }
 
  private:
-  void fill_table(Index phase, Index n) {
+  QKERN_NOINLINE void fill_table(Index phase, Index n) {
     const Index step = values_ != nullptr ? channels_.step : n;
     Index channel = phase / step;
-    for (Index i = 0, end = step - phase % step; i < n; end += step) {
-      const T value = *of_channel(channel);
-      for (; i < std::min(end, n); ++i) table_.data()[i] = value;
+    for (Index i = 0, end = step - phase % step; i < n; i = end, end += step) {
+      repeat(*of_channel(channel), std::min(end, n) - i, table_.data() + i);
       if (++channel == channels_.count) channel = 0;
     }
   }
@@ -66,7 +79,7 @@ class Spread {
   Channels channels_;
   Index total_;
   bool has_table_ = false;
-  Tile<T> table_;
+  ParameterTable<T> table_;
 };
 
 /// The two parameter arrays of a row, such as scales and zero points.
@@ -92,7 +105,7 @@ class ChannelParameters {
   /// The longest piece from `position`, of at most `n` elements, that one call of a row can take.
   Piece at(Index position, Index n) {
     if (channels_.count == 1) return uniform(0, n);
-    if (channels_.step >= long_run) {
+    if (channels_.step >= 2 * long_run) {
       return uniform(position / channels_.step % channels_.count,
                      std::min(n, channels_.step - position % channels_.step));
     }

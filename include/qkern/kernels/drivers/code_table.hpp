@@ -67,7 +67,7 @@ void convert_by_table(const Tensor<const std::byte>& in, const Tensor<std::byte>
   const Line line{slope, static_cast<float>(to.zero_point) - slope * static_cast<float>(from.zero_point)};
   const LineRow line_row = line_row_for(target, in.type.lowest < 0, out.type.lowest < 0);
   const bool is_line = line_row != nullptr && reproduces(line_row, line, table);
-  share_positions(executor, out, 1, [&](Index first, Index end) {
+  share_positions(executor, out, is_line ? 1 : 2, [&](Index first, Index end) {
     if (is_line) return map_codes(line_row, line, end - first, out.data + first, in.data + first);
     map_codes(lookup_row_for(target), table.data(), end - first, out.data + first, in.data + first);
   });

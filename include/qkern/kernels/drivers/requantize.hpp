@@ -61,7 +61,7 @@ class RescaleTables {
  public:
   /// Sets places `first` to `last - 1`. Place 0 starts afresh.
   void fill(Index first, Index last, const CodeMapping& mapping) {
-    const std::int32_t left = std::clamp(mapping.ratio.shift, 0, 31);
+    const std::int32_t left = std::clamp<std::int32_t>(mapping.ratio.shift, 0, 31);
     const bool has_room = -rescale_limit < mapping.zero_point && mapping.zero_point < rescale_limit;
     const std::int64_t room = has_room ? (rescale_limit >> left) - std::max(mapping.offset, -mapping.offset) : 0;
     room_ = first == 0 ? room : std::min(room_, room);
@@ -69,7 +69,8 @@ class RescaleTables {
       offsets_.data()[i] = static_cast<std::int32_t>(mapping.offset);
       left_shifts_.data()[i] = left;
       multipliers_.data()[i] = mapping.ratio.multiplier;
-      right_shifts_.data()[i] = -std::clamp(mapping.ratio.shift, -31, 0);  // 31 already leaves 0 of what fits a row.
+      right_shifts_.data()[i] =
+          -std::clamp<std::int32_t>(mapping.ratio.shift, -31, 0);  // 31 already leaves 0 of what fits a row.
       zero_points_.data()[i] = mapping.zero_point;
     }
   }

@@ -150,8 +150,8 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
 inline constexpr bool conversions_saturate = false;
 
 #include <qkern/simd/ops/derived.inl>
-#include <qkern/simd/ops/lookup_avx2.inl>
 #include <qkern/simd/ops/lanes_avx2.inl>
+#include <qkern/simd/ops/lookup_avx2.inl>
 #include <qkern/simd/ops/pixels_avx2.inl>
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/rows/rows.inl>
