@@ -15,9 +15,10 @@ struct EigenTensorLayout {
   static_assert(rank <= max_rank, "qkern: a tensor has at most 8 axes");
 
   static Shape shape(const Object& object) {
-    Shape shape;
-    for (int axis = 0; axis < rank; ++axis) shape.push_back(object.dimensions()[static_cast<std::size_t>(axis)]);
-    return shape;
+    // The axes are constants, since some of these types take a signed one, and others an unsigned one.
+    return [&]<int... Axes>(std::integer_sequence<int, Axes...>) {
+      return Shape{object.dimension(Axes)...};
+    }(std::make_integer_sequence<int, rank>());
   }
 
   static Dims strides(const Object& object) {
