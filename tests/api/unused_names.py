@@ -30,7 +30,8 @@ def place_of(cursor: Cursor) -> Place:
 
 
 def is_callers_business(member: Cursor) -> bool:
-    if member.access_specifier == AccessSpecifier.PRIVATE:
+    owner = member.semantic_parent  # A definition may lie outside it.
+    if member.access_specifier == AccessSpecifier.PRIVATE or (owner and owner.spelling.startswith("detail")):
         return False
     if kind_of(member) not in FUNCTIONS:
         return True

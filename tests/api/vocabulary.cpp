@@ -9,6 +9,8 @@ namespace pin {
 
 using namespace qkern;
 
+static_assert(QKERN_VERSION == QKERN_VERSION_MAJOR * 10000 + QKERN_VERSION_MINOR * 100 + QKERN_VERSION_PATCH);
+
 static_assert(count_up(DataType::Float32, DataType::Float16, DataType::BFloat16, DataType::QAsymmU8, DataType::QAsymmS8,
                        DataType::QSymmS8, DataType::QSymmS16, DataType::QAsymmS16, DataType::Signed32,
                        DataType::Boolean, DataType::QAsymmU16, DataType::QAsymmU4, DataType::QAsymmS4,

@@ -23,7 +23,7 @@ enum class Rescaling : std::uint8_t {
   ThroughFloat,      ///< Dequantize to f32, and then quantize.
   FixedPointDouble,  ///< An integer multiplier and shift, each rounded, as in gemmlowp and TFLite.
   FixedPointSingle,  ///< The same with one rounding, as in TFLite built with TFLITE_SINGLE_ROUNDING.
-  Xnnpack,  ///< The fixed-point rule that LiteRT's default kernels pick for the two types; see docs/types.md.
+  Xnnpack,           ///< The fixed-point rule that LiteRT's default kernels pick for the two types.
 };
 
 /// What an 8-bit float does with a value beyond its range.
