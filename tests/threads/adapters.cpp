@@ -4,25 +4,13 @@
 #include <qkern/threads/openmp.hpp>
 #endif
 
+#include "allocations.hpp"
 #include "threads/cases.hpp"
 
 #include <atomic>
-#include <cstdlib>
-#include <new>
+#include <chrono>
+#include <set>
 #include <thread>
-
-namespace {
-thread_local long allocations = 0;
-}
-
-// Not inlined, or g++ would see free() release what operator new gave, and warn.
-[[gnu::noinline]] void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 namespace qkern::test {
 namespace {
@@ -42,11 +30,38 @@ bool runs_each_task(Executor& executor, int count) {
   return std::ranges::count(threads_of(executor, count), std::thread::id{}) == 0;
 }
 
+/// Holds each task until all have started, so that no thread can run two. Otherwise the caller might run them all.
+class SideBySide final : public Executor {
+ public:
+  explicit SideBySide(Executor& executor) : Executor(executor.least_task_work()), executor_(executor) {}
+
+  [[nodiscard]] int concurrency() const noexcept override { return executor_.concurrency(); }
+
+  void run(int count, Task task) noexcept override {
+    std::atomic<int> started = 0;
+    const auto held = [&](int index) {
+      const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+      for (++started; started < count && std::chrono::steady_clock::now() < deadline;) std::this_thread::yield();
+      task(index);
+    };
+    executor_.run(count, {[](const void* job, int index) { (*static_cast<decltype(&held)>(job))(index); }, &held});
+  }
+
+ private:
+  Executor& executor_;
+};
+
+bool uses_every_thread(Executor& executor) {
+  SideBySide side_by_side(executor);
+  const std::vector<std::thread::id> ids = threads_of(side_by_side, executor.concurrency());
+  const std::set distinct(ids.begin(), ids.end());
+  return distinct.size() == ids.size() && distinct.contains(std::this_thread::get_id()) && !distinct.contains({});
+}
+
 void require_contract(Executor& executor) {
   REQUIRE_EQ(executor.concurrency(), 4);
+  CHECK(uses_every_thread(executor));
   for (int count = 0; count <= 4; ++count) CHECK(runs_each_task(executor, count));
-  const std::vector<std::thread::id> ids = threads_of(executor, 4);
-  CHECK_EQ(std::ranges::count(ids, std::this_thread::get_id()), 1);
 
   std::atomic<int> completed = 0;
   {
@@ -60,7 +75,8 @@ void require_contract(Executor& executor) {
   CHECK_EQ(completed.load(), 60);
 }
 
-void require_same_bytes(Executor& executor) {
+void require_same_bytes(Executor& adapter) {
+  SideBySide executor(adapter);
   for (const split::Case& kind : split::cases) {
     INFO(std::string(kind.name));
     for_trials(20, [&](Random& random) {
@@ -103,6 +119,21 @@ TEST_CASE("Eigen: all the pool's threads can call it at once") {
   }
   done.Wait();
   CHECK_EQ(completed.load(), 2);
+}
+
+TEST_CASE("Eigen: calls finish while the pool is busy, and the executor outlives what it has queued") {
+  Eigen::ThreadPool pool(1);
+  Eigen::Notification released;
+  pool.Schedule([&] { released.Wait(); });
+  {
+    EigenExecutor executor(pool);
+    for (int i = 0; i < 100; ++i) {  // More calls than the executor has room to queue.
+      CHECK_EQ(std::ranges::count(threads_of(executor, 2), std::this_thread::get_id()), 2);
+    }
+    released.Notify();
+  }
+  EigenExecutor executor(pool);
+  for (int i = 0; i < 100; ++i) REQUIRE(uses_every_thread(executor));
 }
 
 TEST_CASE("Eigen: running allocates nothing") {

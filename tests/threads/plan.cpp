@@ -1,25 +1,13 @@
 // Several threads run one plan at once, each with its own workspace, and none of them allocates.
 #include <qkern/pipeline.hpp>
 
+#include "allocations.hpp"
+
 #include <array>
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
-#include <new>
 #include <thread>
 #include <vector>
-
-namespace {
-thread_local int allocations = 0;
-}
-
-void* operator new(std::size_t size) {
-  ++allocations;
-  if (void* memory = std::malloc(size)) return memory;
-  throw std::bad_alloc();
-}
-[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
-[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
 
 int main() {
   using namespace qkern;
@@ -38,7 +26,7 @@ int main() {
   const auto run = [&] {
     std::vector<std::byte> workspace(plan.workspace_bytes());
     std::vector<std::byte> out(storage_bytes(plan.output()));
-    const int before = allocations;
+    const long before = allocations;
     for (int i = 0; i < 10; ++i) {
       if (!plan.run(frame, view(out, plan.output()), workspace).ok() || allocations != before) failed = true;
     }
