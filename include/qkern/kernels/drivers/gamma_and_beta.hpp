@@ -40,10 +40,8 @@ class GammaAndBeta {
 
   /// The longest part of a piece that starts `done` elements into it.
   NormalizePart at(const GroupPiece& piece, Index done) {
-    if (channels_.count == 1) return {piece.runs, 0, 1, {&gamma_.shared, 0}, {&beta_.shared, 0}, false};
-    if (!is_across_) return along(piece, done);
-    const auto part = tables_.at(piece.position + done, piece.runs.length - done);
-    return {{1, part.length}, done, 0, {part.first.data, 0}, {part.second.data, 0}, part.is_varying()};
+    if (channels_.count > 1) return is_across_ ? across(piece, done) : along(piece, done);
+    return {piece.runs, 0, is_across_ ? 0 : 1, {&gamma_.shared, 0}, {&beta_.shared, 0}, false};
   }
 
  private:
@@ -51,6 +49,14 @@ class GammaAndBeta {
     const float* values;  // One per channel, or null if all share one.
     float shared;
   };
+
+  /// Every run has the same channels, so a part that is a whole run stands for them all.
+  NormalizePart across(const GroupPiece& piece, Index done) {
+    const Index slot = done > 0 ? done % piece.runs.length : 0;
+    const auto part = tables_.at(piece.position + done, piece.runs.length - slot);
+    const Runs runs = done == 0 && part.length == piece.runs.length ? piece.runs : Runs{1, part.length};
+    return {runs, slot, 0, {part.first.data, 0}, {part.second.data, 0}, part.is_varying()};
+  }
 
   /// A run ends with its group. It also ends with its channel, or if each element has its own, with the last channel.
   NormalizePart along(const GroupPiece& piece, Index done) {

@@ -1,7 +1,7 @@
 // Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
 // - Along: a piece holds one run of each group of the batch, and the elements of a run share their constants.
-// - Across: a piece is a row of many narrow groups side by side, so each element has a slot of its own for totals and
-//   constants. Short rows are folded, several into one piece.
+// - Across: a run is a row of many narrow groups side by side, so each of its elements has a slot of its own for
+//   totals and constants. Short rows are folded, several into one run.
 // Nothing is gathered either way.
 #pragma once
 
@@ -13,14 +13,14 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-/// The most groups in a batch, and the most lanes in a piece that runs across them.
+/// The most groups in a batch, and the most slots in a run across them.
 inline constexpr Index batch_lanes = tile_length / 2;
 
 /// The longest run. Every target keeps at least 16 sums of it, so none adds more than about 64 terms in f32.
 inline constexpr Index longest_run = 1024;
 
-/// Small groups are batched up to this many elements, and so stay in L1 between passes.
-inline constexpr Index batch_elements = 2 * longest_run;
+/// Small groups are batched up to this many elements, and so stay in the cache between passes.
+inline constexpr Index batch_elements = 4 * longest_run;
 
 /// One value for each group of a batch, or for each slot.
 using GroupConstants = Tile<float, batch_lanes>;
@@ -40,7 +40,8 @@ class GroupBatch {
         across_(grouping.width == 1 ||
                 (grouping.rows > 1 && (sums ? grouping.width < long_run : grouping.line() <= batch_lanes))),
         capacity_(across_ ? batch_lanes / grouping.width : groups_along(grouping, sums)),
-        fold_(across_ ? rows_per_piece(grouping) : 1),
+        fold_(across_ ? rows_per_run(grouping) : 1),
+        depth_(grouping.groups <= capacity_ ? std::min<Index>(batch_elements / (fold_ * grouping.line()), 16) : 1),
         end_(grouping.count()),
         end_row_(grouping.rows) {}
 
@@ -88,21 +89,34 @@ class GroupBatch {
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Index elements() const { return count_ * grouping_.size(); }
   [[nodiscard]] Index batches_per_sample() const { return (grouping_.groups + capacity_ - 1) / capacity_; }
-  /// How far on from an element the next batch has one in the same place, unless a sample ends.
+  /// The positions from this batch to the next, within a sample.
   [[nodiscard]] Index distance_to_next() const { return count_ * grouping_.width; }
+
+  /// Whether the next batch has the same pieces, that much further on, and they suit an `OverlappedRow`.
+  [[nodiscard]] bool suits_overlap() const {
+    return !across_ && grouping_.width >= least_overlapped_run && grouping_.samples == 1 && first_ + 2 * count_ <= end_;
+  }
 
   template <class Visit>
   void for_each_piece(const Visit& visit) const {
     const Index width = grouping_.width;
     Index earlier = 0;
     Index start = grouping_.start(first_) + first_row_ * grouping_.line();
-    for (Index row = first_row_; row < end_row_; row += fold_, start += fold_ * grouping_.line()) {
-      for (Index done = 0; done < width; done += longest_run) {
-        const Runs runs = across_ ? Runs{1, count_ * width * std::min(fold_, grouping_.rows - row)}
-                                  : Runs{count_, std::min(longest_run, width - done)};
-        visit(GroupPiece{start + done, runs, earlier});
-        earlier += runs.size();
+    for (Index row = first_row_; row < end_row_;) {
+      Index rows = 1;
+      if (across_) {
+        const Index folded = std::min(fold_, end_row_ - row);
+        const Runs runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width};
+        visit(GroupPiece{start, runs, earlier});
+        rows = runs.count * folded;
+      } else {
+        for (Index done = 0; done < width; done += longest_run) {
+          visit(GroupPiece{start + done, {count_, std::min(longest_run, width - done)}, earlier + done});
+        }
       }
+      row += rows;
+      start += rows * grouping_.line();
+      earlier += rows * count_ * width;
     }
   }
 
@@ -145,8 +159,8 @@ class GroupBatch {
     return most < 8 ? most : most - most % 8;
   }
 
-  /// Each lane costs scalar work once, so it should serve several rows. Pieces of whole blocks need no tails.
-  static Index rows_per_piece(const Grouping& grouping) {
+  /// Each lane costs scalar work once, so it should serve several rows. Runs of whole blocks need no tails.
+  static Index rows_per_run(const Grouping& grouping) {
     const Index most = std::max<Index>(std::min(batch_lanes / grouping.line(), grouping.rows / 8), 1);
     for (Index rows = most; rows > most / 2; --rows) {
       if (rows * grouping.line() % block == 0) return rows;
@@ -157,7 +171,8 @@ class GroupBatch {
   Grouping grouping_;
   bool across_;
   Index capacity_;
-  Index fold_;
+  Index fold_;   // Across groups: the rows in a run,
+  Index depth_;  // and the most runs in a piece. Only a batch of whole rows has them end to end.
   Index first_ = 0;
   Index count_ = 0;
   Index end_;
@@ -171,12 +186,16 @@ class BatchReader {
   BatchReader(const Source& in, const GroupBatch& batch, Target target) : batch_(batch), reader_(in, target) {}
 
   /// Whether each piece has a buffer of its own, where values stay from one pass to the next.
-  [[nodiscard]] bool keeps_pieces() const { return batch_.elements() <= capacity; }
+  [[nodiscard]] bool keeps_pieces() const { return batch_.elements() <= batch_elements; }
   [[nodiscard]] float* buffer_of(const GroupPiece& piece) {
     return buffer_.data() + (keeps_pieces() ? piece.earlier : 0);
   }
-  /// How far ahead of the values that `read` gives a row should prefetch.
-  [[nodiscard]] Index ahead() const { return reader_.is_plain() ? batch_.distance_to_next() : 0; }
+  /// Whether an `OverlappedRow` can reduce the next batch while it writes this one.
+  [[nodiscard]] bool can_overlap() const { return reader_.is_plain() && batch_.suits_overlap(); }
+  /// If so, the same piece of the next batch.
+  const float* read_next(const GroupPiece& piece) {
+    return reader_.read(piece.position + batch_.distance_to_next(), piece.runs.size(), nullptr);
+  }
 
   const float* read(const GroupPiece& piece, bool is_first_pass) {
     if (reader_.is_plain()) return reader_.read(piece.position, piece.runs.size(), nullptr);
@@ -185,11 +204,9 @@ class BatchReader {
   }
 
  private:
-  static constexpr Index capacity = 2 * batch_elements;
-
   const GroupBatch& batch_;
   Reader reader_;
-  Tile<float, capacity> buffer_;
+  Tile<float, batch_elements> buffer_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -17,21 +17,21 @@ class GroupTotals {
   /// Calls `add(piece, totals)` for each piece, which acts as a `ReduceRow` does. Returns one total per group.
   template <Reduction Kind, class Add>
   Totals collect(const GroupBatch& batch, const Add& add) {
-    const Totals totals{linear_.data(), squares_.data()};
-    const Index most_terms = batch.is_across() ? 48 : 1;
+    const Totals totals = latest();
     Index terms = 0;  // In each slot.
     bool merged = false;
     batch.for_each_piece([&](const GroupPiece& piece) {
-      if (terms == most_terms) {
+      if (terms > (batch.is_across() ? 48 - piece.runs.count : 0)) {
         merge_slots<Kind>(batch, merged);
         merged = true;
         terms = 0;
       }
-      if (terms++ == 0 && batch.is_across()) {
+      if (terms == 0 && batch.is_across()) {
         if constexpr (has_linear(Kind)) batch.fill(linear_, reduction_identity(Kind));
         if constexpr (has_squares(Kind)) batch.fill(squares_, 0);
       }
       add(piece, totals);
+      terms += piece.runs.count;
     });
     if (!merged && batch.slots_are_groups()) return totals;
 
@@ -42,6 +42,9 @@ class GroupTotals {
     }
     return totals;
   }
+
+  /// What `collect` last returned.
+  Totals latest() { return {linear_.data(), squares_.data()}; }
 
   /// For a kernel that is given its totals.
   GroupConstants& linear() { return linear_; }

@@ -60,7 +60,7 @@ class LocalResponse {
 
   enum class Walk : std::uint8_t {
     Gaps,   // Several lines at once, with zeros between them.
-    Masks,  // The same, end to end, for lines that would leave much of their last block idle.
+    Masks,  // The same, end to end, for short lines that would each end in part of a block.
     Halos,  // A tile of a long line, with as much of its neighbours as the window reaches.
     Ring,   // Where that is too much: a slot for each tap. The tile moves along the axis, and one slot is renewed.
   };
@@ -73,7 +73,7 @@ class LocalResponse {
 
   static Walk walk_of(Channels inner, const LrnWindow::Span& span) {
     const Index line = inner.count * inner.step;
-    if (line <= tile_length) return 8 * line < 5 * whole_blocks(line + block - 1) ? Walk::Masks : Walk::Gaps;
+    if (line <= tile_length) return line < long_run && line % block != 0 ? Walk::Masks : Walk::Gaps;
     return (span.before + span.after) * inner.step <= longest_tile ? Walk::Halos : Walk::Ring;
   }
 

@@ -5,6 +5,7 @@
 #include <qkern/kernels/drivers/group_totals.hpp>
 #include <qkern/reference/normalize.hpp>
 
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <span>
@@ -26,9 +27,13 @@ class Normalizer {
         writer_(out, target) {}
 
   void run() {
+    bool is_summed = false;  // Whether writing the last batch also summed this one.
     while (batch_.next()) {
-      if (set_constants(Kind == NormKind::Given ? take_given() : measure())) {
-        write();
+      Kind == NormKind::Given ? take_given() : measure(is_summed);
+      const bool suits = set_constants();
+      is_summed = Kind != NormKind::Given && suits && reader_.can_overlap();
+      if (suits) {
+        write(is_summed);
       } else if (batch_.has_first_row()) {  // The reference does every row.
         reference::normalize(Kind, in_, out_, norm_, batch_.first(), batch_.count());
       }
@@ -40,12 +45,15 @@ class Normalizer {
   static constexpr Reduction reduction = centred                ? Reduction::Moments
                                          : Kind == NormKind::L1 ? Reduction::Magnitudes
                                                                 : Reduction::Squares;
+  static constexpr bool has_gamma = Kind != NormKind::L1 && Kind != NormKind::L2;
+  static constexpr Formula formula = centred ? Formula::Centred : has_gamma ? Formula::Weighted : Formula::Scaled;
 
   struct Picked {
-    ReduceRow reduce;
-    RecentreRow recentre;
-    FactorRow factors;
+    ReduceRow reduce = nullptr;
+    RecentreRow recentre = nullptr;
+    FactorRow factors = nullptr;
     RowPair<NormalizeRow> normalize;
+    RowPair<OverlappedRow> overlapped;
   };
 
   /// A group's constants are in `by_group`. They are copied to `by_slot` where that differs.
@@ -59,8 +67,13 @@ class Normalizer {
 
   template <class Rows>
   [[nodiscard]] Picked rows_of() const {
-    Picked rows{.reduce = nullptr, .recentre = nullptr, .factors = Rows::template factors<reduction>, .normalize = {}};
-    if constexpr (Kind != NormKind::Given) rows.reduce = reduce_row_for<reduction, Rows>(batch_);
+    Picked rows;
+    rows.factors = Rows::template factors<reduction>;
+    if constexpr (Kind != NormKind::Given) {
+      rows.reduce = reduce_row_for<reduction, Rows>(batch_);
+      rows.overlapped = {Rows::template overlapped<formula, false, reduction>,
+                         Rows::template overlapped<formula, has_gamma, reduction>};
+    }
     if constexpr (Kind == NormKind::Measured) rows.recentre = Rows::template recentre<reduction>;
     rows.normalize = batch_.is_across() ? normalize_rows<Rows, true>() : normalize_rows<Rows, false>();
     return rows;
@@ -68,8 +81,7 @@ class Normalizer {
 
   template <class Rows, bool Across>
   static RowPair<NormalizeRow> normalize_rows() {
-    constexpr bool has_gamma = Kind != NormKind::L1 && Kind != NormKind::L2;
-    return {Rows::template normalize<centred, Across, false>, Rows::template normalize<centred, Across, has_gamma>};
+    return {Rows::template normalize<formula, Across, false>, Rows::template normalize<formula, Across, has_gamma>};
   }
 
   static Divisor divisor_of(const Normalization& norm) {
@@ -82,19 +94,24 @@ class Normalizer {
 
   /// The variance is a difference, which cancels when the mean is far from the pivot. So such groups are measured again
   /// from their mean. The first mean may be a few floats off, which can still be far. The second is the nearest.
-  Totals measure() {
+  void measure(bool is_summed) {
     if constexpr (centred) batch_.fill(pivots_.by_group, 0);
-    for (int pass = 0;; ++pass) {
-      const float* pivots = centred ? pivots_.for_pieces(batch_) : nullptr;
-      const Totals totals = totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals partial) {
-        rows_.reduce(piece.runs, partial, reader_.read(piece, pass == 0), pivots);
-      });
-      if (!centred || pass == 2 || !rows_.recentre(batch_.count(), &pivots_[0], totals, divisor_.scale)) return totals;
+    if (!is_summed) sum(true);
+    for (int moves = 0; centred && moves < 2; ++moves) {
+      if (!rows_.recentre(batch_.count(), &pivots_[0], totals_.latest(), divisor_.scale)) return;
+      sum(false);
     }
   }
 
+  void sum(bool is_first_pass) {
+    const float* pivots = centred ? pivots_.for_pieces(batch_) : nullptr;
+    totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals totals) {
+      rows_.reduce(piece.runs, totals, reader_.read(piece, is_first_pass), pivots);
+    });
+  }
+
   /// Given statistics are the totals of one term, measured from the mean.
-  Totals take_given() {
+  void take_given() {
     const auto take = [&](GroupConstants& to, std::span<const float> values, float absent) {
       if (values.size() <= 1) return batch_.fill(to, values.empty() ? absent : values[0]);
       std::memcpy(to.data(), values.data() + batch_.first(), to_size(batch_.count()) * sizeof(float));
@@ -102,7 +119,6 @@ class Normalizer {
     take(pivots_.by_group, norm_.given_means, 0);
     take(totals_.squares(), norm_.given_variances, 1);
     batch_.fill(totals_.linear(), 0);
-    return {totals_.linear().data(), totals_.squares().data()};
   }
 
   /// Whether f32 holds the factor and every `x - mean`. A factor of 0 or NaN does in f32 what it does in f64.
@@ -112,7 +128,8 @@ class Normalizer {
   }
 
   /// False if the batch needs f64 throughout.
-  bool set_constants(Totals totals) {
+  bool set_constants() {
+    const Totals totals = totals_.latest();
     const bool found_all = rows_.factors(batch_.count(), &factors_[0], &shifts_[0], totals, &pivots_[0], divisor_);
     if (found_all && norm_.kept_means.empty() && norm_.kept_factors.empty()) return true;
     for (Index group = 0; group < batch_.count(); ++group) {
@@ -137,23 +154,40 @@ class Normalizer {
     return true;
   }
 
-  void write() {
-    const float* factors = factors_.for_pieces(batch_);
-    const float* pivots = centred ? pivots_.for_pieces(batch_) : factors;
-    const float* shifts = centred ? shifts_.for_pieces(batch_) : factors;
-    batch_.for_each_piece([&](const GroupPiece& piece) {
-      const Index n = piece.runs.size();
-      const float* x = reader_.read(piece, Kind == NormKind::Given);
-      float* y = writer_.destination(piece.position, n, reader_.buffer_of(piece));
-      for (Index done = 0; done < n;) {
-        const NormalizePart part = parameters_.at(piece, done);
-        const NormConstants constants{pivots + part.slot, factors + part.slot, shifts + part.slot,
-                                      part.stride,        part.gamma,          part.beta};
+  void write(bool sums_next) {
+    NormConstants constants{};
+    constants.factors = factors_.for_pieces(batch_);
+    constants.pivots = centred ? pivots_.for_pieces(batch_) : constants.factors;
+    constants.shifts = centred ? shifts_.for_pieces(batch_) : constants.factors;
+    if (!sums_next) return batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, constants, nullptr); });
+    totals_.template collect<reduction>(
+        batch_, [&](const GroupPiece& piece, Totals totals) { write(piece, constants, &totals); });
+  }
+
+  /// With `next_totals`, it also sums the same piece of the next batch.
+  void write(const GroupPiece& piece, const NormConstants& of_batch, const Totals* next_totals) {
+    static constexpr std::array<float, batch_elements / least_overlapped_run> zeros{};
+    const Index n = piece.runs.size();
+    const float* x = reader_.read(piece, Kind == NormKind::Given);
+    float* y = writer_.destination(piece.position, n, reader_.buffer_of(piece));
+    for (Index done = 0; done < n;) {
+      const NormalizePart part = parameters_.at(piece, done);
+      const NormConstants constants{of_batch.pivots + part.slot,
+                                    of_batch.factors + part.slot,
+                                    of_batch.shifts + part.slot,
+                                    part.stride,
+                                    part.gamma,
+                                    part.beta};
+      if (next_totals != nullptr && part.runs.count == piece.runs.count && part.runs.length == piece.runs.length) {
+        rows_.overlapped.pick(part.is_varying)(part.runs, y, x, constants, *next_totals, reader_.read_next(piece));
+        next_totals = nullptr;
+      } else {
         rows_.normalize.pick(part.is_varying)(part.runs, y + done, x + done, constants);
-        done += part.runs.size();
       }
-      writer_.write(piece.position, n, y);
-    });
+      done += part.runs.size();
+    }
+    if (next_totals != nullptr) rows_.reduce(piece.runs, *next_totals, reader_.read_next(piece), zeros.data());
+    writer_.write(piece.position, n, y);
   }
 
   const Source& in_;

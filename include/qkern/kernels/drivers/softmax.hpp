@@ -24,10 +24,18 @@ class SoftmaxPasses {
         writer_(out, target) {}
 
   void run() {
+    bool has_maxima = false;  // Whether writing the last batch also found those of this one.
     while (batch_.next()) {
-      const float* maxima = find_maxima();
+      if (!has_maxima) find_maxima();
+      const float* maxima = batch_.spread(maxima_.latest().linear, maxima_by_slot_);
       const float* factors = find_factors(maxima);
-      batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, maxima, factors); });
+      const NormConstants constants{nullptr, factors, nullptr, batch_.is_across() ? 0 : 1, {}, {}};
+      has_maxima = keeps_weights() && reader_.can_overlap();
+      if (has_maxima) {
+        write_and_find_next_maxima(constants);
+      } else {
+        batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, maxima, constants); });
+      }
     }
   }
 
@@ -37,19 +45,20 @@ class SoftmaxPasses {
     WeightRow weights;
     FactorRow factors;
     NormalizeRow scale;
+    OverlappedRow overlapped;
   };
 
   template <class Rows, bool Across>
   static Picked rows_of() {
     return {Rows::template reduce<Reduction::Maximum, Across>, Rows::template weights<Across>,
-            Rows::template factors<Reduction::Magnitudes>, Rows::template normalize<false, Across, false>};
+            Rows::template factors<Reduction::Magnitudes>, Rows::template normalize<Formula::Scaled, Across, false>,
+            Rows::template overlapped<Formula::Scaled, false, Reduction::Maximum>};
   }
 
-  const float* find_maxima() {
-    const Totals largest = maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+  void find_maxima() {
+    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
       rows_.maxima(piece.runs, partial, reader_.read(piece, true), nullptr);
     });
-    return batch_.spread(largest.linear, maxima_by_slot_);
   }
 
   const float* find_factors(const float* maxima) {
@@ -59,19 +68,29 @@ class SoftmaxPasses {
     return batch_.spread(factors_.data(), factors_by_slot_);
   }
 
-  void write(const GroupPiece& piece, const float* maxima, const float* factors) {
-    if (!writer_.is_plain() && !reader_.keeps_pieces()) {  // The weights had nowhere to wait for their sum.
+  /// Whether the weights have somewhere to wait for their sum.
+  [[nodiscard]] bool keeps_weights() const { return writer_.is_plain() || reader_.keeps_pieces(); }
+
+  void write(const GroupPiece& piece, const float* maxima, const NormConstants& constants) {
+    if (!keeps_weights()) {
       batch_.fill(sums_.linear(), 0);
       weigh(piece, maxima, sums_.linear().data());
     }
     float* y = weights_of(piece);
-    const float one = 1;
-    rows_.scale(piece.runs, y, y, {nullptr, factors, nullptr, 1, {&one, 0}, {}});
+    rows_.scale(piece.runs, y, y, constants);
     writer_.write(piece.position, piece.runs.size(), y);
   }
 
+  void write_and_find_next_maxima(const NormConstants& constants) {
+    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+      float* y = weights_of(piece);
+      rows_.overlapped(piece.runs, y, y, constants, partial, reader_.read_next(piece));
+      writer_.write(piece.position, piece.runs.size(), y);
+    });
+  }
+
   void weigh(const GroupPiece& piece, const float* maxima, float* sums) {
-    rows_.weights(piece.runs, weights_of(piece), sums, reader_.read(piece, false), maxima, rate_, reader_.ahead());
+    rows_.weights(piece.runs, weights_of(piece), sums, reader_.read(piece, false), maxima, rate_);
   }
 
   float* weights_of(const GroupPiece& piece) {

@@ -4,6 +4,9 @@ template <bool Adds>
 struct Square {
   float* out;
   const float* in;
+  Index stride;
+
+  [[nodiscard]] QKERN_INLINE Square of_run(Index run, Index first) const { return {out + run * stride, in + first, 0}; }
 
   QKERN_INLINE void look_ahead(Index /*i*/) const {}
 
@@ -16,9 +19,7 @@ struct Square {
 
 template <bool Adds>
 void square_row(Runs runs, float* out, Index stride, const float* in) {
-  for (Index run = 0; run < runs.count; ++run) {
-    for_each_vector_unrolled(runs.length, Square<Adds>{out + run * stride, in + run * runs.length});
-  }
+  for_each_long_run(runs, Square<Adds>{out, in, stride});
 }
 
 QKERN_INLINE Quad<F32> plus(const Quad<F32>& a, const Quad<F32>& b) {
@@ -52,47 +53,81 @@ QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
   } else {
     Quad<F32> sums = load_quad(tap);
     Index left = window.taps - 1;
-    for (; left >= 2; left -= 2, tap += 2 * window.step) {
-      sums = plus(sums, plus(load_quad(tap + window.step), load_quad(tap + 2 * window.step)));
+    for (; left >= 4; left -= 4, tap += 4 * window.step) {
+      QKERN_UNROLL
+      for (int k = 1; k <= 4; ++k) sums = plus(sums, load_quad(tap + k * window.step));
     }
-    return left == 0 ? sums : plus(sums, load_quad(tap + window.step));
+    for (; left > 0; --left) sums = plus(sums, load_quad(tap += window.step));
+    return sums;
   }
 }
 
-template <class Power>
-QKERN_INLINE auto begin_powers(const Quad<F32>& sums, F32 coefficient, F32 bias) {
-  Quad<decltype(Power::begin(bias))> begun;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) begun[k] = Power::begin(multiply_add(sums[k], coefficient, bias));
-  return begun;
-}
+/// Works ahead of the results: it holds the powers begun for the next four vectors, and the bases of the four after.
+/// So the divider never waits for a sum, nor the multipliers for a root.
+template <bool Masked, class Power>
+class Responder {
+ public:
+  QKERN_INLINE Responder(Runs runs, const Window& window, const Response& response)
+      : runs_(runs),
+        window_(window),
+        power_(response.beta),
+        coefficient_(splat(static_cast<float>(response.coefficient * Power::base_scale))),
+        bias_(splat(static_cast<float>(response.bias * Power::base_scale))),
+        run_end_(runs.length) {
+    find_bases();
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) begun_[k] = Power::begin(bases_[k]);
+    find_bases();
+  }
+
+  /// The result for vector `k` of the next four. After the last of them, call `find_bases`.
+  QKERN_INLINE F32 operator()(F32 x, int k) {
+    const auto begun = begun_[k];
+    begun_[k] = Power::begin(bases_[k]);
+    return power_.finish(x, begun);
+  }
+
+  QKERN_INLINE void find_bases() {
+    const Quad<F32> sums = window_sums<Masked>(window_, at_);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) bases_[k] = multiply_add(sums[k], coefficient_, bias_);
+    at_ += quad_lanes;
+    if (at_ < run_end_) return;
+    at_ = run_end_ - runs_.length + window_.stride;
+    if (at_ == runs_.count * window_.stride) at_ = 0;  // After the last run, any will do.
+    run_end_ = at_ + runs_.length;
+  }
+
+ private:
+  Runs runs_;
+  Window window_;  // A copy, which the stores cannot alias.
+  Power power_;
+  F32 coefficient_;
+  F32 bias_;
+  Index at_ = 0;
+  Index run_end_;
+  Quad<F32> bases_;
+  Quad<decltype(Power::begin(F32{}))> begun_;
+};
 
 template <bool Masked, class Power>
-void response_row(Runs runs, float* out, const float* in, const Window& given, const Response& response, Index ahead) {
-  const Window window = given;  // A copy, which the stores cannot alias.
-  const Power power(response.beta);
-  const F32 coefficient = splat(static_cast<float>(response.coefficient * Power::base_scale));
-  const F32 bias = splat(static_cast<float>(response.bias * Power::base_scale));
-  const Index n = runs.length;
-  auto next = begin_powers<Power>(window_sums<Masked>(window, 0), coefficient, bias);
-  for (Index run = 0; run < runs.count; ++run, out += n, in += n) {
-    const Index start = run * window.stride;
-    const Index next_start = run + 1 < runs.count ? start + window.stride : 0;  // After the last, any will do.
-    for (Index i = 0; i < n; i += quad_lanes) {
+void response_row(Runs runs, float* out, const float* in, const Window& window, const Response& response, Index ahead) {
+  Responder<Masked, Power> respond(runs, window, response);
+  const Index rest = runs.length % quad_lanes;
+  const Index whole = runs.length - rest;
+  const Runs loop = rest == 0 ? Runs{1, runs.size()} : Runs{runs.count, whole};  // Only tails need the runs apart.
+  for (Index run = 0; run < loop.count; ++run, out += runs.length, in += runs.length) {
+    for (Index i = 0; i < loop.length; i += quad_lanes) {
       prefetch_quad(in, i + ahead);
-      const Index left = n - i;
-      const auto begun = next;
-      const Index next_at = left > quad_lanes ? start + i + quad_lanes : next_start;
-      next = begin_powers<Power>(window_sums<Masked>(window, next_at), coefficient, bias);
-      if (left >= quad_lanes) [[likely]] {
-        QKERN_UNROLL
-        for (int k = 0; k < 4; ++k) store(out + i + k * lanes, power.finish(load(in + i + k * lanes), begun[k]));
-      } else {
-        Quad<F32> y = load_quad_first(in + i, left);
-        QKERN_UNROLL
-        for (int k = 0; k < 4; ++k) y[k] = power.finish(y[k], begun[k]);
-        store_quad_first(out + i, left, y);
-      }
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) store(out + i + k * lanes, respond(load(in + i + k * lanes), k));
+      respond.find_bases();
     }
+    if (rest == 0) continue;
+    Quad<F32> x = load_quad_first(in + whole, rest);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = respond(x[k], k);
+    store_quad_first(out + whole, rest, x);
+    respond.find_bases();
   }
 }

@@ -16,8 +16,10 @@ struct NormalizationRows {
   static constexpr RecentreRow recentre = &recentre_row<Kind>;
   template <Reduction Kind>
   static constexpr FactorRow factors = &factor_row<Kind>;
-  template <bool Centres, bool Across, bool Varying>
-  static constexpr NormalizeRow normalize = &normalize_row<Centres, Across, Varying>;
+  template <Formula Kind, bool Across, bool Varying>
+  static constexpr NormalizeRow normalize = &normalize_row<Kind, Across, Varying>;
+  template <Formula Kind, bool Varying, Reduction Sums>
+  static constexpr OverlappedRow overlapped = &overlapped_row<Kind, Varying, Sums>;
   template <bool Across>
   static constexpr WeightRow weights = &weight_row<Across>;
   template <bool Adds>

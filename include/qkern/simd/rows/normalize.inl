@@ -14,7 +14,7 @@ void standardize_row(Index n, float* out, const float* in, const float* means, c
   }
 }
 
-template <bool Centres, bool Across, bool Varying>
+template <Formula Kind, bool Across, bool Varying>
 struct Normalize {
   float* out;
   const float* in;
@@ -29,26 +29,28 @@ struct Normalize {
   template <class Place>
   QKERN_INLINE void operator()(Place place) const {
     const F32 x = place.read(in);
-    if constexpr (Centres) {
+    if constexpr (Kind == Formula::Centred) {
       const F32 z = multiply_add(x - pivot[place], factor[place], shift[place]);
       place.write(out, multiply_add(z, gamma[place], beta[place]));
     } else {
-      place.write(out, x * factor[place] * gamma[place]);
+      place.write(out, Kind == Formula::Scaled ? x * factor[place] : x * factor[place] * gamma[place]);
     }
   }
 };
 
-template <bool Centres, bool Across, bool Varying>
+template <Formula Kind, bool Across, bool Varying>
 struct NormalizeRuns {
   float* out;
   const float* in;
   NormConstants constants;  // A copy, which the stores cannot alias.
 
-  [[nodiscard]] QKERN_INLINE Normalize<Centres, Across, Varying> of_run(Index run, Index first) const {
+  /// Where the formula has no use for a constant, another stands in.
+  [[nodiscard]] QKERN_INLINE Normalize<Kind, Across, Varying> of_run(Index run, Index first) const {
     const Index group = run * constants.stride;
     const RunConstant<Across> factor(constants.factors + group);
-    const RunConstant<Varying> gamma(constants.gamma.first + run * constants.gamma.stride);
-    if constexpr (!Centres) return {out + first, in + first, factor, factor, factor, gamma, gamma};
+    const RunConstant<Varying> gamma(Kind == Formula::Scaled ? constants.factors
+                                                             : constants.gamma.first + run * constants.gamma.stride);
+    if constexpr (Kind != Formula::Centred) return {out + first, in + first, factor, factor, factor, gamma, gamma};
     const RunConstant<Across> pivot(constants.pivots + group);
     const RunConstant<Across> shift(constants.shifts + group);
     const RunConstant<Varying> beta(constants.beta.first + run * constants.beta.stride);
@@ -56,12 +58,34 @@ struct NormalizeRuns {
   }
 };
 
-template <bool Centres, bool Across, bool Varying>
+template <Formula Kind, bool Across, bool Varying>
 void normalize_row(Runs runs, float* out, const float* in, const NormConstants& constants) {
-  const NormalizeRuns<Centres, Across, Varying> steps{out, in, constants};
+  const NormalizeRuns<Kind, Across, Varying> steps{out, in, constants};
   if constexpr (Across) {
-    for_each_vector_unrolled(runs.length, steps.of_run(0, 0));
+    for_each_long_run(runs, steps);
   } else {
     for_each_run(runs, steps);
+  }
+}
+
+template <Formula Kind, bool Varying, Reduction Sums>
+void overlapped_row(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                    const float* next) {
+  const NormalizeRuns<Kind, false, Varying> steps{out, in, constants};
+  const Index n = runs.length;
+  const Index whole = n - n % quad_lanes;
+  for (Index run = 0; run < runs.count; ++run) {
+    auto step = steps.of_run(run, run * n);
+    RunTotals<Sums> total(next + run * n);
+    for (Index i = 0; i < whole; i += quad_lanes) {
+      total.add_quad(i);
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) step(Whole{i + k * lanes});
+    }
+    if (whole < n) {
+      total.add_tail(whole, n);
+      for_each_vector(whole, n, step);
+    }
+    total.store(totals, run);
   }
 }

@@ -37,34 +37,41 @@ QKERN_INLINE void prefetch_quad(const float* array, Index i) {
 /// Stores wait for their lines, and the CPU fetches those less eagerly than the lines of loads.
 QKERN_INLINE void prefetch_output(const float* out, Index i) { prefetch_quad(out, i + 256); }
 
-/// `for_each_vector` from element 0, unrolled. Before each four, it calls `step.look_ahead(i)`.
+/// `for_each_vector` from element 0 to a multiple of four vectors. Before each four, it calls `step.look_ahead(i)`.
 template <class Step>
-QKERN_INLINE void for_each_vector_unrolled(Index n, const Step& step) {
-  Index i = 0;
-  for (; i + quad_lanes <= n; i += quad_lanes) {
+QKERN_INLINE void for_each_quad(Index end, const Step& step) {
+  for (Index i = 0; i < end; i += quad_lanes) {
     step.look_ahead(i);
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) step(Whole{i + k * lanes});
   }
-  for_each_vector(i, n, step);
 }
 
-/// Runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
+/// Calls `steps.of_run(run, its first element)` for each run, and takes the step that it gives along that run.
+template <class Steps>
+QKERN_INLINE void for_each_long_run(Runs runs, const Steps& steps) {
+  const Index whole = runs.length - runs.length % quad_lanes;
+  for (Index run = 0; run < runs.count; ++run) {
+    auto step = steps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
+    for_each_quad(whole, step);
+    if (whole < runs.length) for_each_vector(whole, runs.length, step);
+  }
+}
+
+/// The same for runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
 template <class Steps>
 QKERN_INLINE void for_each_short_run(Index count, Index length, const Steps& steps) {
   for (Index run = 0; run < count; ++run) steps.of_run(run, run * length)(Part{0, length});
 }
 
-/// Calls `steps.of_run(run, its first element)` for each run, and takes the step that it gives along that run.
+/// Whichever of those suits the runs.
 template <class Steps>
 QKERN_INLINE void for_each_run(Runs runs, const Steps& steps) {
   if (runs.length == 2) return for_each_short_run(runs.count, 2, steps);
   if (runs.length == 3) return for_each_short_run(runs.count, 3, steps);
   if (runs.length == 4 && lanes > 4) return for_each_short_run(runs.count, 4, steps);
   if (runs.length < lanes) return for_each_short_run(runs.count, runs.length, steps);
-  for (Index run = 0; run < runs.count; ++run) {
-    for_each_vector_unrolled(runs.length, steps.of_run(run, run * runs.length));
-  }
+  for_each_long_run(runs, steps);
 }
 
 /// The first `count` elements of four vectors, and zeros.

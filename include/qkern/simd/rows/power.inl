@@ -1,9 +1,10 @@
 // Powers, to a few units in the last place.
 //
-// Each has two halves, `begin` and `finish`, and a row begins the next four vectors while it finishes these four.
+// Each has two halves, `begin` and `finish`, and a row begins later vectors while it finishes these.
 // In one piece, the chain of dependent steps is too long for a CPU to overlap with the next.
 
-/// c0 + x * (c1 + x * (...))
+/// c0 + x * (c1 + x * (...)). The last coefficient may be a vector.
+QKERN_INLINE F32 polynomial(F32 /*x*/, F32 last) { return last; }
 template <class... Rest>
 QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
   if constexpr (sizeof...(rest) == 0) {
@@ -13,26 +14,41 @@ QKERN_INLINE F32 polynomial(F32 x, double first, Rest... rest) {
   }
 }
 
-/// 2^f for f from -1/2 to 1/2: the quintic with the least relative error, 1.1e-07, of those that give 1 for 0.
+/// `Scale * 2^f` for f from -1/2 to 1/2: the quintic with the least relative error, 1.1e-07, of those exact at 0.
+/// A scale of 754 makes its leading coefficient 1, which saves a multiply.
+template <int Scale>
 QKERN_INLINE F32 exp2_fraction(F32 f) {
+  constexpr double s = Scale;
+  constexpr double quartic = s * 0.00967151299;
+  const F32 top = Scale == 754 ? f + polynomial(f, quartic) : polynomial(f, quartic, s * 0.00132647273);
   // NOLINTNEXTLINE(modernize-use-std-numbers): the fit moves that term away from ln 2.
-  return polynomial(f, 1, 0.693147004, 0.240222424, 0.0555073358, 0.00967151299, 0.00132647273);
+  return polynomial(f, s, s * 0.693147004, s * 0.240222424, s * 0.0555073358, top);
 }
 
-/// 2^t for t up to 0. Below -126.5 it gives 0, and NaN stays.
-struct Exp2UpToZero {
-  F32 fraction;
-  F32 power;  // Of two.
+/// A constant times 2^(x * rate), for x up to 0 and a positive rate. Below 2^-126.5 it gives 0, and NaN stays.
+class Decay {
+ public:
+  struct Begun {
+    F32 fraction;
+    F32 shifted;  // Its low bits are the exponent field of 2^(the whole part).
+  };
 
-  QKERN_INLINE static Exp2UpToZero begin(F32 t) {
-    // A sum this large has no fraction bits, so the add rounds t, and its low bits are the exponent field of 2^that.
-    const F32 shifter = splat(0x1.8p23f + 127);
-    t = max(splat(-127.0f), t);
-    const F32 shifted = t + shifter;
-    return {t - (shifted - shifter), as_float(shift_left<23>(as_bits(shifted)))};
+  QKERN_INLINE explicit Decay(float rate) : rate_(splat(rate)), lowest_(splat(-127 / rate)) {}
+
+  [[nodiscard]] QKERN_INLINE Begun begin(F32 x) const {
+    const F32 shifter = splat(0x1.8p23f + 127);  // A sum this large has no fraction bits, so the add rounds.
+    x = max(lowest_, x);
+    const F32 shifted = multiply_add(x, rate_, shifter);
+    return {multiply_add(x, rate_, shifter - shifted), shifted};
   }
 
-  [[nodiscard]] QKERN_INLINE F32 finish() const { return exp2_fraction(fraction) * power; }
+  QKERN_INLINE static F32 finish(const Begun& begun) {
+    return exp2_fraction<754>(begun.fraction) * as_float(shift_left<23>(as_bits(begun.shifted)));
+  }
+
+ private:
+  F32 rate_;
+  F32 lowest_;
 };
 
 // The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN. `begin` takes `t * base_scale`.
@@ -104,7 +120,7 @@ class AnyPower {
     const F32 large = high_ * to_float(exponent);
     const F32 small = multiply_add(low_, to_float(exponent), power_ * begun.log_m);
     const I32 whole = round_even(large + small);
-    const F32 exp_f = exp2_fraction((large - to_float(whole)) + small);
+    const F32 exp_f = exp2_fraction<1>((large - to_float(whole)) + small);
 
     // 2^whole goes on in two halves, since it may be beyond f32 when the result is not.
     const I32 bounded = clamp(whole, splat(-252), splat(252));

@@ -96,51 +96,77 @@ QKERN_INLINE Index reduce_short_runs(Runs runs, Totals totals, const float* in, 
   return run;
 }
 
+/// The totals of one run, in four parts so that their additions overlap.
 template <Reduction Kind>
-void reduce_along(Runs runs, Totals totals, const float* in, const float* pivots) {
-  const Index n = runs.length;
-  for (Index run = n < 6 * lanes ? reduce_short_runs<Kind>(runs, totals, in, pivots) : 0; run < runs.count; ++run) {
-    const float* x = in + run * n;
-    const F32 pivot = splat(Kind == Reduction::Moments ? pivots[run] : reduction_identity(Kind));
-    const auto nothing = LaneTotals<Kind>::nothing();
-    Quad<LaneTotals<Kind>> part{nothing, nothing, nothing, nothing};
-    Index i = 0;
-    for (; i + quad_lanes <= n; i += quad_lanes) {
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) part[k].add(load(x + i + k * lanes), pivot);
-    }
-    for (; i + lanes <= n; i += lanes) part[0].add(load(x + i), pivot);
-    if (i < n) part[1].add(Part{i, n - i}.read(x, pivot), pivot);
+class RunTotals {
+ public:
+  /// The pivot is 0 unless one is given.
+  QKERN_INLINE explicit RunTotals(const float* in, float pivot = reduction_identity(Kind))
+      : in_(in), pivot_(splat(pivot)), parts_{Lanes::nothing(), Lanes::nothing(), Lanes::nothing(), Lanes::nothing()} {}
+
+  QKERN_INLINE void add_quad(Index i) {
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) parts_[k].add(load(in_ + i + k * lanes), pivot_);
+  }
+
+  /// Adds elements `i` to `end - 1`, which are less than four vectors.
+  QKERN_INLINE void add_tail(Index i, Index end) {
+    for (; i + lanes <= end; i += lanes) parts_[0].add(load(in_ + i), pivot_);
+    if (i < end) parts_[1].add(Part{i, end - i}.read(in_, pivot_), pivot_);
+  }
+
+  QKERN_INLINE void store(Totals totals, Index run) const {
     if constexpr (has_linear(Kind)) {
-      const Quad<F32> linear{part[0].linear, part[1].linear, part[2].linear, part[3].linear};
-      store_total<Kind>(totals.linear + run, combined<Kind>(linear));
+      store_total<Kind>(totals.linear + run,
+                        combined<Kind>({parts_[0].linear, parts_[1].linear, parts_[2].linear, parts_[3].linear}));
     }
     if constexpr (has_squares(Kind)) {
-      const Quad<F32> squares{part[0].squares, part[1].squares, part[2].squares, part[3].squares};
-      store_total<Kind>(totals.squares + run, combined<Kind>(squares));
+      store_total<Kind>(totals.squares + run,
+                        combined<Kind>({parts_[0].squares, parts_[1].squares, parts_[2].squares, parts_[3].squares}));
     }
+  }
+
+ private:
+  using Lanes = LaneTotals<Kind>;
+
+  const float* in_;
+  F32 pivot_;
+  Quad<Lanes> parts_;
+};
+
+template <Reduction Kind>
+void reduce_along(Runs runs, Totals totals, const float* in, const float* pivots) {
+  static_assert(6 * lanes <= least_overlapped_run);
+  const Index n = runs.length;
+  const Index whole = n - n % quad_lanes;
+  for (Index run = n < 6 * lanes ? reduce_short_runs<Kind>(runs, totals, in, pivots) : 0; run < runs.count; ++run) {
+    RunTotals<Kind> total(in + run * n, Kind == Reduction::Moments ? pivots[run] : reduction_identity(Kind));
+    for (Index i = 0; i < whole; i += quad_lanes) total.add_quad(i);
+    if (whole < n) total.add_tail(whole, n);
+    total.store(totals, run);
   }
 }
 
+/// Takes a vector of totals down all the runs, in registers.
 template <Reduction Kind>
 struct ReduceAcross {
+  Runs runs;
   Totals totals;
   const float* in;
   const float* pivots;
 
-  QKERN_INLINE void look_ahead(Index /*i*/) const {}
-
   template <class Place>
   QKERN_INLINE void operator()(Place place) const {
+    const F32 pivot = LaneTotals<Kind>::pivots_at(place, pivots);
     auto total = LaneTotals<Kind>::read(place, totals);
-    total.add(place.read(in), LaneTotals<Kind>::pivots_at(place, pivots));
+    for (const float* run = in; run != in + runs.size(); run += runs.length) total.add(place.read(run), pivot);
     total.write(place, totals);
   }
 };
 
 template <Reduction Kind>
 void reduce_across(Runs runs, Totals totals, const float* in, const float* pivots) {
-  for_each_vector_unrolled(runs.length, ReduceAcross<Kind>{totals, in, pivots});
+  for_each_vector(0, runs.length, ReduceAcross<Kind>{runs, totals, in, pivots});
 }
 
 template <Reduction Kind>

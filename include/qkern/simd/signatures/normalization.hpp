@@ -12,7 +12,7 @@ namespace qkern::inline QKERN_ISA::detail {
 using StandardizeRow = void (*)(Index n, float* out, const float* in, const float* means, const float* stddevs);
 
 /// `count` stretches of `length` elements, end to end. A row *along* groups takes each run for part of one group, and
-/// has one total or constant per run. A row *across* groups takes one run, and has one per element.
+/// has one total or constant per run. A row *across* groups has one per element of a run, for all the runs.
 struct Runs {
   Index count;
   Index length;
@@ -64,22 +64,31 @@ struct RunValues {
   Index stride;  // From one run's to the next's.
 };
 
-/// `((x - pivot) * factor + shift) * gamma + beta`, or `x * factor * gamma` in a row that does not centre.
+enum class Formula : std::uint8_t {
+  Scaled,    // `x * factor`
+  Weighted,  // `x * factor * gamma`
+  Centred,   // `((x - pivot) * factor + shift) * gamma + beta`
+};
+
 struct NormConstants {
   const float* pivots;
   const float* factors;
   const float* shifts;
-  Index stride;  // Of those three: 1, or 0 if all the runs are in one group.
+  Index stride;  // Of those three: 1, or 0 if all the runs share them.
   RunValues gamma;
   RunValues beta;
 };
 
 using NormalizeRow = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
 
-/// `2^((x - maximum) * rate)`. It sums them as a `ReduceRow` would.
-/// A row that takes `ahead` has time to prefetch the input that lies so many elements further on.
-using WeightRow = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate,
-                           Index ahead);
+/// A `NormalizeRow` along groups, and a `ReduceRow` with pivots of 0 on the same runs at `next`. Together they keep
+/// loads and stores in flight at once, as a copy does. From `least_overlapped_run` up, no bit of a total differs.
+using OverlappedRow = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                               const float* next);
+inline constexpr Index least_overlapped_run = 64;
+
+/// A constant, at least 1, times `2^((x - maximum) * rate)`. It sums them as a `ReduceRow` would.
+using WeightRow = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate);
 
 /// Stores `x^2`, or adds it. The runs of `out` start `stride` apart.
 using SquareRow = void (*)(Runs runs, float* out, Index stride, const float* in);
@@ -102,6 +111,8 @@ struct Response {
   double bias;
   float beta;
 };
+
+/// It has time to prefetch the input that lies `ahead` elements further on.
 using ResponseRow = void (*)(Runs runs, float* out, const float* in, const Window& window, const Response& response,
                              Index ahead);
 
