@@ -185,6 +185,29 @@ TEST_SUITE("normalizations") {
     }
   }
 
+  TEST_CASE("equal samples give equal bytes, in the first batch of groups or a later one") {
+    Random random(1);
+    for (const Index width : {70, 333, 2100}) {
+      const Shape shape{1 + 9000 / width, 2, width};
+      const std::vector<float> sample = random.floats(2 * width, -3, 4);
+      const std::vector<float> gamma = random.floats(2, 1, 2);
+      std::vector<float> x;
+      for (Index i = 0; i < shape[0]; ++i) x.insert(x.end(), sample.begin(), sample.end());
+      const auto require_equal_samples = [&](const auto& kernel) {
+        for (const Context& context : contexts()) {
+          std::vector<float> y = x;
+          const AnyView in_place = view<DataType::Float32>(y, shape);
+          REQUIRE(kernel(in_place, in_place, context).ok());
+          CHECK(std::equal(y.begin() + 2 * width, y.end(), y.begin()));
+        }
+      };
+      require_equal_samples(QKERN_TEST_CALL(layer_norm, {.axis = 1}));
+      require_equal_samples(QKERN_TEST_CALL(rms_norm, {.axis = 1, .gamma = sample}));
+      require_equal_samples(QKERN_TEST_CALL(group_norm, {.gamma = gamma}));
+      require_equal_samples(QKERN_TEST_CALL(softmax, {}));
+    }
+  }
+
   TEST_CASE("the rounding preset decides ties") {
     const std::array x = {1.0f, 3.0f};
     std::array<std::int8_t, 2> codes{};

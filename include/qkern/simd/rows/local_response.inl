@@ -2,28 +2,24 @@
 
 template <bool Adds>
 struct Square {
+  static constexpr bool writes_tensor = false;
+
   float* out;
   const float* in;
   Index stride;
 
   [[nodiscard]] QKERN_INLINE Square of_run(Index run, Index first) const { return {out + run * stride, in + first, 0}; }
 
-  QKERN_INLINE void look_ahead(Index /*i*/) const {}
-
   template <class Place>
-  QKERN_INLINE void operator()(Place place) const {
+  QKERN_INLINE F32 operator()(Place place) const {
     const F32 x = place.read(in);
-    place.write(out, Adds ? multiply_add(x, x, place.read(out)) : x * x);
+    return Adds ? multiply_add(x, x, place.read(out)) : x * x;
   }
 };
 
 template <bool Adds>
 void square_row(Runs runs, float* out, Index stride, const float* in) {
-  for_each_long_run(runs, Square<Adds>{out, in, stride});
-}
-
-QKERN_INLINE Quad<F32> plus(const Quad<F32>& a, const Quad<F32>& b) {
-  return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
+  map_long_runs(runs, Square<Adds>{out, in, stride});
 }
 
 /// A tap's squares where `a > b`, and zeros elsewhere.
@@ -80,11 +76,14 @@ class Responder {
     find_bases();
   }
 
-  /// The result for vector `k` of the next four. After the last of them, call `find_bases`.
-  QKERN_INLINE F32 operator()(F32 x, int k) {
-    const auto begun = begun_[k];
-    begun_[k] = Power::begin(bases_[k]);
-    return power_.finish(x, begun);
+  /// The results for the next four vectors. Call `find_bases` before the four after them.
+  QKERN_INLINE Quad<F32> operator()(Quad<F32> x) {
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      x[k] = power_.finish(x[k], begun_[k]);
+      begun_[k] = Power::begin(bases_[k]);
+    }
+    return x;
   }
 
   QKERN_INLINE void find_bases() {
@@ -119,15 +118,11 @@ void response_row(Runs runs, float* out, const float* in, const Window& window, 
   for (Index run = 0; run < loop.count; ++run, out += runs.length, in += runs.length) {
     for (Index i = 0; i < loop.length; i += quad_lanes) {
       prefetch_quad(in, i + ahead);
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) store(out + i + k * lanes, respond(load(in + i + k * lanes), k));
+      store_quad(out + i, respond(load_quad(in + i)));
       respond.find_bases();
     }
     if (rest == 0) continue;
-    Quad<F32> x = load_quad_first(in + whole, rest);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = respond(x[k], k);
-    store_quad_first(out + whole, rest, x);
+    store_quad_first(out + whole, rest, respond(load_quad_first(in + whole, rest)));
     respond.find_bases();
   }
 }

@@ -6,11 +6,10 @@ void standardize_row(Index n, float* out, const float* in, const float* means, c
   const Parameter<float, Varying> mean(means);
   const Parameter<float, Varying> stddev(stddevs);
   for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> x = load_quad(in + i);
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const Index at = i + k * lanes;
-      store(out + at, divide(subtract(load(in + at), mean[at]), stddev[at]));
-    }
+    for (int k = 0; k < 4; ++k) x[k] = divide(subtract(x[k], mean[i + k * lanes]), stddev[i + k * lanes]);
+    store_quad(out + i, x);
   }
 }
 
@@ -24,22 +23,19 @@ struct Normalize {
   RunConstant<Varying> gamma;
   RunConstant<Varying> beta;
 
-  QKERN_INLINE void look_ahead(Index i) const { prefetch_output(out, i); }
-
   template <class Place>
-  QKERN_INLINE void operator()(Place place) const {
+  QKERN_INLINE F32 operator()(Place place) const {
     const F32 x = place.read(in);
-    if constexpr (Kind == Formula::Centred) {
-      const F32 z = multiply_add(x - pivot[place], factor[place], shift[place]);
-      place.write(out, multiply_add(z, gamma[place], beta[place]));
-    } else {
-      place.write(out, Kind == Formula::Scaled ? x * factor[place] : x * factor[place] * gamma[place]);
-    }
+    if constexpr (Kind == Formula::Scaled) return x * factor[place];
+    if constexpr (Kind == Formula::Weighted) return x * factor[place] * gamma[place];
+    return multiply_add(multiply_add(x - pivot[place], factor[place], shift[place]), gamma[place], beta[place]);
   }
 };
 
 template <Formula Kind, bool Across, bool Varying>
 struct NormalizeRuns {
+  static constexpr bool writes_tensor = true;
+
   float* out;
   const float* in;
   NormConstants constants;  // A copy, which the stores cannot alias.
@@ -60,31 +56,30 @@ struct NormalizeRuns {
 
 template <Formula Kind, bool Across, bool Varying>
 void normalize_row(Runs runs, float* out, const float* in, const NormConstants& constants) {
-  const NormalizeRuns<Kind, Across, Varying> steps{out, in, constants};
+  const NormalizeRuns<Kind, Across, Varying> maps{out, in, constants};
   if constexpr (Across) {
-    for_each_long_run(runs, steps);
+    map_long_runs(runs, maps);
   } else {
-    for_each_run(runs, steps);
+    map_runs(runs, maps);
   }
 }
 
 template <Formula Kind, bool Varying, Reduction Sums>
 void overlapped_row(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
                     const float* next) {
-  const NormalizeRuns<Kind, false, Varying> steps{out, in, constants};
+  const NormalizeRuns<Kind, false, Varying> maps{out, in, constants};
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
   for (Index run = 0; run < runs.count; ++run) {
-    auto step = steps.of_run(run, run * n);
+    auto map = maps.of_run(run, run * n);
     RunTotals<Sums> total(next + run * n);
     for (Index i = 0; i < whole; i += quad_lanes) {
       total.add_quad(i);
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) step(Whole{i + k * lanes});
+      map_quad(i, map);
     }
     if (whole < n) {
       total.add_tail(whole, n);
-      for_each_vector(whole, n, step);
+      map_tail(whole, n, map);
     }
     total.store(totals, run);
   }

@@ -31,47 +31,63 @@ QKERN_INLINE void for_each_vector(Index first, Index end, Step&& step) {
 /// Prefetches four vectors, from element `i`.
 QKERN_INLINE void prefetch_quad(const float* array, Index i) {
   QKERN_UNROLL
-  for (Index line = 0; line < quad_lanes; line += 16) prefetch(array, (i + line) * Index{sizeof(float)});
+  for (Index line = 0; line < quad_lanes; line += cache_line / Index{sizeof(float)})
+    prefetch(array, (i + line) * Index{sizeof(float)});
 }
 
-/// Stores wait for their lines, and the CPU fetches those less eagerly than the lines of loads.
-QKERN_INLINE void prefetch_output(const float* out, Index i) { prefetch_quad(out, i + 256); }
+// A *map* has an array `out`, and `map(place)` gives the vector to write there.
 
-/// `for_each_vector` from element 0 to a multiple of four vectors. Before each four, it calls `step.look_ahead(i)`.
-template <class Step>
-QKERN_INLINE void for_each_quad(Index end, const Step& step) {
-  for (Index i = 0; i < end; i += quad_lanes) {
-    step.look_ahead(i);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) step(Whole{i + k * lanes});
-  }
+/// Maps the four vectors from element `i`. All are computed before any is stored, since a compiler cannot move a load
+/// above a store that may alias it, and an in-order core would then wait for each vector in turn.
+template <class Map>
+QKERN_INLINE void map_quad(Index i, const Map& map) {
+  store_quad(map.out + i,
+             Quad<F32>{map(Whole{i}), map(Whole{i + lanes}), map(Whole{i + 2 * lanes}), map(Whole{i + 3 * lanes})});
 }
 
-/// Calls `steps.of_run(run, its first element)` for each run, and takes the step that it gives along that run.
-template <class Steps>
-QKERN_INLINE void for_each_long_run(Runs runs, const Steps& steps) {
+/// Maps elements `i` to `end - 1`, a vector at a time.
+template <class Map>
+QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
+  for (; i + lanes <= end; i += lanes) store(map.out + i, map(Whole{i}));
+  if (i < end) store_first(map.out + i, end - i, map(Part{i, end - i}));
+}
+
+/// Maps each run with `maps.of_run(run, its first element)`.
+template <class Maps>
+QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
   const Index whole = runs.length - runs.length % quad_lanes;
   for (Index run = 0; run < runs.count; ++run) {
-    auto step = steps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
-    for_each_quad(whole, step);
-    if (whole < runs.length) for_each_vector(whole, runs.length, step);
+    auto map = maps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
+    for (Index i = 0; i < whole; i += quad_lanes) {
+      // Stores wait for their lines, which a CPU fetches less eagerly than those of loads.
+      if constexpr (Maps::writes_tensor) prefetch_quad(map.out, i + 256);
+      map_quad(i, map);
+    }
+    if (whole < runs.length) map_tail(whole, runs.length, map);
   }
 }
 
 /// The same for runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
-template <class Steps>
-QKERN_INLINE void for_each_short_run(Index count, Index length, const Steps& steps) {
-  for (Index run = 0; run < count; ++run) steps.of_run(run, run * length)(Part{0, length});
+template <class Maps>
+QKERN_INLINE void map_short_runs(Index count, Index length, const Maps& maps) {
+  for (Index run = 0; run < count; ++run) {
+    auto map = maps.of_run(run, run * length);
+    store_first(map.out, length, map(Part{0, length}));
+  }
 }
 
 /// Whichever of those suits the runs.
-template <class Steps>
-QKERN_INLINE void for_each_run(Runs runs, const Steps& steps) {
-  if (runs.length == 2) return for_each_short_run(runs.count, 2, steps);
-  if (runs.length == 3) return for_each_short_run(runs.count, 3, steps);
-  if (runs.length == 4 && lanes > 4) return for_each_short_run(runs.count, 4, steps);
-  if (runs.length < lanes) return for_each_short_run(runs.count, runs.length, steps);
-  for_each_long_run(runs, steps);
+template <class Maps>
+QKERN_INLINE void map_runs(Runs runs, const Maps& maps) {
+  if (runs.length >= lanes) return map_long_runs(runs, maps);
+  if (runs.length == 2) return map_short_runs(runs.count, 2, maps);
+  if (runs.length == 3) return map_short_runs(runs.count, 3, maps);
+  if (lanes > 4 && runs.length == 4) return map_short_runs(runs.count, 4, maps);
+  map_short_runs(runs.count, runs.length, maps);
+}
+
+QKERN_INLINE Quad<F32> plus(const Quad<F32>& a, const Quad<F32>& b) {
+  return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
 }
 
 /// The first `count` elements of four vectors, and zeros.

@@ -16,16 +16,11 @@ struct Weigh {
   }
 
   template <class Place>
-  [[nodiscard]] QKERN_INLINE F32 finish(Place place, const Decay::Begun& begun) const {
-    const F32 weight = Decay::finish(begun);
+  QKERN_INLINE void operator()(Place place) {
+    const F32 weight = Decay::finish(begin(place));
     place.write(out, weight);
     if constexpr (Across) place.write(sums, place.read(sums) + weight);
-    return weight;
-  }
-
-  template <class Place>
-  QKERN_INLINE void operator()(Place place) {
-    sum = sum + finish(place, begin(place));
+    sum = sum + weight;
   }
 
   /// Finishes the four vectors from element `i`, and begins the next four if there are any.
@@ -33,9 +28,11 @@ struct Weigh {
     Quad<F32> weights;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      weights[k] = finish(Whole{i + k * lanes}, begun[k]);
+      weights[k] = Decay::finish(begun[k]);
       if (has_next) begun[k] = begin(Whole{i + quad_lanes + k * lanes});
     }
+    store_quad(out + i, weights);
+    if constexpr (Across) store_quad(sums + i, plus(load_quad(sums + i), weights));
     sum = sum + combined<Reduction::Magnitudes>(weights);
   }
 };
@@ -61,6 +58,8 @@ void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float
 }
 
 struct SubtractMaximum {
+  static constexpr bool writes_tensor = true;
+
   float* out;
   const float* in;
   const float* maxima;
@@ -70,11 +69,9 @@ struct SubtractMaximum {
     return {out + first, in + first, maxima, splat(maxima[run])};
   }
 
-  QKERN_INLINE void look_ahead(Index /*i*/) const {}
-
   template <class Place>
-  QKERN_INLINE void operator()(Place place) const {
-    place.write(out, place.read(in) - maximum);
+  QKERN_INLINE F32 operator()(Place place) const {
+    return place.read(in) - maximum;
   }
 };
 
@@ -82,7 +79,7 @@ template <bool Across>
 void weight_row(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
   if constexpr (!Across) {
     if (runs.length < 2 * quad_lanes) {  // Short runs share one run of exponentials, which leaves no lane idle.
-      for_each_run(runs, SubtractMaximum{out, in, maxima, splat(0.0f)});
+      map_runs(runs, SubtractMaximum{out, in, maxima, splat(0.0f)});
       const float zero = 0;
       weigh_runs<false>({1, runs.size()}, out, sums, out, &zero, rate);
       return reduce_along<Reduction::Magnitudes>(runs, {sums, nullptr}, out, nullptr);
