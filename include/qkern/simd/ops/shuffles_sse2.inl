@@ -49,7 +49,6 @@ QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Ind
   if constexpr (Channels != 3) {
     x = transposed<Size, Channels>(x);
   } else {  // Three is no power of two, so undo the shuffles of split_channels instead.
-    QKERN_UNROLL
     for (Index rows = plane_step / Size; rows > 1; rows /= 2) {
       const Vectors<Bytes, 2> a = unzip<Size>(x[0], x[1]);
       const Vectors<Bytes, 2> b = unzip<Size>(x[2], x[3]);

@@ -26,12 +26,35 @@ QKERN_INLINE Vectors<Bytes, tile_out_rows<Size>> load_tile(const std::byte* in, 
   return transposed<Size, count>(tile);
 }
 
+/// Whether the registers hold the four tiles that fill a line of each output row.
+template <Index Size>
+inline constexpr bool has_small_tiles = block_rows<Size> == 4 * tile_in_rows<Size> && tile_out_rows<Size> <= 4;
+
+/// Those four at once, since one is less work than the loop around it.
+template <Index Size>
+QKERN_INLINE void transpose_small_tiles(std::byte* out, Index out_stride, const std::byte* in, Index in_stride) {
+  Quad<Vectors<Bytes, tile_out_rows<Size>>> tiles;
+  QKERN_UNROLL
+  for (int i = 0; i < 4; ++i) tiles[i] = load_tile<Size>(in + i * tile_in_rows<Size> * in_stride, in_stride);
+  QKERN_UNROLL
+  for (int k = 0; k < tile_out_rows<Size>; ++k) {
+    QKERN_UNROLL
+    for (int i = 0; i < 4; ++i) store_bytes(out + k * out_stride + i * cache_line / 4, tiles[i][k]);
+  }
+}
+
 /// Any block of at least a tile.
 template <Index Size>
 QKERN_NOINLINE void transpose_tiles(std::byte* out, Index out_stride, Index out_rows, const std::byte* in,
                                     Index in_stride, Index in_rows) {
   constexpr int count = tile_out_rows<Size>;
   for (Index j = 0; j < out_rows; j = next_start(j, count, out_rows)) {
+    if constexpr (has_small_tiles<Size>) {
+      if (in_rows == block_rows<Size>) {
+        transpose_small_tiles<Size>(out + j * out_stride, out_stride, in + j * Size, in_stride);
+        continue;
+      }
+    }
     for (Index i = 0; i < in_rows; i = next_start(i, tile_in_rows<Size>, in_rows)) {
       const Vectors<Bytes, count> tile = load_tile<Size>(in + i * in_stride + j * Size, in_stride);
       std::byte* to = out + j * out_stride + i * Size;
