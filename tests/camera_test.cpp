@@ -132,6 +132,16 @@ TEST_SUITE("camera") {
     });
   }
 
+  TEST_CASE("select_channels on a dense image of several parts") {
+    Random random(1);
+    Tensor in(DataType::QAsymmU8, {131, 133, 4});
+    Tensor out(DataType::QAsymmU8, {131, 133, 3});
+    random.fill_with_bits(in);
+    std::vector<Bits> expected(out.size());
+    for (std::size_t i = 0; i < expected.size(); ++i) expected[i] = in.bits(i / 3 * 4 + 2 - i % 3);
+    require_bits(out, expected, [&](const Context& c) { return select_channels(in.view(), out.view(), {2, 1, 0}, c); });
+  }
+
   TEST_CASE("yuv_to_rgb follows each standard, from a frame, from planes and by rows") {
     for_trials(48, [](Random& random) {
       const DataType u8 = DataType::QAsymmU8;
@@ -272,21 +282,21 @@ TEST_SUITE("camera") {
   }
 
   TEST_CASE("an executor changes no byte") {
-    std::vector<std::uint8_t> source(422 * 422 * 3);
+    std::vector<std::uint8_t> source(592 * 592 * 3);
     for (std::size_t i = 0; i < source.size(); ++i) source[i] = static_cast<std::uint8_t>(i * i >> 5);
     const auto check = [&](const Shape& shape, const auto& kernel) {
       std::vector<std::uint8_t> alone(source.size());
       std::vector<std::uint8_t> split(source.size());
       BackwardsExecutor executor;
       const auto in = view<DataType::QAsymmU8>(source, shape);
-      REQUIRE(kernel(in, view<DataType::QAsymmU8>(alone, {422, 422, 3}), Context{}).ok());
-      REQUIRE(kernel(in, view<DataType::QAsymmU8>(split, {422, 422, 3}), Context{.executor = &executor}).ok());
+      REQUIRE(kernel(in, view<DataType::QAsymmU8>(alone, {592, 592, 3}), Context{}).ok());
+      REQUIRE(kernel(in, view<DataType::QAsymmU8>(split, {592, 592, 3}), Context{.executor = &executor}).ok());
       CHECK_EQ(executor.splits, *selected_target() == Target::Reference ? 0 : 1);
       CHECK(std::memcmp(alone.data(), split.data(), alone.size()) == 0);
     };
-    check({633, 422}, [](auto in, auto out, Context context) { return yuv_to_rgb(in, out, {}, context); });
-    check({300, 500, 3}, [](auto in, auto out, Context context) { return resize(in, out, {422, 422}, context); });
-    check({422, 422, 3},
+    check({888, 592}, [](auto in, auto out, Context context) { return yuv_to_rgb(in, out, {}, context); });
+    check({300, 500, 3}, [](auto in, auto out, Context context) { return resize(in, out, {592, 592}, context); });
+    check({592, 592, 3},
           [](auto in, auto out, Context context) { return select_channels(in, out, {2, 1, 0}, context); });
   }
 

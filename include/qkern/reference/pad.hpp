@@ -72,7 +72,7 @@ constexpr bool is_real(const Fill& fill) { return !fill.is_stored || fill.value 
 /// The element that fills a constant border, in a channel with the given parameters.
 inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
   if (out.type.quantized && !is_real(fill)) {
-    const Index code = round_to<Index>(fill.value, out.rounding.ties);
+    const auto code = round_to<Index>(fill.value, out.rounding.ties);
     return element_with(std::clamp(code, out.type.lowest, out.type.highest), out.type);
   }
   ElementBytes element{};

@@ -45,6 +45,9 @@ constexpr PackedCopy packed_copy_for() {
   return SimdTargets::empty ? nullptr : &copy_packed;
 }
 
+/// What copying every element of `out` costs, for `task_count`. Plain bytes move twice as fast as a simple kernel.
+inline Index copy_work(const Tensor<std::byte>& out) { return out.info.element_count() / (out.type.bits == 8 ? 2 : 1); }
+
 class Copier {
  public:
   /// The target must have rows.

@@ -189,7 +189,10 @@ QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion*
 }
 
 inline void pad(const PadJob& job, const PadConversion* conversion, Executor* executor) {
-  share_positions(executor, job.out, 1, [&](Index first, Index end) { pad_positions(job, conversion, first, end); });
+  const Index count = job.out.info.element_count();
+  for_each_share(if_bytes_divide(executor, job.out, tile_length), count, tile_length,
+                 job.how == Transfer::Copy ? copy_work(job.out) : count,
+                 [&](Index first, Index end) { pad_positions(job, conversion, first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

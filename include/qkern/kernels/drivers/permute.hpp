@@ -35,14 +35,17 @@ inline bool move_channels(const PermuteJob& job, CopyNest& nest) {
 
 /// Where tasks divide a copy: along one loop, at multiples of `multiple`.
 struct Cut {
+  static constexpr Index enough_parts = 8;
+
   int level = 0;
   Index multiple = 1;
 
-  /// The cut with most parts that leaves whole vectors on both sides.
-  static Cut finest(const CopyNest& nest, bool is_packed) {
+  /// A cut that leaves whole vectors on both sides. The further out it lies in the output, the fewer lines and pages
+  /// the tasks share, so an inner loop is cut only if the outer ones have few parts.
+  static Cut of(const CopyNest& nest, bool is_packed) {
     Cut best;
     Index most = 0;
-    for (int level = nest.depth() - 1; level >= 0; --level) {
+    for (int level = nest.depth() - 1; level >= 0 && most < enough_parts; --level) {
       const CopyLoop& loop = nest[level];
       const Index multiple = std::min(loop.from_step, loop.to_step) < block ? block : is_packed ? 4 : 1;
       if (is_packed) return {level, multiple};  // Parts of an inner loop could share bytes.
@@ -74,8 +77,8 @@ inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& 
     nest.add_outer(out.info.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
   }
   const PermuteJob job{in, out, rows, copier};
-  const Cut cut = executor != nullptr ? Cut::finest(nest, out.type.is_packed()) : Cut{};
-  for_each_share(executor, nest[cut.level].count, cut.multiple, out.info.element_count(),
+  const Cut cut = executor != nullptr ? Cut::of(nest, out.type.is_packed()) : Cut{};
+  for_each_share(executor, nest[cut.level].count, cut.multiple, copy_work(out),
                  [&](Index first, Index end) { permute_part(job, nest, cut.level, first, end); });
 }
 

@@ -95,7 +95,7 @@ void select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>&
                      Target target, Executor* executor) {
   const auto row = Targets::template pick<SelectRow>(target, []<class Rows>(Rows) { return Rows::select(); });
   const ChannelSelector selector(in, out, channels, row, target);
-  for_each_share(executor, selector.turns(), 1, out.info.element_count(),
+  for_each_share(executor, selector.turns(), 1, copy_work(out),
                  [&](Index first, Index end) { selector.run(first, end); });
 }
 
