@@ -28,8 +28,9 @@ std::string listed(Integers... values) {
 
 /// Makes the form a constant and unrolls the loops over it, so the compiler keeps only the code of these steps.
 inline std::string specialization(const Form& form) {
-  std::string text = "constant Form form = {" + listed(form.rank, form.step_count, form.split, form.tiled_axis,
-                                                       form.whole_quads, form.in_bytes, form.out_bytes);
+  std::string text =
+      "constant Form form = {" + listed(form.rank, form.step_count, form.split, form.near_axis, form.in_adjoins,
+                                        form.out_adjoins, form.in_quads, form.out_quads, form.in_bytes, form.out_bytes);
   for (int s = 0; s < form.step_count; ++s) {
     const ChainStep& step = form.steps[s];
     const Format& f = step.format;

@@ -54,9 +54,10 @@ QKERN_IN_BOTH_LANGUAGES(
   // All that a specialized program is compiled for. It holds no extent and no scale.
   typedef struct {
     int rank, step_count;
-    int split;         // How many steps come before a normalization.
-    int tiled_axis;    // Where the input's neighbours lie, if that is not the last axis.
-    uint whole_quads;  // Whether the last extent is a multiple of 4.
+    int split;       // How many steps come before a normalization.
+    int near_axis;   // Along which the input's elements lie closest. The output's do along the last.
+    uint in_adjoins, out_adjoins;  // Whether the stride along each of those is 1.
+    uint in_quads, out_quads;      // Whether the extent is a multiple of 4.
     uint in_bytes, out_bytes;
     ChainStep steps[MostSteps];
   } Form;
@@ -76,7 +77,7 @@ QKERN_IN_BOTH_LANGUAGES(
     uint in_stride, out_stride;
   } ChainAxis;
 
-  // Rows lie along the tiled axis, and columns along the last.
+  // Rows lie along the near axis, and columns along the last.
   typedef struct {
     Divisor rows, columns;
     uint all_rows, all_columns;

@@ -42,12 +42,13 @@ class Recipe {
     // A normalization counts in row-major positions, and anything else follows the output's memory.
     merge_axes(chain.sources(), in, out,
                memory_order(norm == operations.end() ? out : TensorInfo{out.type, out.shape}));
+    describe_axes();
     if (norm != operations.end()) {
       cover_normalization(*norm);
-    } else if (const int axis = nearest_input_axis(); axis != arguments_.form.rank - 1) {
-      cover_with_tiles(axis);
+    } else if (arguments_.form.near_axis != arguments_.form.rank - 1) {
+      cover_with_tiles();
     } else {
-      cover_with_rows();
+      work_groups_ = rounded_up_ratio(arguments_.count, 4 * device_.group_size);
     }
     tables_.push_back(0);  // No buffer may be empty.
   }
@@ -119,15 +120,21 @@ class Recipe {
     return nearest;
   }
 
-  void cover_with_rows() {
-    arguments_.form.whole_quads = arguments_.axes[arguments_.form.rank - 1].extent.value % 4 == 0 ? 1 : 0;
-    work_groups_ = rounded_up_ratio(arguments_.count, 4 * device_.group_size);
+  void describe_axes() {
+    Form& form = arguments_.form;
+    form.near_axis = nearest_input_axis();
+    const ChainAxis& nearest = arguments_.axes[form.near_axis];
+    const ChainAxis& last = arguments_.axes[form.rank - 1];
+    form.in_adjoins = nearest.in_stride == 1 ? 1 : 0;
+    form.out_adjoins = last.out_stride == 1 ? 1 : 0;
+    form.in_quads = nearest.extent.value % 4 == 0 ? 1 : 0;
+    form.out_quads = last.extent.value % 4 == 0 ? 1 : 0;
   }
 
   /// A tile is square, unless the tensor is narrower along one side: three channels get 3 x 1364 in place of 64 x 64.
-  void cover_with_tiles(int axis) {
-    Form& form = arguments_.form;
-    Divisor& all_rows = arguments_.axes[axis].extent;
+  void cover_with_tiles() {
+    const Form& form = arguments_.form;
+    Divisor& all_rows = arguments_.axes[form.near_axis].extent;
     Divisor& all_columns = arguments_.axes[form.rank - 1].extent;
     const uint side = device_.has_large_local_memory && std::min(form.in_bytes, form.out_bytes) == 1 ? 64 : 32;
     const auto beside = [side](uint other) { return side * side / std::min(other, side) / 4 * 4; };
@@ -135,7 +142,6 @@ class Recipe {
     const uint columns = std::min(all_columns.value, beside(all_rows.value));
 
     traversal_ = Traversal::Tiles;
-    form.tiled_axis = axis;
     arguments_.tiling = {divisor_of(rows), divisor_of(columns), all_rows.value, all_columns.value};
     all_rows = divisor_of(rounded_up_ratio(all_rows.value, rows));
     all_columns = divisor_of(rounded_up_ratio(all_columns.value, columns));

@@ -44,9 +44,17 @@ SHARED Coordinates coordinates_of(Job job, uint position) {
   return at;
 }
 
+INLINE uint in_stride(Job job, int axis) {
+  return FORM.in_adjoins && axis == FORM.near_axis ? 1 : job.arguments->axes[axis].in_stride;
+}
+
+INLINE uint out_stride(Job job, int axis) {
+  return FORM.out_adjoins && axis == RANK - 1 ? 1 : job.arguments->axes[axis].out_stride;
+}
+
 INLINE uint destination(Job job, Coordinates at) {
   uint offset = 0;
-  UNROLL for (int axis = 0; axis < RANK; ++axis) offset += at.along[axis] * job.arguments->axes[axis].out_stride;
+  UNROLL for (int axis = 0; axis < RANK; ++axis) offset += at.along[axis] * out_stride(job, axis);
   return offset;
 }
 
@@ -86,7 +94,7 @@ SHARED Trace trace_of(Job job, Coordinates at) {
     }
   }
   trace.source = 0;
-  UNROLL for (int axis = 0; axis < RANK; ++axis) trace.source += at.along[axis] * job.arguments->axes[axis].in_stride;
+  UNROLL for (int axis = 0; axis < RANK; ++axis) trace.source += at.along[axis] * in_stride(job, axis);
   if (is_filled) trace.source = NOWHERE;
   return trace;
 }

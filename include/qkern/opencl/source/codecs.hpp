@@ -6,13 +6,17 @@
 namespace qkern::inline QKERN_ISA::detail::ocl {
 
 inline constexpr const char* codecs_source = R"(
+// Below 2^22, adding 1.5 * 2^23 rounds to an integer, with ties to even, and leaves it in the low bits.
+INLINE int nearest_even(float x) { return as_int(x + 0x1.8p23f) - as_int(0x1.8p23f); }
+INLINE int nearest_away(float x) { return (int)x + (int)(2.0f * (x - (float)(int)x)); }
+
 // As `NarrowFloat`.
 INLINE uint rebias(Format f) { return (127 - f.bias) << 23; }
 INLINE uint least_subnormal(Format f) { return rebias(f) + LEAST_NORMAL - (f.mantissa_bits << 23); }
 
 INLINE uint narrow(uint magnitude, Format f) {
   if (magnitude >= rebias(f) + LEAST_NORMAL) return shift_to_nearest_even(magnitude - rebias(f), 23 - f.mantissa_bits);
-  return (uint)rint(as_float(magnitude) * as_float(2 * as_uint(1.0f) - least_subnormal(f)));
+  return (uint)nearest_even(as_float(magnitude) * as_float(2 * as_uint(1.0f) - least_subnormal(f)));
 }
 
 INLINE uint widen(uint code, Format f) {
@@ -33,9 +37,10 @@ INLINE float decode_integer(uint element, Format f, float scale, int zero_point)
 
 INLINE uint encode_integer(float steps, ChainStep how, int zero_point) {
   const Format f = how.format;
-  const float whole = is_nan(steps) ? 0.0f : how.rule ? round(steps) : rint(steps);
-  if (f.bytes < 4) return (uint)clamp((int)clamp(whole, -0x1p30f, 0x1p30f) + zero_point, f.lowest, f.highest);
-  return (uint)clamp((long)clamp(whole, -0x1p33f, 0x1p33f) + zero_point, (long)f.lowest, (long)f.highest);
+  const float limit = f.bytes < 4 ? 0x1p21f : 0x1p33f;
+  const float x = as_float(sign_of(steps) | (is_nan(steps) ? 0 : min(magnitude_of(steps), as_uint(limit))));
+  if (f.bytes < 4) return (uint)clamp((how.rule ? nearest_away(x) : nearest_even(x)) + zero_point, f.lowest, f.highest);
+  return (uint)clamp((long)(how.rule ? round(x) : rint(x)) + zero_point, (long)f.lowest, (long)f.highest);
 }
 
 INLINE float decode_half(uint element, Format f) {

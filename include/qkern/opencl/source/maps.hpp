@@ -56,9 +56,9 @@ KERNEL run(PARAMETERS) {
   Coordinates at[4];
   uint offsets[4], elements[4];
   UNROLL for (uint i = 0; i < 4; ++i) {
-    at[i] = coordinates_of(job, FORM.whole_quads ? first : min(first + i, arguments->count - 1));
-    if (FORM.whole_quads) at[i].along[RANK - 1] += i;
-    offsets[i] = FORM.whole_quads || first + i < arguments->count ? destination(job, at[i]) : NOWHERE;
+    at[i] = coordinates_of(job, FORM.out_quads ? first : min(first + i, arguments->count - 1));
+    if (FORM.out_quads) at[i].along[RANK - 1] += i;
+    offsets[i] = FORM.out_quads || first + i < arguments->count ? destination(job, at[i]) : NOWHERE;
   }
   compute_quad(job, at, elements);
   store_quad(job, offsets, elements);
@@ -68,23 +68,30 @@ KERNEL run(PARAMETERS) {
 /// A work group reads a tile in the input's order into local memory, and writes it in the output's order. The pitch is
 /// odd, which spreads a column over the banks.
 inline constexpr const char* tiles_source = R"(
+// Where element `first + i` is, in lines of `length`: its place, and its line. Whole quads share one division.
+INLINE uint2 cell_of(uint first, uint i, Divisor length, bool has_quads) {
+  const uint n = has_quads ? first : first + i;
+  return (uint2)(modulo(n, length) + (has_quads ? i : 0), over(n, length));
+}
+
 KERNEL run(PARAMETERS, local uint* tile) {
   const Job job = JOB;
   const Tiling tiling = arguments->tiling;
   const uint pitch = tiling.columns.value | 1;
   Coordinates corner = coordinates_of(job, (uint)get_group_id(0));
-  corner.along[FORM.tiled_axis] *= tiling.rows.value;
+  corner.along[FORM.near_axis] *= tiling.rows.value;
   corner.along[RANK - 1] *= tiling.columns.value;
-  const uint rows = min(tiling.all_rows - corner.along[FORM.tiled_axis], tiling.rows.value);
+  const uint rows = min(tiling.all_rows - corner.along[FORM.near_axis], tiling.rows.value);
   const uint columns = min(tiling.all_columns - corner.along[RANK - 1], tiling.columns.value);
 
   for (uint first = 4 * (uint)get_local_id(0); first < tiling.rows.value * columns; first += 4 * GROUP_SIZE) {
     Coordinates at[4];
     uint places[4], elements[4];
     UNROLL for (uint i = 0; i < 4; ++i) {
-      const uint row = modulo(first + i, tiling.rows), column = over(first + i, tiling.rows);
+      const uint2 cell = cell_of(first, i, tiling.rows, FORM.in_quads);
+      const uint row = cell.x, column = cell.y;
       at[i] = corner;
-      at[i].along[FORM.tiled_axis] += min(row, rows - 1);
+      at[i].along[FORM.near_axis] += FORM.in_quads ? min(row - i, rows - 4) + i : min(row, rows - 1);
       at[i].along[RANK - 1] += min(column, columns - 1);
       places[i] = column < columns ? row * pitch + column : NOWHERE;
     }
@@ -96,13 +103,14 @@ KERNEL run(PARAMETERS, local uint* tile) {
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint start = destination(job, corner);
-  const uint row_stride = arguments->axes[FORM.tiled_axis].out_stride;
-  const uint column_stride = arguments->axes[RANK - 1].out_stride;
+  const uint row_stride = out_stride(job, FORM.near_axis);
+  const uint column_stride = out_stride(job, RANK - 1);
   for (uint first = 4 * (uint)get_local_id(0); first < rows * tiling.columns.value; first += 4 * GROUP_SIZE) {
     uint offsets[4], elements[4];
     UNROLL for (uint i = 0; i < 4; ++i) {
-      const uint row = over(first + i, tiling.columns), column = modulo(first + i, tiling.columns);
-      const bool is_inside = row < rows && column < columns;
+      const uint2 cell = cell_of(first, i, tiling.columns, FORM.out_quads);
+      const uint row = cell.y, column = cell.x;
+      const bool is_inside = row < rows && (FORM.out_quads ? column - i : column) < columns;
       offsets[i] = is_inside ? start + row * row_stride + column * column_stride : NOWHERE;
       elements[i] = is_inside ? tile[row * pitch + column] : 0;
     }
