@@ -31,7 +31,9 @@ class RandomPipeline {
     std::deque<std::vector<std::byte>> buffers;
     for (std::size_t i = 0; i < kernels_.size(); ++i) {
       const AnyView to = view(buffers.emplace_back(storage_bytes(infos_[i + 1])), infos_[i + 1]);
-      if (const Status status = kernels_[i](from, to, {context.target}); !status.ok()) return status.message();
+      if (const Status status = kernels_[i](from, to, {.target = context.target, .backend = context.backend});
+          !status.ok())
+        return status.message();
       from = to;
     }
     const TensorInfo& info = infos_.back();

@@ -20,8 +20,12 @@ inline constexpr std::array presets = {
     rounding::onnx, rounding::armnn, rounding::pytorch,
     Rounding{.scaling = Scaling::Reciprocal, .ties = Ties::AwayFromZero, .exponent = ExponentRounding::Down}};
 
+/// A program that tests a back end sets this, and the suites then run on it alone.
+inline Context backend_context;
+
 /// A context for each target that can run here, which forbids falling back.
 inline std::vector<Context> contexts() {
+  if (backend_context.backend != nullptr) return {backend_context};
   std::vector<Context> result;
   for (const Target target : all_targets) {
     if (is_available(target)) result.push_back({.target = target, .allow_fallback = false});

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# For the `run` scripts that can use OpenCL. It includes run.sh.
+source "$(dirname "${BASH_SOURCE[0]}")/run.sh"
+
+# Installs the loader and the bindings, and PoCL if there is no driver.
+need_opencl() {
+  need header:CL/opencl.hpp=opencl-clhpp-headers 'file:/usr/lib/*/libOpenCL.so=ocl-icd-opencl-dev' \
+    'file:/etc/OpenCL/vendors/*.icd=pocl-opencl-icd'
+}
+
+# target_among ARGUMENT...  Prints the value of --target, if there is one.
+target_among() {
+  local argument previous='' target=''
+  for argument; do
+    [[ $previous == --target ]] && target=$argument
+    [[ $argument == --target=* ]] && target=${argument#*=}
+    previous=$argument
+  done
+  echo "$target"
+}
+
+# build_for TARGET PRESET PROGRAM  Builds PROGRAM, or PROGRAM_opencl if TARGET is opencl, and prints which it was.
+# Without OpenCL it is PROGRAM all the same, which then says what is missing.
+build_for() {
+  local program=$3 folder=$root/build/$2
+  [[ $1 != opencl ]] || need_opencl || true
+  build "$2" "$program" || return
+  if [[ $1 == opencl ]]; then
+    # The folder may have been configured before OpenCL was installed.
+    grep -q "${program}_opencl" "$folder/build.ninja" || (take_turn "$2" && cmake "$folder" >/dev/null)
+    if grep -q "${program}_opencl" "$folder/build.ninja"; then
+      program+=_opencl
+      build "$2" "$program" || return
+    fi
+  fi
+  echo "$program"
+}
