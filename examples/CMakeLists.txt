@@ -14,7 +14,8 @@ qkern_require(CLI11_FOUND CLI11)
 qkern_require(MAGICK_INCLUDE_DIR GraphicsMagick++)
 qkern_require(MAGICK_CXX_LIBRARY GraphicsMagick++)
 
-add_executable(prepare_image prepare_image/main.cpp prepare_image/image.cpp prepare_image/npy.cpp
-                             prepare_image/options.cpp)
-target_include_directories(prepare_image SYSTEM PRIVATE ${MAGICK_INCLUDE_DIR})
-target_link_libraries(prepare_image PRIVATE qkern::qkern CLI11::CLI11 ${MAGICK_CXX_LIBRARY} ${MAGICK_LIBRARY})
+add_library(prepare_image_objects OBJECT prepare_image/main.cpp prepare_image/image.cpp prepare_image/npy.cpp
+                                         prepare_image/options.cpp)
+target_include_directories(prepare_image_objects SYSTEM PRIVATE ${MAGICK_INCLUDE_DIR})
+target_link_libraries(prepare_image_objects PUBLIC qkern::qkern CLI11::CLI11 ${MAGICK_CXX_LIBRARY} ${MAGICK_LIBRARY})
+qkern_add_with_and_without_opencl(prepare_image prepare_image/device.cpp prepare_image_objects)

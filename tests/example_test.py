@@ -93,6 +93,7 @@ class Example(unittest.TestCase):
             "--zero-point": ["128", "1.5"],
             "--pad-to": ["0", "2000000000"],
             "--letterbox": ["640", "0x5", "5x-1", "99999x99999"],
+            "--target": ["mmx"],
             "--unknown": ["1"],
         }
         for flag, values in bad.items():

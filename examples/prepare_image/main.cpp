@@ -1,6 +1,7 @@
 // An image becomes a model's int8 input: standardize, pad, permute and quantize, fused into one pass.
 #include <qkern/pipeline.hpp>
 
+#include "device.hpp"
 #include "image.hpp"
 #include "npy.hpp"
 #include "options.hpp"
@@ -9,6 +10,7 @@
 #include <chrono>
 #include <cinttypes>
 #include <cstdio>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -56,6 +58,7 @@ class Preparation {
         codes_(storage_bytes(plan_.output())) {}
 
   [[nodiscard]] const qkern::Shape& shape() const { return plan_.output().shape; }
+  [[nodiscard]] std::span<const qkern::PlannedStage> stages() const { return plan_.stages(); }
   [[nodiscard]] const std::vector<std::int8_t>& codes() const { return codes_; }
 
   void run() { require(plan_.run(view(image_.pixels, plan_.input()), view(codes_, plan_.output()), workspace_)); }
@@ -67,9 +70,10 @@ class Preparation {
   std::vector<std::int8_t> codes_;
 };
 
-/// The best time of the runs that fit in a quarter of a second.
+/// The best time of the runs that fit in a quarter of a second, after one in which a driver may still compile.
 double milliseconds(Preparation& preparation) {
   using Milliseconds = std::chrono::duration<double, std::milli>;
+  preparation.run();
   Milliseconds best = Milliseconds::max();
   for (Milliseconds spent{0}; spent.count() < 250;) {
     const auto start = std::chrono::steady_clock::now();
@@ -84,7 +88,10 @@ double milliseconds(Preparation& preparation) {
 int run(const Options& options) {
   const Image image = options.image ? read_image(*options.image) : generated_image();
   const qkern::Pipeline pipeline = pipeline_for(image, options);
-  Preparation fast(image, pipeline.plan());
+  const OpenedDevice device = options.target == qkern::Target::OpenCl ? open_device() : OpenedDevice{};
+  // A letterbox may fall back from the device. A target that is missing altogether is an error.
+  const qkern::Context context{options.target, device.backend != nullptr, nullptr, device.backend.get()};
+  Preparation fast(image, pipeline.plan(context));
   Preparation reference(image, pipeline.plan({.target = qkern::Target::Reference}, qkern::Fusion::Off));
   const double fast_time = milliseconds(fast);
   const double reference_time = milliseconds(reference);
@@ -99,7 +106,13 @@ int run(const Options& options) {
   }
   std::printf("tensor  1x3x%" PRId64 "x%" PRId64 " QAsymmS8, scale %g, zero point %d\n", fast.shape()[2],
               fast.shape()[3], static_cast<double>(options.scale), options.zero_point);
-  std::printf("target  %s\n", qkern::name(*qkern::selected_target()));
+  std::printf("target  %s%s\n", qkern::name(*qkern::selected_target(context)),
+              device.backend ? (", on " + device.name + "; the time includes both copies").c_str() : "");
+  for (const qkern::PlannedStage& stage : fast.stages()) {
+    if (*stage.fallback_reason == '\0') continue;
+    std::printf("        %s runs on %s, not %s: %s\n", stage.name, name(stage.target), name(stage.hint),
+                stage.fallback_reason);
+  }
   std::printf("time    %.3f ms; the reference takes %.3f ms, %.0f times as long\n", fast_time, reference_time,
               reference_time / fast_time);
   std::printf("check   all %zu bytes agree with the reference\n", fast.codes().size());

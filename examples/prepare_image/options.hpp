@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/context.hpp>
+
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -20,6 +22,7 @@ struct Options {
   std::int32_t pad_to = 32;
   std::optional<Size> letterbox;
   std::optional<std::string> out;
+  qkern::Target target = qkern::Target::Auto;
 };
 
 /// Gives nothing after printing help. Throws on a bad flag.

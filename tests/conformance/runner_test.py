@@ -86,6 +86,9 @@ class RunnerTest(unittest.TestCase):
         results = [run([quantize()], "--target", target, program=NATIVE) for target in ["sse2", "neon"]]
         self.expect(max(results, key=lambda result: result.returncode), 0, 1, "is not available")
 
+    def test_a_build_without_opencl_says_so(self) -> None:
+        self.expect(run([quantize()], "--target", "opencl", program=NATIVE), 0, 1, "built without OpenCL")
+
     def test_an_unknown_target_is_refused(self) -> None:
         result = run([quantize()], "--target", "mmx")
         self.assertIn("there is no target 'mmx'", result.stderr)

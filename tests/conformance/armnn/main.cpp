@@ -13,7 +13,7 @@ int main() {
     for (std::uint32_t seed = 0; seed < seeds; ++seed) {
       for (const Case& test : armnn_cases(runtime, seed)) {
         for (const qkern::Target target : available_targets()) {
-          report.judge(test.op + ", seed " + std::to_string(seed) + ", on " + qkern::name(target), test, target);
+          report.judge(test.op + ", seed " + std::to_string(seed) + ", on " + qkern::name(target), test, {target});
         }
       }
     }

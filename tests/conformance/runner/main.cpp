@@ -1,5 +1,6 @@
 // Runs files of conformance cases through qkern's public API. See tests/conformance/README.md.
 #include "case_file.hpp"
+#include "device.hpp"
 #include "operations.hpp"
 #include "report.hpp"
 
@@ -35,11 +36,11 @@ int refuse(const std::string& reason) {
   return usage_error;
 }
 
-void run_file(const std::string& path, qkern::Target target, Report& report) {
+void run_file(const std::string& path, const qkern::Context& context, Report& report) {
   try {
     for (const Entry& entry : read_case_file(path)) {
       const std::string name = path + ": " + entry.name;
-      entry.fault.empty() ? report.judge(name, entry.test, target) : report.fail(name, entry.fault);
+      entry.fault.empty() ? report.judge(name, entry.test, context) : report.fail(name, entry.fault);
     }
   } catch (const std::exception& error) {
     report.fail(path, error.what());
@@ -65,8 +66,15 @@ int main(int argc, char** argv) {
   if (optind == argc) return refuse("no file was given");
 
   if (target == qkern::Target::Auto) target = available_targets().back();
-  std::cout << "target: " << qkern::name(target) << '\n';
   Report report;
-  for (int i = optind; i < argc; ++i) run_file(argv[i], target, report);
+  OpenedDevice device;
+  try {
+    if (target == qkern::Target::OpenCl) device = open_device();
+    std::cout << "target: " << qkern::name(target) << (device.backend ? ", on " : "") << device.name << '\n';
+    for (int i = optind; i < argc; ++i) run_file(argv[i], {.target = target, .backend = device.backend.get()}, report);
+  } catch (const std::exception& error) {
+    report.fail(std::string("target ") + qkern::name(target), error.what());
+  }
+  if (device.backend) report.print_device_share();
   return report.finish();
 }

@@ -60,7 +60,7 @@ struct Call {
 
 Status run_quantize(Call& call) { return quantize(call.x.in(), call.y.out(), call.rule, call.context); }
 
-Status run_dequantize(Call& call) { return dequantize(call.x.in(), call.y.out(), call.context); }
+Status run_dequantize(Call& call) { return dequantize(call.x.in(), call.y.out(), call.rule, call.context); }
 
 Status run_requantize(Call& call) { return requantize(call.x.in(), call.y.out(), call.rule, call.context); }
 

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <iomanip>
 #include <iostream>
+#include <set>
 #include <sstream>
 
 namespace conformance {
@@ -51,16 +52,27 @@ void compare(const std::string& name, const Tensor& got, const Tensor& want,
   }
 }
 
+/// Whether docs/opencl.md lists the case's kernel and types. This asks nothing of the library, so it can catch it out.
+bool is_for_device(const Case& test) {
+  static const std::set<std::string> kernels = {"quantize", "dequantize", "requantize", "cast",
+                                                "pad",      "transpose",  "permute",    "lrn",
+                                                "l2_norm",  "layer_norm", "rms_norm"};
+  const bool is_l1 = test.op == "l2_norm" && test.integer("p") == 1;
+  return kernels.contains(test.op) && !is_l1 && test.input("x").format->bits >= 8 && test.output("y").format->bits >= 8;
+}
+
 }  // namespace
 
-void Report::judge(const std::string& name, const Case& test, qkern::Target target) {
+void Report::judge(const std::string& name, const Case& test, qkern::Context context) {
   try {
-    const Tensors results = run(test, {.target = target, .allow_fallback = false});
+    context.allow_fallback = context.target == qkern::Target::OpenCl && !is_for_device(test);
+    const Tensors results = run(test, context);
     for (const auto& [output, want] : test.outputs) {
       if (!results.contains(output)) throw std::runtime_error("unsupported output '" + output + "'");
       compare(output, results.at(output), want, test.tolerance);
     }
     ++passed_;
+    if (context.allow_fallback) ++fell_back_;
   } catch (const std::exception& error) {
     fail(name, error.what());
   }
@@ -69,6 +81,11 @@ void Report::judge(const std::string& name, const Case& test, qkern::Target targ
 void Report::fail(const std::string& name, const std::string& reason) {
   std::cout << "FAILED " << name << ": " << reason << '\n';
   ++failed_;
+}
+
+void Report::print_device_share() const {
+  std::cout << passed_ - fell_back_ << " ran on the device, and " << fell_back_
+            << " of other kernels or of packed types on the CPU\n";
 }
 
 int Report::finish() const {

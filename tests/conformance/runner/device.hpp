@@ -1,0 +1,18 @@
+#pragma once
+
+#include <qkern/core/context.hpp>
+
+#include <memory>
+#include <string>
+
+namespace conformance {
+
+struct OpenedDevice {
+  std::shared_ptr<const qkern::Backend> backend;
+  std::string name;
+};
+
+/// The default OpenCL device. Throws if this build or this machine has none.
+OpenedDevice open_device();
+
+}  // namespace conformance
