@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# For the `run` scripts that can use OpenCL. It includes run.sh.
-source "$(dirname "${BASH_SOURCE[0]}")/run.sh"
+# shellcheck disable=SC2154 # run.sh sets `root`.
+# For the `run` scripts that can use OpenCL. Source it after run.sh.
 
 # Installs the loader and the bindings, and PoCL if there is no driver.
 need_opencl() {

@@ -19,16 +19,15 @@ namespace qkern::inline QKERN_ISA::detail::ocl {
 
 /// What a device lacks of the least that qkern needs, or null.
 inline const char* shortcoming_of(const cl::Device& device) {
-  const auto starts_with = [](const std::string& text, const char* start) { return text.rfind(start, 0) == 0; };
   const std::string version = device.getInfo<CL_DEVICE_VERSION>();
-  if (starts_with(version, "OpenCL 1.0") || starts_with(version, "OpenCL 1.1")) return "OpenCL 1.2";
+  if (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1")) return "OpenCL 1.2";
   if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "a compiler";
   if (device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() == CL_FALSE || std::endian::native != std::endian::little) {
     return "little-endian memory on both sides";
   }
   constexpr cl_device_fp_config needed = CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN;
   if ((device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & needed) != needed) return "rounding to nearest, or NaN";
-  if (!starts_with(device.getInfo<CL_DEVICE_PROFILE>(), "FULL") &&
+  if (!device.getInfo<CL_DEVICE_PROFILE>().starts_with("FULL") &&
       device.getInfo<CL_DEVICE_EXTENSIONS>().find("cles_khr_int64") == std::string::npos) {
     return "64-bit integers";
   }
