@@ -153,7 +153,10 @@ Workload shrunk(const Workload& workload, Index most) {
     int longest = 0;
     for (int axis = 1; axis <= last; ++axis) longest = excess(axis) > excess(longest) ? axis : longest;
     if (excess(longest) == 0) break;
-    shape[longest] = std::max<Index>(shape[longest] / 2, 4);
+    for (int axis = 0; axis <= last; ++axis) {  // A frame keeps its proportions.
+      const bool is_halved = axis == longest || (axis < 2 && is_one_of<CameraJob>(workload.operation));
+      if (is_halved) shape[axis] = std::max<Index>(shape[axis] / 2, 4);
+    }
   }
   return reshaped(workload, shape);
 }

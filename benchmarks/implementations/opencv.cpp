@@ -20,7 +20,8 @@ Run prepare(const Problem& p) {
   };
   const cv::Mat frame(size_of(p.in().shape[1], p.in().shape[0]), CV_8UC3, p.in_data<void>());
   const cv::Size out = size_of(p.out().shape[2], p.out().shape[1]);
-  const cv::Size picture = letterboxes ? cv::Size(out.width, frame.rows * out.width / frame.cols) : frame.size();
+  const int scaled_rows = cvRound(static_cast<double>(frame.rows) * out.width / frame.cols);
+  const cv::Size picture = letterboxes ? cv::Size(out.width, scaled_rows) : frame.size();
   const int top = letterboxes ? (out.height - picture.height) / 2 : 0;
 
   return [=, &p, resized = cv::Mat(), planes = std::vector<cv::Mat>()]() mutable {
