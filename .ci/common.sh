@@ -14,7 +14,8 @@ test_libraries=("${basics[@]}" header:doctest/doctest.h=doctest-dev header:eigen
 arm_tools=("command:aarch64-linux-gnu-g++=g++-aarch64-linux-gnu" command:qemu-aarch64=qemu-user
   "command:arm-linux-gnueabihf-g++=g++-arm-linux-gnueabihf")
 clangs=(command:clang++-14=clang-14 command:clang++-19=clang-19)
-opt_in_libraries=(header:eigen3/Eigen/Core=libeigen3-dev header:dlpack/dlpack.h=libdlpack-dev
+opt_in_libraries=(header:flatbuffers/flatbuffers.h=libflatbuffers-dev
+  header:eigen3/Eigen/Core=libeigen3-dev header:dlpack/dlpack.h=libdlpack-dev
   header:nlohmann/json.hpp=nlohmann-json3-dev header:CL/opencl.hpp=opencl-clhpp-headers)
 # These require that their trials reach enough fused stages and tasks, so they always get all their trials.
 counting_suites=pipeline,threads

@@ -1,0 +1,41 @@
+// Whole files, in and out.
+#pragma once
+
+#include <qkern/advisor/tflite/graph.hpp>
+
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <string>
+#include <system_error>
+
+namespace qkern::inline QKERN_ISA::advisor::detail {
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+inline std::string last_error() { return std::generic_category().message(errno); }
+
+inline Status write_file(const std::string& path, Bytes bytes) {
+  File file(std::fopen(path.c_str(), "wb"));
+  if (file && std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() &&
+      std::fclose(file.release()) == 0) {
+    return {};
+  }
+  return refusal({"it cannot be written: ", last_error()});
+}
+
+/// As much as can be read, up to 256 MiB.
+inline std::string read_text(const std::string& path) {
+  std::string text;
+  const File file(std::fopen(path.c_str(), "rb"));
+  std::string chunk(65536, '\0');
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0 && text.size() < (256U << 20U)) {
+    text.append(chunk, 0, std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  }
+  return text;
+}
+
+}  // namespace qkern::inline QKERN_ISA::advisor::detail

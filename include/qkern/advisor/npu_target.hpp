@@ -1,0 +1,43 @@
+#pragma once
+
+#include <qkern/advisor/strings.hpp>
+
+#include <array>
+#include <string>
+#include <string_view>
+
+namespace qkern::inline QKERN_ISA::advisor {
+
+/// An Ethos-U NPU and the system around it, in the terms of Vela's Arm/vela.ini.
+struct NpuTarget {
+  const char* name = "";           ///< Such as "ethos-u55-128".
+  int macs_per_cycle = 0;          ///< The width of its array.
+  const char* system_config = "";  ///< The clocks and the memories.
+  const char* memory_mode = "";    ///< Which memory holds what.
+  bool has_native_rules = false;   ///< Whether placement is known without Vela.
+};
+
+/// Every NPU target, with the profile that Arm's ML Inference Advisor gives it.
+inline constexpr std::array<NpuTarget, 9> all_npu_targets = {{
+    {"ethos-u55-128", 128, "Ethos_U55_High_End_Embedded", "Shared_Sram", true},
+    {"ethos-u55-256", 256, "Ethos_U55_High_End_Embedded", "Shared_Sram", true},
+    {"ethos-u65-256", 256, "Ethos_U65_High_End", "Dedicated_Sram", true},
+    {"ethos-u65-512", 512, "Ethos_U65_High_End", "Dedicated_Sram", true},
+    {"ethos-u85-128", 128, "Ethos_U85_SYS_DRAM_Low", "Dedicated_Sram", false},
+    {"ethos-u85-256", 256, "Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram", false},
+    {"ethos-u85-512", 512, "Ethos_U85_SYS_DRAM_Mid", "Dedicated_Sram", false},
+    {"ethos-u85-1024", 1024, "Ethos_U85_SYS_DRAM_High", "Dedicated_Sram", false},
+    {"ethos-u85-2048", 2048, "Ethos_U85_SYS_DRAM_High", "Dedicated_Sram", false},
+}};
+
+/// The one of `all_npu_targets` with that name. A refusal lists them.
+inline Result<NpuTarget> parse_npu_target(std::string_view name) {
+  std::string known;
+  for (const NpuTarget& target : all_npu_targets) {
+    if (target.name == name) return target;
+    known.append(known.empty() ? "" : ", ") += target.name;
+  }
+  return detail::refusal({"target must be one of ", known, ", but is '", name, "'"});
+}
+
+}  // namespace qkern::inline QKERN_ISA::advisor
