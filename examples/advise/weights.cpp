@@ -1,0 +1,13 @@
+#include "parts.hpp"
+
+#include <qkern/advisor/patch.hpp>
+#include <qkern/advisor/weight_formats.hpp>
+
+std::vector<qkern::advisor::LayerFormats> weight_formats(const qkern::advisor::Model& model) {
+  return qkern::advisor::collect_weight_formats(model);
+}
+
+qkern::Result<qkern::advisor::Patch> patched_weights(const qkern::advisor::Model& model,
+                                                     const qkern::advisor::PatchOptions& options) {
+  return qkern::advisor::patch_weights(model, options);
+}
