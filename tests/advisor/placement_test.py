@@ -1,0 +1,142 @@
+"""The native rules against real Vela, whose verdict is read from the model that it compiles."""
+
+import os
+import random
+from pathlib import Path
+
+import limits
+import operators as o
+from models import Operator, Tensor, model_of, operator_types, small_network, unpacked
+from support import EFFORT, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
+
+
+def random_operator(draw: random.Random) -> Operator:
+    def pair(most: int) -> o.Pair:
+        return draw.randint(1, most), draw.randint(1, most)
+
+    def resize() -> Operator:
+        start, factor, corners = pair(4), draw.choice([1, 2, 2, 3, 4, 8]), draw.random() < 0.4
+        height, width = (draw.choice([(n - corners) * factor + corners] * 4 + [1, n]) for n in start)
+        centers = not corners and draw.random() < 0.5
+        return o.resize(draw.choice(["BILINEAR", "NEAREST_NEIGHBOR"]), start, (height, width), corners, centers)
+
+    image = (draw.choice([1, 1, 1, 2]), draw.randint(10, 20), draw.randint(10, 20), draw.choice([1, 2, 4]))
+    shape = [draw.randint(1, 4) for _ in range(draw.randint(2, 5))]
+    axes = draw.sample(range(len(shape)), len(shape))
+    padding = draw.choice([o.SAME, o.VALID])
+    operator = draw.choice(
+        [
+            lambda: o.conv(image, pair(4), pair(5), padding, draw.choice([(1, 1), pair(3)])),
+            lambda: o.depthwise(image, pair(5), pair(4), draw.randint(1, 2)),
+            lambda: o.transposed((1, *pair(3), 4), pair(3), pair(2), padding),
+            lambda: o.pool(draw.choice(["AVERAGE", "MAX"]), image, pair(10), pair(5), padding),
+            lambda: o.reduce(draw.choice(["MEAN", "MEAN", "SUM", "REDUCE_MAX"]), shape, axes[: draw.randint(1, 2)]),
+            lambda: o.binary(draw.choice(o.BINARY), shape, [draw.choice([1, n]) for n in shape[1:]]),
+            lambda: o.strided(shape, [draw.choice([1, 1, 2]) for _ in shape]),
+            lambda: o.pad(draw.choice(["PAD", "PADV2", "MIRROR_PAD"]), [n + 1 for n in shape], axes[:2]),
+            lambda: o.transpose(shape, axes),
+            lambda: draw.choice(o.of_any_rank(shape)),
+            resize,
+        ]
+    )()
+    return o.as_type(operator, draw.choice(["int8"] * 5 + ["int16", "int16", "uint8", "int32"]))
+
+
+def types_on_cpu(report: Json) -> list[str]:
+    return sorted(entry["type"] for entry in report["operators"] if entry["placement"] == "cpu")
+
+
+class PlacementTest(AdvisorTest):
+    def check(self, operator: Operator, target: str = U55) -> Json:
+        """That Vela bears out what the advisor says of one operator, which it returns."""
+        model = self.save(model_of([operator]))
+        report = self.report(model, target=target)
+        entry: Json = report["operators"][0]
+        self.assertEqual(entry["type"], operator.type)
+        self.assertEqual(entry["reasons"] == [], entry["placement"] == "npu")
+        if report["compatibility"]["refused_by_vela"]:
+            self.assertIsNone(self.left_on_cpu(model, target), entry)
+        elif entry["placement"] == "npu":
+            self.assertEqual(self.left_on_cpu(model, target), [])
+        elif entry["placement"] == "cpu":  # Vela crashes on a few of the constraints that it lists.
+            self.assertIn(self.left_on_cpu(model, target), ([operator.type], None), entry)
+        return entry
+
+    def test_either_side_of_each_limit(self) -> None:
+        for number, (inside, outside, reason) in enumerate(limits.all_limits()):
+            for target in (U55, U65) if EFFORT > 1 else ((U55, U65)[number % 2],):
+                with self.subTest(type=outside.type, reason=reason, target=target):
+                    self.assertEqual(self.check(inside, target)["placement"], "npu")
+                    entry = self.check(outside, target)
+                    self.assertEqual(entry["placement"], "cpu")
+                    self.assertIn(reason, "\n".join(entry["reasons"]))
+
+    def test_every_operator_in_every_type(self) -> None:
+        for operator in o.every_operator():
+            with self.subTest(type=operator.type):
+                self.assertEqual(self.check(operator)["placement"], "npu")
+                for dtype in ("uint8", "int16", "int32"):
+                    self.check(o.as_type(operator, dtype))
+
+    def test_operators_that_the_npu_lacks(self) -> None:
+        for operator in limits.never_on_the_npu():
+            with self.subTest(type=operator.type):
+                self.assertEqual(self.check(operator)["placement"], "cpu")
+
+    def test_what_is_beyond_the_rules_is_unchecked(self) -> None:
+        for operator in limits.beyond_the_rules():
+            with self.subTest(type=operator.type):
+                self.assertEqual(self.check(operator)["placement"], "unchecked")
+
+    def test_random_operators(self) -> None:
+        first = int(os.environ.get("QKERN_TEST_SEED", "0"))
+        for seed in range(first, first + int(60 * EFFORT)):
+            draw = random.Random(seed)
+            operator = random_operator(draw)
+            shapes = [(t.dtype, t.shape) for t in [*operator.inputs, *operator.outputs] if t]
+            with self.subTest(QKERN_TEST_SEED=seed, type=operator.type, shapes=shapes, fields=operator.fields):
+                self.check(operator, draw.choice([U55, U65]))
+
+    def test_every_failed_constraint_is_given(self) -> None:
+        operator = o.with_input(limits.computed(o.depthwise(stride=(4, 5)), 2), 0, dtype="int32")
+        reasons = self.check(operator)["reasons"]
+        self.assertEqual(len(reasons), 4)
+        for reason, part in zip(reasons, ["INT32", "bias is computed", "height is 4", "width is 5"], strict=True):
+            self.assertIn(part, reason)
+
+    def mixed_model(self) -> Path:
+        """The NPU, the CPU and the NPU, with no names, and then a subgraph that starts on the CPU."""
+        a, b, c, d = (Tensor(o.IMAGE, name=b"") for _ in range(4))
+        chain = [Operator("TANH", [a], [b]), Operator("SQRT", [b], [c]), Operator("TANH", [c], [d])]
+        return self.save(model_of(chain, [o.conv((1, 16, 16, 4), (5, 5), (4, 4)), o.dense()]))
+
+    def test_totals(self) -> None:
+        report = self.report(self.mixed_model())
+        self.assertEqual([entry["placement"] for entry in report["operators"]], ["npu", "cpu", "npu", "cpu", "npu"])
+        self.assertEqual([entry["subgraph"] for entry in report["operators"]], [0, 0, 0, 1, 1])
+        totals = report["compatibility"]
+        self.assertEqual([totals[key] for key in ("npu", "cpu", "unchecked", "switches")], [3, 2, 0, 3])
+        self.assertAlmostEqual(totals["cpu_mac_share"], 6400 / (6400 + 64))
+        recurrent = self.report(self.save(model_of([o.dense(), o.unary("SVDF")])))["compatibility"]
+        self.assertEqual(recurrent["cpu_mac_share"]["status"], "unavailable")
+
+    def test_u85_placement_comes_from_vela(self) -> None:
+        report = self.report(self.mixed_model(), target=U85)
+        self.assertEqual([entry["placement"] for entry in report["operators"]], ["npu", "cpu", "npu", "npu", "npu"])
+        self.assertEqual(report["operators"][1]["reasons"], ["Vela: Unsupported opType"])
+        self.assertEqual(report["compatibility"]["vela_version"], "5.2.0")
+
+        report = self.report(self.mixed_model(), "--vela", self.folder / "absent", target=U85)
+        self.assertEqual({entry["placement"] for entry in report["operators"]}, {"unchecked"})
+
+    def test_whole_models(self) -> None:
+        for model in [self.save(model_of(small_network()), "small.tflite"), self.mixed_model(), *SHARED_MODELS]:
+            for target in (U55, U65, U85):
+                with self.subTest(model=model.name, target=target):
+                    report = self.report(model, target=target)
+                    types = [entry["type"] for entry in report["operators"]]
+                    self.assertEqual(types, operator_types(unpacked(model.read_bytes())))
+                    unchecked = {entry["type"] for entry in report["operators"] if entry["placement"] == "unchecked"}
+                    self.assertLessEqual(unchecked, {"UNIDIRECTIONAL_SEQUENCE_LSTM"})
+                    left = self.left_on_cpu(model, target)
+                    self.assertEqual(types_on_cpu(report), left if left is None else sorted(left))
