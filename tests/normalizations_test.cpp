@@ -198,7 +198,7 @@ TEST_SUITE("normalizations") {
           std::vector<float> y = x;
           const AnyView in_place = view<DataType::Float32>(y, shape);
           REQUIRE(kernel(in_place, in_place, context).ok());
-          CHECK(std::equal(y.begin() + 2 * width, y.end(), y.begin()));
+          CHECK(std::equal(y.data() + sample.size(), y.data() + y.size(), y.data()));
         }
       };
       require_equal_samples(QKERN_TEST_CALL(layer_norm, {.axis = 1}));
