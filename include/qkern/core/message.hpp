@@ -14,14 +14,19 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// A part of a message: text, an integer, or a list printed as `[2, 3]`.
 struct Phrase {
-  constexpr Phrase(const char* words) : text(words) {}
-  constexpr Phrase(const Dims& values) : list(&values) {}
-  template <std::integral Integer>
-  constexpr Phrase(Integer value) : number(static_cast<Index>(value)) {}
+  enum class Kind : std::uint8_t { Text, List, Number };
 
-  const char* text = nullptr;
-  const Dims* list = nullptr;
-  Index number = 0;
+  constexpr Phrase(const char* words) : text(words), kind(Kind::Text) {}
+  constexpr Phrase(const Dims& values) : list(&values), kind(Kind::List) {}
+  template <std::integral Integer>
+  constexpr Phrase(Integer value) : number(static_cast<Index>(value)), kind(Kind::Number) {}
+
+  union {  // Every refusal builds several, so two stores apiece keep the checks small.
+    const char* text;
+    const Dims* list;
+    Index number;
+  };
+  Kind kind;
 };
 
 /// Text in a fixed buffer. What does not fit is dropped.
@@ -29,9 +34,9 @@ class Message {
  public:
   QKERN_COLD Message& append(const std::initializer_list<Phrase>& phrases) {
     for (const Phrase& phrase : phrases) {
-      if (phrase.text != nullptr) {
+      if (phrase.kind == Phrase::Kind::Text) {
         append_text(phrase.text);
-      } else if (phrase.list != nullptr) {
+      } else if (phrase.kind == Phrase::Kind::List) {
         append_list(*phrase.list);
       } else {
         append_number(phrase.number);
@@ -40,7 +45,7 @@ class Message {
     return *this;
   }
 
-  Status status(StatusCode code) const { return {code, {text_.data(), size_}}; }
+  QKERN_COLD Status status(StatusCode code) const { return {code, {text_.data(), size_}}; }
 
  private:
   void append_character(char character) {

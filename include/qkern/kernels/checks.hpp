@@ -63,7 +63,7 @@ class Checks {
  public:
   explicit Checks(const char* kernel) : kernel_(kernel) {}
 
-  [[nodiscard]] const Status& status() const { return status_; }
+  [[nodiscard]] QKERN_NOINLINE Status status() const { return status_; }
   /// The target that `context()` selected.
   [[nodiscard]] Target target() const { return target_; }
   /// The threads that its context lends, if any.

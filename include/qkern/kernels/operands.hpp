@@ -16,11 +16,17 @@ struct Sink : Output {
   CodecRows<EncodeRow> (*rows)(Target target, Rounding rule);
 };
 
+template <class C, class Rows, class Row>
+CodecRows<Row> with_packing(CodecRows<Row> rows) {
+  if constexpr (bits_of_codec<C> < 8) rows.packing = Rows::packing(bits_of_codec<C>);
+  return rows;
+}
+
 template <class C>
 CodecRows<DecodeRow> decode_rows([[maybe_unused]] Target target) {
   if constexpr (HasRows<C>) {
     return SimdTargets::pick<CodecRows<DecodeRow>>(
-        target, []<class Rows>(Rows) { return Rows::template decode<typename C::Format>(); });
+        target, []<class Rows>(Rows) { return with_packing<C, Rows>(Rows::template decode<typename C::Format>()); });
   }
   return {};
 }
@@ -28,8 +34,9 @@ CodecRows<DecodeRow> decode_rows([[maybe_unused]] Target target) {
 template <class C>
 CodecRows<EncodeRow> encode_rows([[maybe_unused]] Target target, [[maybe_unused]] Rounding rule) {
   if constexpr (HasRows<C>) {
-    return SimdTargets::pick<CodecRows<EncodeRow>>(
-        target, [rule]<class Rows>(Rows) { return Rows::template encode<typename C::Format>(rule); });
+    return SimdTargets::pick<CodecRows<EncodeRow>>(target, [rule]<class Rows>(Rows) {
+      return with_packing<C, Rows>(Rows::template encode<typename C::Format>(rule));
+    });
   }
   return {};
 }

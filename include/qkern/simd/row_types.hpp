@@ -37,6 +37,14 @@ struct RowPair {
 
 inline constexpr Index cache_line = 64;
 
+/// The rows that pack and unpack take a multiple of this many codes.
+inline constexpr Index packing_block = 4 * block;
+
+struct PackingRows {
+  void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
+  void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
+};
+
 /// Holds whole periods of the common numbers of channels, three among them.
 inline constexpr Index cycle_length = 24 * block;
 
@@ -55,6 +63,7 @@ struct CodecRows {
   Row per_block = nullptr;
   Row per_element = nullptr;
   Row cyclic = nullptr;
+  PackingRows packing{};  // They come with the codec, so that only a packed one compiles them.
 
   [[nodiscard]] constexpr Row pick(Spacing spacing) const {
     if (spacing == Spacing::Uniform) return uniform;
@@ -98,14 +107,6 @@ using PlaneLines = std::array<PlaneLine, 3>;
 
 /// Takes any length from `block` up.
 using PixelLinesRow = void (*)(Index n, const std::byte* pixels, const PlaneLines& planes);
-
-/// The rows that pack and unpack take a multiple of this many codes.
-inline constexpr Index packing_block = 4 * block;
-
-struct PackingRows {
-  void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
-  void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
-};
 
 /// Whether a codec is a built-in format with nothing overridden, so that the format's rows give its bytes.
 template <class C>

@@ -23,8 +23,8 @@ Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
 /// Copies where either side is packed.
 inline void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
                         Target target) {
-  const Storage source(in, target);
-  const Storage sink(out, target);
+  const Storage source(in, packing_rows(in.type, target));
+  const Storage sink(out, packing_rows(out.type, target));
   const CopyLoop run = nest.take(0);
   Tile<std::byte> codes;
   do {

@@ -13,9 +13,8 @@ namespace qkern::inline QKERN_ISA::detail {
 template <class Byte>
 class Elements {
  public:
-  /// The target packs and unpacks, if the type needs it.
-  explicit Elements(const Tensor<Byte>& tensor, Target target = Target::Reference)
-      : storage_(tensor, target), layout_(tensor.info), is_dense_(layout_.is_dense() && !storage_.is_packed()) {}
+  explicit Elements(const Tensor<Byte>& tensor, const PackingRows& packing = {})
+      : storage_(tensor, packing), layout_(tensor.info), is_dense_(layout_.is_dense() && !storage_.is_packed()) {}
 
   [[nodiscard]] Index element_size() const { return storage_.element_size(); }
   /// Whether the tensor is a plain array of its elements.

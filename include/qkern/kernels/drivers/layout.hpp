@@ -17,7 +17,7 @@ class Layout {
   Layout() { axes_[0] = {1, 1}; }
 
   /// Of a tensor that is not empty.
-  explicit Layout(const TensorInfo& info) : Layout() {
+  QKERN_NOINLINE explicit Layout(const TensorInfo& info) : Layout() {
     if (!has_strides(info)) {
       axes_[0].extent = info.element_count();
       return;

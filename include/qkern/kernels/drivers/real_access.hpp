@@ -22,15 +22,18 @@ inline bool rows_are_exact(Target target, const Quantization& quantization) {
 }
 
 /// What a reader and a writer share: cutting a stretch into pieces that one row call can take.
-template <class Byte>
+template <class Byte, class Row>
 class RealAccess {
  public:
   /// Whether the tensor already is one dense array of f32, so that any length can be read or written in place.
   [[nodiscard]] bool is_plain() const { return is_f32_ && elements_.is_dense(); }
 
  protected:
-  RealAccess(const Tensor<Byte>& tensor, Target target)
-      : elements_(tensor, target), is_f32_(tensor.info.type == DataType::Float32), parameters_(tensor.info, target) {}
+  RealAccess(const Tensor<Byte>& tensor, const CodecRows<Row>& rows, Target target)
+      : elements_(tensor, rows.packing),
+        rows_(rows_are_exact(target, tensor.info.quantization) ? rows : CodecRows<Row>{}),
+        is_f32_(tensor.info.type == DataType::Float32),
+        parameters_(tensor.info, target) {}
 
   /// The address of `n` elements that are f32 and side by side, or else null.
   [[nodiscard]] Byte* as_f32(Index position, Index n) const {
@@ -39,20 +42,21 @@ class RealAccess {
 
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
   template <class Visit>
-  void for_each_piece(Index position, Index n, bool may_cycle, const Visit& visit) {
+  void for_each_piece(Index position, Index n, const Visit& visit) {
     const Index staged = elements_.element_size() == 1 ? 4 * tile_length : tile_length;
     for (Index done = 0; done < n;) {
       const Index left = n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
-          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), may_cycle);
+          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), rows_.cyclic != nullptr);
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
   }
 
   Elements<Byte> elements_;
+  CodecRows<Row> rows_;
   ByteTile<> staging_;
 
  private:
@@ -61,12 +65,10 @@ class RealAccess {
 };
 
 /// Decodes a tensor that is not empty.
-class Reader : public RealAccess<const std::byte> {
+class Reader : public RealAccess<const std::byte, DecodeRow> {
  public:
   QKERN_NOINLINE Reader(const Source& source, Target target)
-      : RealAccess(source, target),
-        decode_(source.decode),
-        rows_(rows_are_exact(target, source.info.quantization) ? source.rows(target) : CodecRows<DecodeRow>{}) {}
+      : RealAccess(source, source.rows(target), target), decode_(source.decode) {}
 
   /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
   const float* read(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
@@ -78,7 +80,7 @@ class Reader : public RealAccess<const std::byte> {
   /// Puts the real values of `n` elements in `buffer`.
   QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
     const Index size = elements_.element_size();
-    for_each_piece(position, n, false, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_.data());
         stored = staging_.data();
@@ -93,18 +95,13 @@ class Reader : public RealAccess<const std::byte> {
 
  private:
   DecodeOne decode_;
-  CodecRows<DecodeRow> rows_;
 };
 
 /// Encodes into a tensor that is not empty.
-class Writer : public RealAccess<std::byte> {
+class Writer : public RealAccess<std::byte, EncodeRow> {
  public:
   QKERN_NOINLINE Writer(const Sink& sink, Target target)
-      : RealAccess(sink, target),
-        encode_(sink.encode),
-        rounding_(sink.rounding),
-        rows_(rows_are_exact(target, sink.info.quantization) ? sink.rows(target, sink.rounding)
-                                                             : CodecRows<EncodeRow>{}) {}
+      : RealAccess(sink, sink.rows(target, sink.rounding), target), encode_(sink.encode), rounding_(sink.rounding) {}
 
   /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
   [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
@@ -116,7 +113,7 @@ class Writer : public RealAccess<std::byte> {
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     const Index size = elements_.element_size();
-    for_each_piece(position, n, rows_.cyclic != nullptr, [&](Index done, const AffinePiece& piece, std::byte* stored) {
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_.data();
       if (const EncodeRow row = rows_.pick(piece.spacing)) {
         piece.run(row, Stream<std::byte>{to, size}, Stream<const float>{values + done}, rounding_, traffic);
@@ -130,7 +127,6 @@ class Writer : public RealAccess<std::byte> {
  private:
   EncodeOne encode_;
   Rounding rounding_;
-  CodecRows<EncodeRow> rows_;
 };
 
 /// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.

@@ -19,8 +19,8 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 class CodeAccess {
  public:
   CodeAccess(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target)
-      : in_(in, target),
-        out_(out, target),
+      : in_(in, packing_rows(in.type, target)),
+        out_(out, packing_rows(out.type, target)),
         widen_(SimdTargets::pick<WidenRow>(
             target, [&]<class Rows>(Rows) { return Rows::widen_codes(in.type.bytes, in.type.lowest < 0); })),
         narrow_(SimdTargets::pick<NarrowRow>(

@@ -48,14 +48,19 @@ QKERN_INLINE void copy_run(Index size, Index n, std::byte* to, Index to_stride, 
   return copy_spaced<4>(n, to, to_stride, from, from_stride);
 }
 
+/// None for a type that is not packed.
+inline PackingRows packing_rows(const TypeFacts& type, Target target) {
+  if (!type.is_packed()) return {};
+  return SimdTargets::pick<PackingRows>(target, [&]<class Rows>(Rows) { return Rows::packing(type.bits); });
+}
+
 /// A tensor's buffer, by offset in elements.
 template <class Byte>
 class Storage {
  public:
-  Storage(const Tensor<Byte>& tensor, Target target) : tensor_(tensor), size_(tensor.type.bytes) {
-    if (!is_packed()) return;
-    rows_ = SimdTargets::pick<PackingRows>(target, [&]<class Rows>(Rows) { return Rows::packing(tensor.type.bits); });
-  }
+  /// Without rows, packed codes go one by one.
+  Storage(const Tensor<Byte>& tensor, const PackingRows& rows)
+      : tensor_(tensor), size_(tensor.type.bytes), rows_(rows) {}
 
   [[nodiscard]] bool is_packed() const { return tensor_.type.is_packed(); }
   [[nodiscard]] Index element_size() const { return size_; }

@@ -3,10 +3,10 @@
 // simd/ops/README.md says what each op must do.
 #pragma once
 
+#include <qkern/simd/ops/avx2_intrinsics.hpp>
 #include <qkern/simd/row_types.hpp>
 
 #include <cpuid.h>
-#include <immintrin.h>
 
 namespace qkern::inline QKERN_ISA::detail::avx2 {
 
