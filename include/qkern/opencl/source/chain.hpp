@@ -63,7 +63,9 @@ INLINE uint channel_of(Job job, int along, global const uint* words, const Coord
   if (along != EveryAxis) return along == NoAxis ? 0 : at->along[along];
   global const Blocks* blocks = (global const Blocks*)words - MostAxes;
   uint index = 0;
-  UNROLL for (int axis = 0; axis < RANK; ++axis) index += over(at->along[axis], blocks[axis].size) * blocks[axis].stride;
+  UNROLL for (int axis = 0; axis < RANK; ++axis) {
+    index += over(at->along[axis], blocks[axis].size) * blocks[axis].stride;
+  }
   return index;
 }
 
