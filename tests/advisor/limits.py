@@ -207,6 +207,7 @@ def beyond_the_rules() -> list[Operator]:
         o.arg_max((2, 3, 4, 6)),
         as_type(o.prelu(), "int16"),
         batched,
+        o.resize("BILINEAR", (2, 2), (1, 3), corners=True),
         with_fields(o.strided(), ellipsisMask=1),
         Operator("SPACE_TO_BATCH_ND", blocks, [Tensor([4, 4, 4, 4])]),
     ]

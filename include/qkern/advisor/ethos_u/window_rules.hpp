@@ -226,6 +226,8 @@ inline void resize(Layer& layer) {
 
   // With aligned corners, it is the gaps between pixels that are multiplied.
   const Index ends = layer.options().aligns_corners ? 1 : 0;
+  layer.expect((out.h > 1 || in.h == 1) && (out.w > 1 || in.w == 1),
+               {"it shrinks an axis to 1, from ", text_of(in), " to ", text_of(out)});
   bool fits = false;
   for (Index factor = 2; factor <= (is_centered ? 2 : 8); factor *= 2) {
     const auto grows = [&](Index from, Index to) { return to > 1 && to - ends == (from - ends) * factor; };
