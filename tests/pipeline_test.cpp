@@ -37,14 +37,16 @@ std::string printed(const Plan& plan) { return (std::ostringstream() << plan).st
 
 TEST_SUITE("pipeline") {
   TEST_CASE("a plan gives the bytes of its stages run one by one") {
+    int trials = 0;
     int fused_stages = 0;
     for_trials(500, [&](Random& random) {
+      ++trials;
       RandomPipeline trial(random);
       for (const Context& context : contexts()) REQUIRE_EQ(trial.difference(context), "");
       const std::vector<int> numbers = pass_numbers(*trial.pipeline().plan());
       fused_stages += numbers.empty() ? 0 : static_cast<int>(numbers.size()) - numbers.back();
     });
-    CHECK_GT(fused_stages, 300);
+    CHECK_GT(fused_stages, trials * 3 / 5);
   }
 
   TEST_CASE("a camera chain is one pass, with a few rows of workspace, for any number of threads") {
@@ -76,7 +78,11 @@ TEST_SUITE("pipeline") {
       Tensor frame = random.tensor(DataType::QAsymmU8, {9, random.pick(std::array{32, 64, 95, 131}), channels}, {});
       random.fill_with_bits(frame);
       Pipeline pipeline(frame.view().info());
-      pipeline << SelectChannels{channels - 1, 1, 0} << Standardize{-1, imagenet_mean, imagenet_stddev}
+      Dims selected;
+      for (Index planes = random.one_in(2) ? channels : 3; planes > 0; --planes)
+        selected.push_back(random.between(0, channels - 1));
+      const std::vector<float> means = random.floats(selected.rank(), 100, 130);
+      pipeline << SelectChannels(selected) << Standardize{-1, means, std::span(imagenet_stddev).first(1)}
                << Permute{2, 0, 1}
                << To{random.one_in(2) ? DataType::QAsymmS8 : DataType::QAsymmU8, {random.uniform(0.01, 0.03), 100}};
       const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());

@@ -37,6 +37,8 @@ class Lines {
   static std::optional<Lines> fit(const std::vector<CodeTable>& tables, bool signed_in, bool signed_out,
                                   Target target) {
     Lines result;
+    result.target_ = target;
+    result.signed_out_ = signed_out;
     result.row_ = line_row_for(target, signed_in, signed_out);
     if (result.row_ == nullptr) return std::nullopt;
     for (const CodeTable& table : tables) {
@@ -45,16 +47,15 @@ class Lines {
       if (const auto fixed = signed_in ? std::nullopt : fixed_line(line, table, signed_out))
         result.fixed_lines_.values.push_back(*fixed);
     }
-    for (Index channels = 3; result.fixed_lines_.values.size() == tables.size() && channels <= 4; ++channels) {
-      result.pixel_rows_[to_size(channels)] = SimdTargets::pick<PixelLinesRow>(
-          target, [&]<class Rows>(Rows) { return Rows::pixel_lines(signed_out, channels); });
-    }
+    if (result.fixed_lines_.values.size() < tables.size()) result.fixed_lines_.values.clear();
     return result;
   }
 
-  /// The row that makes three planes straight from pixels of this many channels, or null.
-  [[nodiscard]] PixelLinesRow pixel_row(Index channels) const {
-    return 0 <= channels && channels < std::ssize(pixel_rows_) ? pixel_rows_[to_size(channels)] : nullptr;
+  /// The row that makes planes straight from pixels, or null.
+  [[nodiscard]] PixelLinesRow pixel_row(Index channels, Index planes) const {
+    if (fixed_lines_.values.empty()) return nullptr;
+    return SimdTargets::pick<PixelLinesRow>(
+        target_, [&]<class Rows>(Rows) { return Rows::pixel_lines(signed_out_, channels, planes); });
   }
 
   /// A channel's line, for such a row.
@@ -73,9 +74,10 @@ class Lines {
 
  private:
   LineRow row_ = nullptr;
-  std::array<PixelLinesRow, 5> pixel_rows_{};  // By the number of channels.
+  Target target_ = Target::Reference;
+  bool signed_out_ = false;
   PerChannel<Line> lines_;
-  PerChannel<FixedLine> fixed_lines_;
+  PerChannel<FixedLine> fixed_lines_;  // For every table, or for none.
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

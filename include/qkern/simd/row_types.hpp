@@ -103,9 +103,9 @@ struct PlaneLine {
   FixedLine line;
   int channel;
 };
-using PlaneLines = std::array<PlaneLine, 3>;
+using PlaneLines = std::array<PlaneLine, 4>;
 
-/// Takes any length from `block` up.
+/// Takes any length from `block` up, and as many of the planes as it was picked for.
 using PixelLinesRow = void (*)(Index n, const std::byte* pixels, const PlaneLines& planes);
 
 /// Whether a codec is a built-in format with nothing overridden, so that the format's rows give its bytes.

@@ -46,10 +46,11 @@ struct PlaneWriter {
 };
 
 /// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
-template <class Out, int Channels>
+template <class Out, int Channels, int Planes>
 void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) {
-  const Vectors<PlaneWriter, 3> writers{PlaneWriter::of(lines[0]), PlaneWriter::of(lines[1]),
-                                        PlaneWriter::of(lines[2])};
+  Vectors<PlaneWriter, Planes> writers;
+  QKERN_UNROLL
+  for (int k = 0; k < Planes; ++k) writers[k] = PlaneWriter::of(lines[to_size(k)]);
   for (Index next = 0; next < n; next += plane_step) {
     const Index at = next < n - plane_step ? next : n - plane_step;  // The last step overlaps the one before.
     prefetch(pixels + at * Channels, 1536);
@@ -57,6 +58,15 @@ void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) 
     alignas(plane_step) Vectors<std::byte, Channels* int{plane_step}> planes;
     split_channels<1, Channels>(planes.items, pixels + at * Channels, plane_step);
     QKERN_UNROLL
-    for (int k = 0; k < 3; ++k) writers[k].template write<Out>(at, planes.items);
+    for (int k = 0; k < Planes; ++k) writers[k].template write<Out>(at, planes.items);
   }
+}
+
+/// For all of 2 to 4 channels, or all but one of 4. Otherwise null.
+template <class Out>
+PixelLinesRow pixel_lines_row_for(Index channels, Index planes) {
+  if (channels == 4 && (planes == 3 || planes == 4))
+    return planes == 3 ? &pixel_lines_row<Out, 4, 3> : &pixel_lines_row<Out, 4, 4>;
+  if (channels != planes) return nullptr;
+  return channels == 3 ? &pixel_lines_row<Out, 3, 3> : channels == 2 ? &pixel_lines_row<Out, 2, 2> : nullptr;
 }

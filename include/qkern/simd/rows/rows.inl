@@ -71,11 +71,9 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
     return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
   }
 
-  /// For pixels of 3 or 4 channels.
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>
-  static PixelLinesRow pixel_lines(bool signed_out, Index channels) {
-    if (channels == 3) return signed_out ? &pixel_lines_row<Signed, 3> : &pixel_lines_row<Unsigned, 3>;
-    return signed_out ? &pixel_lines_row<Signed, 4> : &pixel_lines_row<Unsigned, 4>;
+  static PixelLinesRow pixel_lines(bool signed_out, Index channels, Index planes) {
+    return signed_out ? pixel_lines_row_for<Signed>(channels, planes) : pixel_lines_row_for<Unsigned>(channels, planes);
   }
 
   static PackingRows packing(int bits) {
