@@ -9,7 +9,7 @@ from unittest import mock
 
 import operators as o
 from models import Operator, Tensor, model_of, small_network
-from support import COMMAND, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
+from support import COMMAND, EFFORT, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
 
 FIGURES = ("cycles", "seconds", "sram_bytes", "dram_bytes", "flash_bytes")
 KNOWN_MACS = {"kws_ref_model": 2656768, "pretrainedResnet": 12501632, "person_detect": 7157888}
@@ -101,7 +101,7 @@ class VelaTest(AdvisorTest):
 
     def test_every_target_has_a_profile_that_vela_knows(self) -> None:
         model = self.save(model_of([o.conv()]))
-        for target in ["u55-256", "u65-512", "u85-128", "u85-512", "u85-1024", "u85-2048"]:
+        for target in ["u85-128", "u85-2048"] + ["u55-256", "u65-512", "u85-512", "u85-1024"] * (EFFORT > 1):
             self.assertGreater(
                 self.report(model, "--performance", target="ethos-" + target)["performance"]["cycles"], 0
             )

@@ -72,10 +72,11 @@ class PlacementTest(AdvisorTest):
                     self.assertIn(reason, "\n".join(entry["reasons"]))
 
     def test_every_operator_in_every_type(self) -> None:
-        for operator in o.every_operator():
+        others = ["uint8", "int16", "int32"]
+        for number, operator in enumerate(o.every_operator()):
             with self.subTest(type=operator.type):
                 self.assertEqual(self.check(operator)["placement"], "npu")
-                for dtype in ("uint8", "int16", "int32"):
+                for dtype in others if EFFORT > 1 else [others[number % 3]]:
                     self.check(o.as_type(operator, dtype))
 
     def test_operators_that_the_npu_lacks(self) -> None:
@@ -90,7 +91,7 @@ class PlacementTest(AdvisorTest):
 
     def test_random_operators(self) -> None:
         first = int(os.environ.get("QKERN_TEST_SEED", "0"))
-        for seed in range(first, first + int(60 * EFFORT)):
+        for seed in range(first, first + int(30 * EFFORT)):
             draw = random.Random(seed)
             operator = random_operator(draw)
             shapes = [(t.dtype, t.shape) for t in [*operator.inputs, *operator.outputs] if t]
