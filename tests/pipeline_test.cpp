@@ -78,9 +78,9 @@ TEST_SUITE("pipeline") {
       Tensor frame = random.tensor(DataType::QAsymmU8, {9, random.pick(std::array{32, 64, 95, 131}), channels}, {});
       random.fill_with_bits(frame);
       Pipeline pipeline(frame.view().info());
-      Dims selected;
-      for (Index planes = random.one_in(2) ? channels : 3; planes > 0; --planes)
-        selected.push_back(random.between(0, channels - 1));
+      Dims selected;  // Any number of them, in any rotation, and now and then one twice.
+      const Index first = random.between(0, 3);
+      for (Index k = random.between(1, channels + 1); k > 0; --k) selected.push_back((first + k) % channels);
       const std::vector<float> means = random.floats(selected.rank(), 100, 130);
       pipeline << SelectChannels(selected) << Standardize{-1, means, std::span(imagenet_stddev).first(1)}
                << Permute{2, 0, 1}

@@ -26,6 +26,11 @@ class IndexMap {
 
   [[nodiscard]] Index extent() const { return runs_.empty() ? 0 : runs_.back().first + runs_.back().length; }
   [[nodiscard]] bool is_shift() const { return runs_.size() == 1 && runs_[0].fill == no_fill && runs_[0].step == 1; }
+  /// Whether each run is a border or reads consecutive indices.
+  [[nodiscard]] bool goes_forward() const {
+    return std::all_of(runs_.begin(), runs_.end(),
+                       [](const Run& run) { return run.step == (run.fill == no_fill ? 1 : 0); });
+  }
 
   /// The rest of the run that holds `index`, cut to `limit` indices.
   [[nodiscard]] Run from(Index index, Index limit = 1) const {

@@ -3,6 +3,7 @@
 
 #include <qkern/pipeline/fused_pass.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -18,9 +19,15 @@ struct Loop {
   const IndexMap* map = nullptr;  // Null if each index reads the same index of the source.
   int source_axis = -1;
   bool is_channel = false;
+  Index unit = 1;  // How many adjacent indices each of the map's stands for. If several, its runs all go forward.
 
   [[nodiscard]] IndexMap::Run from(Index index, Index limit = 1) const {
-    return map != nullptr ? map->from(index, limit) : IndexMap::Run{index, limit, index};
+    if (map == nullptr) return {index, limit, index};
+    if (unit == 1) return map->from(index, limit);
+    const Index skipped = index % unit;
+    const IndexMap::Run run = map->from(index / unit, limit);
+    return {index, std::min(limit, run.length * unit - skipped), run.source * unit + skipped * run.step, run.step,
+            run.fill};
   }
 };
 
@@ -69,11 +76,16 @@ class LoopNest {
     if (inner.extent == 1) return true;
     if (outer_count == 0) return false;
     Loop& last = outer[outer_count - 1];
-    if (last.map != nullptr || last.is_channel || last.in_stride != inner.in_stride * inner.extent ||
-        last.out_stride != inner.out_stride * inner.extent) {
+    if ((last.map != nullptr && !last.map->goes_forward()) || last.is_channel ||
+        last.in_stride != inner.in_stride * inner.extent || last.out_stride != inner.out_stride * inner.extent) {
       return false;
     }
-    last = {last.extent * inner.extent, last.extent * inner.extent, inner.in_stride, inner.out_stride};
+    last = {.extent = last.extent * inner.extent,
+            .source_extent = last.source_extent * inner.extent,
+            .in_stride = inner.in_stride,
+            .out_stride = inner.out_stride,
+            .map = last.map,
+            .unit = last.unit * inner.extent};
     return true;
   }
 

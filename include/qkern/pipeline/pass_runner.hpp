@@ -207,16 +207,18 @@ class PassRunner {
   [[nodiscard]] bool write_planes_from_pixels(const Place& place, const IndexMap::Run& run,
                                               const Matrix<std::byte>& out, const Matrix<const std::byte>& in) const {
     const std::optional<Lines>& lines = pass_.lines();
-    const PixelLinesRow pixel_row = lines ? lines->pixel_row(in.stride, rows_.count) : nullptr;
+    const PixelLinesRow pixel_row = lines ? lines->pixel_row(in.stride) : nullptr;
     if (!lines || pixel_row == nullptr || in.row_stride != 1 || in.stride != rows_.span || run.length < block ||
         nest_.line.is_channel)
       return false;
+    if (rows_.count < in.stride && in.stride < 4) return false;
     PlaneLines planes;
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       if (row.fill != IndexMap::no_fill) return false;
-      planes[to_size(r)] = {out.data + r * out.row_stride, lines->of(channel_of(place, run, row).first),
-                            static_cast<int>(row.source - rows_.lowest)};
+      PlaneLine& plane = planes[to_size(row.source - rows_.lowest)];
+      if (plane.out != nullptr) return false;  // A channel is selected twice.
+      plane = {out.data + r * out.row_stride, lines->of(channel_of(place, run, row).first)};
     }
     pixel_row(run.length, in.data, planes);
     return true;

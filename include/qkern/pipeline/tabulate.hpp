@@ -52,10 +52,10 @@ class Lines {
   }
 
   /// The row that makes planes straight from pixels, or null.
-  [[nodiscard]] PixelLinesRow pixel_row(Index channels, Index planes) const {
+  [[nodiscard]] PixelLinesRow pixel_row(Index channels) const {
     if (fixed_lines_.values.empty()) return nullptr;
-    return SimdTargets::pick<PixelLinesRow>(
-        target_, [&]<class Rows>(Rows) { return Rows::pixel_lines(signed_out_, channels, planes); });
+    return SimdTargets::pick<PixelLinesRow>(target_,
+                                            [&]<class Rows>(Rows) { return Rows::pixel_lines(signed_out_, channels); });
   }
 
   /// A channel's line, for such a row.

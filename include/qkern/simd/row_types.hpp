@@ -97,15 +97,14 @@ struct FixedLine {
   std::int16_t reducer;
 };
 
-/// A plane that is a line of one channel of unsigned pixels.
+/// The plane that one channel of unsigned pixels goes to. Of four channels, any may be dropped with a null.
 struct PlaneLine {
-  std::byte* out;
-  FixedLine line;
-  int channel;
+  std::byte* out = nullptr;
+  FixedLine line{};
 };
-using PlaneLines = std::array<PlaneLine, 4>;
+using PlaneLines = std::array<PlaneLine, 4>;  // By channel.
 
-/// Takes any length from `block` up, and as many of the planes as it was picked for.
+/// Takes any length from `block` up.
 using PixelLinesRow = void (*)(Index n, const std::byte* pixels, const PlaneLines& planes);
 
 /// Whether a codec is a built-in format with nothing overridden, so that the format's rows give its bytes.

@@ -25,48 +25,51 @@ struct PlaneWriter {
   I32 offset;
   I32 reducer;
   std::byte* out;
-  Index source;
 
   QKERN_INLINE static PlaneWriter of(const PlaneLine& plane) {
     return {splat_halves(plane.line.multiplier), splat_halves(plane.line.offset), splat_halves(plane.line.reducer),
-            plane.out, plane.channel * plane_step};
+            plane.out};
   }
 
   template <class Out>
-  QKERN_INLINE void write(Index at, const std::byte* planes) const {
+  QKERN_INLINE void write(Index at, const std::byte* codes) const {
     QKERN_UNROLL
     for (Index i = 0; i < plane_step; i += quad_lanes) {
-      Halves x = load_raised_bytes(planes + source + i);
+      Halves x = load_raised_bytes(codes + i);
       QKERN_UNROLL
-      for (int k = 0; k < 2; ++k)
+      for (int k = 0; k < 2; ++k) {
         x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
+      }
       store_lowered_bytes(reinterpret_cast<Out*>(out) + at + i, x[0], x[1]);
     }
   }
 };
 
 /// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
-template <class Out, int Channels, int Planes>
+template <class Out, int Channels>
 void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) {
-  Vectors<PlaneWriter, Planes> writers;
+  Vectors<PlaneWriter, Channels> writers;
   QKERN_UNROLL
-  for (int k = 0; k < Planes; ++k) writers[k] = PlaneWriter::of(lines[to_size(k)]);
-  for (Index next = 0; next < n; next += plane_step) {
-    const Index at = next < n - plane_step ? next : n - plane_step;  // The last step overlaps the one before.
-    prefetch(pixels + at * Channels, 1536);
-    prefetch(pixels + at * Channels, 1536 + cache_line);
-    alignas(plane_step) Vectors<std::byte, Channels* int{plane_step}> planes;
-    split_channels<1, Channels>(planes.items, pixels + at * Channels, plane_step);
-    QKERN_UNROLL
-    for (int k = 0; k < Planes; ++k) writers[k].template write<Out>(at, planes.items);
+  for (int c = 0; c < Channels; ++c) writers[c] = PlaneWriter::of(lines[to_size(c)]);
+  // The whole steps, and then one that moves back to end where the row does.
+  for (Index at = 0; at < n;) {
+    for (at = at < n - plane_step ? at : n - plane_step; at <= n - plane_step; at += plane_step) {
+      prefetch(pixels + at * Channels, 1536);
+      prefetch(pixels + at * Channels, 1536 + cache_line);
+      Vectors<std::byte, Channels* int{plane_step}> planes;  // Its offsets are constants, so it stays in registers.
+      split_channels<1, Channels>(planes.items, pixels + at * Channels, plane_step);
+      QKERN_UNROLL
+      for (int c = 0; c < Channels; ++c) {
+        if (Channels < 4 || writers[c].out != nullptr)
+          writers[c].template write<Out>(at, planes.items + c * plane_step);
+      }
+    }
   }
 }
 
-/// For all of 2 to 4 channels, or all but one of 4. Otherwise null.
+/// Null unless there are 2 to 4 channels.
 template <class Out>
-PixelLinesRow pixel_lines_row_for(Index channels, Index planes) {
-  if (channels == 4 && (planes == 3 || planes == 4))
-    return planes == 3 ? &pixel_lines_row<Out, 4, 3> : &pixel_lines_row<Out, 4, 4>;
-  if (channels != planes) return nullptr;
-  return channels == 3 ? &pixel_lines_row<Out, 3, 3> : channels == 2 ? &pixel_lines_row<Out, 2, 2> : nullptr;
+PixelLinesRow pixel_lines_row_for(Index channels) {
+  if (channels == 3) return &pixel_lines_row<Out, 3>;
+  return channels == 4 ? &pixel_lines_row<Out, 4> : channels == 2 ? &pixel_lines_row<Out, 2> : nullptr;
 }

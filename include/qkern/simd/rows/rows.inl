@@ -72,8 +72,8 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   }
 
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>
-  static PixelLinesRow pixel_lines(bool signed_out, Index channels, Index planes) {
-    return signed_out ? pixel_lines_row_for<Signed>(channels, planes) : pixel_lines_row_for<Unsigned>(channels, planes);
+  static PixelLinesRow pixel_lines(bool signed_out, Index channels) {
+    return signed_out ? pixel_lines_row_for<Signed>(channels) : pixel_lines_row_for<Unsigned>(channels);
   }
 
   static PackingRows packing(int bits) {
