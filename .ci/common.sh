@@ -32,6 +32,8 @@ quietly() {
   log=$("$@" 2>&1) || fail "$*"$'\n'"$log"
 }
 
+need command:git=git
+
 # The project's files that match the patterns, committed or not.
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 

@@ -45,16 +45,16 @@ need() (
   fi
 )
 
-# use_python [REQUIREMENTS]  Installs a file's pinned packages in build/python, and puts that Python on PATH.
+# use_python [REQUIREMENTS [FOLDER]]  Installs a file's pinned packages, in build/python by default, and puts that Python on PATH.
 use_python() {
-  local requirements=${1:-.ci/requirements.txt} environment=$root/build/python
+  local requirements=${1:-.ci/requirements.txt} environment=$root/${2:-build/python}
   local installed=$environment/${requirements//\//-}
   need command:python3=python3
   python3 -c 'import ensurepip' 2>/dev/null || need 'file:/usr/lib/python3*/ensurepip=python3-venv'
   (
     take_turn python
     cmp -s "$root/$requirements" "$installed" && exit
-    echo "qkern: installing the packages of $requirements in build/python" >&2
+    echo "qkern: installing the packages of $requirements in ${environment#"$root"/}" >&2
     [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
     "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$root/$requirements" >&2
     cp "$root/$requirements" "$installed"

@@ -7,8 +7,11 @@ namespace pin {
 using namespace qkern;
 
 void devices(const cl::CommandQueue& queue) {
-  const opencl::Options options{
-      .specialize_from = 1, .trust_division = true, .trust_denormals = true, .build_options = ""};
+  const opencl::Options options{.specialize_from = 1,
+                                .trust_division = true,
+                                .trust_denormals = true,
+                                .build_options = "",
+                                .most_work_items = 64};
   are<Result<opencl::Device>>(opencl::Device::create(), opencl::Device::create(options),
                               opencl::Device::create(queue, options));
 }

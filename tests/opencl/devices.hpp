@@ -12,12 +12,13 @@ namespace qkern::test {
 
 inline constexpr Index never = std::numeric_limits<Index>::max();
 
-/// A device that flushes denormals, and whose quotients are up to 3 units off, as OpenCL allows.
-inline opencl::Options limited_options() {
-  return {.specialize_from = never,
+/// A device that flushes denormals, has small work groups, and whose quotients are up to 3 units off, as OpenCL allows.
+inline opencl::Options limited_options(Index specialize_from = never) {
+  return {.specialize_from = specialize_from,
           .trust_division = false,
           .trust_denormals = false,
-          .build_options = "-DQUOTIENT(a,b)=as_float(as_uint((a)/(b))+as_uint(b)%7-3)"};
+          .build_options = "-DQUOTIENT(a,b)=as_float(as_uint((a)/(b))+as_uint(b)%7-3)",
+          .most_work_items = 32};
 }
 
 /// Ends the program if there is none, so that no test passes by not running.

@@ -1,5 +1,6 @@
 // Runs this folder's suites, and those of the kernels, on an OpenCL device. QKERN_TEST_DEVICE says how it is set up:
-// "general" programs, which is the default, "specialized" ones, or general ones on a "limited" device.
+// "general" programs, which is the default, "specialized" ones, or either on a lesser device: "limited" and
+// "limited-specialized".
 #include "devices.hpp"
 
 #include <string_view>
@@ -12,7 +13,8 @@ qkern::opencl::Options chosen_options() {
   if (kind == "general") return {.specialize_from = qkern::test::never};
   if (kind == "specialized") return {.specialize_from = 0};
   if (kind == "limited") return qkern::test::limited_options();
-  std::cerr << "QKERN_TEST_DEVICE must be general, specialized or limited\n";
+  if (kind == "limited-specialized") return qkern::test::limited_options(0);
+  std::cerr << "QKERN_TEST_DEVICE must be general, specialized, limited or limited-specialized\n";
   std::exit(EXIT_FAILURE);
 }
 

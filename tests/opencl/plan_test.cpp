@@ -251,7 +251,10 @@ workspace                  319 bytes
     CHECK_EQ(refusal({whole, info}), "");
 
     pipeline << Softmax{};
-    CHECK(message_of(device().run(planned(pipeline, backend_context), in, opencl::BufferView{whole, info}))
+    const Plan mixed = planned(pipeline, backend_context);
+    CHECK_EQ(message_of(device().run(mixed, in, opencl::BufferView{whole, info})),
+             "run: in and out need a buffer each, since only one end of the plan runs on the device");
+    CHECK(message_of(device().run(mixed, in, opencl::BufferView{buffer_of(Bytes(24)), info}))
               .starts_with("run: workspace has 0 bytes"));
   }
 

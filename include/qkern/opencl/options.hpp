@@ -15,6 +15,8 @@ struct Options {
   bool trust_division = true;   ///< If false, divide as on a device that does not round quotients correctly.
   bool trust_denormals = true;  ///< If false, let the device flush denormals, and work as on one that must.
   std::string build_options{};  ///< For the device's compiler, after qkern's own.
+  /// The most work items in a group. Lower it for a device that has too few registers to build or run a kernel.
+  Index most_work_items = 128;
 };
 
 /// What a `Device` has done so far.

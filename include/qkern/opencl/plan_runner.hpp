@@ -56,9 +56,9 @@ class PlanRunner {
     const std::vector<Pass>& passes = schedule_.passes;
     Mapping read(runtime_);
     Mapping written(runtime_);
-    const auto in = on_host(in_, !passes.empty() && passes.front().segment, read, CL_MAP_READ);
+    const auto in = on_host(in_, starts_on_device(), read, CL_MAP_READ);
     if (!in.ok()) return in.status();
-    const auto out = on_host(out_, !passes.empty() && passes.back().segment, written, CL_MAP_WRITE);
+    const auto out = on_host(out_, ends_on_device(), written, CL_MAP_WRITE);
     if (!out.ok()) return out.status();
     return run_passes(schedule_, *in, *out, workspace, [&](const Pass& pass, const auto& from, const auto& to) {
       return static_cast<const Sequence&>(*pass.segment->prepared)
@@ -67,6 +67,9 @@ class PlanRunner {
   }
 
  private:
+  [[nodiscard]] bool starts_on_device() const { return !schedule_.passes.empty() && schedule_.passes.front().segment; }
+  [[nodiscard]] bool ends_on_device() const { return !schedule_.passes.empty() && schedule_.passes.back().segment; }
+
   /// An end as the CPU's passes see it. A buffer that only the device touches needs no memory here.
   template <class HostView>
   static Result<HostView> on_host(const std::variant<HostView, opencl::BufferView>& end, bool stays, Mapping& mapping,
@@ -85,8 +88,11 @@ class PlanRunner {
     }
     if (device_in_ != nullptr && !check_buffer("in", *device_in_, plan_.input(), false)) return false;
     if (device_out_ != nullptr && !check_buffer("out", *device_out_, plan_.output(), true)) return false;
-    if (device_in_ != nullptr && device_out_ != nullptr && overlap(*device_in_, *device_out_)) {
-      return check_.refuse({"in and out overlap"});
+    if (device_in_ != nullptr && device_out_ != nullptr && whole_of(*device_in_) == whole_of(*device_out_)) {
+      if (range_of(*device_in_).overlaps(range_of(*device_out_))) return check_.refuse({"in and out overlap"});
+      if (starts_on_device() != ends_on_device()) {  // No kernel may use a buffer while any of it is mapped.
+        return check_.refuse({"in and out need a buffer each, since only one end of the plan runs on the device"});
+      }
     }
     const auto* in = std::get_if<AnyConstView>(&in_);
     const auto* out = std::get_if<AnyView>(&out_);
@@ -124,17 +130,15 @@ class PlanRunner {
   }
 
   /// Sub-buffers overlap through their parent.
-  static bool overlap(const opencl::BufferView& a, const opencl::BufferView& b) {
-    const auto parent = [](const cl::Buffer& buffer) {
-      const cl::Memory whole = buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
-      return whole() != nullptr ? whole() : buffer();
-    };
-    const auto range = [](const opencl::BufferView& tensor) {
-      AddressRange result(nullptr, storage_bytes(tensor.info));
-      result.start = tensor.buffer.getInfo<CL_MEM_OFFSET>() + tensor.offset;
-      return result;
-    };
-    return parent(a.buffer) == parent(b.buffer) && range(a).overlaps(range(b));
+  static cl_mem whole_of(const opencl::BufferView& tensor) {
+    const cl::Memory parent = tensor.buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
+    return parent() != nullptr ? parent() : tensor.buffer();
+  }
+
+  static AddressRange range_of(const opencl::BufferView& tensor) {
+    AddressRange result(nullptr, storage_bytes(tensor.info));
+    result.start = tensor.buffer.getInfo<CL_MEM_OFFSET>() + tensor.offset;
+    return result;
   }
 
   Runtime& runtime_;

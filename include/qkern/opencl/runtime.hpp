@@ -62,8 +62,9 @@ class Runtime {
         name_(device_.getInfo<CL_DEVICE_NAME>()),
         options_(std::move(options)) {
     const cl_device_fp_config floats = device_.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>();
-    const auto most_items = std::min<std::size_t>(
-        {128, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(), device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]});
+    const auto most_items = std::min<std::size_t>({to_size(std::clamp<Index>(options_.most_work_items, 1, 128)),
+                                                   device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
+                                                   device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()[0]});
     abilities_ = {.divides_exactly = options_.trust_division && (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
                   .keeps_denormals = options_.trust_denormals && (floats & CL_FP_DENORM) != 0,
                   .group_size = static_cast<uint>(std::bit_floor(most_items)),

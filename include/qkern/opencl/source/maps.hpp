@@ -26,11 +26,11 @@ INLINE void store_quad(Job job, const uint* offsets, const uint* elements) {
     UNROLL for (int i = 0; i < 4; ++i) store(job, offsets[i], elements[i]);
     return;
   }
-  const uint4 quad = (uint4)(elements[0], elements[1], elements[2], elements[3]);
+  const uint4 four = (uint4)(elements[0], elements[1], elements[2], elements[3]);
   global uchar* first = job.out + (size_t)offsets[0] * FORM.out_bytes;
-  if (FORM.out_bytes == 1) *(global uchar4*)first = convert_uchar4(quad);
-  if (FORM.out_bytes == 2) *(global ushort4*)first = convert_ushort4(quad);
-  if (FORM.out_bytes == 4) *(global uint4*)first = quad;
+  if (FORM.out_bytes == 1) *(global uchar4*)first = convert_uchar4(four);
+  if (FORM.out_bytes == 2) *(global ushort4*)first = convert_ushort4(four);
+  if (FORM.out_bytes == 4) *(global uint4*)first = four;
 }
 
 // The output's elements at four coordinates.
@@ -41,8 +41,8 @@ INLINE void compute_quad(Job job, const Coordinates* at, uint* elements) {
     traces[i] = trace_of(job, at[i]);
     sources[i] = traces[i].source;
   }
-  const uint4 quad = load_quad(job, sources);
-  const uint loaded[4] = {quad.x, quad.y, quad.z, quad.w};
+  const uint4 four = load_quad(job, sources);
+  const uint loaded[4] = {four.x, four.y, four.z, four.w};
   UNROLL for (int i = 0; i < 4; ++i) elements[i] = apply(job, &traces[i], 0, STEP_COUNT, loaded[i]);
 }
 )";
