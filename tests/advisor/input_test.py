@@ -4,6 +4,7 @@ import os
 import re
 import struct
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -130,6 +131,21 @@ class BadInputTest(AdvisorTest):
                 self.assert_refused(cause, self.save(model), "--json")
         whole = packed(model_of(small_network()))
         self.assert_refused("root table", self.save(struct.pack("<I", 2**31) + whole[4:]))
+
+    def test_buffers_are_the_same_or_apart(self) -> None:
+        def with_second_weights_at(shift: int, size: int = 64) -> Path:
+            model = model_of([o.dense(16, 4), o.dense(16, 4)])
+            for index, offset, length in [(1, 4096, 64), (3, 4096 + shift, size)]:
+                model.buffers[index] = table("Buffer", offset=offset, size=length)
+            return self.save(packed(model).ljust(8192, b"\1"))
+
+        for shift, layers in [(0, 1), (64, 2), (-64, 2)]:
+            report = self.report(with_second_weights_at(shift), "--weight-formats")
+            self.assertEqual(len(report["weight_formats"]), layers)
+        for shift, size in [(1, 64), (63, 64), (0, 65)]:
+            self.assert_refused("corrupt: buffer 3: it overlaps buffer 1", with_second_weights_at(shift, size))
+        for shift, size in [(-63, 64), (-8, 128)]:
+            self.assert_refused("corrupt: buffer 1: it overlaps buffer 3", with_second_weights_at(shift, size))
 
     def test_a_small_file_that_unfolds_to_a_vast_one(self) -> None:
         named = Tensor([1], name=b"n" * 10**6)

@@ -89,6 +89,12 @@ class WeightFormatsTest(AdvisorTest):
         layers = self.formats(o.with_input(o.dense(), 1, dtype="float32", data=np.full((4, 16), np.nan, "f4")))
         self.assertIn("finite", layers[0]["formats"]["reason"])
 
+    def test_there_is_a_total_only_of_layers_with_formats(self) -> None:
+        unreadable = o.with_input(o.dense(), 1, dtype="int32", data=np.ones((4, 16), "i4"))
+        self.assertNotIn("Total", self.advise(self.save(model_of([unreadable])), "--weight-formats").stdout)
+        text = self.advise(self.save(model_of([unreadable, o.dense()])), "--weight-formats").stdout
+        self.assertRegex(text, "Total +68 +68 +80 +80 +36 +48 +48\n")
+
 
 class PatchTest(AdvisorTest):
     def setUp(self) -> None:

@@ -44,6 +44,27 @@ class CountsTest(AdvisorTest):
             if model.stem in KNOWN_MACS:
                 self.assertEqual(sum(e["macs"] for e in self.report(model)["operators"]), KNOWN_MACS[model.stem])
 
+    def test_the_total_says_what_it_leaves_out(self) -> None:
+        for operators, macs, uncounted, row in [
+            ([o.dense()], 64, 0, "64"),
+            ([o.pool("MAX")], 0, 0, "0"),
+            ([o.dense(), o.unary("SVDF")], 64, 1, "64 +it leaves out 1 uncounted operator"),
+            ([o.unary("CUSTOM"), o.unary("SVDF")], 0, 2, "not counted +it leaves out 2 uncounted operators"),
+        ]:
+            counts = self.counts(*operators)
+            self.assertEqual((counts["macs"], counts["uncounted_operators"]), (macs, uncounted))
+            text = self.advise(self.save(model_of(operators)), "--performance", "--vela", "/absent").stdout
+            self.assertRegex(text, f"\n  MACs +{row}\n")
+
+    def test_a_dynamic_shape_gets_a_warning(self) -> None:
+        def warnings(*signature: int) -> list[str]:
+            operator = o.with_activations(o.conv((1, 1, 1, 4)), signature=signature)
+            found: list[str] = self.report(self.save(model_of([operator])))["warnings"]
+            return found
+
+        self.assertRegex("".join(warnings(1, -1, -1, 4)), "^the shape of 2 tensors is dynamic: .* placeholder sizes")
+        self.assertEqual(warnings(-1, 1, 1, 4), [])
+
     def test_a_shared_buffer_counts_once(self) -> None:
         model = model_of([o.dense(16, 4), o.dense(16, 4)])
         model.subgraphs[0].tensors[4].buffer = model.subgraphs[0].tensors[1].buffer
@@ -140,7 +161,9 @@ class VelaTest(AdvisorTest):
         self.assertGreater(found["cycles"], found["layers"][2]["cycles"])
 
     def test_a_vela_that_fails(self) -> None:
-        self.assert_unavailable("not found", self.report(self.model, "--performance", "--vela", "no-such-vela"))
+        self.assert_unavailable(
+            "not found.*pipx install", self.report(self.model, "--performance", "--vela", "no-such-vela")
+        )
         for body, reason in [
             ("kill -SEGV $$", "crashed with signal 11"),
             ("echo 'ValueError: too bad' >&2; exit 1", "exited with status 1: ValueError: too bad"),

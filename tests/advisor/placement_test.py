@@ -1,12 +1,14 @@
 """The native rules against real Vela, whose verdict is read from the model that it compiles."""
 
+import itertools
 import os
 import random
 from pathlib import Path
 
 import limits
+import numpy as np
 import operators as o
-from models import Operator, Tensor, model_of, operator_types, small_network, unpacked
+from models import Operator, Tensor, constant, model_of, operator_types, small_network, unpacked
 from support import EFFORT, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
 
 
@@ -118,8 +120,82 @@ class PlacementTest(AdvisorTest):
         totals = report["compatibility"]
         self.assertEqual([totals[key] for key in ("npu", "cpu", "unchecked", "switches")], [3, 2, 0, 3])
         self.assertAlmostEqual(totals["cpu_mac_share"], 6400 / (6400 + 64))
-        recurrent = self.report(self.save(model_of([o.dense(), o.unary("SVDF")])))["compatibility"]
-        self.assertEqual(recurrent["cpu_mac_share"]["status"], "unavailable")
+
+    def totals(self, *operators: Operator) -> Json:
+        totals: Json = self.report(self.save(model_of(operators)))["compatibility"]
+        return totals
+
+    def test_switches_are_given_only_where_the_unchecked_cannot_change_them(self) -> None:
+        types = {"n": "TANH", "c": "SQRT", "?": "SPACE_TO_BATCH_ND"}
+        for chain in ("".join(c) for length in range(1, 5) for c in itertools.product(types, repeat=length)):
+            with self.subTest(chain=chain):
+                outcomes = itertools.product(*(place.replace("?", "nc") for place in chain))
+                possible = {sum(a != b for a, b in itertools.pairwise(outcome)) for outcome in outcomes}
+                switches = self.totals(*(o.unary(types[place]) for place in chain))["switches"]
+                if len(possible) == 1:
+                    self.assertEqual({switches}, possible)
+                else:
+                    self.assertRegex(switches["reason"], "depends on [1-4] unchecked operator")
+
+    def test_the_cpu_share_is_given_only_where_nothing_unknown_can_change_it(self) -> None:
+        on_npu, on_cpu = o.dense(16, 12), o.with_activations(o.dense(16, 4), dtype="float32", scales=())
+        compiled = Operator("CUSTOM", [Tensor([4])], [Tensor([4])], custom_code=b"ethos-u")
+        for operators, share in [
+            ([on_npu, on_cpu, o.unary("SPACE_TO_BATCH_ND")], 0.25),
+            ([on_npu, compiled], 0),
+            ([on_cpu, o.unary("SVDF")], 1),
+            ([on_npu, limits.computed(o.conv(), 1)], "it depends on 1 unchecked operator"),
+            ([on_npu, o.unary("UNIDIRECTIONAL_SEQUENCE_LSTM")], "it depends on 1 unchecked operator"),
+            ([on_npu, o.unary("SVDF")], "it depends on 1 uncounted operator"),
+            ([on_npu, on_cpu, o.unary("SVDF"), compiled], "it depends on 2 uncounted operators"),
+            ([o.unary("SVDF")], "no operator has counted MACs"),
+        ]:
+            with self.subTest(types=[operator.type for operator in operators]):
+                expected = {"status": "unavailable", "reason": share} if isinstance(share, str) else share
+                self.assertEqual(self.totals(*operators)["cpu_mac_share"], expected)
+
+    def sharing_buffers(self, count: int, zero_points: int) -> list[Json]:
+        """Dense layers with tensors of their own, but one buffer of weights, all 127, and one of biases."""
+        size = 2**18
+        operators = [o.dense(1, 1) for _ in range(count)]
+        operators[0].inputs = [
+            Tensor([1, size]),
+            constant(np.full((1, size), 127), "int8", [0.01]),
+            constant(np.full(size, 2**40), "int64"),
+        ]
+        operators[0].outputs = [Tensor([1, size])]
+        model = model_of(operators)
+        graph = model.subgraphs[0]
+        for number, operator in enumerate(graph.operators):
+            operator.outputs = graph.operators[0].outputs
+            for own, first in zip(operator.inputs, graph.operators[0].inputs, strict=True):
+                for field in ("shape", "type", "buffer"):
+                    setattr(graph.tensors[own], field, getattr(graph.tensors[first], field))
+            graph.tensors[operator.inputs[1]].quantization.zeroPoint = [-(number % zero_points)]
+        entries: list[Json] = self.report(self.save(model))["operators"]
+        return entries
+
+    def test_a_shared_constant_is_scanned_once(self) -> None:
+        """A scan for each operator would pass the bound on all scans, and leave the later ones without these."""
+        for number, entry in enumerate(self.sharing_buffers(200, zero_points=2)):
+            self.assertIn(f"absolute weights is {(127 + number % 2) * 2**18}, over", entry["reasons"][0])
+            self.assertIn(f"largest bias is {2**40}, over", entry["reasons"][1])
+
+    def test_scans_of_one_buffer_in_ever_new_forms_are_bounded(self) -> None:
+        size = 2**20
+        model = model_of([o.conv((1, 32, 32, 1), (1, 1), filters=1) for _ in range(20)])
+        graph = model.subgraphs[0]
+        model.buffers[1].data = np.zeros(size + 20 * 64, np.uint8)
+        for number, operator in enumerate(graph.operators):
+            depth = size // 64 + number
+            graph.tensors[operator.inputs[0]].shape = [1, 32, 32, depth]
+            graph.tensors[operator.inputs[1]].shape, graph.tensors[operator.inputs[1]].buffer = [1, 8, 8, depth], 1
+        path = self.save(model)
+        scanned = itertools.accumulate(size + 64 * number for number in range(20))
+        expected = ["npu" if total <= path.stat().st_size + 2**24 else "unchecked" for total in scanned]
+        entries = self.report(path)["operators"]
+        self.assertEqual([entry["placement"] for entry in entries], expected)
+        self.assertIn("too many forms", entries[-1]["reasons"][0])
 
     def test_u85_placement_comes_from_vela(self) -> None:
         report = self.report(self.mixed_model(), target=U85)
@@ -129,6 +205,9 @@ class PlacementTest(AdvisorTest):
 
         report = self.report(self.mixed_model(), "--vela", self.folder / "absent", target=U85)
         self.assertEqual({entry["placement"] for entry in report["operators"]}, {"unchecked"})
+        self.assertEqual(report["compatibility"]["cpu_mac_share"]["reason"], "it depends on 2 unchecked operators")
+        text = self.advise(self.mixed_model(), "--vela", self.folder / "absent", target=U85).stdout
+        self.assertRegex(text, "switches +unavailable +it depends on 5 unchecked operators")
 
     def test_whole_models(self) -> None:
         for model in [self.save(model_of(small_network()), "small.tflite"), self.mixed_model(), *SHARED_MODELS]:

@@ -27,6 +27,9 @@ PROFILES = {
 
 Json = dict[str, Any]
 
+if not SHARED_MODELS:
+    print("SKIPPED: the real models, as there are none in ../shared/models", flush=True)
+
 
 class AdvisorTest(unittest.TestCase):
     def setUp(self) -> None:

@@ -57,9 +57,8 @@ void compatibility(const Model& model, const Compilation& compilation) {
   are<Compatibility>(collect_compatibility(model, compilation.target));
   are<bool>(found.is_from_vela, found.is_refused_by_vela, op.is_counted, op.has_floats);
   are<Text>(found.vela_version);
-  are<int>(found.switches);
   are<Index>(found.count(op.placement), op.macs);
-  are<Figure>(found.mac_share(op.placement));
+  are<Figure>(found.mac_share(op.placement), found.switches);
   are<const char*>(name(op.placement));
   are<Texts>(op.reasons);
 }
@@ -67,8 +66,8 @@ void compatibility(const Model& model, const Compilation& compilation) {
 void performance(const Model& model, const Compilation& compilation) {
   const Performance found = collect_performance(model, compilation);
   const LayerPerformance& layer = found.layers[0];
-  are<Index>(found.macs, found.weight_bytes, found.peak_activation_bytes, found.cpu_operators, layer.macs,
-             layer.weight_bytes);
+  are<Index>(found.macs, found.uncounted_operators, found.weight_bytes, found.peak_activation_bytes,
+             found.cpu_operators, layer.macs, layer.weight_bytes);
   are<Text>(found.vela_version);
   are<NpuEstimate>(found.npu);
   are<bool>(layer.is_counted);

@@ -59,9 +59,9 @@ inline void advise_on(const Compatibility& found, std::vector<Advice>& advice) {
                             ". Convert with full integer quantization, and int8 inputs and outputs."}),
                       in_floats});
   }
-  if (found.switches > 2) {
+  if (found.switches.is_available() && found.switches.value > 2) {
     advice.push_back(
-        {"switches", join({"Work passes between the NPU and the CPU ", found.switches,
+        {"switches", join({"Work passes between the NPU and the CPU ", grouped(found.switches.value),
                            " times. Each is a call to the driver, so keep the CPU's operators together."})});
   }
   if (!unchecked.empty()) {

@@ -61,13 +61,14 @@ inline void add_section(Json& root, const Compatibility& found) {
     json[name(placement)] = found.count(placement);
   }
   json["cpu_mac_share"] = json_of(found.mac_share(Placement::Cpu));
-  json["switches"] = found.switches;
+  json["switches"] = json_of(found.switches);
   json["refused_by_vela"] = found.is_refused_by_vela;
 }
 
 inline void add_section(Json& root, const Performance& found) {
   Json& json = root["performance"];
   json["macs"] = found.macs;
+  json["uncounted_operators"] = found.uncounted_operators;
   json["weight_bytes"] = found.weight_bytes;
   json["peak_activation_bytes"] = found.peak_activation_bytes;
   json["vela_version"] = text_or_null(found.vela_version);

@@ -2,6 +2,7 @@
 
 #include <qkern/advisor/tflite/graph.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -40,6 +41,14 @@ class Model {
     if (const std::size_t wrong = data_->graph.wrong_axis_fields.size(); wrong > 0) {
       all.push_back("quantized_dimension is not 0 on " + detail::counted(wrong, "one-dimensional tensor") +
                     ", which LiteRT refuses: it is read as 0, and repaired in a patched copy");
+    }
+    Index dynamic = 0;
+    for (const detail::Subgraph& graph : data_->graph.subgraphs) {
+      dynamic += std::count_if(graph.tensors.begin(), graph.tensors.end(), detail::is_dynamic);
+    }
+    if (dynamic > 0) {
+      all.push_back("the shape of " + detail::counted(dynamic, "tensor") +
+                    " is dynamic: MACs and bytes are counted at the file's placeholder sizes, and may be far too low");
     }
     if (data_->graph.is_compiled()) {
       all.emplace_back(

@@ -25,6 +25,7 @@ struct LayerPerformance : OperatorInfo {
 /// What a model costs.
 struct Performance {
   Index macs = 0;                          ///< The sum of the layers'.
+  Index uncounted_operators = 0;           ///< How many layers' work `macs` leaves out.
   Index weight_bytes = 0;                  ///< Of all the constants that operators read. A shared one counts once.
   Index peak_activation_bytes = 0;         ///< The most that are live at once in any subgraph, with no reuse in place.
   std::string vela_version{};              ///< "" if Vela did not run.
@@ -67,6 +68,7 @@ inline Performance collect_performance(const Model& model, const Compilation& co
     all_constants.add(graph, op);
     LayerPerformance layer{info, count_macs(graph, op), !hides_macs(op), constants.total()};
     result.macs = saturating_sum(result.macs, layer.macs);
+    result.uncounted_operators += layer.is_counted ? 0 : 1;
     if (!failure.empty() || op.is_compiled()) {
       set_unavailable(layer, op.is_compiled() ? "it is already compiled" : failure);
     } else {

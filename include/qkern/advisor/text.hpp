@@ -37,8 +37,8 @@ inline std::string section(const Compatibility& found) {
   totals.row({"Operators on the CPU", cell(found.count(Placement::Cpu))});
   totals.row({"Operators unchecked", cell(found.count(Placement::Unchecked))});
   const Figure share = found.mac_share(Placement::Cpu);
-  totals.row({"Counted MACs on the CPU", cell(share, percent), share.reason});
-  totals.row({"NPU/CPU switches", cell(found.switches)});
+  totals.row({"MACs on the CPU", cell(share, percent), share.reason});
+  totals.row({"NPU/CPU switches", cell(found.switches), found.switches.reason});
   return join({"\nCompatibility", found.is_from_vela ? by_vela(found.vela_version) : ", by the rules of Vela 5.2", "\n",
                table.text(), "\n", totals.text()});
 }
@@ -66,7 +66,9 @@ inline std::string section(const Performance& found) {
   const auto estimate = [&](const char* what, const Figure& figure, Format format = grouped) {
     totals.row({what, cell(figure, format), figure.reason});
   };
-  totals.row({"MACs", cell(found.macs)});
+  const Index left_out = found.uncounted_operators;
+  totals.row({"MACs", macs_cell(found.macs, found.macs > 0 || left_out == 0),
+              left_out > 0 ? "it leaves out " + counted(left_out, "uncounted operator") : ""});
   totals.row({"Weight bytes", cell(found.weight_bytes)});
   totals.row({"Peak activation bytes", cell(found.peak_activation_bytes)});
   estimate("NPU cycles", found.npu.cycles);
@@ -97,7 +99,7 @@ inline std::string section(const std::vector<LayerFormats>& layers) {
   }
   std::vector<std::string> total = {"", "Total", "", cell(sums[0])};
   for (std::size_t i = 1; i < sums.size(); ++i) total.push_back(cell(sums[i]) + std::string(6, ' '));
-  table.row(total);
+  if (sums[0] > 0) table.row(total);
   return "\nWeight formats: packed bytes, then SQNR in dB\n" + table.text();
 }
 

@@ -55,7 +55,7 @@ inline Compilation compile_with_vela(const Model& model, const NpuTarget& target
   Compilation result{.target = target};
   const std::string program = find_program(options.program);
   if (program.empty()) {
-    return failed(result, join({"Vela was not found as '", options.program, "' (pip install ethos-u-vela==5.2.0)"}));
+    return failed(result, join({"Vela was not found as '", options.program, "' (pipx install ethos-u-vela==5.2.0)"}));
   }
   const TemporaryFolder folder;
   if (!folder.exists()) return failed(result, "no temporary folder could be made for Vela");

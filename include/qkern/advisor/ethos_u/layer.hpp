@@ -1,6 +1,7 @@
 // An operator as the Ethos-U rules see it, and what they find.
 #pragma once
 
+#include <qkern/advisor/ethos_u/constant_scans.hpp>
 #include <qkern/advisor/tflite/graph.hpp>
 
 #include <algorithm>
@@ -36,7 +37,8 @@ struct Findings {
 
 class Layer {
  public:
-  Layer(const Subgraph& graph, const Operator& op, std::string_view roles) : op_(op) {
+  Layer(const Subgraph& graph, const Operator& op, std::string_view roles, ConstantScans& scans)
+      : op_(op), scans_(scans) {
     for (std::size_t i = 0; i < std::max(roles.size(), op.inputs.size()); ++i) {
       const Role role = i < roles.size() ? Role{roles[i]} : Role::Features;
       if (const Tensor* tensor = graph.input(op, i)) {
@@ -58,6 +60,7 @@ class Layer {
   [[nodiscard]] const std::vector<Operand>& operands() const { return operands_; }
   [[nodiscard]] std::span<const Operand> inputs() const { return {operands_.data(), input_count_}; }
   [[nodiscard]] const Findings& findings() const { return findings_; }
+  [[nodiscard]] ConstantScans& scans() { return scans_; }
 
   /// The input that is the `nth` with that role, or null.
   [[nodiscard]] const Operand* find(Role role, int nth = 0) const {
@@ -110,6 +113,7 @@ class Layer {
 
  private:
   const Operator& op_;
+  ConstantScans& scans_;
   std::vector<Operand> operands_;  // The inputs that are present, and then the outputs.
   std::size_t input_count_ = 0;
   Findings findings_;

@@ -106,11 +106,11 @@ inline Findings check_unlisted(const Subgraph& graph, const Operator& op) {
                 ", by rules that are not implemented"});
 }
 
-inline Findings check(const Subgraph& graph, const Operator& op) {
+inline Findings check(const Subgraph& graph, const Operator& op, ConstantScans& scans) {
   const auto entry = std::find_if(table.begin(), table.end(), [&](const Entry& e) { return e.type == op.type; });
   if (entry == table.end()) return check_unlisted(graph, op);
 
-  Layer layer(graph, op, entry->roles);
+  Layer layer(graph, op, entry->roles, scans);
   if (!layer.findings().failures.empty()) return layer.findings();
   feature_types(layer, entry->most_bits);
   static_shapes(layer);

@@ -11,11 +11,6 @@ namespace qkern::inline QKERN_ISA::advisor::detail::rules {
 
 using enum TensorType;
 
-/// A dynamic first axis does not count: it is taken as 1.
-inline bool is_dynamic(const Tensor& tensor) {
-  return tensor.signature.size() > 1 && *std::min_element(tensor.signature.begin() + 1, tensor.signature.end()) < 0;
-}
-
 // For every operator.
 
 inline void static_shapes(Layer& layer) {

@@ -5,26 +5,16 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
+#include <optional>
+#include <string_view>
 
 namespace qkern::inline QKERN_ISA::advisor::detail::rules {
 
 inline constexpr Index most_stride = 3;
 
-/// The largest sum of distances from the zero point over the weights of one output channel.
-inline Index largest_weight_sum(const Tensor& weights, bool has_channels_last) {
-  const Index channels = has_channels_last ? weights.depth() : weights.shape[0];
-  const Index each = weights.elements() / channels;
-  Index largest = 0;
-  for (Index channel = 0; channel < channels; ++channel) {
-    const Index zero = weights.zero_point(static_cast<std::size_t>(channel));
-    Index sum = 0;
-    for (Index i = 0; i < each; ++i) {
-      sum += std::abs(weights.integer(has_channels_last ? i * channels + channel : channel * each + i) - zero);
-    }
-    largest = std::max(largest, sum);
-  }
-  return largest;
+inline void scan_at_most(Layer& layer, std::string_view what, std::optional<Index> value, Index limit) {
+  layer.expect(value.has_value(), {what, " is not known: the model reads its buffers in too many forms"});
+  if (value) layer.at_most(what, *value, limit);
 }
 
 inline void weights(Layer& layer) {
@@ -37,7 +27,8 @@ inline void weights(Layer& layer) {
   }
   const bool is_depthwise = layer.op().type == "DEPTHWISE_CONV_2D";
   if (255 * (all.elements() / (is_depthwise ? all.depth() : all.shape[0])) <= most_sum) return;
-  layer.at_most("the sum of one output channel's absolute weights", largest_weight_sum(all, is_depthwise), most_sum);
+  scan_at_most(layer, "the sum of one output channel's absolute weights",
+               layer.scans().largest_weight_sum(all, is_depthwise), most_sum);
 }
 
 inline void bias(Layer& layer) {
@@ -52,9 +43,7 @@ inline void bias(Layer& layer) {
       all.type != Int64 || !all.has_values()) {
     return;
   }
-  Index largest = 0;
-  for (Index i = 0; i < all.elements(); ++i) largest = std::max(largest, all.integer(i));
-  layer.at_most("the largest bias", largest, (Index{1} << 40U) - 1);
+  scan_at_most(layer, "the largest bias", layer.scans().largest_element(all), (Index{1} << 40U) - 1);
 }
 
 inline void images(Layer& layer) {

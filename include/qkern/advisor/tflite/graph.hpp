@@ -86,6 +86,11 @@ struct Tensor {
   }
 };
 
+/// A dynamic first axis does not count: it is taken as 1.
+inline bool is_dynamic(const Tensor& tensor) {
+  return tensor.signature.size() > 1 && *std::min_element(tensor.signature.begin() + 1, tensor.signature.end()) < 0;
+}
+
 /// A height and a width.
 struct Size2 {
   Index h = 1;
@@ -142,7 +147,7 @@ struct Subgraph {
   }
 };
 
-/// Its views point into the file's bytes.
+/// Its views point into the file's bytes. The data of two tensors are either the same bytes, or apart.
 struct Graph {
   std::vector<Subgraph> subgraphs;
   std::vector<Bytes> wrong_axis_fields;  // Each `quantized_dimension` of a 1-D tensor that should be 0.

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +28,7 @@ class Reader {
     model.vector_bytes(5, 4, "the list of metadata buffers");
     model.for_each(1, "operator code", [&](const Table& table) { read_code(table); });
     model.for_each(4, "buffer", [&](const Table& table) { buffers_.push_back(payload(table, 0, 1, "its data")); });
+    check_buffers_are_apart();
     model.for_each(2, "subgraph", [&](const Table& table) { read_subgraph(table); });
     file_.require(!graph_.subgraphs.empty(), {"it is empty"});
     model.for_each(6, "metadata", [&](const Table& table) {
@@ -66,6 +68,24 @@ class Reader {
     const Bytes all = file_.bytes();
     if (!file_.require_in_file(offset <= all.size() && size <= all.size() - offset, what)) return {};
     return all.subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
+  }
+
+  /// Two buffers may be the same bytes. Any other overlap would let a small file hold weights without end.
+  void check_buffers_are_apart() {
+    std::vector<std::size_t> order(buffers_.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::erase_if(order, [&](std::size_t index) { return buffers_[index].empty(); });
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      return std::pair(buffers_[a].data(), a) < std::pair(buffers_[b].data(), b);
+    });
+    for (std::size_t i = 1; i < order.size() && file_.ok(); ++i) {
+      const Bytes first = buffers_[order[i - 1]];
+      const Bytes second = buffers_[order[i]];
+      const bool is_same = first.data() == second.data() && first.size() == second.size();
+      file_.now_reading({"buffer ", order[i]});
+      file_.require(is_same || second.data() - first.data() >= std::ssize(first),
+                    {"it overlaps buffer ", order[i - 1], " without being the same bytes"});
+    }
   }
 
   Bytes buffer(std::uint32_t index) {
