@@ -115,6 +115,17 @@ TEST_SUITE("local_response_norm") {
     }
   }
 
+  TEST_CASE("a denominator far below the range of f32") {
+    const std::array x = {0x1p-140f, 0x1p-126f};
+    std::array<float, 2> y{};
+    on_every_target(
+        [&](const Context& c) {
+          return local_response_norm(view<DataType::Float32>(x, {1, 2}), view<DataType::Float32>(y, {1, 2}),
+                                     Lrn::onnx(1, 1, 8, 0x1p-32f), c);
+        },
+        [&] { CHECK((y == std::array{0x1p116f, HUGE_VALF})); });  // x * 2^256
+  }
+
   TEST_CASE("the first of channels 1, 2, 3 is each runtime's") {
     const std::array x = {1.0f, 2.0f, 3.0f};
     const auto check_first = [&](const Lrn& norm, double expected) {

@@ -13,7 +13,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The most elements that a tensor can have. Sums of a few such counts, or of their sizes in bytes, cannot overflow.
+/// The most elements that a tensor can have. Sums of a few such counts cannot overflow, nor can one size in bytes.
 inline constexpr Index max_elements = Index{1} << 60;
 
 /// What a real argument must be, besides finite.

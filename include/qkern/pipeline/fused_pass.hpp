@@ -75,9 +75,7 @@ class FusedPass {
   }
 
   bool add(const To& to, const TensorInfo& in, const TensorInfo& out) {
-    const bool is_fixed_point = to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized &&
-                                facts_for(out.type).quantized;
-    if (is_fixed_point || !follow({quantized_axis(in), quantized_axis(out)})) return false;
+    if (is_fixed_point(to, in) || !follow({quantized_axis(in), quantized_axis(out)})) return false;
     add_decode(in);
     if (out.type == DataType::Float32) return true;
     const AnyView described({}, out);

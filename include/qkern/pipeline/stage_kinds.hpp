@@ -162,9 +162,7 @@ Operation operation_of(const Descriptor& descriptor, const TensorInfo& in, const
 
 inline Operation operation_of(const To& to, const TensorInfo& in, const TensorInfo& out) {
   using detail_backend::Kinds;
-  const bool is_fixed_point =
-      to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized && facts_for(out.type).quantized;
-  return {is_fixed_point ? Kinds::of<Requantize> : Kinds::of<detail_backend::Convert>,
+  return {is_fixed_point(to, in) ? Kinds::of<Requantize> : Kinds::of<detail_backend::Convert>,
           to.in_integers ? &*to.in_integers : nullptr, to.rounding, &in, &out};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/codec/erased.hpp>
 #include <qkern/codec/rounding.hpp>
 #include <qkern/core/data_type.hpp>
 #include <qkern/core/descriptors/requantize.hpp>
@@ -18,6 +19,16 @@ struct To {
 };
 
 }  // namespace qkern
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Whether the stage requantizes in integers, and not through f32.
+constexpr bool is_fixed_point(const To& to, const TensorInfo& in) {
+  return to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized &&
+         facts_for(to.type).quantized;
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 

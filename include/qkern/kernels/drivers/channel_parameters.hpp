@@ -22,16 +22,6 @@ struct Channels {
 template <class T>
 using ParameterTable = Tile<T, tile_length + block>;
 
-/// Writes `n` copies or a few more, in chunks of a fixed size, which compile to vector stores.
-template <class T>
-void repeat(T value, Index n, T* to) {
-  constexpr Index chunk = 8;
-  for (Index i = 0; i < n; i += chunk) {
-    QKERN_UNROLL
-    for (Index k = 0; k < chunk; ++k) to[i + k] = value;
-  }
-}
-
 /// One value per channel, or one for all, spread out to one per position.
 template <class T>
 class Spread {

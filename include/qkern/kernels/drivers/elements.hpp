@@ -32,34 +32,19 @@ class Elements {
     return storage_.address(is_dense_ ? position : layout_.offset(position));
   }
 
-  /// Copies `n` elements out, to places `stride` elements apart.
-  void gather(Index position, Index n, std::byte* to, Index stride = 1) const {
+  /// Copies `n` elements out, side by side.
+  void gather(Index position, Index n, std::byte* to) const {
     layout_.for_each_run(position, n, [&](Index offset, Index count) {
-      storage_.read(offset, layout_.run_stride(), count, to, stride);
-      to += count * stride * element_size();
+      storage_.read(offset, layout_.run_stride(), count, to);
+      to += count * element_size();
     });
   }
 
-  /// Copies `n` elements in, from places `stride` elements apart. A stride of 0 repeats one element.
-  void scatter(Index position, Index n, const std::byte* from, Index stride = 1) const {
+  /// Copies `n` elements in.
+  void scatter(Index position, Index n, const std::byte* from) const {
     layout_.for_each_run(position, n, [&](Index offset, Index count) {
-      storage_.write(offset, layout_.run_stride(), count, from, stride);
-      from += count * stride * element_size();
-    });
-  }
-
-  /// Copies `n` elements in from another tensor of the same type.
-  void copy_from(Index position, Index n, const Elements<const std::byte>& source, Index source_position) const {
-    if (storage_.is_packed()) {
-      Tile<std::byte> codes;
-      return for_each_tile(n, [&](Index done, Index length) {
-        source.gather(source_position + done, length, codes.data());
-        scatter(position + done, length, codes.data());
-      });
-    }
-    layout_.for_each_run(position, n, [&](Index offset, Index count) {
-      source.gather(source_position, count, storage_.address(offset), layout_.run_stride());
-      source_position += count;
+      storage_.write(offset, layout_.run_stride(), count, from);
+      from += count * element_size();
     });
   }
 

@@ -32,10 +32,7 @@ class GammaAndBeta {
     if (is_across_ || channels_.count == 1 || channels_.step > 1) return;
     if (gamma_.values != nullptr && beta_.values != nullptr) return;
     const float shared = gamma_.values == nullptr ? gamma_.shared : beta_.shared;
-    for (Index first = 0; first < std::min(channels_.count, longest_run); first += block) {
-      QKERN_UNROLL
-      for (Index i = 0; i < block; ++i) repeated_.data()[first + i] = shared;
-    }
+    repeat(shared, covering_blocks(std::min(channels_.count, longest_run)), repeated_.data());
   }
 
   /// The longest part of a piece that starts `done` elements into it.

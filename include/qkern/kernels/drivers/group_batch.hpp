@@ -144,11 +144,7 @@ class GroupBatch {
 
   /// Sets every slot in use, and the spare ones up to a multiple of 8.
   void fill(GroupConstants& constants, float value) const {
-    const Index slots = across_ ? fold_ * count_ * grouping_.width : count_;
-    for (float* first = constants.data(); first < constants.data() + slots; first += 8) {
-      QKERN_UNROLL
-      for (Index i = 0; i < 8; ++i) first[i] = value;
-    }
+    repeat(value, across_ ? fold_ * count_ * grouping_.width : count_, constants.data());
   }
 
  private:

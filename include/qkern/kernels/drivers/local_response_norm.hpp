@@ -10,6 +10,7 @@
 #include <qkern/reference/local_response_norm.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 
@@ -18,7 +19,7 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// Whether the f32 rows keep their error bound with these constants. Beyond them, f32 overflows or underflows.
 inline bool suits_rows(const LrnWindow& window) {
   return 0 < window.beta && window.beta <= 8 && window.bias >= 0x1p-60 && 0x1p-60 <= window.coefficient &&
-         window.coefficient <= 0x1p30;
+         window.coefficient <= 0x1p30 && std::pow(window.bias, window.beta) >= 0x1p-250;
 }
 
 template <class Targets>

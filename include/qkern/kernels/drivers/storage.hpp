@@ -67,14 +67,14 @@ class Storage {
   /// Not for packed types.
   [[nodiscard]] Byte* address(Index offset) const { return tensor_.data + offset * size_; }
 
-  QKERN_INLINE void read(Index offset, Index stride, Index n, std::byte* to, Index to_stride = 1) const {
-    if (is_packed()) return unpack(offset, stride, n, to, to_stride);
-    copy_run(size_, n, to, to_stride, address(offset), stride);
+  QKERN_INLINE void read(Index offset, Index stride, Index n, std::byte* to) const {
+    if (is_packed()) return unpack(offset, stride, n, to);
+    copy_run(size_, n, to, 1, address(offset), stride);
   }
 
-  QKERN_INLINE void write(Index offset, Index stride, Index n, const std::byte* from, Index from_stride = 1) const {
-    if (is_packed()) return pack(offset, stride, n, from, from_stride);
-    copy_run(size_, n, address(offset), stride, from, from_stride);
+  QKERN_INLINE void write(Index offset, Index stride, Index n, const std::byte* from) const {
+    if (is_packed()) return pack(offset, stride, n, from);
+    copy_run(size_, n, address(offset), stride, from, 1);
   }
 
  private:
@@ -92,18 +92,17 @@ class Storage {
     for (; i < n; ++i) one(i);
   }
 
-  QKERN_NOINLINE void unpack(Index offset, Index stride, Index n, std::byte* to, Index to_stride) const {
+  QKERN_NOINLINE void unpack(Index offset, Index stride, Index n, std::byte* to) const {
     split(
-        offset, n, stride == 1 && to_stride == 1,
+        offset, n, stride == 1,
         [&](Index i, Index count, Byte* packed) { rows_.unpack(count, to + i, packed, tensor_.type.lowest < 0); },
-        [&](Index i) { to[i * to_stride] = load_packed(tensor_, offset + i * stride); });
+        [&](Index i) { to[i] = load_packed(tensor_, offset + i * stride); });
   }
 
-  QKERN_NOINLINE void pack(Index offset, Index stride, Index n, const std::byte* from, Index from_stride) const {
+  QKERN_NOINLINE void pack(Index offset, Index stride, Index n, const std::byte* from) const {
     split(
-        offset, n, stride == 1 && from_stride == 1,
-        [&](Index i, Index count, Byte* packed) { rows_.pack(count, packed, from + i); },
-        [&](Index i) { store_packed(tensor_, offset + i * stride, from[i * from_stride]); });
+        offset, n, stride == 1, [&](Index i, Index count, Byte* packed) { rows_.pack(count, packed, from + i); },
+        [&](Index i) { store_packed(tensor_, offset + i * stride, from[i]); });
   }
 
   Tensor<Byte> tensor_;

@@ -38,6 +38,16 @@ void for_each_tile(Index n, const Visit& visit) {
   for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
 }
 
+/// Writes `n` copies and more up to a multiple of 8, in chunks that compile to vector stores.
+template <class T>
+void repeat(T value, Index n, T* to) {
+  constexpr Index chunk = 8;
+  for (Index i = 0; i < n; i += chunk) {
+    QKERN_UNROLL
+    for (Index k = 0; k < chunk; ++k) to[i + k] = value;
+  }
+}
+
 /// An array that a row reads or writes. A `stride` of 0 marks a parameter that has one value for the whole row.
 template <class T>
 struct Stream {

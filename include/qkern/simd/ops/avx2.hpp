@@ -52,11 +52,10 @@ QKERN_INLINE __m128i load_half(const void* from) { return _mm_loadu_si128(static
 QKERN_INLINE void store_half(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
 QKERN_INLINE void store_bytes(void* to, Bytes x) { _mm256_storeu_si256(static_cast<__m256i*>(to), x); }
 
-QKERN_INLINE void stream_bytes(void* to, Bytes x) {
-  _mm_stream_si128(static_cast<__m128i*>(to), _mm256_castsi256_si128(x));
-  _mm_stream_si128(static_cast<__m128i*>(to) + 1, _mm256_extracti128_si256(x, 1));
+QKERN_INLINE void stream(float* to, F32 x) {
+  _mm_stream_ps(to, _mm256_castps256_ps128(x));
+  _mm_stream_ps(to + 4, _mm256_extractf128_ps(x, 1));
 }
-QKERN_INLINE void stream(float* to, F32 x) { stream_bytes(to, as_bytes(as_bits(x))); }
 
 QKERN_INLINE F32 splat(float value) { return _mm256_set1_ps(value); }
 QKERN_INLINE I32 splat(std::int32_t value) { return as_bits(_mm256_set1_epi32(value)); }

@@ -95,7 +95,6 @@ QKERN_INLINE __m128i load_bits(const void* from) { return _mm_loadu_si128(static
 QKERN_INLINE void store_bits(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
 
 QKERN_INLINE void store_bytes(std::byte* to, Bytes x) { store_bits(to, x.data); }
-QKERN_INLINE void stream_bytes(void* to, Bytes x) { _mm_stream_si128(static_cast<__m128i*>(to), x.data); }
 QKERN_INLINE void stream(float* to, F32 x) { _mm_stream_ps(to, x); }
 
 #include <qkern/simd/ops/shuffles_sse2.inl>

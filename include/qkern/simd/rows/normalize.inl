@@ -17,11 +17,11 @@ template <Formula Kind, bool Across, bool Varying>
 struct Normalize {
   float* out;
   const float* in;
-  RunConstant<Across> pivot;
-  RunConstant<Across> factor;
-  RunConstant<Across> shift;
-  RunConstant<Varying> gamma;
-  RunConstant<Varying> beta;
+  Parameter<float, Across> pivot;
+  Parameter<float, Across> factor;
+  Parameter<float, Across> shift;
+  Parameter<float, Varying> gamma;
+  Parameter<float, Varying> beta;
 
   template <class Place>
   QKERN_INLINE F32 operator()(Place place) const {
@@ -43,13 +43,13 @@ struct NormalizeRuns {
   /// Where the formula has no use for a constant, another stands in.
   [[nodiscard]] QKERN_INLINE Normalize<Kind, Across, Varying> of_run(Index run, Index first) const {
     const Index group = run * constants.stride;
-    const RunConstant<Across> factor(constants.factors + group);
-    const RunConstant<Varying> gamma(Kind == Formula::Scaled ? constants.factors
-                                                             : constants.gamma.first + run * constants.gamma.stride);
+    const Parameter<float, Across> factor(constants.factors + group);
+    const Parameter<float, Varying> gamma(
+        Kind == Formula::Scaled ? constants.factors : constants.gamma.first + run * constants.gamma.stride);
     if constexpr (Kind != Formula::Centred) return {out + first, in + first, factor, factor, factor, gamma, gamma};
-    const RunConstant<Across> pivot(constants.pivots + group);
-    const RunConstant<Across> shift(constants.shifts + group);
-    const RunConstant<Varying> beta(constants.beta.first + run * constants.beta.stride);
+    const Parameter<float, Across> pivot(constants.pivots + group);
+    const Parameter<float, Across> shift(constants.shifts + group);
+    const Parameter<float, Varying> beta(constants.beta.first + run * constants.beta.stride);
     return {out + first, in + first, pivot, factor, shift, gamma, beta};
   }
 };

@@ -9,6 +9,13 @@ class Parameter {
   /// The values for the vector that starts at element `i`.
   QKERN_INLINE Vector operator[](Index i) const { return Varying ? load(values_ + i) : first_; }
 
+  /// The values for one of the places that `places.inl` visits.
+  template <class Place>
+    requires std::is_class_v<Place>
+  QKERN_INLINE Vector operator[](Place place) const {
+    return Varying ? place.read(values_) : first_;
+  }
+
  private:
   const T* values_;
   Vector first_;

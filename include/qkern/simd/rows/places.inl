@@ -112,19 +112,3 @@ QKERN_INLINE void store_quad_first(float* to, Index count, const Quad<F32>& x) {
     }
   }
 }
-
-/// A constant of a run: one value per element if `Varying`, and else one for all, kept in a register.
-template <bool Varying>
-class RunConstant {
- public:
-  QKERN_INLINE explicit RunConstant(const float* values) : values_(values), first_(splat(*values)) {}
-
-  template <class Place>
-  QKERN_INLINE F32 operator[](Place place) const {
-    return Varying ? place.read(values_) : first_;
-  }
-
- private:
-  const float* values_;
-  F32 first_;
-};

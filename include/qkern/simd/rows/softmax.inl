@@ -5,7 +5,7 @@ struct Weigh {
   float* out;
   float* sums;
   const float* in;
-  RunConstant<Across> maximum;
+  Parameter<float, Across> maximum;
   Decay decay;
   F32 sum;  // Along a group, by lane.
 
@@ -43,7 +43,7 @@ void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
   for (Index run = 0; run < runs.count; ++run, out += n, in += n) {
-    Weigh<Across> weigh{out, sums, in, RunConstant<Across>(Across ? maxima : maxima + run), decay, splat(0.0f)};
+    Weigh<Across> weigh{out, sums, in, Parameter<float, Across>(Across ? maxima : maxima + run), decay, splat(0.0f)};
     if (whole > 0) {
       Quad<Decay::Begun> begun;
       QKERN_UNROLL
