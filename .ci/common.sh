@@ -17,9 +17,7 @@ clangs=(command:clang++-14=clang-14 command:clang++-19=clang-19)
 opt_in_libraries=(header:flatbuffers/flatbuffers.h=libflatbuffers-dev
   header:eigen3/Eigen/Core=libeigen3-dev header:dlpack/dlpack.h=libdlpack-dev
   header:nlohmann/json.hpp=nlohmann-json3-dev header:CL/opencl.hpp=opencl-clhpp-headers)
-# These require that their trials reach enough fused stages and tasks, so they always get all their trials.
-counting_suites=pipeline,threads
-export counting_suites jobs strict test_libraries arm_tools clangs opt_in_libraries
+export jobs strict test_libraries arm_tools clangs opt_in_libraries
 
 fail() {
   echo "FAILED: $*" >&2
@@ -30,6 +28,12 @@ fail() {
 quietly() {
   local log
   log=$("$@" 2>&1) || fail "$*"$'\n'"$log"
+}
+
+# run_suite PRESET SHARE  Runs that share of the trials. The threads suite needs all of its own to reach seven tasks.
+run_suite() {
+  QKERN_TEST_EFFORT=$2 ctest --preset "$1" --parallel "$jobs" --exclude-regex '^threads$'
+  ctest --preset "$1" --tests-regex '^threads$'
 }
 
 need command:git=git

@@ -7,7 +7,7 @@ qkern_require(QKERN_HAS_LIBFUZZER "clang with libFuzzer")
 # The kernels are compiled once, for every type and target, and the fuzzers share them.
 add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp movement_calls.cpp normalization_calls.cpp rows.cpp tensor.cpp)
 set(sanitizers address,undefined,float-cast-overflow)
-target_compile_options(qkern_fuzz_common PUBLIC -O1 -gline-tables-only -fsanitize=fuzzer-no-link,${sanitizers}
+target_compile_options(qkern_fuzz_common PUBLIC -gline-tables-only -fsanitize=fuzzer-no-link,${sanitizers}
                                                 -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp)
 target_link_options(qkern_fuzz_common PUBLIC -fsanitize=fuzzer,${sanitizers})
 target_include_directories(qkern_fuzz_common PUBLIC ${PROJECT_SOURCE_DIR}/tests)

@@ -6,9 +6,9 @@ QKERN_INLINE void read_ahead(const float* at) {
   constexpr std::uintptr_t quarter = 16384;
   constexpr std::uintptr_t unit = quad_lanes * sizeof(float);
   const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(at) % (4 * quarter);
-  const auto offset = static_cast<Index>(4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit);
+  const std::uintptr_t offset = 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
   QKERN_UNROLL
-  for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, offset + line);
+  for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, static_cast<Index>(offset) + line);
 }
 
 QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
