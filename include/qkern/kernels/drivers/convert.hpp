@@ -45,7 +45,8 @@ inline bool convert_in_one_row(const Source& in, const Sink& out, Target target)
 }
 
 inline void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
-  if (executor == nullptr && convert_in_one_row(in, out, target)) return;
+  const bool is_split = executor != nullptr && task_count(executor, 2, out.info.element_count()) > 1;
+  if (!is_split && convert_in_one_row(in, out, target)) return;
   const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
   if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target, executor);
   // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.
