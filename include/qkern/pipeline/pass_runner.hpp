@@ -253,14 +253,14 @@ class PassRunner {
   Tile<std::byte, block_bytes> out_block_;
 };
 
-/// The workspace holds `most_tasks` times what the pass's chain needs.
+/// The workspace holds `tasks` times what the pass's chain needs.
 inline void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                     std::byte* workspace, Executor* executor, int most_tasks) {
+                     std::byte* workspace, Executor* executor, int tasks) {
   const LoopNest nest(pass, in.info, out.info);
   const Index stretch = PassRunner::stretch_for(nest, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
   Index units = (nest.line.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < nest.outer_count; ++i) units *= nest.outer[i].extent;
-  run_tasks(executor, static_cast<int>(std::min<Index>(most_tasks, units)), units,
+  run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units,
             [&](int task, Index first, Index end) {
               PassRunner(pass, nest, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
             });

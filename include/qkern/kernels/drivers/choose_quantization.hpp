@@ -65,12 +65,11 @@ class ReachFinder {
 };
 
 inline Reach reach(const Source& in, Target target, Executor* executor = nullptr) {
-  constexpr Index most_tasks = 64;
   const Index count = in.info.element_count();
-  const int tasks = task_count(executor, std::min(count, most_tasks), count);
+  const int tasks = task_count(executor, count, count);
   std::array<Reach, most_tasks> parts;
   run_tasks(executor, tasks, count, [&](int task, Index first, Index end) {
-    parts[to_size(task)] = ReachFinder(in, target).of_run(first, end - first);
+    parts[to_size(task)].include(ReachFinder(in, target).of_run(first, end - first));
   });
   for (int task = 1; task < tasks; ++task) parts[0].include(parts[to_size(task)]);
   return parts[0];

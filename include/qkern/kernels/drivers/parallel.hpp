@@ -6,15 +6,21 @@
 #include <qkern/core/executor.hpp>
 #include <qkern/kernels/drivers/layout.hpp>
 #include <qkern/kernels/drivers/tile.hpp>
+#include <qkern/simd/targets.hpp>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
+
+inline constexpr int most_tasks = 64;
 
 /// Into how many tasks to cut `units` units that together cost `work`.
 QKERN_NOINLINE inline int task_count(const Executor* executor, Index units, Index work) {
   if (executor == nullptr) return 1;
-  const Index worthwhile = std::min(units, work / executor->least_task_work());
+  const Index worthwhile = std::min({units, work / executor->least_task_work(), Index{most_tasks}});
   return static_cast<int>(std::max<Index>(std::min<Index>(executor->concurrency(), worthwhile), 1));
 }
 
@@ -31,14 +37,57 @@ struct ShareVisitor {
   const void* borrowed;
 };
 
-/// Calls `visit(task, first, end)` for each of `tasks` even shares of `count` items, cut at multiples of `multiple`.
+/// Items in even shares, one for each task. A thread may wake late, or run on a slower core, so a task that has done
+/// its own share takes over the parts of others that are not yet begun.
+class Shares {
+ public:
+  Shares(int tasks, Index count, Index multiple, ShareVisitor visit)
+      : tasks_(tasks), count_(count), multiple_(multiple), units_((count + multiple - 1) / multiple), visit_(visit) {}
+
+  void run(int task) const {
+    run_part(task, task, 0);
+    for (int k = 0; k < tasks_; ++k) {
+      const int share = (task + k) % tasks_;
+      std::atomic<std::size_t>& taken = taken_[to_size(share)];
+      for (std::size_t part = ++taken; part + 1 < cuts.size(); part = ++taken) run_part(task, share, part);
+    }
+  }
+
+ private:
+  /// In sixteenths of a share. Each part costs a kernel's set-up, so they are few, and only the last are small.
+  static constexpr std::array<Index, 5> cuts = {0, 8, 12, 14, 16};
+
+  [[nodiscard]] Index first_unit(int share) const {
+    return units_ / tasks_ * share + std::min<Index>(share, units_ % tasks_);
+  }
+
+  void run_part(int task, int share, std::size_t part) const {
+    const Index start = first_unit(share);
+    const Index length = first_unit(share + 1) - start;
+    const auto item_at = [&](Index cut) {
+      return std::min((start + length - length * (cuts.back() - cut) / cuts.back()) * multiple_, count_);
+    };
+    const Index first = item_at(cuts[part]);
+    const Index end = item_at(cuts[part + 1]);
+    if (first < end) visit_.call(visit_.borrowed, task, first, end);
+  }
+
+  int tasks_;
+  Index count_;
+  Index multiple_;
+  Index units_;
+  ShareVisitor visit_;
+  mutable std::array<std::atomic<std::size_t>, most_tasks> taken_{};  // Of each share's parts, after its first.
+};
+
+/// Calls `visit(task, first, end)` for ranges that cover `count` items, and are cut at multiples of `multiple`.
+/// Each of the `tasks` tasks gets any number of them, one after the other.
 QKERN_NOINLINE inline void run_tasks(Executor* executor, int tasks, Index count, ShareVisitor visit,
                                      Index multiple = 1) {
-  if (tasks == 1) return visit.call(visit.borrowed, 0, 0, count);
-  const Index units = (count + multiple - 1) / multiple;
-  const auto start = [&](int task) { return (units / tasks * task + std::min<Index>(task, units % tasks)) * multiple; };
-  const auto job = [&](int task) { visit.call(visit.borrowed, task, start(task), std::min(start(task + 1), count)); };
-  executor->run(tasks, {[](const void* erased, int task) { (*static_cast<decltype(&job)>(erased))(task); }, &job});
+  // The reference alone is never split, so a build for a microcontroller needs no atomic operations.
+  if (SimdTargets::empty || tasks == 1) return visit.call(visit.borrowed, 0, 0, count);
+  const Shares shares(tasks, count, multiple, visit);
+  executor->run(tasks, {[](const void* erased, int task) { static_cast<const Shares*>(erased)->run(task); }, &shares});
 }
 
 /// Calls `visit(first, end)` for shares of `count` items that together cost `work`, cut at multiples of `multiple`.
