@@ -60,6 +60,18 @@ TEST_SUITE("permute") {
     }
   }
 
+  TEST_CASE("every number of channels, in rows that only just take a vector") {
+    Random random(4);
+    for (const auto& [type, pixels] :
+         {std::pair{DataType::QAsymmU8, 32}, {DataType::Float16, 16}, {DataType::Float32, 8}}) {
+      for (int channels = 5; channels <= pixels + 8; ++channels) {
+        const int n = std::max(pixels, channels + 1) + random.below(5);
+        require_exact_permute(random, type, {2, n, channels}, {0, 2, 1}, true);
+        require_exact_permute(random, type, {2, channels, n}, {0, 2, 1}, true);
+      }
+    }
+  }
+
   TEST_CASE("matrices of many patches, whose rows collide in the cache or start within a line") {
     Random random(2);
     for (const DataType type : {DataType::QAsymmS4, DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
@@ -72,7 +84,7 @@ TEST_SUITE("permute") {
 
   TEST_CASE("runs of every length, along loops of many strips") {
     Random random(3);
-    for (const int run : {2, 3, 5, 8, 15, 16, 32, 33, 64, 65, 97, 130}) {
+    for (const int run : {2, 3, 4, 5, 8, 15, 16, 32, 33, 64, 65, 97, 130}) {
       require_exact_permute(random, DataType::QAsymmU8, {131, 3, run}, {1, 0, 2}, true);
       require_exact_permute(random, DataType::QAsymmU8, {3, 131, run}, {1, 0, 2}, true);
     }
@@ -81,7 +93,7 @@ TEST_SUITE("permute") {
 
   TEST_CASE("images with padded rows, to planes and back") {
     for_trials(60, [](Random& random) {
-      const Index channels = random.between(2, 4);
+      const Index channels = random.between(2, 20);
       const Index width = random.between(60, 140);
       const DataType type = random.type();
       Tensor image(type, {3, width, channels}, {}, {width * channels + 5, channels, 1});

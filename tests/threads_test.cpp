@@ -16,17 +16,20 @@ class ReversingExecutor final : public Executor {
     most_tasks = std::max(most_tasks, count);
     std::vector<std::byte> before(watched_.begin(), watched_.end());
     std::vector<char> has_changed(watched_.size());
+    changed_bytes.resize(static_cast<std::size_t>(count));
     for (int i = count - 1; i >= 0; --i) {
       task(i);
-      note_changes(before.data(), has_changed.data());
+      changed_bytes[static_cast<std::size_t>(i)] = note_changes(before.data(), has_changed.data());
     }
   }
 
   int most_tasks = 0;
   int shared_bytes = 0;
+  std::vector<int> changed_bytes;  // By each task of the last job.
 
  private:
-  void note_changes(std::byte* before, char* has_changed) {
+  int note_changes(std::byte* before, char* has_changed) {
+    int changes = 0;
     constexpr std::size_t chunk = 256;
     const std::byte* now = watched_.data();
     for (std::size_t first = 0; first < watched_.size(); first += chunk) {
@@ -37,8 +40,10 @@ class ReversingExecutor final : public Executor {
         shared_bytes += has_changed[i];
         has_changed[i] = 1;
         before[i] = now[i];
+        ++changes;
       }
     }
+    return changes;
   }
 
   int threads_;
@@ -86,6 +91,20 @@ TEST_SUITE("threads") {
         });
       });
     }
+  }
+
+  TEST_CASE("a task takes over what a late one has not begun") {
+    if (*selected_target() == Target::Reference) return;
+    constexpr Index count = 1 << 16;
+    const std::vector<std::uint8_t> codes(std::size_t{count}, 1);
+    std::vector<float> values(codes.size());
+    ReversingExecutor executor(2, 1, std::as_bytes(std::span(values)));
+    REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}), view<DataType::Float32>(values, {count}),
+                       {.executor = &executor})
+                .ok());
+    CHECK_EQ(std::ranges::count(values, 1.0f), count);
+    CHECK_GT(executor.changed_bytes[1], 2 * executor.changed_bytes[0]);
+    CHECK_GT(executor.changed_bytes[0], 0);
   }
 
   TEST_CASE("each task gets at least the executor's least work") {

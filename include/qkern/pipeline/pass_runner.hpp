@@ -29,15 +29,13 @@ class MatrixCopier {
         rows_(reorder_rows_for(AnyView({}, {type}))(target)) {}
 
   void operator()(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
-    if (rows_ != nullptr && rows >= ReorderRows::least_channels && rows <= ReorderRows::most_channels &&
-        n >= rows_->least_pixels) {
-      const std::size_t which = to_size(rows - ReorderRows::least_channels);
-      if (holds_pixels(from, rows) && to.stride == 1)
-        return rows_->split[which](n, to.data, from.data, to.row_stride * size_);
-      if (holds_pixels(to, rows) && from.stride == 1)
-        return rows_->merge[which](n, to.data, from.data, from.row_stride * size_);
+    const bool splits = holds_pixels(from, rows) && to.stride == 1;
+    if (rows_ != nullptr && (splits || (holds_pixels(to, rows) && from.stride == 1))) {
+      if (const ChannelRow row = rows_->channel_row(splits, rows, n)) {
+        return row(n, to.data, from.data, (splits ? to.row_stride : from.row_stride) * size_, rows);
+      }
     }
-    if (rows_ != nullptr && rows > ReorderRows::most_channels && n >= block && from.stride > 0) {
+    if (rows_ != nullptr && rows > few_channels && n >= block && from.stride > 0) {
       // These arguments are valid by construction.
       return static_cast<void>(permute(as_view(from, rows, n), as_view(to, rows, n), {0, 1}, {.target = target_}));
     }
@@ -142,7 +140,7 @@ class PassRunner {
 
   void find_rows(Index first) {
     const Loop& across = nest_.across;
-    const bool takes_all = across.source_extent <= ReorderRows::most_channels;  // Whole pixels split fastest.
+    const bool takes_all = across.source_extent <= few_channels;  // Whole pixels split fastest.
     Index lowest = takes_all ? 0 : across.source_extent;
     Index highest = takes_all ? across.source_extent - 1 : -1;
     for (rows_.count = 0; rows_.count < most_rows && first + rows_.count < across.extent; ++rows_.count) {
@@ -260,10 +258,9 @@ inline void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, c
   const Index stretch = PassRunner::stretch_for(nest, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
   Index units = (nest.line.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < nest.outer_count; ++i) units *= nest.outer[i].extent;
-  run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units,
-            [&](int task, Index first, Index end) {
-              PassRunner(pass, nest, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
-            });
+  run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units, [&](int task, Index first, Index end) {
+    PassRunner(pass, nest, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

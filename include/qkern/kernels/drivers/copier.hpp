@@ -82,13 +82,16 @@ class Copier {
   template <Index Width>
   static void copy_short(std::byte* to, const std::byte* from, const CopyLoop& loop, Index bytes, bool /*repeats*/) {
     const CopyLoop runs = loop;  // A copy, which the stores cannot alias.
-    const Index rest = bytes - Width;
-    for (Index i = 0; i < runs.count; ++i) {
-      std::byte* out = to + i * runs.to_step;
-      const std::byte* in = from + i * runs.from_step;
-      std::memcpy(out, in, Width);
-      if (Width > 1 && rest > 0) std::memcpy(out + rest, in + rest, Width);
+    if (Width > 1 && bytes > Width) {
+      for (Index i = 0; i < runs.count; ++i) copy_ends<Width>(to + i * runs.to_step, from + i * runs.from_step, bytes);
+      return;
     }
+    Index i = 0;
+    for (; i + 1 < runs.count; i += 2) {  // Two at a time, since one move is less work than the loop around it.
+      std::memcpy(to + i * runs.to_step, from + i * runs.from_step, Width);
+      std::memcpy(to + (i + 1) * runs.to_step, from + (i + 1) * runs.from_step, Width);
+    }
+    if (i < runs.count) std::memcpy(to + i * runs.to_step, from + i * runs.from_step, Width);
   }
 
   static void copy_long(std::byte* to, const std::byte* from, const CopyLoop& runs, Index bytes, bool /*repeats*/) {

@@ -17,18 +17,14 @@ inline bool move_channels(const PermuteJob& job, CopyNest& nest) {
   const bool splits = nest[level].count < nest[0].count;
   const CopyLoop channels = nest[splits ? level : 0];
   const CopyLoop pixels = nest[splits ? 0 : level];
-  if (channels.count < ReorderRows::least_channels || channels.count > ReorderRows::most_channels ||
-      pixels.count < job.rows.least_pixels || (splits ? pixels.from_step : pixels.to_step) != channels.count) {
-    return false;
-  }
-  const ChannelRow row =
-      (splits ? job.rows.split : job.rows.merge)[to_size(channels.count - ReorderRows::least_channels)];
+  const ChannelRow row = job.rows.channel_row(splits, channels.count, pixels.count);
+  if (row == nullptr || (splits ? pixels.from_step : pixels.to_step) != channels.count) return false;
   const Index size = job.in.type.bytes;
   const Index plane_bytes = (splits ? channels.to_step : channels.from_step) * size;
   nest.take(level);
   nest.take(0);
   do {
-    row(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes);
+    row(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes, channels.count);
   } while (nest.advance());
   return true;
 }

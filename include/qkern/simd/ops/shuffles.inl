@@ -1,5 +1,8 @@
 // Byte shuffles that every target builds in the same way from its `zip`.
 
+template <class Vector>
+concept SelectsBytes = requires(Vector x) { select_bytes(x, x); };
+
 /// The perfect shuffle, within each 16-byte segment: element i of all `Count` vectors moves to 2i, modulo one less
 /// than their number. So log2(r) rounds turn r rows into r columns.
 template <Index Size, int Count>

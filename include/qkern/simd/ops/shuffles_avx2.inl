@@ -10,11 +10,11 @@ QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* second
   return _mm256_inserti128_si256(_mm256_castsi128_si256(load_half(first)), load_half(second), 1);
 }
 
-QKERN_INLINE void select_bytes(std::byte* to, Index distance, Bytes x, Bytes order) {
-  const Bytes selected = _mm256_shuffle_epi8(x, order);
-  store_half(to, _mm256_castsi256_si128(selected));
-  store_half(to + distance, _mm256_extracti128_si256(selected, 1));
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index segment) {
+  store_half(to, segment == 0 ? _mm256_castsi256_si128(x) : _mm256_extracti128_si256(x, 1));
 }
+
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return _mm256_shuffle_epi8(x, order); }
 
 template <Index Size>
 QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {

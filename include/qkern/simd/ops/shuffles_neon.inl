@@ -4,13 +4,14 @@ inline constexpr Index segments = 1;
 
 QKERN_INLINE Bytes load_vector(const std::byte* from) { return load_bytes(from); }
 QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return load_bytes(first); }
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index /*segment*/) { store_bytes(to, x); }
 
-QKERN_INLINE void select_bytes(std::byte* to, Index /*distance*/, Bytes x, Bytes order) {
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) {
 #if defined(__aarch64__)
-  store_bytes(to, vqtbl1q_u8(x, order));
+  return vqtbl1q_u8(x, order);
 #else
   const uint8x8x2_t table{{vget_low_u8(x), vget_high_u8(x)}};
-  store_bytes(to, vcombine_u8(vtbl2_u8(table, vget_low_u8(order)), vtbl2_u8(table, vget_high_u8(order))));
+  return vcombine_u8(vtbl2_u8(table, vget_low_u8(order)), vtbl2_u8(table, vget_high_u8(order)));
 #endif
 }
 

@@ -4,6 +4,7 @@ inline constexpr Index segments = 1;
 
 QKERN_INLINE Bytes load_vector(const std::byte* from) { return {load_bits(from)}; }
 QKERN_INLINE Bytes load_segments(const std::byte* first, const std::byte* /*second*/) { return load_vector(first); }
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index /*segment*/) { store_bytes(to, x); }
 
 template <Index Size>
 QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {

@@ -12,18 +12,23 @@ inline constexpr Index tile_in_rows = segments * tile_out_rows<Size>;
 template <Index Size>
 inline constexpr Index block_rows = cache_line / Size;
 
+/// 16 bytes of each of `Count` rows, and in a second segment those of the next `Count`.
+template <int Count>
+QKERN_INLINE Vectors<Bytes, Count> load_rows(const std::byte* in, Index stride) {
+  const Index second = (segments - 1) * Count * stride;
+  Vectors<Bytes, Count> rows;
+  QKERN_UNROLL
+  for (int k = 0; k < Count; ++k) {
+    if (k > 0) in = stepped(in, stride);
+    rows[k] = load_segments(in, in + second);
+  }
+  return rows;
+}
+
 /// The output vectors of the tile at `in`.
 template <Index Size>
 QKERN_INLINE Vectors<Bytes, tile_out_rows<Size>> load_tile(const std::byte* in, Index stride) {
-  constexpr int count = tile_out_rows<Size>;
-  const Index second = (segments - 1) * count * stride;
-  Vectors<Bytes, count> tile;
-  QKERN_UNROLL
-  for (int k = 0; k < count; ++k) {
-    if (k > 0) in = stepped(in, stride);
-    tile[k] = load_segments(in, in + second);
-  }
-  return transposed<Size, count>(tile);
+  return transposed<Size, tile_out_rows<Size>>(load_rows<tile_out_rows<Size>>(in, stride));
 }
 
 /// Whether the registers hold the four tiles that fill a line of each output row.

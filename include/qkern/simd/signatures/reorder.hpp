@@ -2,7 +2,6 @@
 
 #include <qkern/core/dims.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstring>  // For the rows, which cannot include it themselves.
 
@@ -51,19 +50,18 @@ struct Transposition {
 };
 
 /// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
-using ChannelRow = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes);
+using ChannelRow = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
 
-/// The rows that reorder elements of one size. They take any length from the least one up.
+/// Up to this many channels, a target has ops of its own that split and merge them.
+inline constexpr Index few_channels = 4;
+
+/// The rows that reorder elements of one size.
 struct ReorderRows {
-  static constexpr Index least_channels = 2;
-  static constexpr Index most_channels = 4;
-
-  void (*transpose)(const Transposition&);
+  void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
   Index least_in_rows;
   Index least_out_rows;
-  std::array<ChannelRow, most_channels - least_channels + 1> split;
-  std::array<ChannelRow, most_channels - least_channels + 1> merge;
-  Index least_pixels;
+  /// The row that splits or merges `n` pixels, or null if they suit none.
+  ChannelRow (*channel_row)(bool splits, Index channels, Index n);
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail
