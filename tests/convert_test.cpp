@@ -118,6 +118,27 @@ TEST_SUITE("convert") {
     }
   }
 
+  TEST_CASE("scales that each serve a few elements, in lines that end anywhere") {
+    for_trials(200, [](Random& random) {
+      using enum DataType;
+      const DataType type = random.pick(std::array{QAsymmS8, QAsymmU4, QAsymmS2, QAsymmU16, Float8E4M3FN});
+      const Index few = random.pick(std::array<Index, 10>{2, 4, 5, 8, 9, 16, 32, 48, 128, 300});
+      const Index many = random.one_in(2) ? random.between(250, 1100) : 16 * random.between(1, 60);
+      const std::array<std::pair<Shape, Parameters>, 3> kinds = {{
+          {{3, many}, {{}, {}, 1, few}},
+          {{2, 1 + 4 * many / few, few}, {{}, {}, 1}},
+          {{2, 5, random.one_in(2) ? few : many}, {{}, {}, 1, 2}},
+      }};
+      const auto& kind = kinds[static_cast<std::size_t>(random.below(3))];
+      const Shape& shape = kind.first;
+      Tensor reals(random.one_in(2) ? Float32 : Float16, shape);  // Halves go in tiles, which end within a line.
+      Tensor codes(type, shape, random.with_any_scales(kind.second, type, shape));
+      random.fill_for(reals, codes);
+      require_exact_conversion(reals, codes, random.pick(presets));
+      require_exact_conversion(codes, reals, rounding::onnx);
+    });
+  }
+
   TEST_CASE("in place") {
     for_trials(100, [](Random& random) {
       const Spec from = random.pick(specs);

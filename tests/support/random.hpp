@@ -63,7 +63,12 @@ class Random : public testing::Generator {
     if (!spec.takes_scale()) return {};
     Parameters result{{}, {}, shape.rank() > 0 && !one_in(3) ? below(shape.rank()) : -1};
     if (result.axis >= 0 && one_in(2)) result.block_size = pick(std::array<Index, 6>{1, 2, 3, 32, 200, 5000});
-    result = filled(result, spec, shape, usable_range);
+    return with_any_scales(result, type, shape, usable_range);
+  }
+
+  /// Fills in the arrays that the axis and the block size of `result` call for. The scales may be f16.
+  Parameters with_any_scales(Parameters result, DataType type, const Shape& shape, double usable_range = 0) {
+    result = filled(result, spec_of(type), shape, usable_range);
     if (result.axis >= 0 && one_in(3)) {
       for (float& scale : result.scales) {
         result.f16_scales.push_back(static_cast<std::uint16_t>(std::clamp<Bits>(nearest_half(scale, 10), 1, 0x7bff)));

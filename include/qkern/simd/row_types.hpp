@@ -48,10 +48,13 @@ struct PackingRows {
 /// Holds whole periods of the common numbers of channels, three among them.
 inline constexpr Index cycle_length = 24 * block;
 
+/// The smallest block size in common use for quantization. The others are its multiples.
+inline constexpr Index group_length = 16;
+
 /// How a codec's scales and zero points follow the elements.
 enum class Spacing : std::uint8_t {
   Uniform,     // One value for all.
-  PerBlock,    // One for each `block` elements.
+  PerGroup,    // One for each `group_length` elements.
   PerElement,  // One for each.
   Cyclic,      // `cycle_length` values, over and over.
 };
@@ -60,14 +63,14 @@ enum class Spacing : std::uint8_t {
 template <class Row>
 struct CodecRows {
   Row uniform = nullptr;
-  Row per_block = nullptr;
+  Row per_group = nullptr;
   Row per_element = nullptr;
   Row cyclic = nullptr;
   PackingRows packing{};  // They come with the codec, so that only a packed one compiles them.
 
   [[nodiscard]] constexpr Row pick(Spacing spacing) const {
     if (spacing == Spacing::Uniform) return uniform;
-    return spacing == Spacing::PerBlock ? per_block : spacing == Spacing::PerElement ? per_element : cyclic;
+    return spacing == Spacing::PerGroup ? per_group : spacing == Spacing::PerElement ? per_element : cyclic;
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -17,6 +18,12 @@ struct Channels {
 
   static Channels along(const Shape& shape, int axis) { return {shape[axis], step_along(shape, axis)}; }
 };
+
+/// Up to this period, one table of several periods serves every call.
+inline constexpr Index longest_period = tile_length / 2;
+
+/// From this step on, each channel takes a call of its own.
+inline constexpr Index uniform_step = 2 * long_run;
 
 /// A tile of parameters, with room for what `repeat` writes beyond it.
 template <class T>
@@ -39,9 +46,8 @@ class Spread {
   const T* from(Index position, Index& n) {
     const Index period = channels_.count * channels_.step;
     const Index phase = position % period;
-    if (period <= tile_length / 2) {  // One table of several periods serves every call.
-      if (!has_table_) fill_table(0, std::min(tile_length, total_));
-      has_table_ = true;
+    if (period <= longest_period) {
+      if (!has_table_) fill_with_periods(period);
       if (n > tile_length - phase) n = whole_blocks(tile_length - phase);
       return table_.data() + phase;
     }
@@ -50,18 +56,20 @@ class Spread {
       return values_ + phase;
     }
     n = std::min(n, tile_length);
-    fill_table(phase, n);
+    for (Index i = 0, first = phase; i < n; i += period - first, first = 0) {
+      repeat_each(values_, channels_.step, first, std::min(period - first, n - i), table_.data() + i);
+    }
     return table_.data();
   }
 
  private:
-  QKERN_NOINLINE void fill_table(Index phase, Index n) {
-    const Index step = values_ != nullptr ? channels_.step : n;
-    Index channel = phase / step;
-    for (Index i = 0, end = step - phase % step; i < n; i = end, end += step) {
-      repeat(*of_channel(channel), std::min(end, n) - i, table_.data() + i);
-      if (++channel == channels_.count) channel = 0;
+  QKERN_NOINLINE void fill_with_periods(Index period) {
+    const Index n = std::min(tile_length, total_);
+    repeat_each(of_channel(0), channels_.step, 0, period, table_.data());
+    for (Index done = period; done < n; done *= 2) {
+      std::memcpy(table_.data() + done, table_.data(), to_size(std::min(done, n - done)) * sizeof(T));
     }
+    has_table_ = true;
   }
 
   const T* values_;
@@ -95,7 +103,7 @@ class ChannelParameters {
   /// The longest piece from `position`, of at most `n` elements, that one call of a row can take.
   Piece at(Index position, Index n) {
     if (channels_.count == 1) return uniform(0, n);
-    if (channels_.step >= 2 * long_run) {
+    if (channels_.step >= uniform_step) {
       return uniform(position / channels_.step % channels_.count,
                      std::min(n, channels_.step - position % channels_.step));
     }
@@ -105,7 +113,7 @@ class ChannelParameters {
   }
 
   /// Whether a varying piece of a whole tile also serves every tile after it.
-  [[nodiscard]] bool repeats_each_tile() const { return tile_length / 2 % (channels_.count * channels_.step) == 0; }
+  [[nodiscard]] bool repeats_each_tile() const { return longest_period % (channels_.count * channels_.step) == 0; }
 
  private:
   [[nodiscard]] Piece uniform(Index channel, Index n) const {

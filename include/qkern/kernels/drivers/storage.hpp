@@ -78,16 +78,20 @@ class Storage {
   }
 
  private:
-  /// Calls `whole(i, count, first_byte)` for what a row can take, which starts on a byte, and `one(i)` for the rest.
+  /// Calls `whole(i, count, first_byte)` for whole bytes that a row can take, and `one(i)` for the rest.
   template <class Whole, class One>
   void split(Index offset, Index n, bool is_dense, const Whole& whole, const One& one) const {
     const Index per_byte = tensor_.type.bits == 4 ? 2 : 4;
     Index i = 0;
     if (is_dense && rows_.pack != nullptr && n >= packing_block + (-offset & (per_byte - 1))) {
       for (; ((offset + i) & (per_byte - 1)) != 0; ++i) one(i);
-      const Index count = (n - i) / packing_block * packing_block;
-      whole(i, count, tensor_.data + (offset + i) * tensor_.type.bits / 8);
-      i += count;
+      const Index end = n - ((n - i) & (per_byte - 1));
+      while (i < end) {
+        i = std::min(i, end - packing_block);  // The last call overlaps the one before.
+        const Index count = (end - i) / packing_block * packing_block;
+        whole(i, count, tensor_.data + (offset + i) * tensor_.type.bits / 8);
+        i += count;
+      }
     }
     for (; i < n; ++i) one(i);
   }

@@ -38,13 +38,28 @@ void for_each_tile(Index n, const Visit& visit) {
   for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
 }
 
-/// Writes `n` copies and more up to a multiple of 8, in chunks that compile to vector stores.
-template <class T>
-void repeat(T value, Index n, T* to) {
-  constexpr Index chunk = 8;
-  for (Index i = 0; i < n; i += chunk) {
+/// Writes `n` copies and more up to a multiple of `Chunk`, in chunks that compile to vector stores.
+template <Index Chunk = 8, class T>
+QKERN_INLINE void repeat(T value, Index n, T* to) {
+  for (Index i = 0; i < n; i += Chunk) {
     QKERN_UNROLL
-    for (Index k = 0; k < chunk; ++k) to[i + k] = value;
+    for (Index k = 0; k < Chunk; ++k) to[i + k] = value;
+  }
+}
+
+/// Sets `to[i]` to `values[(first + i) / step]` for `n` places, and may write up to 7 more.
+template <class T>
+QKERN_NOINLINE void repeat_each(const T* values, Index step, Index first, Index n, T* to) {
+  const Index skipped = first < step ? 0 : first / step;  // Short lines start at 0, and are less work than a division.
+  values += skipped;
+  Index i = std::min((skipped + 1) * step - first, n);
+  repeat(*values++, i, to);
+  if (step <= 4) {  // A short step is less work than a loop over it, so it is rounded up to a constant.
+    for (; i < n; i += step) repeat<4>(*values++, 4, to + i);
+  } else if (step <= 8) {
+    for (; i < n; i += step) repeat(*values++, 8, to + i);
+  } else {
+    for (; i < n; i += step) repeat(*values++, std::min(step, n - i), to + i);
   }
 }
 
@@ -76,15 +91,20 @@ const T* tail_of(const Stream<const T>& stream, Index first, Index n, BlockOf<T>
   return completed(copy, stream.data + first * stream.stride, (n - first) * stream.stride, filler);
 }
 
+/// Runs `row(block, out, in...)` on elements `whole` to `n - 1`, which are less than a block.
+template <class Row, class Out, class... In>
+void run_tail(const Row& row, Index whole, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
+  BlockOf<Out> last;
+  row(block, last.data(), tail_of(in, whole, n)...);
+  std::memcpy(out.data + whole * out.stride, last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
+}
+
 /// Runs `row(n, out, in...)` for any `n`.
 template <class Row, class Out, class... In>
 void run_row(const Row& row, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
   const Index whole = whole_blocks(n);
   if (whole > 0) row(whole, out.data, in.data...);
-  if (whole == n) return;
-  BlockOf<Out> last;
-  row(block, last.data(), tail_of(in, whole, n)...);
-  std::memcpy(out.data + whole * out.stride, last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
+  if (whole < n) run_tail(row, whole, n, out, in...);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -30,9 +30,9 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static CodecRows<DecodeRow> decode() {
     using enum Spacing;
     if constexpr (Format::quantized) {
-      return {&decode_affine<Format, Uniform>, &decode_affine<Format, PerBlock>, &decode_affine<Format, PerElement>};
+      return {&decode_affine<Format, Uniform>, &decode_affine<Format, PerGroup>, &decode_affine<Format, PerElement>};
     } else if constexpr (IsScaledFloat<Format>) {
-      return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerBlock>,
+      return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerGroup>,
               &decode_mini_float<Format, PerElement>};
     } else {
       return {&decode_float<Format>};
@@ -45,12 +45,12 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
     if constexpr (Format::quantized) {
       EncodeRow cyclic = nullptr;
       if constexpr (sizeof(typename Format::Storage) == 1) cyclic = &encode_affine_cyclic<Format>;
-      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerBlock>, &encode_affine<Format, PerElement>,
+      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerGroup>, &encode_affine<Format, PerElement>,
               cyclic};
     } else if constexpr (IsScaledFloat<Format>) {
       // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
       if (Format::adds_zero && flushes_subnormals && rule.scaling == Scaling::Reciprocal) return {};
-      return {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerBlock>,
+      return {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,
               &encode_scaled_mini_float<Format, PerElement>};
     } else if constexpr (requires { Format::specials; }) {
       return {&encode_mini_float<Format>};

@@ -13,8 +13,10 @@ class QuadParameter {
 
   QKERN_INLINE Quad<Vector> operator[](Index i) const {
     if constexpr (Each == Spacing::PerElement) return load_quad(values_ + i);
-    const Vector value = splat(Each == Spacing::PerBlock ? values_[to_size(i) / block] : first_);
-    return {value, value, value, value};
+    if constexpr (Each == Spacing::Uniform) return {splat(first_), splat(first_), splat(first_), splat(first_)};
+    const T* group = values_ + to_size(i) / group_length;
+    const Vector second = splat(group[2 * lanes / group_length]);
+    return {splat(*group), splat(*group), second, second};
   }
 
  private:
