@@ -35,8 +35,8 @@ class FusedPass {
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Step> steps() const { return steps_; }
-  /// The one step, if it is a multiply-add.
-  [[nodiscard]] const std::optional<Lines>& lines() const { return lines_; }
+  /// The one step, if it is a multiply-add. Otherwise null.
+  [[nodiscard]] const Lines* lines() const { return lines_ ? &*lines_ : nullptr; }
   /// Where borders meet, the later pad's, with the greater number, is the one that shows.
   [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[to_size(fill)]; }
   /// How the elementwise stages run, for the printed plan.
@@ -117,16 +117,15 @@ class FusedPass {
     return true;
   }
 
-  /// Stands tables in for the steps, if they go from 8 bits to 8 bits and there are enough elements to repay it.
+  /// Stands tables in for the steps, if they go from 8 bits to 8 bits and making the tables repays its time.
   void finish(const TensorInfo& out) {
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
     const bool has_channels =
         std::any_of(steps_.begin(), steps_.end(), [](const Step& step) { return step.has_channels(); });
     const Index channels = has_channels ? channel_count() : 1;
-    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables ||
-        256 * channels > out.element_count())
-      return;
+    const bool repays = channels <= few_channels || 256 * channels <= out.element_count();
+    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
 
     std::vector<CodeTable> tables = tabulate(steps_, channels);
     lines_ = Lines::fit(tables, from.lowest < 0, to.lowest < 0, target_);

@@ -3,65 +3,15 @@
 
 #include <qkern/kernels/drivers/parallel.hpp>
 #include <qkern/pipeline/loop_nest.hpp>
+#include <qkern/pipeline/matrix_copier.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <optional>
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// Rows of elements in memory. The strides are in elements.
-template <class Byte>
-struct Matrix {
-  Byte* data;
-  Index row_stride;
-  Index stride;
-};
-
-/// Copies matrices of one element size, with the target's transposes where they fit.
-class MatrixCopier {
- public:
-  MatrixCopier(DataType type, Target target)
-      : type_(type),
-        size_(facts_for(type).bytes),
-        target_(target),
-        rows_(reorder_rows_for(AnyView({}, {type}))(target)) {}
-
-  void operator()(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
-    const bool splits = holds_pixels(from, rows) && to.stride == 1;
-    if (rows_ != nullptr && (splits || (holds_pixels(to, rows) && from.stride == 1))) {
-      if (const ChannelRow row = rows_->channel_row(splits, rows, n)) {
-        return row(n, to.data, from.data, (splits ? to.row_stride : from.row_stride) * size_, rows);
-      }
-    }
-    if (rows_ != nullptr && rows > few_channels && n >= block && from.stride > 0) {
-      // These arguments are valid by construction.
-      return static_cast<void>(permute(as_view(from, rows, n), as_view(to, rows, n), {0, 1}, {.target = target_}));
-    }
-    for (Index k = 0; k < rows; ++k) {
-      copy_run(size_, n, to.data + k * to.row_stride * size_, to.stride, from.data + k * from.row_stride * size_,
-               from.stride);
-    }
-  }
-
- private:
-  template <class Byte>
-  static bool holds_pixels(const Matrix<Byte>& matrix, Index rows) {
-    return matrix.row_stride == 1 && matrix.stride == rows;
-  }
-
-  template <class Byte>
-  BasicAnyView<Byte> as_view(const Matrix<Byte>& matrix, Index rows, Index n) const {
-    const TensorInfo info{type_, {rows, n}, {}, {matrix.row_stride, matrix.stride}};
-    return {{matrix.data, storage_bytes(info)}, info};
-  }
-
-  DataType type_;
-  Index size_;
-  Target target_;
-  const ReorderRows* rows_;
-};
 
 /// One task's share of a pass. A unit of work is one stretch of the line, at one place in the outer loops.
 class PassRunner {
@@ -76,7 +26,10 @@ class PassRunner {
         out_size_(out.type.bytes),
         stretch_(stretch_for(nest, std::max(in_size_, out_size_))),
         copy_in_(pass.source().type, pass.target()),
-        copy_out_(out.info.type, pass.target()) {
+        copy_out_(out.info.type, pass.target()),
+        lines_(pass.lines()),
+        pixel_row_(lines_ != nullptr && makes_planes_from_pixels(nest) ? lines_->pixel_row(nest.line.in_stride)
+                                                                       : nullptr) {
     if (!pass.chain().empty()) chain_.emplace(pass.chain(), in, workspace);
   }
 
@@ -88,11 +41,15 @@ class PassRunner {
 
   void run(Index first_unit, Index end_unit) {
     const Index stretches = (nest_.line.extent + stretch_ - 1) / stretch_;
-    for (Index unit = first_unit; unit < end_unit; ++unit) {
+    // A pixel row needs no block, so it takes the stretches of a line in one call.
+    const bool joins = pixel_row_ != nullptr && nest_.line.out_stride == 1;
+    for (Index unit = first_unit; unit < end_unit;) {
       const Place place = locate(unit / stretches);
       const Index first = unit % stretches * stretch_;
-      for (Index k = 0; k < nest_.across.extent;)
-        k = run_block(place, k, first, std::min(stretch_, nest_.line.extent - first));
+      const Index units = joins ? std::min(end_unit - unit, stretches - unit % stretches) : 1;
+      const Index n = std::min(units * stretch_, nest_.line.extent - first);
+      for (Index k = 0; k < nest_.across.extent;) k = run_block(place, k, first, n);
+      unit += units;
     }
   }
 
@@ -116,6 +73,22 @@ class PassRunner {
     Index lowest = 0;
     Index span = 0;
   };
+
+  /// Whether each row is another channel of packed pixels, as a `PixelLinesRow` needs.
+  static bool makes_planes_from_pixels(const LoopNest& nest) {
+    const Index channels = nest.across.source_extent;
+    if (channels > few_channels || nest.line.is_channel) return false;
+    if (nest.across.in_stride != 1 || nest.line.in_stride != channels) return false;
+    if (nest.across.extent < channels && channels < 4) return false;
+    for (Index k = 0; k < nest.across.extent; ++k) {
+      const IndexMap::Run row = nest.across.from(k);
+      if (row.fill != IndexMap::no_fill) return false;
+      for (Index earlier = 0; earlier < k; ++earlier) {
+        if (nest.across.from(earlier).source == row.source) return false;
+      }
+    }
+    return true;
+  }
 
   Place locate(Index position) {
     Place place{in_, out_};
@@ -163,8 +136,14 @@ class PassRunner {
                                 nest_.across.out_stride, line.out_stride};
     const Matrix<std::byte> dense = out.stride == 1 ? out : Matrix<std::byte>{out_block_.data(), stretch_, 1};
     for (Index done = 0; done < n;) {
-      const IndexMap::Run run = line.from(first + done, n - done);
-      write_run(place, run, {dense.data + done * out_size_, dense.row_stride, 1});
+      IndexMap::Run run = line.from(first + done, n - done);
+      const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
+      if (pixel_row_ != nullptr && run.step == 1 && std::max(place.fill, run.fill) == IndexMap::no_fill) {
+        write_planes_from_pixels(place, run, to);
+      } else {
+        run.length = std::min(run.length, stretch_);
+        write_run(place, run, to);
+      }
       done += run.length;
     }
     if (out.stride != 1) copy_out_(rows_.count, n, out, {dense.data, dense.row_stride, 1});
@@ -178,7 +157,6 @@ class PassRunner {
     if (line_fill == IndexMap::no_fill && rows_.span > 0) {
       const Index offset = rows_.lowest * nest_.across.in_stride + run.source * nest_.line.in_stride;
       in = {place.in + offset * in_size_, nest_.across.in_stride, run.step * nest_.line.in_stride};
-      if (write_planes_from_pixels(place, run, out, in)) return;
       if (in.stride != 1) {
         copy_in_(rows_.span, run.length, {in_block_.data(), stretch_, 1}, in);
         in = {in_block_.data(), stretch_, 1};
@@ -201,25 +179,25 @@ class PassRunner {
     return {nest_.across.is_channel ? row.first : place.channel};
   }
 
-  /// The split and the multiply-add in one row, if the target has it and this is such a case.
-  [[nodiscard]] bool write_planes_from_pixels(const Place& place, const IndexMap::Run& run,
-                                              const Matrix<std::byte>& out, const Matrix<const std::byte>& in) const {
-    const std::optional<Lines>& lines = pass_.lines();
-    const PixelLinesRow pixel_row = lines ? lines->pixel_row(in.stride) : nullptr;
-    if (!lines || pixel_row == nullptr || in.row_stride != 1 || in.stride != rows_.span || run.length < block ||
-        nest_.line.is_channel)
-      return false;
-    if (rows_.count < in.stride && in.stride < 4) return false;
+  void write_planes_from_pixels(const Place& place, const IndexMap::Run& run, const Matrix<std::byte>& out) {
+    const std::byte* pixels = place.in + run.source * nest_.line.in_stride;
+    const bool is_short = run.length < block;  // It then goes through a block that is long enough.
+    Tile<std::byte, few_channels * block> short_planes;
+    if (is_short) {
+      std::memset(in_block_.data(), 0, few_channels * block);
+      copy_bytes(in_block_.data(), pixels, run.length * nest_.line.in_stride);
+      pixels = in_block_.data();
+    }
     PlaneLines planes;
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
-      if (row.fill != IndexMap::no_fill) return false;
-      PlaneLine& plane = planes[to_size(row.source - rows_.lowest)];
-      if (plane.out != nullptr) return false;  // A channel is selected twice.
-      plane = {out.data + r * out.row_stride, lines->of(channel_of(place, run, row).first)};
+      planes[to_size(row.source)] = {is_short ? short_planes.data() + r * block : out.data + r * out.row_stride,
+                                     lines_->of(channel_of(place, run, row).first)};
     }
-    pixel_row(run.length, in.data, planes);
-    return true;
+    pixel_row_(std::max(run.length, block), pixels, planes);
+    for (Index r = 0; is_short && r < rows_.count; ++r) {
+      copy_bytes(out.data + r * out.row_stride, short_planes.data() + r * block, run.length);
+    }
   }
 
   void transform(Index n, std::byte* to, const std::byte* from, Channel channel) const {
@@ -245,6 +223,8 @@ class PassRunner {
   Index stretch_;
   MatrixCopier copy_in_;
   MatrixCopier copy_out_;
+  const Lines* lines_;
+  PixelLinesRow pixel_row_;  // Null unless the pass can split pixels and apply its lines at once.
   std::optional<RowChain::Reader> chain_;
   Rows rows_;
   Tile<std::byte, block_bytes> in_block_;

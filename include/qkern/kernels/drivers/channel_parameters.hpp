@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -64,11 +63,8 @@ class Spread {
 
  private:
   QKERN_NOINLINE void fill_with_periods(Index period) {
-    const Index n = std::min(tile_length, total_);
     repeat_each(of_channel(0), channels_.step, 0, period, table_.data());
-    for (Index done = period; done < n; done *= 2) {
-      std::memcpy(table_.data() + done, table_.data(), to_size(std::min(done, n - done)) * sizeof(T));
-    }
+    repeat_period(table_.data(), period, std::min(tile_length, total_));
     has_table_ = true;
   }
 

@@ -103,7 +103,7 @@ class LocalResponse {
     if (masked) {
       std::int32_t* table = coordinates.data();
       for (Index i = 0; i < line_; ++i) table[i] = static_cast<std::int32_t>(i / inner_.step);
-      for (Index i = line_; i < most * line_ + block; ++i) table[i] = table[i - line_];
+      repeat_period(table, line_, most * line_ + block);
       window.coordinates = table;
       window.extent = static_cast<std::int32_t>(inner_.count);
       window.before = static_cast<std::int32_t>(window_.inner.before);

@@ -63,6 +63,14 @@ QKERN_NOINLINE void repeat_each(const T* values, Index step, Index first, Index 
   }
 }
 
+/// Repeats the first `period` places of a table until it has `n`.
+template <class T>
+void repeat_period(T* table, Index period, Index n) {
+  for (Index done = period; done < n; done *= 2) {
+    std::memcpy(table + done, table, to_size(std::min(done, n - done)) * sizeof(T));
+  }
+}
+
 /// An array that a row reads or writes. A `stride` of 0 marks a parameter that has one value for the whole row.
 template <class T>
 struct Stream {

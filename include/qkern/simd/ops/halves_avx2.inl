@@ -46,9 +46,22 @@ QKERN_INLINE I32 multiply_high_signed_halves(I32 a, I32 b) {
   return as_bits(_mm256_mulhi_epi16(as_bytes(a), as_bytes(b)));
 }
 
-QKERN_INLINE Vectors<I32, 2> load_raised_bytes(const std::byte* from) {
-  const Vectors<Bytes, 2> x = zip<1>(Bytes{}, load_vector(from));
-  return {as_bits(x[0]), as_bits(x[1])};
+template <int Channels>
+QKERN_INLINE Vectors<Vectors<I32, 2>, Channels> load_raised_channels(const std::byte* pixels) {
+  const Vectors<Bytes, Channels> x = collect_channels<1, Channels>(pixels);
+  Vectors<Vectors<I32, 2>, Channels> raised;
+  QKERN_UNROLL
+  for (int c = 0; c < Channels; ++c) {
+    QKERN_UNROLL
+    for (int h = 0; h < 2; ++h) {
+      if constexpr (Channels == 3) {  // One shuffle both sorts and raises.
+        raised[c][h] = as_bits(select_bytes(x[c], load_table(three_channels<1>.raised[to_size(h)][to_size(c)])));
+      } else {
+        raised[c][h] = as_bits(zip<1>(Bytes{}, x[c])[h]);
+      }
+    }
+  }
+  return raised;
 }
 
 template <class Code>

@@ -110,6 +110,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 #endif
 #include <qkern/simd/ops/lanes_neon.inl>
 #include <qkern/simd/ops/pixels_neon.inl>
+#include <qkern/simd/ops/raised_channels.inl>
 #include <qkern/simd/rows/rows.inl>
 
 }  // namespace qkern::inline QKERN_ISA::detail::neon

@@ -35,9 +35,10 @@ template <Index Size>
 struct ThreeChannels {
   using Table = std::array<std::array<std::uint8_t, 32>, 3>;
 
-  Table phase{};      // [r]: the bytes of elements whose place is r, modulo 3.
-  Table sorted{};     // [c]: where each byte of plane c lies among the pixels.
-  Table scattered{};  // [c]: the inverse.
+  Table phase{};                  // [r]: the bytes of elements whose place is r, modulo 3.
+  Table sorted{};                 // [c]: where each byte of plane c lies among the pixels.
+  Table scattered{};              // [c]: the inverse.
+  std::array<Table, 2> raised{};  // [h][c]: half h of `sorted`, with a zero below each byte.
 
   constexpr ThreeChannels() {
     constexpr std::size_t size = Size;
@@ -48,6 +49,8 @@ struct ThreeChannels {
         phase[c][byte] = own / size % 3 == c ? 0xff : 0;
         sorted[c][byte] = static_cast<std::uint8_t>(place);
         scattered[c][byte - own + place] = static_cast<std::uint8_t>(own);
+        raised[own / 8][c][byte - own + own % 8 * 2] = 0x80;
+        raised[own / 8][c][byte - own + own % 8 * 2 + 1] = static_cast<std::uint8_t>(place);
       }
     }
   }
@@ -71,20 +74,31 @@ QKERN_INLINE Bytes blend_thirds(const Vectors<Bytes, 3>& x, std::size_t second, 
   return _mm256_blendv_epi8(two, x[2], load_table(three_channels<Size>.phase[third]));
 }
 
+/// The planes of `plane_step` bytes. With three channels, they are not yet sorted.
 template <Index Size, int Channels>
-QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
+QKERN_INLINE Vectors<Bytes, Channels> collect_channels(const std::byte* pixels) {
   Vectors<Bytes, Channels> x;
   QKERN_UNROLL
   for (int k = 0; k < Channels; ++k) x[k] = load_segments(pixels + 16 * k, pixels + 16 * (k + Channels));
-  if constexpr (Channels != 3) x = transposed<Size, 16 / Size>(x);
+  if constexpr (Channels == 3) {
+    Vectors<Bytes, 3> planes;
+    QKERN_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      planes[c] = blend_thirds<Size>(x, ThreeChannels<Size>::phase_of(c, 1), ThreeChannels<Size>::phase_of(c, 2));
+    }
+    return planes;
+  } else {
+    return transposed<Size, 16 / Size>(x);
+  }
+}
+
+template <Index Size, int Channels>
+QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
+  Vectors<Bytes, Channels> x = collect_channels<Size, Channels>(pixels);
   QKERN_UNROLL
   for (int c = 0; c < Channels; ++c) {
-    Bytes plane = x[c];
-    if constexpr (Channels == 3) {
-      plane = blend_thirds<Size>(x, ThreeChannels<Size>::phase_of(c, 1), ThreeChannels<Size>::phase_of(c, 2));
-      plane = _mm256_shuffle_epi8(plane, load_table(three_channels<Size>.sorted[to_size(c)]));
-    }
-    store_bytes(planes + c * plane_bytes, plane);
+    if constexpr (Channels == 3) x[c] = select_bytes(x[c], load_table(three_channels<Size>.sorted[to_size(c)]));
+    store_bytes(planes + c * plane_bytes, x[c]);
   }
 }
 

@@ -129,6 +129,7 @@ inline constexpr bool conversions_saturate = false;
 #include <qkern/simd/ops/derived.inl>
 #include <qkern/simd/ops/lanes_sse2.inl>
 #include <qkern/simd/ops/pixels_sse2.inl>
+#include <qkern/simd/ops/raised_channels.inl>
 #include <qkern/simd/ops/software_f16.inl>
 #include <qkern/simd/ops/software_lookup.inl>
 #include <qkern/simd/ops/x86.inl>

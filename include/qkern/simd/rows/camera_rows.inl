@@ -84,6 +84,9 @@ void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) 
   const I32 lower_weight = splat_bits(from.lower_weight * 0x10001);
   const I32 sign = splat_bits(IsSigned ? 0x8080'8080 : 0);
   for (Index i = 0; i < n; i = next_start(i, lanes, n)) {
+    // A reduction skips rows, so the CPU's own prefetcher starts afresh in each.
+    prefetch(from.upper, from.offsets[i] + 1024);
+    prefetch(from.lower, from.offsets[i] + 1024);
     const Vectors<I32, 2> upper = load_pixel_pairs<Channels>(from.upper, from.offsets + i);
     const Vectors<I32, 2> lower = load_pixel_pairs<Channels>(from.lower, from.offsets + i);
     const Quad<I32> corners{upper[0] ^ sign, upper[1] ^ sign, lower[0] ^ sign, lower[1] ^ sign};

@@ -32,22 +32,19 @@ struct PlaneWriter {
   }
 
   template <class Out>
-  QKERN_INLINE void write(Index at, const std::byte* codes) const {
+  QKERN_INLINE void write(Index at, Halves x) const {
     QKERN_UNROLL
-    for (Index i = 0; i < plane_step; i += quad_lanes) {
-      Halves x = load_raised_bytes(codes + i);
-      QKERN_UNROLL
-      for (int k = 0; k < 2; ++k) {
-        x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
-      }
-      store_lowered_bytes(reinterpret_cast<Out*>(out) + at + i, x[0], x[1]);
+    for (int k = 0; k < 2; ++k) {
+      x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
     }
+    store_lowered_bytes(reinterpret_cast<Out*>(out) + at, x[0], x[1]);
   }
 };
 
 /// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
 template <class Out, int Channels>
 void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) {
+  constexpr int quads = plane_step / quad_lanes;
   Vectors<PlaneWriter, Channels> writers;
   QKERN_UNROLL
   for (int c = 0; c < Channels; ++c) writers[c] = PlaneWriter::of(lines[to_size(c)]);
@@ -56,12 +53,11 @@ void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) 
     for (at = at < n - plane_step ? at : n - plane_step; at <= n - plane_step; at += plane_step) {
       prefetch(pixels + at * Channels, 1536);
       prefetch(pixels + at * Channels, 1536 + cache_line);
-      Vectors<std::byte, Channels* int{plane_step}> planes;  // Its offsets are constants, so it stays in registers.
-      split_channels<1, Channels>(planes.items, pixels + at * Channels, plane_step);
+      const auto raised = load_raised_channels<Channels>(pixels + at * Channels);
       QKERN_UNROLL
-      for (int c = 0; c < Channels; ++c) {
-        if (Channels < 4 || writers[c].out != nullptr)
-          writers[c].template write<Out>(at, planes.items + c * plane_step);
+      for (int k = 0; k < Channels * quads; ++k) {
+        const PlaneWriter& writer = writers[k / quads];
+        if (Channels < 4 || writer.out != nullptr) writer.write<Out>(at + k % quads * quad_lanes, raised[k]);
       }
     }
   }
