@@ -77,27 +77,41 @@ QKERN_INLINE I32 bilinear_halves(Quad<I32> corners, I32 right_weight, I32 lower_
   return add_halves(blend_halves(upper, lower, lower_weight), splat(0x0020'0020));
 }
 
+/// The four pixels around each of the `lanes` from `i`.
+template <int Channels>
+QKERN_INLINE Quad<I32> load_corners(const ResizeSources& from, Index i, I32 sign) {
+  const Vectors<I32, 2> upper = load_pixel_pairs<Channels>(from.upper, from.offsets + i);
+  const Vectors<I32, 2> lower = load_pixel_pairs<Channels>(from.lower, from.offsets + i);
+  return {upper[0] ^ sign, upper[1] ^ sign, lower[0] ^ sign, lower[1] ^ sign};
+}
+
+template <int Channels>
+QKERN_INLINE I32 blend_corners(const Quad<I32>& corners, I32 right_weight, I32 lower_weight) {
+  const I32 even = shift_halves_right<6>(bilinear_halves<0>(corners, right_weight, lower_weight));
+  if constexpr (Channels == 1) return even;
+  const I32 odd = shift_halves_left<2>(bilinear_halves<1>(corners, right_weight, lower_weight));
+  return even | (odd & splat_bits(0xff00'ff00));
+}
+
+/// Loading, blending and storing are too long a chain for a CPU to overlap with the next. So each turn stores one
+/// vector, blends the next, and loads a third.
 template <int Channels, bool IsSigned>
 void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
   static_assert(lanes <= least_resized_pixels);
   const ResizeSources from = resize_sources;
   const I32 lower_weight = splat_bits(from.lower_weight * 0x10001);
   const I32 sign = splat_bits(IsSigned ? 0x8080'8080 : 0);
-  for (Index i = 0; i < n; i = next_start(i, lanes, n)) {
-    // A reduction skips rows, so the CPU's own prefetcher starts afresh in each.
-    prefetch(from.upper, from.offsets[i] + 1024);
-    prefetch(from.lower, from.offsets[i] + 1024);
-    const Vectors<I32, 2> upper = load_pixel_pairs<Channels>(from.upper, from.offsets + i);
-    const Vectors<I32, 2> lower = load_pixel_pairs<Channels>(from.lower, from.offsets + i);
-    const Quad<I32> corners{upper[0] ^ sign, upper[1] ^ sign, lower[0] ^ sign, lower[1] ^ sign};
-    const I32 right_weight = load(from.right_weights + i);
-    I32 pixels = shift_halves_right<6>(bilinear_halves<0>(corners, right_weight, lower_weight));
-    if constexpr (Channels > 1) {
-      const I32 odd = shift_halves_left<2>(bilinear_halves<1>(corners, right_weight, lower_weight));
-      pixels = pixels | (odd & splat_bits(0xff00'ff00));
-    }
-    store_pixels<Channels>(out + i * Channels, pixels ^ sign);
+  Quad<I32> corners = load_corners<Channels>(from, 0, sign);
+  I32 pixels = splat(0);  // The second turn replaces what the first stores.
+  std::byte* to = out;
+  for (Index i = 0; i < n;) {
+    store_pixels<Channels>(to, pixels);
+    pixels = blend_corners<Channels>(corners, load(from.right_weights + i), lower_weight) ^ sign;
+    to = out + i * Channels;
+    i = next_start(i, lanes, n);
+    if (i < n) corners = load_corners<Channels>(from, i, sign);
   }
+  store_pixels<Channels>(to, pixels);
 }
 
 /// The part of `Rows` that the camera kernels use.

@@ -5,12 +5,13 @@ QKERN_INLINE void include_in_reach(I32& below, I32& above, F32 x) {
   above = max(above, as_bits(x));
 }
 
+/// It runs backwards: whatever made the input left its end in the cache, and whatever comes next begins at its start.
 inline Reach reach_row(Index n, const float* in) {
   const I32 sign = splat_bits(f32_sign);
-  I32 below =
-      sign;  // As unsigned numbers, negative floats are the greatest, so the sign can be flipped once, at the end.
+  // As unsigned numbers, negative floats are the greatest, so the sign can be flipped once, at the end.
+  I32 below = sign;
   I32 above = splat(0);
-  for (Index i = 0; i < n; i += quad_lanes) {
+  for (Index i = n - quad_lanes; i >= 0; i -= quad_lanes) {
     const Quad<F32> reals = load_quad(in + i);
     const Quad<I32> x{as_bits(reals[0]), as_bits(reals[1]), as_bits(reals[2]), as_bits(reals[3])};
     below = max_unsigned(below, max_unsigned(max_unsigned(x[0], x[1]), max_unsigned(x[2], x[3])));
