@@ -30,6 +30,9 @@ QKERN_INLINE Quad<F32> load_if_greater(const Quad<I32>& a, const Quad<I32>& b, c
   return x;
 }
 
+/// Few models have a wider window, and a loop over so few taps costs as much as one of them.
+inline constexpr int unrolled_taps = 5;
+
 /// The sums for the four vectors whose windows start `at` squares after the first.
 template <bool Masked>
 QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
@@ -48,12 +51,14 @@ QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
     return sums;
   } else {
     Quad<F32> sums = load_quad(tap);
-    Index left = window.taps - 1;
-    for (; left >= 4; left -= 4, tap += 4 * window.step) {
-      QKERN_UNROLL
-      for (int k = 1; k <= 4; ++k) sums = plus(sums, load_quad(tap + k * window.step));
+    QKERN_UNROLL
+    for (int k = 1; k < unrolled_taps; ++k) {
+      if (k == window.taps) return sums;
+      sums = plus(sums, load_quad(tap + k * window.step));
     }
-    for (; left > 0; --left) sums = plus(sums, load_quad(tap += window.step));
+    if (window.taps > unrolled_taps) [[unlikely]] {
+      for (Index k = unrolled_taps; k < window.taps; ++k) sums = plus(sums, load_quad(tap + k * window.step));
+    }
     return sums;
   }
 }
