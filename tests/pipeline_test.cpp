@@ -9,6 +9,8 @@ constexpr Quantization imagenet_input{0.0186585f, -14};
 
 /// Runs its tasks backwards on the calling thread.
 struct BackwardExecutor final : Executor {
+  explicit BackwardExecutor(Index task_work = default_task_work) : Executor(task_work) {}
+
   int runs = 0;
   [[nodiscard]] int concurrency() const noexcept override { return 5; }
   void run(int count, Task task) noexcept override {
@@ -75,7 +77,7 @@ TEST_SUITE("pipeline") {
   TEST_CASE("a multiply-add reads any channel of any number of pixels, up against a guard page") {
     for_trials(40, [](Random& random) {
       const Index channels = random.between(2, 4);
-      Tensor frame = random.tensor(DataType::QAsymmU8, {9, random.pick(std::array{32, 64, 95, 131}), channels}, {});
+      Tensor frame = random.tensor(DataType::QAsymmU8, {9, random.pick(std::array{1, 31, 32, 95, 131}), channels}, {});
       random.fill_with_bits(frame);
       Pipeline pipeline(frame.view().info());
       Dims selected;  // Any number of them, in any rotation, and now and then one twice.
@@ -88,6 +90,22 @@ TEST_SUITE("pipeline") {
       const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());
       for (const Context& context : contexts()) REQUIRE(plan_output(pipeline.plan(context), frame.view()) == expected);
     });
+  }
+
+  TEST_CASE("a multiply-add takes long lines of pixels, with borders that are longer than a block") {
+    Random random(1);
+    Tensor frame(DataType::QAsymmU8, {2, 4500, 3});
+    random.fill_with_bits(frame);
+    BackwardExecutor executor(1000);
+    for (const PadMode mode : {PadMode::Constant, PadMode::Reflect, PadMode::Edge}) {
+      Pipeline pipeline(frame.view().info());
+      pipeline << Standardize{-1, imagenet_mean, imagenet_stddev}
+               << Pad{.before = {1, 4200, 0}, .after = {0, 7, 0}, .mode = mode} << Permute{2, 0, 1}
+               << to<DataType::QAsymmS8>(imagenet_input);
+      const auto expected = plan_output(pipeline.plan({}, Fusion::Off), frame.view());
+      CHECK(plan_output(pipeline.plan(), frame.view()) == expected);
+      CHECK(plan_output(pipeline.plan({.executor = &executor}), frame.view()) == expected);
+    }
   }
 
   TEST_CASE("nearly every table of a real model's input has a line in 16 bits") {

@@ -1,4 +1,4 @@
-// The fast ways to convert apply only to some inputs, which hard random ones seldom are.
+// Some fast paths apply only to some inputs, which hard random ones seldom are.
 #include "support/random.hpp"
 
 namespace qkern::test::shortcuts_test {
@@ -34,9 +34,37 @@ void require_rows_alike(const std::vector<In>& row, std::size_t skipped, const K
   CHECK_EQ(wrong, 0);
 }
 
+/// Transposes a matrix too large for the oracle, whose elements are hashes of their positions.
+template <DataType Type, class Bits>
+void require_transposed(std::size_t rows, std::size_t columns, std::size_t skipped) {
+  std::vector<Bits> in(rows * columns);
+  std::vector<Bits> expected(skipped + in.size() + 64);
+  Bits* const turned = expected.data() + skipped;
+  Bits* element = in.data();
+  for (std::size_t r = 0; r < rows; ++r) {
+    for (std::size_t c = 0; c < columns; ++c) {
+      *element++ = turned[c * rows + r] = static_cast<Bits>((r * columns + c) * 2654435761U >> 7);
+    }
+  }
+  for (const Context& context : contexts()) {
+    if (context.target == Target::Reference) continue;
+    std::vector<Bits> out(expected.size());
+    REQUIRE(permute(view(std::as_bytes(std::span(in)), {Type, {rows, columns}}),
+                    view(std::as_writable_bytes(std::span(out).subspan(skipped)), {Type, {columns, rows}}), {1, 0},
+                    context)
+                .ok());
+    CHECK_EQ(std::memcmp(out.data(), expected.data(), out.size() * sizeof(Bits)), 0);
+  }
+}
+
 }  // namespace
 
 TEST_SUITE("shortcuts") {
+  TEST_CASE("transposes that bypass the cache, into rows that start anywhere in a line") {
+    require_transposed<QAsymmU8, std::uint8_t>(3136, 4096, 5);
+    require_transposed<Float32, std::uint32_t>(1552, 2051, 3);
+  }
+
   TEST_CASE("a lone value beside a tie is noticed among easy ones") {
     for_trials(60, [](Random& random) {
       const Spec& spec = spec_of(random.pick(std::array{QAsymmU8, QAsymmS8, QAsymmS8, QAsymmS4, QAsymmU16, QSymmS16}));

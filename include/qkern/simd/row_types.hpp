@@ -74,7 +74,7 @@ struct CodecRows {
   }
 };
 
-/// Where a row's f32 side lies. In memory, a row reads ahead, or streams: `Rows::finish_streams` must then follow.
+/// Where a row's f32 side lies. In memory, a row reads ahead, or streams: `finish_streams` must then follow.
 enum class Traffic : std::uint8_t { Cached, Memory };
 
 using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float* scales,

@@ -45,6 +45,11 @@ using SimdTargets = TargetList<QKERN_SIMD_TARGETS>;
 
 #undef QKERN_SIMD_TARGETS
 
+/// Must follow stores that bypass the cache, on the thread that made them.
+inline void finish_streams(Target target) {
+  SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return &Rows::finish_streams; })();
+}
+
 /// Whether a target that was selected has rows. It is a constant in a build without SIMD, which drops the drivers.
 constexpr bool is_simd(Target target) { return !SimdTargets::empty && target != Target::Reference; }
 

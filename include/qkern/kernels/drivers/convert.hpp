@@ -14,8 +14,7 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
     Reader reader(in, target);
     Writer writer(out, target);
     transfer(reader, first, writer, first, end - first, traffic);
-    if (traffic == Traffic::Cached) return;
-    SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return &Rows::finish_streams; })();
+    if (traffic == Traffic::Memory) finish_streams(target);
   });
 }
 

@@ -38,6 +38,9 @@ class MatrixSide {
   /// The most elements that a piece has.
   [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
 
+  /// Whether the rows that it starts in the other tensor are evenly spaced, by a multiple of so many elements.
+  [[nodiscard]] bool starts_rows_every(Index multiple) const { return unit_ == 1 && last_.*other_ % multiple == 0; }
+
   /// Takes the loop of `nest` that continues this side, if there is one and the side needs it.
   QKERN_NOINLINE bool extend(CopyNest& nest) {
     const int level = nest.find(own_, length());
@@ -136,6 +139,11 @@ class Transposer {
  private:
   /// A larger input is unlikely to be in cache.
   static constexpr Index cached_bytes = Index{8} << 20;
+  /// From this size on, the output bypasses the cache, which saves reading each of its lines before it is written.
+  /// Such stores need whole lines, several of a row at a time, so each patch goes through the stack.
+  static constexpr Index streamed_bytes = Index{12} << 20;
+  static constexpr Index streamed_rows = 64;
+  static constexpr Index streamed_run = 4 * cache_line;
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
 
@@ -149,18 +157,27 @@ class Transposer {
   }
 
   void run_direct() {
+    const Index bytes = job_.in.info.element_count() * size_;
+    const bool is_cached = bytes <= cached_bytes;
+    const bool streams = job_.rows.stream != nullptr && bytes >= streamed_bytes &&
+                         height_.length() * size_ >= streamed_run && width_.starts_rows_every(cache_line / size_);
     // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
-    const bool is_cached = job_.in.info.element_count() * size_ <= cached_bytes;
-    const Index lines = !is_cached ? 8 : size_ == 4 ? 2 : 4;
-    const Index height = lines * cache_line / size_;
-    height_.cut(job_.rows.least_in_rows, height, lead(job_.out.data + repeats_.to * size_));
-    width_.cut(job_.rows.least_out_rows, patch_row_bytes / size_, lead(job_.in.data + repeats_.from * size_));
+    const Index row_bytes = streams ? streamed_run : (!is_cached ? 8 : size_ == 4 ? 2 : 4) * cache_line;
+    height_.cut(job_.rows.least_in_rows, row_bytes / size_, lead(job_.out.data + repeats_.to * size_));
+    width_.cut(job_.rows.least_out_rows, streams ? streamed_rows : patch_row_bytes / size_,
+               lead(job_.in.data + repeats_.from * size_));
     height_.list_offsets(size_);
     width_.list_offsets(size_);
+    constexpr Index pitch = streamed_run + cache_line;
+    Tile<std::byte, streamed_rows * pitch> patch;
     do {
       const MatrixRows in = height_.rows(job_.in.data + from() * size_, size_);
-      job_.rows.transpose({in, width_.rows(job_.out.data + to() * size_, size_), !is_cached && in.offsets == nullptr});
+      const MatrixRows out = width_.rows(job_.out.data + to() * size_, size_);
+      job_.rows.transpose({in, streams ? MatrixRows<std::byte>{patch.data(), out.count, pitch, nullptr} : out,
+                           !is_cached && in.offsets == nullptr});
+      if (streams) job_.rows.stream(out, patch.data(), pitch, in.count * size_);
     } while (advance());
+    if (streams) finish_streams(job_.copier.target());
   }
 
   /// The rows need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack do.

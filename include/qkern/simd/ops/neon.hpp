@@ -65,6 +65,7 @@ QKERN_INLINE void store_bytes(void* to, Bytes x) { vst1q_u8(static_cast<std::uin
 
 // Arm cores notice a run of whole lines and stream it by themselves. No prefetch has been timed on one, so none is
 // made.
+inline constexpr bool streams_bypass_cache = false;
 QKERN_INLINE void stream(float* to, F32 x) { store(to, x); }
 QKERN_INLINE void stream_fence() {}
 QKERN_INLINE void prefetch(const void* /*near*/, Index /*offset*/ = 0) {}

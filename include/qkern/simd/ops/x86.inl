@@ -4,6 +4,7 @@ inline constexpr bool flushes_subnormals = false;
 
 QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
 
+inline constexpr bool streams_bypass_cache = true;
 QKERN_INLINE void stream_fence() { _mm_sfence(); }
 
 /// The sum is one of integers, since a prefetch may point beyond a buffer and a pointer may not.

@@ -1,4 +1,4 @@
-// The row that copies and fills runs of bytes.
+// The rows that copy and fill runs of bytes.
 
 template <Index Count>
 QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
@@ -35,5 +35,21 @@ inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop,
     }
     for (; out < last; out += unit, in += unit) copy_vectors<unit>(out, in);
     copy_vectors<unit>(last, last_in);
+  }
+}
+
+/// Only whole lines are streamed, since memory would have to merge a part of one with what it holds.
+inline void stream_row(const MatrixRows<std::byte>& to, const std::byte* from, Index pitch, Index bytes) {
+  for (Index row = 0; row < to.count; ++row, from += pitch) {
+    std::byte* out = to[row];
+    Index done = lesser(static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(out)) % cache_line), bytes);
+    if (done > 0) std::memcpy(out, from, to_size(done));
+    for (; done + cache_line <= bytes; done += cache_line) {
+      QKERN_UNROLL
+      for (Index k = 0; k < cache_line; k += 4 * lanes) {
+        stream(reinterpret_cast<float*>(out + done + k), QKERN_BIT_CAST(F32, load_vector(from + done + k)));
+      }
+    }
+    if (done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
   }
 }

@@ -1,7 +1,5 @@
 // The row that transposes matrices. It knows only the size of an element.
 
-QKERN_INLINE Index lesser(Index a, Index b) { return a < b ? a : b; }
-
 /// A tile takes 16 bytes from each of enough input rows to fill whole output vectors.
 template <Index Size>
 inline constexpr int tile_out_rows = 16 / Size;
@@ -117,13 +115,23 @@ QKERN_NOINLINE void copy_lines(std::byte* lines, const MatrixRows<Byte>& rows, I
   bytes >= 32 ? copy_lines_by<32>(lines, rows, bytes) : copy_lines_by<16>(lines, rows, bytes);
 }
 
+/// Fetches the next line of each row. Rows that share cache sets take turns to go up to four lines ahead instead.
+QKERN_INLINE void prefetch_rows(const std::byte* first, Index stride, Index count, bool collides) {
+  if (collides) {
+    for (Index k = 0; k < count; ++k) prefetch_far(first, k * stride + (1 + (k & 3)) * cache_line);
+  } else {
+    for (Index k = 0; k < count; ++k) prefetch_far(first, k * stride + cache_line);
+  }
+}
+
 template <Index Size>
 void transpose_rows(const Transposition& job) {
   constexpr Index side = block_rows<Size>;
   const auto [in, out, prefetches] = job;  // Copies, which the stores cannot alias.
   // Tiles need evenly spaced rows. Rows a large power of two apart also share a few cache sets, and would evict each
   // other before the four tiles that read a line had done so. A copy of the block mends both.
-  const bool copies_in = in.offsets != nullptr || in.stride % 512 == 0;
+  const bool collides = in.stride % 512 == 0;
+  const bool copies_in = in.offsets != nullptr || collides;
   const bool copies_out = out.offsets != nullptr;
   alignas(64) Vectors<std::byte, int{side * cache_line}> in_lines;
   alignas(64) Vectors<std::byte, int{side * cache_line}> out_lines;
@@ -135,7 +143,7 @@ void transpose_rows(const Transposition& job) {
       const Index height = lesser(side, in.count - i);
       const std::byte* from = in[i] + j * Size;
       std::byte* to = out[j] + i * Size;
-      for (Index k = 0; prefetches && k < height; ++k) prefetch_far(from, k * in.stride + cache_line);
+      if (prefetches) prefetch_rows(from, in.stride, height, collides);
       if constexpr (has_small_blocks<Size>) {
         if (height == side && width == side && in.offsets == nullptr && !copies_out) {
           transpose_small_block<Size>(to, out.stride, from, in.stride);
