@@ -62,7 +62,8 @@ void require_transposed(std::size_t rows, std::size_t columns, std::size_t skipp
 TEST_SUITE("shortcuts") {
   TEST_CASE("transposes that bypass the cache, into rows that start anywhere in a line") {
     require_transposed<QAsymmU8, std::uint8_t>(3136, 4096, 5);
-    require_transposed<Float32, std::uint32_t>(1552, 2051, 3);
+    require_transposed<QAsymmU8, std::uint8_t>(3099, 4100, 0);
+    require_transposed<Float32, std::uint32_t>(1539, 2051, 3);
   }
 
   TEST_CASE("a lone value beside a tie is noticed among easy ones") {

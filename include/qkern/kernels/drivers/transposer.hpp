@@ -4,9 +4,9 @@
 #pragma once
 
 #include <qkern/kernels/drivers/copier.hpp>
+#include <qkern/kernels/drivers/matrix_side.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,104 +17,6 @@ struct PermuteJob {
   const Tensor<std::byte>& out;
   const ReorderRows& rows;
   Copier copier;
-};
-
-/// The elements along one side of the matrix: adjacent in one tensor, and the starts of rows in the other.
-/// Its last loop is cut into pieces, so that every piece has its rows at the same offsets.
-class MatrixSide {
- public:
-  /// A side stops taking loops once it has a cache line of the smallest elements.
-  static constexpr Index enough = cache_line;
-
-  /// The members of a `CopyLoop` that step through the first of those tensors, and through the second.
-  MatrixSide(Index CopyLoop::* own, Index CopyLoop::* other) : own_(own), other_(other) {}
-
-  // The current piece: where it starts in each tensor, and its elements.
-  Index from = 0;
-  Index to = 0;
-  Index count = 0;
-
-  [[nodiscard]] Index length() const { return unit_ * last_.count; }
-  /// The most elements that a piece has.
-  [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
-
-  /// Whether the rows that it starts in the other tensor are evenly spaced, by a multiple of so many elements.
-  [[nodiscard]] bool starts_rows_every(Index multiple) const { return unit_ == 1 && last_.*other_ % multiple == 0; }
-
-  /// Takes the loop of `nest` that continues this side, if there is one and the side needs it.
-  QKERN_NOINLINE bool extend(CopyNest& nest) {
-    const int level = nest.find(own_, length());
-    if (level == nest.depth() || length() >= enough) return false;
-    inner_.add_outer(last_.count, last_.from_step, last_.to_step);
-    unit_ = length();
-    last_ = nest.take(level);
-    return true;
-  }
-
-  /// Makes pieces of `least` to `most` elements. The first is `lead` elements shorter.
-  QKERN_NOINLINE void cut(Index least, Index most, Index lead) {
-    if (unit_ > 1) most = std::min<Index>(most, std::ssize(offsets_));
-    least_ = std::min((least + unit_ - 1) / unit_, last_.count);
-    piece_ = std::clamp(most / unit_, least_, last_.count);
-    origin_ = unit_ == 1 && last_.count > piece_ ? -lead : 0;
-    go_to(origin_);
-  }
-
-  /// Moves on to the next piece. After the last, it returns false and is back at the first.
-  bool advance() {
-    if (piece_ == last_.count) return false;
-    go_to(first_ + piece_ < last_.count ? first_ + piece_ : origin_);
-    return first_ != origin_;
-  }
-
-  /// The rows that the piece starts in the other tensor. Call `list_offsets` first.
-  template <class Byte>
-  [[nodiscard]] MatrixRows<Byte> rows(Byte* start, Index size) const {
-    return {start, count, last_.*other_ * size, unit_ > 1 ? offsets_.data() : nullptr};
-  }
-
-  /// Rows of several loops are not evenly spaced.
-  QKERN_NOINLINE void list_offsets(Index size) {
-    for (Index i = 0; unit_ > 1 && i < unit_; ++i, inner_.advance()) {
-      Index offset = other_ == &CopyLoop::from_step ? inner_.from : inner_.to;
-      for (Index k = i; k < piece_length(); k += unit_, offset += last_.*other_) offsets_[to_size(k)] = offset * size;
-    }
-  }
-
-  /// The loops that copy `n` elements of each row of the piece between its tensor and a buffer.
-  [[nodiscard]] QKERN_NOINLINE CopyNest staging(Index n, Index pitch) const {
-    CopyNest nest;
-    nest.add_outer(n, 1, 1);
-    for (int level = 0; level <= inner_.depth(); ++level) {
-      CopyLoop loop = level < inner_.depth() ? inner_[level] : CopyLoop{count / unit_, last_.from_step, last_.to_step};
-      loop.*own_ = pitch;
-      pitch *= loop.count;
-      nest.add_outer(loop.count, loop.from_step, loop.to_step);
-    }
-    return nest;
-  }
-
- private:
-  /// A piece that would be too short overlaps its neighbour.
-  QKERN_NOINLINE void go_to(Index first) {
-    first_ = first;
-    const Index turns = std::max(std::min(first + piece_, last_.count) - std::max<Index>(first, 0), least_);
-    const Index start = std::clamp<Index>(first, 0, last_.count - turns);
-    from = start * last_.from_step;
-    to = start * last_.to_step;
-    count = turns * unit_;
-  }
-
-  Index CopyLoop::* own_;
-  Index CopyLoop::* other_;
-  CopyNest inner_;  // All loops but the last.
-  CopyLoop last_ = CopyNest::once;
-  Index unit_ = 1;  // The elements in one turn of the last loop. What follows is in turns.
-  Index piece_ = 1;
-  Index least_ = 1;
-  Index origin_ = 0;
-  Index first_ = 0;
-  std::array<Index, 512> offsets_;
 };
 
 /// Transposes a patch at a time. Its height counts input rows, and its width output rows.
@@ -134,16 +36,14 @@ class Transposer {
     return !is_staged_ || (width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
   }
 
-  void run() { is_staged_ ? run_staged() : run_direct(); }
+  void run() { is_staged_ ? run_staged() : streams() ? run_streamed() : run_direct(); }
 
  private:
   /// A larger input is unlikely to be in cache.
   static constexpr Index cached_bytes = Index{8} << 20;
-  /// From this size on, the output bypasses the cache, which saves reading each of its lines before it is written.
-  /// Such stores need whole lines, several of a row at a time, so each patch goes through the stack.
+  /// From this size on, the output is better kept out of it.
   static constexpr Index streamed_bytes = Index{12} << 20;
-  static constexpr Index streamed_rows = 64;
-  static constexpr Index streamed_run = 4 * cache_line;
+  static constexpr Index streamed_run = 8 * cache_line;
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
 
@@ -156,28 +56,53 @@ class Transposer {
     return static_cast<Index>(reinterpret_cast<std::uintptr_t>(start) % cache_line) / size_;
   }
 
-  void run_direct() {
-    const Index bytes = job_.in.info.element_count() * size_;
-    const bool is_cached = bytes <= cached_bytes;
-    const bool streams = job_.rows.stream != nullptr && bytes >= streamed_bytes &&
-                         height_.length() * size_ >= streamed_run && width_.starts_rows_every(cache_line / size_);
-    // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
-    const Index row_bytes = streams ? streamed_run : (!is_cached ? 8 : size_ == 4 ? 2 : 4) * cache_line;
-    height_.cut(job_.rows.least_in_rows, row_bytes / size_, lead(job_.out.data + repeats_.to * size_));
-    width_.cut(job_.rows.least_out_rows, streams ? streamed_rows : patch_row_bytes / size_,
-               lead(job_.in.data + repeats_.from * size_));
+  [[nodiscard]] Index bytes() const { return job_.in.info.element_count() * size_; }
+
+  [[nodiscard]] bool streams() const {
+    return job_.rows.stream != nullptr && bytes() >= streamed_bytes && height_.starts_rows_every(1) &&
+           height_.length() * size_ >= streamed_run / 2;
+  }
+
+  /// Makes patches of up to `height` by `width`, which start on cache lines where they can.
+  QKERN_NOINLINE void cut_patches(Index height, Index width) {
+    height_.cut(job_.rows.least_in_rows, height, lead(job_.out.data + repeats_.to * size_));
+    width_.cut(job_.rows.least_out_rows, width, lead(job_.in.data + repeats_.from * size_));
     height_.list_offsets(size_);
     width_.list_offsets(size_);
-    constexpr Index pitch = streamed_run + cache_line;
-    Tile<std::byte, streamed_rows * pitch> patch;
+  }
+
+  [[nodiscard]] MatrixRows<const std::byte> in_rows() const {
+    return height_.rows(job_.in.data + from() * size_, size_);
+  }
+  [[nodiscard]] MatrixRows<std::byte> out_rows() const { return width_.rows(job_.out.data + to() * size_, size_); }
+
+  void run_direct() {
+    // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
+    const bool is_cached = bytes() <= cached_bytes;
+    const Index lines = !is_cached ? 8 : size_ == 4 ? 2 : 4;
+    cut_patches(lines * cache_line / size_, patch_row_bytes / size_);
     do {
-      const MatrixRows in = height_.rows(job_.in.data + from() * size_, size_);
-      const MatrixRows out = width_.rows(job_.out.data + to() * size_, size_);
-      job_.rows.transpose({in, streams ? MatrixRows<std::byte>{patch.data(), out.count, pitch, nullptr} : out,
-                           !is_cached && in.offsets == nullptr});
-      if (streams) job_.rows.stream(out, patch.data(), pitch, in.count * size_);
+      job_.rows.transpose({in_rows(), out_rows(), !is_cached && height_.starts_rows_every(1)});
     } while (advance());
-    if (streams) finish_streams(job_.copier.target());
+  }
+
+  /// Stores that bypass the cache need not read a line before they write it. They take whole lines, several of a row
+  /// at a time, so each patch goes through the stack.
+  QKERN_NOINLINE void run_streamed() {
+    constexpr Index width = 64;
+    constexpr Index pitch = streamed_run + cache_line;
+    cut_patches(streamed_run / size_, width);
+    // Where rows differ in their place in a line, a patch runs on into the next, to complete the last line of each.
+    const Index overlap = width_.starts_rows_every(cache_line / size_) ? 0 : (cache_line - 1) / size_;
+    Tile<std::byte, width * pitch> patch;
+    do {
+      MatrixRows in = in_rows();
+      in.count += std::min(overlap, height_.turns_after());
+      job_.rows.transpose({in, {patch.data(), width_.count, pitch, nullptr}, true});
+      job_.rows.stream({out_rows(), patch.data(), pitch, in.count * size_, overlap == 0 || height_.turns_before() == 0,
+                        overlap == 0 || height_.turns_after() <= overlap});
+    } while (advance());
+    finish_streams(job_.copier.target());
   }
 
   /// The rows need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack do.

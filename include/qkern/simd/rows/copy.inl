@@ -38,18 +38,19 @@ inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop,
   }
 }
 
-/// Only whole lines are streamed, since memory would have to merge a part of one with what it holds.
-inline void stream_row(const MatrixRows<std::byte>& to, const std::byte* from, Index pitch, Index bytes) {
-  for (Index row = 0; row < to.count; ++row, from += pitch) {
+inline void stream_row(const StreamedCopy& job) {
+  const auto [to, first, pitch, bytes, copies_head, copies_tail] = job;  // Copies, which the stores cannot alias.
+  for (Index row = 0; row < to.count; ++row) {
+    const std::byte* from = first + row * pitch;
     std::byte* out = to[row];
     Index done = lesser(static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(out)) % cache_line), bytes);
-    if (done > 0) std::memcpy(out, from, to_size(done));
+    if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
     for (; done + cache_line <= bytes; done += cache_line) {
       QKERN_UNROLL
       for (Index k = 0; k < cache_line; k += 4 * lanes) {
         stream(reinterpret_cast<float*>(out + done + k), QKERN_BIT_CAST(F32, load_vector(from + done + k)));
       }
     }
-    if (done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
+    if (copies_tail && done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
   }
 }

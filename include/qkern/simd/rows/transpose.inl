@@ -128,9 +128,9 @@ template <Index Size>
 void transpose_rows(const Transposition& job) {
   constexpr Index side = block_rows<Size>;
   const auto [in, out, prefetches] = job;  // Copies, which the stores cannot alias.
-  // Tiles need evenly spaced rows. Rows a large power of two apart also share a few cache sets, and would evict each
-  // other before the four tiles that read a line had done so. A copy of the block mends both.
-  const bool collides = in.stride % 512 == 0;
+  // Tiles need evenly spaced rows. Rows about a large power of two apart also share a few cache sets, and would evict
+  // each other before the four tiles that read a line had done so. A copy of the block mends both.
+  const bool collides = (in.stride + 7) % 512 < 15;
   const bool copies_in = in.offsets != nullptr || collides;
   const bool copies_out = out.offsets != nullptr;
   alignas(64) Vectors<std::byte, int{side * cache_line}> in_lines;

@@ -49,8 +49,16 @@ struct Transposition {
   bool prefetches;  // Whether to fetch ahead along each input row, which must be evenly spaced.
 };
 
-/// Copies `bytes` to each row from rows that lie `pitch` apart, bypassing the cache. `finish_streams` must follow.
-using StreamRow = void (*)(const MatrixRows<std::byte>& to, const std::byte* from, Index pitch, Index bytes);
+/// `bytes` for each of some rows, from rows that lie `pitch` apart. Their whole cache lines bypass the cache, and
+/// `finish_streams` must follow.
+struct StreamedCopy {
+  MatrixRows<std::byte> to;
+  const std::byte* from;
+  Index pitch;
+  Index bytes;
+  bool copies_head;  // Whether to copy what comes before the first whole line,
+  bool copies_tail;  // and after the last.
+};
 
 /// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
 using ChannelRow = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
@@ -63,7 +71,7 @@ struct ReorderRows {
   void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
   Index least_in_rows;
   Index least_out_rows;
-  StreamRow stream;  // Null if the target has no such stores.
+  void (*stream)(const StreamedCopy&);  // Null if the target has no such stores.
   /// The row that splits or merges `n` pixels, or null if they suit none.
   ChannelRow (*channel_row)(bool splits, Index channels, Index n);
 };

@@ -1,0 +1,114 @@
+#pragma once
+
+#include <qkern/kernels/drivers/copy_nest.hpp>
+#include <qkern/simd/row_types.hpp>
+
+#include <algorithm>
+#include <array>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// The elements along one side of the matrix: adjacent in one tensor, and the starts of rows in the other.
+/// Its last loop is cut into pieces, so that every piece has its rows at the same offsets.
+class MatrixSide {
+ public:
+  /// A side stops taking loops once it has a cache line of the smallest elements.
+  static constexpr Index enough = cache_line;
+
+  /// The members of a `CopyLoop` that step through the first of those tensors, and through the second.
+  MatrixSide(Index CopyLoop::* own, Index CopyLoop::* other) : own_(own), other_(other) {}
+
+  // The current piece: where it starts in each tensor, and its elements.
+  Index from = 0;
+  Index to = 0;
+  Index count = 0;
+
+  [[nodiscard]] Index length() const { return unit_ * last_.count; }
+  /// The most elements that a piece has.
+  [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
+
+  /// The turns of the last loop on either side of the current piece.
+  [[nodiscard]] Index turns_before() const { return start_; }
+  [[nodiscard]] Index turns_after() const { return last_.count - start_ - count / unit_; }
+
+  /// Whether the rows that it starts in the other tensor are evenly spaced, by a multiple of so many elements.
+  [[nodiscard]] bool starts_rows_every(Index multiple) const { return unit_ == 1 && last_.*other_ % multiple == 0; }
+
+  /// Takes the loop of `nest` that continues this side, if there is one and the side needs it.
+  QKERN_NOINLINE bool extend(CopyNest& nest) {
+    const int level = nest.find(own_, length());
+    if (level == nest.depth() || length() >= enough) return false;
+    inner_.add_outer(last_.count, last_.from_step, last_.to_step);
+    unit_ = length();
+    last_ = nest.take(level);
+    return true;
+  }
+
+  /// Makes pieces of `least` to `most` elements. The first is `lead` elements shorter.
+  QKERN_NOINLINE void cut(Index least, Index most, Index lead) {
+    if (unit_ > 1) most = std::min<Index>(most, std::ssize(offsets_));
+    least_ = std::min((least + unit_ - 1) / unit_, last_.count);
+    piece_ = std::clamp(most / unit_, least_, last_.count);
+    origin_ = unit_ == 1 && last_.count > piece_ ? -lead : 0;
+    go_to(origin_);
+  }
+
+  /// Moves on to the next piece. After the last, it returns false and is back at the first.
+  bool advance() {
+    if (piece_ == last_.count) return false;
+    go_to(first_ + piece_ < last_.count ? first_ + piece_ : origin_);
+    return first_ != origin_;
+  }
+
+  /// The rows that the piece starts in the other tensor. Call `list_offsets` first.
+  template <class Byte>
+  [[nodiscard]] MatrixRows<Byte> rows(Byte* start, Index size) const {
+    return {start, count, last_.*other_ * size, unit_ > 1 ? offsets_.data() : nullptr};
+  }
+
+  /// Rows of several loops are not evenly spaced.
+  QKERN_NOINLINE void list_offsets(Index size) {
+    for (Index i = 0; unit_ > 1 && i < unit_; ++i, inner_.advance()) {
+      Index offset = other_ == &CopyLoop::from_step ? inner_.from : inner_.to;
+      for (Index k = i; k < piece_length(); k += unit_, offset += last_.*other_) offsets_[to_size(k)] = offset * size;
+    }
+  }
+
+  /// The loops that copy `n` elements of each row of the piece between its tensor and a buffer.
+  [[nodiscard]] QKERN_NOINLINE CopyNest staging(Index n, Index pitch) const {
+    CopyNest nest;
+    nest.add_outer(n, 1, 1);
+    for (int level = 0; level <= inner_.depth(); ++level) {
+      CopyLoop loop = level < inner_.depth() ? inner_[level] : CopyLoop{count / unit_, last_.from_step, last_.to_step};
+      loop.*own_ = pitch;
+      pitch *= loop.count;
+      nest.add_outer(loop.count, loop.from_step, loop.to_step);
+    }
+    return nest;
+  }
+
+ private:
+  /// A piece that would be too short overlaps its neighbour.
+  QKERN_NOINLINE void go_to(Index first) {
+    first_ = first;
+    const Index turns = std::max(std::min(first + piece_, last_.count) - std::max<Index>(first, 0), least_);
+    start_ = std::clamp<Index>(first, 0, last_.count - turns);
+    from = start_ * last_.from_step;
+    to = start_ * last_.to_step;
+    count = turns * unit_;
+  }
+
+  Index CopyLoop::* own_;
+  Index CopyLoop::* other_;
+  CopyNest inner_;  // All loops but the last.
+  CopyLoop last_ = CopyNest::once;
+  Index unit_ = 1;  // The elements in one turn of the last loop. What follows is in turns.
+  Index piece_ = 1;
+  Index least_ = 1;
+  Index origin_ = 0;
+  Index first_ = 0;
+  Index start_ = 0;  // Where the piece does start, once it is moved within the side.
+  std::array<Index, 512> offsets_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver
