@@ -39,10 +39,8 @@ class Transposer {
   void run() { is_staged_ ? run_staged() : streams() ? run_streamed() : run_direct(); }
 
  private:
-  /// A larger input is unlikely to be in cache.
-  static constexpr Index cached_bytes = Index{8} << 20;
-  /// From this size on, the output is better kept out of it.
-  static constexpr Index streamed_bytes = Index{12} << 20;
+  /// A larger input is unlikely to be in cache, and its output is better kept out of it.
+  static constexpr Index cached_bytes = Index{7} << 20;
   static constexpr Index streamed_run = 8 * cache_line;
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
@@ -56,10 +54,10 @@ class Transposer {
     return static_cast<Index>(reinterpret_cast<std::uintptr_t>(start) % cache_line) / size_;
   }
 
-  [[nodiscard]] Index bytes() const { return job_.in.info.element_count() * size_; }
+  [[nodiscard]] bool is_cached() const { return job_.in.info.element_count() * size_ <= cached_bytes; }
 
   [[nodiscard]] bool streams() const {
-    return job_.rows.stream != nullptr && bytes() >= streamed_bytes && height_.starts_rows_every(1) &&
+    return job_.rows.stream != nullptr && !is_cached() && height_.starts_rows_every(1) &&
            height_.length() * size_ >= streamed_run / 2;
   }
 
@@ -78,11 +76,10 @@ class Transposer {
 
   void run_direct() {
     // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
-    const bool is_cached = bytes() <= cached_bytes;
-    const Index lines = !is_cached ? 8 : size_ == 4 ? 2 : 4;
+    const Index lines = !is_cached() ? 8 : size_ == 4 ? 2 : 4;
     cut_patches(lines * cache_line / size_, patch_row_bytes / size_);
     do {
-      job_.rows.transpose({in_rows(), out_rows(), !is_cached && height_.starts_rows_every(1)});
+      job_.rows.transpose({in_rows(), out_rows(), !is_cached() && height_.starts_rows_every(1)});
     } while (advance());
   }
 

@@ -74,7 +74,7 @@ QKERN_NOINLINE void transpose_tiles(std::byte* out, Index out_stride, Index out_
 template <Index Size>
 inline constexpr bool has_small_blocks = block_rows<Size> == 2 * tile_in_rows<Size> && tile_in_rows<Size> <= 8;
 
-/// Holds the upper tiles back, so that each line is read in one go and written in one go, whatever the strides.
+/// Holds the upper tiles back, so that each line is read in one go and written in one go.
 template <Index Size>
 QKERN_INLINE void transpose_small_block(std::byte* out, Index out_stride, const std::byte* in, Index in_stride) {
   constexpr int count = tile_out_rows<Size>;
@@ -128,11 +128,12 @@ template <Index Size>
 void transpose_rows(const Transposition& job) {
   constexpr Index side = block_rows<Size>;
   const auto [in, out, prefetches] = job;  // Copies, which the stores cannot alias.
-  // Tiles need evenly spaced rows. Rows about a large power of two apart also share a few cache sets, and would evict
-  // each other before the four tiles that read a line had done so. A copy of the block mends both.
-  const bool collides = (in.stride + 7) % 512 < 15;
+  // Tiles need evenly spaced rows. Rows that lie a large power of two apart, or just over, also share a few cache sets,
+  // and would evict each other before the four tiles that read a line had done so. A copy of the block mends both.
+  const bool collides = in.stride % 512 < 8;
   const bool copies_in = in.offsets != nullptr || collides;
   const bool copies_out = out.offsets != nullptr;
+  const bool takes_small_blocks = in.offsets == nullptr && !copies_out && (!collides || in.stride % cache_line == 0);
   alignas(64) Vectors<std::byte, int{side * cache_line}> in_lines;
   alignas(64) Vectors<std::byte, int{side * cache_line}> out_lines;
   for (Index column = 0; column < out.count; column += side) {
@@ -145,7 +146,7 @@ void transpose_rows(const Transposition& job) {
       std::byte* to = out[j] + i * Size;
       if (prefetches) prefetch_rows(from, in.stride, height, collides);
       if constexpr (has_small_blocks<Size>) {
-        if (height == side && width == side && in.offsets == nullptr && !copies_out) {
+        if (height == side && width == side && takes_small_blocks) {
           transpose_small_block<Size>(to, out.stride, from, in.stride);
           continue;
         }
