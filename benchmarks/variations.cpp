@@ -10,7 +10,7 @@ namespace {
 
 using enum DataType;
 
-/// All but size is varied near this many elements, where neither the call nor main memory hides the kernel's speed.
+/// Most things are varied near this many elements, where neither the call nor main memory hides the kernel's speed.
 constexpr Index varied_elements = 1 << 17;
 
 Variation with_shape(const Workload& workload, const Shape& shape) {
@@ -50,6 +50,13 @@ Series odd_extents(const Workload& base) {
     for (int axis = 0; axis < shape.rank(); ++axis) shape[axis] += shape[axis] > 4 && shape[axis] % 2 == 0 ? step : 0;
     series.push_back(with_shape(base, shape));
   }
+  return series;
+}
+
+Series misaligned(const Workload& base) {
+  Series series(2, with_shape(base, base.in.shape));
+  series[1].label += ", misaligned";
+  series[1].workload.misalignment = 1;
   return series;
 }
 
@@ -93,7 +100,6 @@ Series single_changes(const Workload& base) {
     changes.push_back({label, base});
     return changes.back().workload;
   };
-  change("misaligned").misalignment = 1;
 
   Workload flipped = base;
   const bool flips_in = !is_one_of<CameraJob>(base.operation) && flip_sign(flipped.in);
@@ -139,7 +145,11 @@ Series single_changes(const Workload& base) {
 
 std::vector<Series> variations_of(const Workload& workload, Index most_elements) {
   const Variation base = with_shape(workload, shrunk(workload, varied_elements).in.shape);
-  std::vector<Series> all = {sizes(workload, most_elements), odd_extents(base.workload), channels(base.workload)};
+  std::vector<Series> all = {sizes(workload, most_elements), channels(base.workload), odd_extents(base.workload),
+                             misaligned(base.workload)};
+  if (base.workload.in.shape != workload.in.shape) {  // Strides and alignment matter in other ways beyond the cache.
+    all.insert(all.end(), {odd_extents(workload), misaligned(workload)});
+  }
   for (Variation& change : single_changes(base.workload)) all.push_back({base, std::move(change)});
   return all;
 }

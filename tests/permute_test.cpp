@@ -75,7 +75,8 @@ TEST_SUITE("permute") {
   TEST_CASE("matrices of many patches, whose rows collide in the cache or start within a line") {
     Random random(2);
     for (const DataType type : {DataType::QAsymmS4, DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
-      for (const Shape& shape : {Shape{1, 291, 512}, Shape{1, 2100, 9}, Shape{1, 1031, 40}, Shape{37, 5, 45}}) {
+      for (const Shape& shape :
+           {Shape{1, 291, 512}, Shape{1, 2100, 9}, Shape{1, 1031, 40}, Shape{1, 513, 300}, Shape{37, 5, 45}}) {
         require_exact_permute(random, type, shape, {2, 1, 0}, true);
         require_exact_permute(random, type, {shape[2], shape[1], shape[0]}, {2, 1, 0}, true);
       }

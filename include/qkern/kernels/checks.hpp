@@ -51,7 +51,6 @@ Index first_outside(std::span<const T> values, Bits lowest, Bits highest) {
   std::size_t first = 0;
   for (; first + chunk <= values.size(); first += chunk) {
     Bits any = 0;
-    QKERN_UNROLL
     for (std::size_t i = 0; i < chunk; ++i) any |= is_outside(first + i) ? Bits{1} : Bits{0};
     if (any != 0) break;
   }

@@ -78,20 +78,24 @@ class Copier {
   /// So few cache lines stay in L1 until the next turn of the outer loop uses the rest of each.
   static constexpr Index strip_turns = 128;
 
+  /// It takes two loops, since a call for a few short runs would cost more than they do.
+  using ShortRow = void (*)(std::byte* to, const std::byte* from, CopyLoop inner, CopyLoop outer, Index bytes);
+
   /// Runs of `Width` to `2 * Width` bytes, as one move or two that overlap.
   template <Index Width>
-  static void copy_short(std::byte* to, const std::byte* from, const CopyLoop& loop, Index bytes, bool /*repeats*/) {
-    const CopyLoop runs = loop;  // A copy, which the stores cannot alias.
-    if (Width > 1 && bytes > Width) {
-      for (Index i = 0; i < runs.count; ++i) copy_ends<Width>(to + i * runs.to_step, from + i * runs.from_step, bytes);
-      return;
+  static void copy_short(std::byte* to, const std::byte* from, CopyLoop inner, CopyLoop outer, Index bytes) {
+    for (Index j = 0; j < outer.count; ++j) {
+      const auto out = [&](Index i) { return to + j * outer.to_step + i * inner.to_step; };
+      const auto in = [&](Index i) { return from + j * outer.from_step + i * inner.from_step; };
+      Index i = 0;
+      if (Width == 1 || bytes == Width) {
+        for (; i + 1 < inner.count; i += 2) {  // Two at a time, since one move is less work than the loop around it.
+          std::memcpy(out(i), in(i), Width);
+          std::memcpy(out(i + 1), in(i + 1), Width);
+        }
+      }
+      for (; i < inner.count; ++i) copy_ends<Width>(out(i), in(i), bytes);
     }
-    Index i = 0;
-    for (; i + 1 < runs.count; i += 2) {  // Two at a time, since one move is less work than the loop around it.
-      std::memcpy(to + i * runs.to_step, from + i * runs.from_step, Width);
-      std::memcpy(to + (i + 1) * runs.to_step, from + (i + 1) * runs.from_step, Width);
-    }
-    if (i < runs.count) std::memcpy(to + i * runs.to_step, from + i * runs.from_step, Width);
   }
 
   static void copy_long(std::byte* to, const std::byte* from, const CopyLoop& runs, Index bytes, bool /*repeats*/) {
@@ -99,10 +103,18 @@ class Copier {
       std::memcpy(to + i * runs.to_step, from + i * runs.from_step, to_size(bytes));
   }
 
-  [[nodiscard]] CopyRow row_for(Index bytes, bool repeats) const {
-    if (bytes > short_run_bytes) return bytes >= memcpy_bytes && !repeats ? &copy_long : row_;
+  static ShortRow short_row_for(Index bytes) {
     if (bytes >= 8) return bytes >= 16 ? &copy_short<16> : &copy_short<8>;
     return bytes >= 4 ? &copy_short<4> : bytes >= 2 ? &copy_short<2> : &copy_short<1>;
+  }
+
+  /// The steps are in bytes.
+  void copy_runs(std::byte* to, const std::byte* from, const CopyLoop& inner, const CopyLoop& outer, Index bytes,
+                 bool repeats) const {
+    if (bytes <= short_run_bytes) return short_row_for(bytes)(to, from, inner, outer, bytes);
+    const CopyRow row = bytes >= memcpy_bytes && !repeats ? &copy_long : row_;
+    for (Index j = 0; j < outer.count; ++j)
+      row(to + j * outer.to_step, from + j * outer.from_step, inner, bytes, repeats);
   }
 
   QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
@@ -110,11 +122,10 @@ class Copier {
     if (in.type.is_packed() || out.type.is_packed()) return packed_copy_(in, out, nest, target_);
     const Index size = out.type.bytes;
     const Index bytes = nest.take_run(repeats) * size;
-    const CopyRow row = row_for(bytes, repeats);
 
-    // A call for a few short runs costs more than they do, so a longer loop then goes first.
+    // A loop over two or three short runs costs more than they do, so a longer loop then goes first.
     int first = 0;
-    for (int level = 1; level < nest.depth() && nest[first].count < 16 && bytes < cache_line; ++level) {
+    for (int level = 1; level < nest.depth() && nest[first].count < 4 && bytes < cache_line; ++level) {
       if (nest[level].count > nest[first].count) first = level;
     }
     const CopyLoop inner = nest.take(first);
@@ -123,11 +134,9 @@ class Copier {
     const Index strip = shares_lines ? strip_turns : inner.count;
     do {
       for (Index i = 0; i < inner.count; i += strip) {
-        const CopyLoop runs{std::min(strip, inner.count - i), inner.from_step * size, inner.to_step * size};
-        for (Index j = 0; j < outer.count; ++j) {
-          row(out.data + (nest.to + i * inner.to_step + j * outer.to_step) * size,
-              in.data + (nest.from + i * inner.from_step + j * outer.from_step) * size, runs, bytes, repeats);
-        }
+        copy_runs(out.data + (nest.to + i * inner.to_step) * size, in.data + (nest.from + i * inner.from_step) * size,
+                  {std::min(strip, inner.count - i), inner.from_step * size, inner.to_step * size},
+                  {outer.count, outer.from_step * size, outer.to_step * size}, bytes, repeats);
       }
     } while (nest.advance());
   }

@@ -31,8 +31,8 @@ class MatrixSide {
   [[nodiscard]] Index turns_before() const { return start_; }
   [[nodiscard]] Index turns_after() const { return last_.count - start_ - count / unit_; }
 
-  /// Whether the rows that it starts in the other tensor are evenly spaced, by a multiple of so many elements.
-  [[nodiscard]] bool starts_rows_every(Index multiple) const { return unit_ == 1 && last_.*other_ % multiple == 0; }
+  /// The elements between the rows that it starts in the other tensor, or 0 if they are not evenly spaced.
+  [[nodiscard]] Index spacing() const { return unit_ == 1 ? last_.*other_ : 0; }
 
   /// Takes the loop of `nest` that continues this side, if there is one and the side needs it.
   QKERN_NOINLINE bool extend(CopyNest& nest) {

@@ -36,12 +36,12 @@ class Transposer {
     return !is_staged_ || (width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
   }
 
-  void run() { is_staged_ ? run_staged() : streams() ? run_streamed() : run_direct(); }
+  void run() { is_staged_ ? run_staged() : needs_whole_lines() ? run_by_lines() : run_direct(); }
 
  private:
   /// A larger input is unlikely to be in cache, and its output is better kept out of it.
   static constexpr Index cached_bytes = Index{7} << 20;
-  static constexpr Index streamed_run = 8 * cache_line;
+  static constexpr Index line_run = 8 * cache_line;
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
 
@@ -56,9 +56,17 @@ class Transposer {
 
   [[nodiscard]] bool is_cached() const { return job_.in.info.element_count() * size_ <= cached_bytes; }
 
-  [[nodiscard]] bool streams() const {
-    return job_.rows.stream != nullptr && !is_cached() && height_.starts_rows_every(1) &&
-           height_.length() * size_ >= streamed_run / 2;
+  [[nodiscard]] bool has_aligned_out_rows() const {
+    return width_.spacing() > 0 && width_.spacing() * size_ % cache_line == 0;
+  }
+
+  /// Stores that bypass the cache need whole lines, several of a row at a time. So do rows that straddle lines and
+  /// crowd a few cache sets, which would be evicted half written.
+  [[nodiscard]] bool needs_whole_lines() const {
+    if (job_.rows.write_lines == nullptr || height_.spacing() == 0 || height_.length() * size_ < line_run / 2)
+      return false;
+    return !is_cached() ||
+           (width_.spacing() > 0 && !has_aligned_out_rows() && crowds_cache_sets(width_.spacing() * size_));
   }
 
   /// Makes patches of up to `height` by `width`, which start on cache lines where they can.
@@ -79,27 +87,28 @@ class Transposer {
     const Index lines = !is_cached() ? 8 : size_ == 4 ? 2 : 4;
     cut_patches(lines * cache_line / size_, patch_row_bytes / size_);
     do {
-      job_.rows.transpose({in_rows(), out_rows(), !is_cached() && height_.starts_rows_every(1)});
+      job_.rows.transpose({in_rows(), out_rows(), !is_cached() && height_.spacing() > 0});
     } while (advance());
   }
 
-  /// Stores that bypass the cache need not read a line before they write it. They take whole lines, several of a row
-  /// at a time, so each patch goes through the stack.
-  QKERN_NOINLINE void run_streamed() {
+  /// Each patch goes through the stack. Beyond the cache it is streamed, which saves reading a line before writing it.
+  QKERN_NOINLINE void run_by_lines() {
     constexpr Index width = 64;
-    constexpr Index pitch = streamed_run + cache_line;
-    cut_patches(streamed_run / size_, width);
+    constexpr Index pitch = line_run + cache_line;
+    cut_patches(line_run / size_, width);
     // Where rows differ in their place in a line, a patch runs on into the next, to complete the last line of each.
-    const Index overlap = width_.starts_rows_every(cache_line / size_) ? 0 : (cache_line - 1) / size_;
+    const Index overlap = has_aligned_out_rows() ? 0 : (cache_line - 1) / size_;
+    const bool streams = !is_cached();
     Tile<std::byte, width * pitch> patch;
     do {
       MatrixRows in = in_rows();
       in.count += std::min(overlap, height_.turns_after());
-      job_.rows.transpose({in, {patch.data(), width_.count, pitch, nullptr}, true});
-      job_.rows.stream({out_rows(), patch.data(), pitch, in.count * size_, overlap == 0 || height_.turns_before() == 0,
-                        overlap == 0 || height_.turns_after() <= overlap});
+      job_.rows.transpose({in, {patch.data(), width_.count, pitch, nullptr}, streams});
+      job_.rows.write_lines({out_rows(), patch.data(), pitch, in.count * size_,
+                             overlap == 0 || height_.turns_before() == 0,
+                             overlap == 0 || height_.turns_after() <= overlap, streams});
     } while (advance());
-    finish_streams(job_.copier.target());
+    if (streams) finish_streams(job_.copier.target());
   }
 
   /// The rows need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack do.

@@ -38,13 +38,16 @@ inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop,
   }
 }
 
-inline void stream_row(const StreamedCopy& job) {
-  const auto [to, first, pitch, bytes, copies_head, copies_tail] = job;  // Copies, which the stores cannot alias.
+inline void write_lines_row(const LineCopy& job) {
+  const auto [to, first, pitch, bytes, copies_head, copies_tail, streams] =
+      job;  // Copies, which the stores cannot alias.
   for (Index row = 0; row < to.count; ++row) {
     const std::byte* from = first + row * pitch;
     std::byte* out = to[row];
     Index done = lesser(static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(out)) % cache_line), bytes);
     if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
+    for (; !streams && done + cache_line <= bytes; done += cache_line)
+      copy_vectors<cache_line>(out + done, from + done);
     for (; done + cache_line <= bytes; done += cache_line) {
       QKERN_UNROLL
       for (Index k = 0; k < cache_line; k += 4 * lanes) {

@@ -67,13 +67,21 @@ QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
   }
 }
 
+template <class Maps>
+QKERN_INLINE void map_short_run(Index run, Index length, const Maps& maps) {
+  auto map = maps.of_run(run, run * length);
+  store_first(map.out, length, map(Part{0, length}));
+}
+
 /// The same for runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
 template <class Maps>
 QKERN_INLINE void map_short_runs(Index count, Index length, const Maps& maps) {
-  for (Index run = 0; run < count; ++run) {
-    auto map = maps.of_run(run, run * length);
-    store_first(map.out, length, map(Part{0, length}));
+  Index run = 0;
+  for (; length == 2 && run + 1 < count; run += 2) {  // The shortest are less work than the loop around them.
+    map_short_run(run, length, maps);
+    map_short_run(run + 1, length, maps);
   }
+  for (; run < count; ++run) map_short_run(run, length, maps);
 }
 
 /// Whichever of those suits the runs.

@@ -33,7 +33,7 @@ struct MovementRows {
       .transpose = &transpose_rows<Size>,
       .least_in_rows = tile_in_rows<Size>,
       .least_out_rows = tile_out_rows<Size>,
-      .stream = streams_bypass_cache ? &stream_row : nullptr,
+      .write_lines = streams_bypass_cache ? &write_lines_row : nullptr,
       .channel_row = &channel_row_for<Size>,
   };
 };

@@ -42,6 +42,9 @@ struct MatrixRows {
   }
 };
 
+/// Whether rows lie a large power of two apart, or just over.
+constexpr bool crowds_cache_sets(Index stride) { return (stride & 511) < 8; }
+
 /// Element j of input row i becomes element i of output row j.
 struct Transposition {
   MatrixRows<const std::byte> in;
@@ -49,15 +52,15 @@ struct Transposition {
   bool prefetches;  // Whether to fetch ahead along each input row, which must be evenly spaced.
 };
 
-/// `bytes` for each of some rows, from rows that lie `pitch` apart. Their whole cache lines bypass the cache, and
-/// `finish_streams` must follow.
-struct StreamedCopy {
+/// `bytes` for each of some rows, from rows that lie `pitch` apart, in stores that straddle no cache line.
+struct LineCopy {
   MatrixRows<std::byte> to;
   const std::byte* from;
   Index pitch;
   Index bytes;
   bool copies_head;  // Whether to copy what comes before the first whole line,
   bool copies_tail;  // and after the last.
+  bool streams;      // Whether the whole lines bypass the cache. `finish_streams` must then follow.
 };
 
 /// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
@@ -71,7 +74,7 @@ struct ReorderRows {
   void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
   Index least_in_rows;
   Index least_out_rows;
-  void (*stream)(const StreamedCopy&);  // Null if the target has no such stores.
+  void (*write_lines)(const LineCopy&);  // Null unless the target can bypass the cache.
   /// The row that splits or merges `n` pixels, or null if they suit none.
   ChannelRow (*channel_row)(bool splits, Index channels, Index n);
 };
