@@ -101,6 +101,27 @@ TEST_SUITE("pad") {
     require_exact_pad(in, out, {.before = {1, 1}, .after = {0, 1}}, rounding::onnx, true);
   }
 
+  TEST_CASE("an input may be empty along any axis, with parameters of any kind") {
+    for_trials(200, [](Random& random) {
+      const Shape shape = random.shape(1 + random.below(3), 100);
+      const int axis = random.below(shape.rank());
+      Shape empty = shape;
+      empty[axis] = 0;
+      Pad by{.before = shape, .after = shape};
+      for (int i = 0; i < shape.rank(); ++i) {
+        by.before[i] -= empty[i];
+        by.after[i] = 0;
+      }
+      const auto any_tensor = [&](const Shape& extents) {
+        const DataType type = random.type();
+        return random.tensor(type, extents, random.any_parameters(type, extents));
+      };
+      const Tensor in = any_tensor(empty);
+      Tensor out = any_tensor(shape);
+      require_exact_pad(in, out, by, random.pick(presets), false);
+    });
+  }
+
   TEST_CASE("a stored fill is Arm NN's, and a real one is PyTorch's") {
     const Tensor in(DataType::QAsymmU8, {0}, {{0.5f}, {10}});
     Tensor out(DataType::QAsymmU8, {1}, {{0.5f}, {10}});

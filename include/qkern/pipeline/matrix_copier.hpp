@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/codec/names.hpp>
 #include <qkern/kernels/permute.hpp>
 
 #include <cstddef>

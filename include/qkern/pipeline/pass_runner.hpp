@@ -13,7 +13,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// One task's share of a pass. A unit of work is one stretch of the line, at one place in the outer loops.
+/// Runs a range of a pass, on one thread. A unit of work is one stretch of the line, at one place in the outer loops.
 class PassRunner {
  public:
   PassRunner(const FusedPass& pass, const LoopNest& nest, const Tensor<const std::byte>& in,

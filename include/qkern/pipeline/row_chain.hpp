@@ -59,7 +59,7 @@ class RowChain {
     add_producer(ResizeRows(in, how, target), in, out);
   }
 
-  /// One task's view of the chain. It keeps the last two rows of each image, in its workspace.
+  /// One thread's view of the chain. It keeps the last two rows of each image, in its workspace.
   class Reader {
    public:
     Reader(const RowChain& chain, const Tensor<const std::byte>& in, std::byte* workspace)

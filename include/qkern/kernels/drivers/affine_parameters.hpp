@@ -7,7 +7,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The parameters of a tensor that is not empty, of any kind.
+/// The parameters of a tensor, of any kind.
 class AffineParameters {
  public:
   QKERN_NOINLINE AffineParameters(const TensorInfo& info, Target target)

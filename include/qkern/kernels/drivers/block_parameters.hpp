@@ -17,7 +17,7 @@ namespace qkern::inline QKERN_ISA::detail {
 class BlockParameters {
  public:
   BlockParameters(const TensorInfo& info, Target target) : quantization_(info.quantization), target_(target) {
-    if (!quantization_.has_axis) return;
+    if (!quantization_.has_axis || info.element_count() == 0) return;
     const int axis = quantized_axis(info);
     const Channels channels = Channels::along(info.shape, axis);
     const bool blocked = is_blocked(quantization_);

@@ -64,7 +64,7 @@ class RealAccess {
   AffineParameters parameters_;
 };
 
-/// Decodes a tensor that is not empty.
+/// Decodes a tensor. An empty one is allowed, since a pad may have nothing but borders.
 class Reader : public RealAccess<const std::byte, DecodeRow> {
  public:
   QKERN_NOINLINE Reader(const Source& source, Target target)

@@ -1,4 +1,4 @@
-// The stack buffers that rows work in, and the one place that handles a row's tail.
+// The stack buffers that rows work in, and the way that a row's tail goes through them.
 #pragma once
 
 #include <qkern/simd/row_types.hpp>

@@ -39,8 +39,8 @@ inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop,
 }
 
 inline void write_lines_row(const LineCopy& job) {
-  const auto [to, first, pitch, bytes, copies_head, copies_tail, streams] =
-      job;  // Copies, which the stores cannot alias.
+  // Copies, which the stores cannot alias.
+  const auto [to, first, pitch, bytes, copies_head, copies_tail, streams] = job;
   for (Index row = 0; row < to.count; ++row) {
     const std::byte* from = first + row * pitch;
     std::byte* out = to[row];

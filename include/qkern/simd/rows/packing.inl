@@ -1,45 +1,54 @@
-// Moves 4-bit and 2-bit codes to and from one byte each. A 32-bit lane holds four codes.
-
-template <int Bits>
-using FourPacked = std::conditional_t<Bits == 4, std::uint16_t, std::uint8_t>;
+// Moves 4-bit and 2-bit codes to and from one byte each. The codes that share a byte are like the channels of a pixel.
 
 /// `Bits` ones at the bottom of each byte.
 template <int Bits>
 inline constexpr std::uint32_t code_mask = 0x0101'0101U * ((1U << Bits) - 1);
 
-/// `2 * Bits` ones at the bottom of each half.
+/// For `plane_step` packed bytes: the first code of each, then the second, and so on. It stays in registers.
 template <int Bits>
-inline constexpr std::uint32_t pair_mask = 0x0001'0001U * ((1U << 2 * Bits) - 1);
+using CodePlanes = Vectors<std::byte, 8 / Bits* int{plane_step}>;
+
+QKERN_INLINE I32 load_words(const std::byte* from) { return QKERN_BIT_CAST(I32, load_vector(from)); }
+QKERN_INLINE void store_words(std::byte* to, I32 x) { store_bytes(to, QKERN_BIT_CAST(Bytes, x)); }
 
 template <int Bits>
 void unpack_row(Index n, std::byte* codes, const std::byte* packed, bool is_signed) {
+  constexpr int per_byte = 8 / Bits;
   const I32 sign_bits = splat(is_signed ? 0x0101'0101 << (Bits - 1) : 0);
   const I32 top_bits = splat_bits(0x8080'8080);
   const I32 to_top = subtract_halves(top_bits, sign_bits);
-  for (Index i = 0; i < n / 4; i += quad_lanes) {
-    prefetch(packed,
-             i * Index{sizeof(FourPacked<Bits>)} + 2048);  // For the next call, while this one's codes are decoded.
-    Quad<I32> x = load_widened(reinterpret_cast<const FourPacked<Bits>*>(packed) + i);
+  for (const std::byte* end = codes + n; codes != end; codes += per_byte * plane_step, packed += plane_step) {
+    prefetch(packed, 2048);  // For the next call, while this one's codes are decoded.
+    CodePlanes<Bits> planes;
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      x[k] = (x[k] | shift_left<16 - 2 * Bits>(x[k])) & splat_bits(pair_mask<Bits>);
-      x[k] = (x[k] | shift_left<8 - Bits>(x[k])) & splat_bits(code_mask<Bits>);
-      x[k] = add_halves(x[k] ^ sign_bits, to_top) ^ top_bits;  // Extends each sign, with no carry out of its byte.
+    for (Index i = 0; i < plane_step; i += Index{sizeof(Bytes)}) {
+      I32 x = load_words(packed + i);
+      QKERN_UNROLL
+      for (int k = 0; k < per_byte; ++k) {
+        // Extends each sign, with no carry out of its byte.
+        const I32 extended = add_halves((x & splat_bits(code_mask<Bits>)) ^ sign_bits, to_top) ^ top_bits;
+        store_words(planes.items + k * plane_step + i, extended);
+        x = shift_right<Bits>(x);
+      }
     }
-    store_quad(reinterpret_cast<std::int32_t*>(codes) + i, x);
+    merge_channels<1, per_byte>(codes, planes.items, plane_step);
   }
 }
 
 template <int Bits>
 void pack_row(Index n, std::byte* packed, const std::byte* codes) {
-  for (Index i = 0; i < n / 4; i += quad_lanes) {
-    Quad<I32> x = load_quad(reinterpret_cast<const std::int32_t*>(codes) + i);
+  constexpr int per_byte = 8 / Bits;
+  for (const std::byte* end = codes + n; codes != end; codes += per_byte * plane_step, packed += plane_step) {
+    CodePlanes<Bits> planes;
+    split_channels<1, per_byte>(planes.items, codes, plane_step);
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      x[k] = x[k] & splat_bits(code_mask<Bits>);
-      x[k] = (x[k] | shift_right<8 - Bits>(x[k])) & splat_bits(pair_mask<Bits>);
-      x[k] = (x[k] | shift_right<16 - 2 * Bits>(x[k])) & splat((1 << 4 * Bits) - 1);
+    for (Index i = 0; i < plane_step; i += Index{sizeof(Bytes)}) {
+      I32 x = splat(0);
+      QKERN_UNROLL
+      for (int k = per_byte - 1; k >= 0; --k) {
+        x = shift_left<Bits>(x) | (load_words(planes.items + k * plane_step + i) & splat_bits(code_mask<Bits>));
+      }
+      store_words(packed + i, x);
     }
-    store_saturated(reinterpret_cast<FourPacked<Bits>*>(packed) + i, x);
   }
 }

@@ -13,10 +13,13 @@ class QuadParameter {
 
   QKERN_INLINE Quad<Vector> operator[](Index i) const {
     if constexpr (Each == Spacing::PerElement) return load_quad(values_ + i);
-    if constexpr (Each == Spacing::Uniform) return {splat(first_), splat(first_), splat(first_), splat(first_)};
-    const T* group = values_ + to_size(i) / group_length;
-    const Vector second = splat(group[2 * lanes / group_length]);
-    return {splat(*group), splat(*group), second, second};
+    if constexpr (Each == Spacing::PerGroup) {
+      const T* group = values_ + to_size(i) / group_length;
+      constexpr Index second = 2 * lanes / group_length;  // The group of the quad's second half.
+      return {splat(*group), splat(*group), splat(group[second]), splat(group[second])};
+    }
+    const Vector value = splat(first_);
+    return {value, value, value, value};
   }
 
  private:

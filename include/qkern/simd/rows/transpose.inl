@@ -130,7 +130,7 @@ void transpose_rows(const Transposition& job) {
   const auto [in, out, prefetches] = job;  // Copies, which the stores cannot alias.
   // Tiles need evenly spaced rows. Rows that crowd a few cache sets would also evict each other before the four tiles
   // that read a line had done so. A copy of the block mends both. From memory, it also pays just under such a stride.
-  const bool collides = crowds_cache_sets(in.stride) || (prefetches && crowds_cache_sets(-in.stride));
+  const bool collides = crowds_cache_sets(in.stride) || (prefetches && crowds_cache_sets(in.stride + 7));
   const bool copies_in = in.offsets != nullptr || collides;
   const bool copies_out = out.offsets != nullptr;
   const bool takes_small_blocks = in.offsets == nullptr && !copies_out && (!collides || in.stride % cache_line == 0);

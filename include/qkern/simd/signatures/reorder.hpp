@@ -43,7 +43,7 @@ struct MatrixRows {
 };
 
 /// Whether rows lie a large power of two apart, or just over.
-constexpr bool crowds_cache_sets(Index stride) { return (stride & 511) < 8; }
+constexpr bool crowds_cache_sets(Index stride) { return stride >= 512 && stride % 512 < 8; }
 
 /// Element j of input row i becomes element i of output row j.
 struct Transposition {
