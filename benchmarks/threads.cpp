@@ -96,7 +96,7 @@ void time_threads(Times& times, const Workload& workload, Executor& executor) {
                                   Executor& executor) {
   pin_threads(executor);
   std::vector<Times> all_times(list.size());
-  for (int pass = 0; pass < 5; ++pass) {  // On a shared machine, one of the CPUs can be slow for seconds.
+  for (int pass = 0; pass < 10; ++pass) {  // On a shared machine, one of the CPUs can be slow for seconds.
     for (std::size_t i = 0; i < list.size(); ++i) time_threads(all_times[i], list[i], executor);
   }
   table[0].insert(table[0].end(), {pool + ", busy", pool + ", rested"});

@@ -46,3 +46,11 @@
 #include <bit>
 #define QKERN_BIT_CAST(Type, value) std::bit_cast<Type>(value)
 #endif
+
+// Adds one to a counter that threads share, and gives the sum. <atomic> would lengthen every user's compile.
+#if defined(__GNUC__)
+#define QKERN_ATOMIC_INCREMENT(counter) __atomic_add_fetch(&(counter), 1, __ATOMIC_RELAXED)
+#else
+#include <atomic>
+#define QKERN_ATOMIC_INCREMENT(counter) (++std::atomic_ref(counter))
+#endif

@@ -105,7 +105,7 @@ class BlockParameters {
 
   /// For a line where each element of a step has its own parameters, and the block's other steps repeat them.
   template <class T>
-  void repeat_steps(const T* line, Index first, Index n, T* to) const {
+  QKERN_NOINLINE void repeat_steps(const T* line, Index first, Index n, T* to) const {
     const T* values = line + first / block_length_ * per_block_;
     Index steps_left = block_size_ - first % block_length_ / per_block_;
     for (Index i = 0, inner = first % per_block_; i < n; i += per_block_ - inner, inner = 0) {

@@ -73,8 +73,8 @@ class Copier {
   }
 
  private:
-  /// From here on memcpy is worth its call, and knows when to bypass the cache.
-  static constexpr Index memcpy_bytes = 4096;
+  /// From here on memcpy is as fast as the row, and knows when to bypass the cache.
+  static constexpr Index memcpy_bytes = Index{1} << 17;
   /// So few cache lines stay in L1 until the next turn of the outer loop uses the rest of each.
   static constexpr Index strip_turns = 128;
 

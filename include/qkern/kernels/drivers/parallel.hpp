@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -48,8 +47,8 @@ class Shares {
     run_part(task, task, 0);
     for (int k = 0; k < tasks_; ++k) {
       const int share = (task + k) % tasks_;
-      std::atomic<std::size_t>& taken = taken_[to_size(share)];
-      for (std::size_t part = ++taken; part + 1 < cuts.size(); part = ++taken) run_part(task, share, part);
+      const auto take_part = [&] { return QKERN_ATOMIC_INCREMENT(taken_[to_size(share)]); };
+      for (std::size_t part = take_part(); part + 1 < cuts.size(); part = take_part()) run_part(task, share, part);
     }
   }
 
@@ -77,7 +76,7 @@ class Shares {
   Index multiple_;
   Index units_;
   ShareVisitor visit_;
-  mutable std::array<std::atomic<std::size_t>, most_tasks> taken_{};  // Of each share's parts, after its first.
+  mutable std::array<std::size_t, most_tasks> taken_{};  // Of each share's parts, after its first.
 };
 
 /// Calls `visit(task, first, end)` for ranges that cover `count` items, and are cut at multiples of `multiple`.

@@ -73,10 +73,9 @@ QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& ste
   }
 }
 
-template <class Format, Spacing Each>
+template <class Code, Spacing Each>
 void decode_affine(Index n, float* out, const std::byte* in, const float* scales, const std::int32_t* zero_points,
                    Traffic traffic) {
-  using Code = typename Format::Storage;
   const auto* codes = reinterpret_cast<const Code*>(in);
   const QuadParameter<float, Each> scale_at(scales);
   const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);

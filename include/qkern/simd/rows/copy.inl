@@ -15,24 +15,28 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
 
 inline void copy_row(std::byte* to, const std::byte* from, const CopyLoop& loop, Index bytes, bool repeats) {
   constexpr Index unit = short_run_bytes;
-  const CopyLoop runs = loop;                          // A copy, which the stores cannot alias.
-  const Index moves = repeats ? 0 : -1;                // Masks each move of the source.
-  const bool prefetches = runs.from_step > 2 * bytes;  // The CPU foresees only runs that lie close.
+  const CopyLoop runs = loop;                            // A copy, which the stores cannot alias.
+  const Index moves = repeats ? 0 : -1;                  // Masks each move of the source.
+  const bool is_scattered = runs.from_step > 2 * bytes;  // The CPU foresees only runs that lie close.
+  const Index ahead = 4 * runs.from_step;
   for (Index i = 0; i < runs.count; ++i) {
     std::byte* out = to + i * runs.to_step;
     const std::byte* in = from + i * runs.from_step;
-    for (Index k = 0; prefetches && k < bytes; k += cache_line) prefetch(in, 4 * runs.from_step + k);
-
-    // A store that straddles cache lines costs two, so only the first and the last of a run may.
     std::byte* const last = out + bytes - unit;
     const std::byte* const last_in = in + ((bytes - unit) & moves);
-    copy_vectors<unit>(out, in);
-    const Index aligned = unit - static_cast<Index>(reinterpret_cast<std::uintptr_t>(out) % unit);
-    out += aligned;
-    in += aligned & moves;
-    for (Index n = (bytes - aligned) / (4 * unit); n > 0; --n, out += 4 * unit, in += 4 * unit & moves) {
+
+    // A store that straddles cache lines costs two, so only the first and the last of a run may.
+    const Index head = bytes_to_boundary(out, unit);
+    if (head > 0) copy_vectors<unit>(out, in);
+    out += head;
+    in += head & moves;
+    for (; last - out >= 3 * unit; out += 4 * unit, in += 4 * unit & moves) {
+      if (is_scattered) prefetch_lines<4 * unit>(in, ahead);
+      prefetch_lines<4 * unit>(out, write_ahead);
       copy_vectors<4 * unit>(out, in);
     }
+    if (out == last + unit) continue;
+    if (is_scattered) prefetch(in, ahead);
     for (; out < last; out += unit, in += unit) copy_vectors<unit>(out, in);
     copy_vectors<unit>(last, last_in);
   }
@@ -44,7 +48,7 @@ inline void write_lines_row(const LineCopy& job) {
   for (Index row = 0; row < to.count; ++row) {
     const std::byte* from = first + row * pitch;
     std::byte* out = to[row];
-    Index done = lesser(static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(out)) % cache_line), bytes);
+    Index done = lesser(bytes_to_boundary(out, cache_line), bytes);
     if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
     for (; !streams && done + cache_line <= bytes; done += cache_line)
       copy_vectors<cache_line>(out + done, from + done);

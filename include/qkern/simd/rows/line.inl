@@ -51,8 +51,7 @@ void pixel_lines_row(Index n, const std::byte* pixels, const PlaneLines& lines) 
   // The whole steps, and then one that moves back to end where the row does.
   for (Index at = 0; at < n;) {
     for (at = at < n - plane_step ? at : n - plane_step; at <= n - plane_step; at += plane_step) {
-      prefetch(pixels + at * Channels, 1536);
-      prefetch(pixels + at * Channels, 1536 + cache_line);
+      prefetch_lines<2 * cache_line>(pixels + at * Channels, 1536);
       const auto raised = load_raised_channels<Channels>(pixels + at * Channels);
       QKERN_UNROLL
       for (int k = 0; k < Channels * quads; ++k) {

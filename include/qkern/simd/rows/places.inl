@@ -30,9 +30,7 @@ QKERN_INLINE void for_each_vector(Index first, Index end, Step&& step) {
 
 /// Prefetches four vectors, from element `i`.
 QKERN_INLINE void prefetch_quad(const float* array, Index i) {
-  QKERN_UNROLL
-  for (Index line = 0; line < quad_lanes; line += cache_line / Index{sizeof(float)})
-    prefetch(array, (i + line) * Index{sizeof(float)});
+  prefetch_lines<quad_lanes * sizeof(float)>(array, i * Index{sizeof(float)});
 }
 
 // A *map* has an array `out`, and `map(place)` gives the vector to write there.

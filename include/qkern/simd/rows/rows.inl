@@ -30,7 +30,8 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static CodecRows<DecodeRow> decode() {
     using enum Spacing;
     if constexpr (Format::quantized) {
-      return {&decode_affine<Format, Uniform>, &decode_affine<Format, PerGroup>, &decode_affine<Format, PerElement>};
+      using Code = typename Format::Storage;
+      return {&decode_affine<Code, Uniform>, &decode_affine<Code, PerGroup>, &decode_affine<Code, PerElement>};
     } else if constexpr (IsScaledFloat<Format>) {
       return {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerGroup>,
               &decode_mini_float<Format, PerElement>};

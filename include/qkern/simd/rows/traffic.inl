@@ -1,4 +1,18 @@
-// How the rows that decode and encode meet memory.
+// How the rows meet memory.
+
+/// Stores leave in order, so each one that misses L1 holds up the rest. Rows fetch their output this many bytes ahead.
+inline constexpr Index write_ahead = 1024;
+
+/// How far `at` lies before the next multiple of a power of two.
+QKERN_INLINE Index bytes_to_boundary(const void* at, Index multiple) {
+  return static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(at)) % to_size(multiple));
+}
+
+template <Index Count>
+QKERN_INLINE void prefetch_lines(const void* near, Index offset) {
+  QKERN_UNROLL
+  for (Index line = 0; line < Count; line += cache_line) prefetch(near, offset + line);
+}
 
 /// Fetches a quad's worth of what `at` will reach soon. Memory serves four streams faster than one, so while one window
 /// is read in order, the next is fetched from its four quarters in turn.
@@ -18,17 +32,15 @@ QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
 
 /// The traffic that a row can have with its output: a short or misaligned one would stream only parts of lines.
 QKERN_INLINE Traffic for_output(Traffic wanted, const float* out, Index n) {
-  return n >= 16 * block && reinterpret_cast<std::uintptr_t>(out) % 16 == 0 ? wanted : Traffic::Cached;
+  return streams_bypass_cache && n >= 16 * block && bytes_to_boundary(out, 16) == 0 ? wanted : Traffic::Cached;
 }
 
 QKERN_INLINE void write_reals(float* to, const Quad<F32>& x, Traffic traffic) {
-  if (traffic == Traffic::Memory) {
+  if (traffic == Traffic::Memory) [[unlikely]] {
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) stream(to + k * lanes, x[k]);
     return;
   }
-  // Stores leave in order, so each one that misses L1 holds up the rest.
-  QKERN_UNROLL
-  for (Index line = 0; line < quad_lanes * Index{sizeof(float)}; line += cache_line) prefetch(to, 1024 + line);
+  prefetch_lines<quad_lanes * sizeof(float)>(to, write_ahead);
   store_quad(to, x);
 }
