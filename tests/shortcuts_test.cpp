@@ -128,6 +128,29 @@ TEST_SUITE("shortcuts") {
     });
   }
 
+  TEST_CASE("each block's own scale applies where ties and extreme scales are few") {
+    for_trials(40, [](Random& random) {
+      const Spec& spec = spec_of(random.pick(std::array{QAsymmS4, QAsymmU8, QAsymmS8, QAsymmU2}));
+      const auto lowest = static_cast<Index>(spec.lowest);
+      const auto highest = static_cast<Index>(spec.highest);
+      Parameters parameters{{}, {}, 0, 16 * random.between(1, 4)};
+      const Index blocks = random.between(1, 200);
+      for (Index b = 0; b < blocks; ++b) {
+        const float magnitude = random.one_in(40) ? random.pick(std::array{0x1p-130f, 0x1p110f}) : 1;
+        parameters.scales.push_back(random.uniform(0.5, 8) * magnitude);
+        parameters.zero_points.push_back(static_cast<std::int32_t>(random.between(lowest, highest)));
+      }
+      Tensor in(Float32, {blocks * parameters.block_size});
+      Tensor out(spec.type, in.shape(), parameters);
+      for (std::size_t i = 0; i < in.size(); ++i) {
+        const Affine affine = out.affine(i);
+        const float easy = static_cast<float>(random.between(lowest - 1, highest + 1) - affine.zero_point);
+        in.set_bits(i, std::bit_cast<Bits>(random.one_in(300) ? random.hard_real(spec, affine) : easy * affine.scale));
+      }
+      require_exact(in, out, random.pick(presets));
+    });
+  }
+
   TEST_CASE("8 bits to 8 bits, on a line or off it") {
     for_trials(60, [](Random& random) {
       const std::array types = {QAsymmU8, QAsymmS8, QAsymmU8, QAsymmS8, Float8E4M3FN};

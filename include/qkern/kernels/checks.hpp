@@ -275,15 +275,8 @@ class Checks {
     }
     if (q.block_size < 0) return refuse({name, ": block_size must be positive"});
     if (!q.scales.empty() && !q.f16_scales.empty()) return refuse({name, ": give scales or f16_scales, not both"});
-    const Shape grid = parameter_shape(info);
-    const Index needed = product(grid, 0, rank);
-    const auto has_enough = [&](const char* what, Index count) {
-      if (count == needed) return true;
-      if (!is_blocked(q)) return refuse({name, ": axis ", q.axis, " needs ", needed, what, ", but has ", count});
-      return refuse({name, ": blocks of ", q.block_size, " need ", grid, what, ", but there are ", count});
-    };
-    if (!has_enough(" scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
-    if (!q.zero_points.empty() && !has_enough(" zero points", std::ssize(q.zero_points))) return false;
+    if (!has_enough(name, info, " scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
+    if (!q.zero_points.empty() && !has_enough(name, info, " zero points", std::ssize(q.zero_points))) return false;
     if (const Index i = first_outside<std::uint16_t>(q.f16_scales, 1, f16::infinity - 1); i >= 0) {
       return refuse({name, ": f16_scales[", i, "]", requirement(Sign::Positive), describe(affine_at(q, i).scale)});
     }
@@ -293,6 +286,15 @@ class Checks {
     }
     const Index i = first_outside<std::uint32_t>(q.scales, 1, f32_infinity - 1);
     return i < 0 || refuse({name, ": scales[", i, "]", requirement(Sign::Positive), describe(q.scales[to_size(i)])});
+  }
+
+  QKERN_NOINLINE bool has_enough(const char* name, const TensorInfo& info, const char* what, Index count) {
+    const Quantization& q = info.quantization;
+    const Shape grid = parameter_shape(info);
+    const Index needed = product(grid, 0, grid.rank());
+    if (count == needed) return true;
+    if (!is_blocked(q)) return refuse({name, ": axis ", q.axis, " needs ", needed, what, ", but has ", count});
+    return refuse({name, ": blocks of ", q.block_size, " need ", grid, what, ", but there are ", count});
   }
 
   bool zero_point(const char* name, std::int32_t value, const TypeFacts& type) {

@@ -54,7 +54,9 @@ QKERN_NOINLINE void repeat_each(const T* values, Index step, Index first, Index 
   values += skipped;
   Index i = std::min((skipped + 1) * step - first, n);
   repeat(*values++, i, to);
-  if (step <= 4) {  // A short step is less work than a loop over it, so it is rounded up to a constant.
+  if (step == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
+    for (; i < n; i += 2) repeat<2>(*values++, 2, to + i);
+  } else if (step <= 4) {  // A short step is less work than a loop over it, so it is rounded up to a constant.
     for (; i < n; i += step) repeat<4>(*values++, 4, to + i);
   } else if (step <= 8) {
     for (; i < n; i += step) repeat(*values++, 8, to + i);

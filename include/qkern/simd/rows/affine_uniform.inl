@@ -39,7 +39,7 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
   // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
   if constexpr (sizeof(Code) == 1 && !(fuses_multiply_add && conversions_saturate)) {
     done = n - n % screened_length;
-    if (done > 0) encode_screened<Format, Spacing::Uniform>(done, out, in, scales, zero_points, rule, traffic);
+    if (done > 0) encode_screened<Format>(done, out, in, scales, zero_points, rule, traffic);
   } else if constexpr (sizeof(Code) < 4 && fuses_multiply_add) {
     if (rule.scaling == Scaling::Divide && is_moderate && SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
       const SplitReciprocal split(scale);

@@ -39,6 +39,7 @@ template <int Bits>
 void pack_row(Index n, std::byte* packed, const std::byte* codes) {
   constexpr int per_byte = 8 / Bits;
   for (const std::byte* end = codes + n; codes != end; codes += per_byte * plane_step, packed += plane_step) {
+    prefetch(packed, write_ahead);
     CodePlanes<Bits> planes;
     split_channels<1, per_byte>(planes.items, codes, plane_step);
     QKERN_UNROLL

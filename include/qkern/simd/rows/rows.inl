@@ -46,7 +46,7 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
     if constexpr (Format::quantized) {
       EncodeRow cyclic = nullptr;
       if constexpr (sizeof(typename Format::Storage) == 1) cyclic = &encode_affine_cyclic<Format>;
-      return {&encode_affine_uniform<Format>, &encode_affine<Format, PerGroup>, &encode_affine<Format, PerElement>,
+      return {&encode_affine_uniform<Format>, encode_row_for_groups<Format>(), &encode_affine<Format, PerElement>,
               cyclic};
     } else if constexpr (IsScaledFloat<Format>) {
       // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
