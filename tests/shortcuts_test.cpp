@@ -144,7 +144,7 @@ TEST_SUITE("shortcuts") {
       Tensor out(spec.type, in.shape(), parameters);
       for (std::size_t i = 0; i < in.size(); ++i) {
         const Affine affine = out.affine(i);
-        const float easy = static_cast<float>(random.between(lowest - 1, highest + 1) - affine.zero_point);
+        const auto easy = static_cast<float>(random.between(lowest - 1, highest + 1) - affine.zero_point);
         in.set_bits(i, std::bit_cast<Bits>(random.one_in(300) ? random.hard_real(spec, affine) : easy * affine.scale));
       }
       require_exact(in, out, random.pick(presets));
