@@ -208,16 +208,22 @@ TEST_SUITE("requantize") {
       const double ratio = to_f32(double{in.affine(0).scale} / double{out.affine(0).scale});
       const bool both_8_bit = in.spec().bytes == 1 && out.spec().bytes == 1;
       const auto as_litert = [&](std::size_t i, std::int64_t steps) -> std::int64_t {
-        if (both_8_bit && in.spec().type != out.spec().type) {
-          return std::llround(std::floor(before_second_rounding(steps, ratio_of_scales(in, out, i)) + 0.5));
+        if (!both_8_bit) return exact_double_rounding(steps, ratio_of_scales(in, out, i));
+        if (in.spec().type == out.spec().type && 0x1p-8 <= ratio && ratio <= 0x1p7) {
+          return (steps * std::llrint(256 * ratio) + 128) >> 8;
         }
-        if (both_8_bit && 0x1p-8 <= ratio && ratio <= 0x1p7) return (steps * std::llrint(256 * ratio) + 128) >> 8;
-        return exact_double_rounding(steps, ratio_of_scales(in, out, i));
+        return std::llround(std::floor(before_second_rounding(steps, ratio_of_scales(in, out, i)) + 0.5));
       };
       require_bits(out, expected_codes(in, out, {}, as_litert), [&](const Context& context) {
         return requantize(in.view(), out.view(), rounding::xnnpack, context);
       });
     });
+  }
+
+  TEST_CASE("below XNNPACK's range of ratios, its preset sends a tie up") {
+    // The first rounding makes -128 * 0.0039 exactly -1/2.
+    require_codes(uint8, {0.0039f, 128}, {0}, uint8, {1.0f, 100}, {100}, requantizing(rounding::xnnpack));
+    require_codes(uint8, {0.0039f, 128}, {0}, uint8, {1.0f, 100}, {99}, requantizing(twice));
   }
 
   TEST_CASE("an 8-bit float goes through f32 under any rule") {
