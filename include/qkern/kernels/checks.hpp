@@ -275,8 +275,9 @@ class Checks {
     }
     if (q.block_size < 0) return refuse({name, ": block_size must be positive"});
     if (!q.scales.empty() && !q.f16_scales.empty()) return refuse({name, ": give scales or f16_scales, not both"});
-    if (!has_enough(name, info, " scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
-    if (!q.zero_points.empty() && !has_enough(name, info, " zero points", std::ssize(q.zero_points))) return false;
+    const Shape grid = parameter_shape(info);
+    if (!has_enough(name, q, grid, " scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
+    if (!q.zero_points.empty() && !has_enough(name, q, grid, " zero points", std::ssize(q.zero_points))) return false;
     if (const Index i = first_outside<std::uint16_t>(q.f16_scales, 1, f16::infinity - 1); i >= 0) {
       return refuse({name, ": f16_scales[", i, "]", requirement(Sign::Positive), describe(affine_at(q, i).scale)});
     }
@@ -288,9 +289,8 @@ class Checks {
     return i < 0 || refuse({name, ": scales[", i, "]", requirement(Sign::Positive), describe(q.scales[to_size(i)])});
   }
 
-  QKERN_NOINLINE bool has_enough(const char* name, const TensorInfo& info, const char* what, Index count) {
-    const Quantization& q = info.quantization;
-    const Shape grid = parameter_shape(info);
+  QKERN_NOINLINE bool has_enough(const char* name, const Quantization& q, const Shape& grid, const char* what,
+                                 Index count) {
     const Index needed = product(grid, 0, grid.rank());
     if (count == needed) return true;
     if (!is_blocked(q)) return refuse({name, ": axis ", q.axis, " needs ", needed, what, ", but has ", count});
