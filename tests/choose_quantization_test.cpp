@@ -18,12 +18,13 @@ constexpr DataType real32 = DataType::Float32;
 constexpr DataType int8 = DataType::QAsymmS8;
 constexpr DataType uint8 = DataType::QAsymmU8;
 constexpr float largest = std::numeric_limits<float>::max();
-constexpr std::array calibrations = {calibration::onnx, calibration::tflite, calibration::armnn,
-                                     calibration::pytorch_dynamic, calibration::pytorch_observer};
+constexpr std::array calibrations = {calibration::onnx,  calibration::onnx_static,     calibration::tflite,
+                                     calibration::armnn, calibration::pytorch_dynamic, calibration::pytorch_observer};
 
 Calibration any_calibration(Random& random) {
   Calibration rule = random.pick(calibrations);
   if (random.one_in(3)) rule = rule.symmetric();
+  if (random.one_in(4)) rule = rule.reduce_range();
   return random.one_in(3) ? rule.narrow() : rule;
 }
 
@@ -82,7 +83,11 @@ struct Problem {
         expected(expected_parameters(in, type, axis, block_size, rule)),
         scales(expected.scales.size()),
         zero_points(rule.is_symmetric && random.one_in(2) ? 0 : scales.size()),
-        along{axis - random.below(2) * in.shape().rank(), block_size, scales, zero_points} {}
+        along{axis - random.below(2) * in.shape().rank(), block_size, scales, zero_points} {
+    if (axis >= 0 && zero_points.empty()) {  // Even a tiny range then shares the zero point of any other.
+      std::ranges::fill(expected.zero_points, choose_quantization(-1, 1, type, rule)->zero_point);
+    }
+  }
 
   static Tensor make_input(Random& random, DataType from) {
     const Shape shape = random.shape(random.below(5), 4000);
@@ -125,9 +130,10 @@ struct Problem {
 TEST_SUITE("choose_quantization") {
   TEST_CASE("each runtime's zero point for -1 to 1") {
     check_choice(-1, 1, uint8, calibration::onnx, {2.0f / 255, 127});
+    check_choice(-1, 1, uint8, calibration::onnx_static, {2.0f / 255, 128});
     check_choice(-1, 1, uint8, calibration::armnn, {2.0f / 255, 128});
     check_choice(-1, 1, int8, calibration::armnn, {2.0f / 255, 0});
-    check_choice(-1, 1, uint8, calibration::tflite, {2.0f / 255, 128});
+    check_choice(-1, 1, uint8, calibration::tflite, {2.0f / 255, 127});
     check_choice(-1, 1, int8, calibration::tflite, {2.0f / 255, -1});
     check_choice(-1, 1, uint8, calibration::pytorch_dynamic, {2.0f / 255, 128});
     check_choice(-1, 1, uint8, calibration::pytorch_observer, {2.0f / 255, 127});
@@ -137,8 +143,12 @@ TEST_SUITE("choose_quantization") {
   TEST_CASE("each runtime's answer to a range that is zero or tiny") {
     check_choice(0, 0, uint8, calibration::onnx, {1, 0});
     check_choice(-0.0f, 1e-45f, int8, calibration::onnx, {1, 0});
-    check_choice(0, 0, int8, calibration::tflite, {1, 0});
-    check_choice(0, 0, uint8, calibration::tflite.narrow(), {1, 1});
+    check_choice(0, 0, int8, calibration::tflite, {0x1p-126f / 255, -128});
+    check_choice(0, 0, DataType::QSymmS16, calibration::tflite.symmetric(), {0x1p-126f / 32767, 0});
+    check_choice(0, 0, int8, calibration::tflite.symmetric(), {1, 0});
+    check_choice(0, 0, DataType::Signed32, calibration::tflite, {1, 0});
+    check_choice(-1e-37f, 1e-37f, uint8, calibration::onnx_static.symmetric(), {1, 0});
+    check_choice(0, 0, uint8, calibration::onnx.narrow(), {1, 1});
     check_choice(0, 0, uint8, calibration::onnx.symmetric(), {1, 128});
     check_choice(0, 0, int8, calibration::armnn, {1.0f / 255, -128});
     check_choice(0, 0, uint8, calibration::pytorch_dynamic, {0.1f, 0});
@@ -159,6 +169,16 @@ TEST_SUITE("choose_quantization") {
     check_choice(-6, -5, DataType::QAsymmU2, calibration::onnx, {2, 3});
     check_choice(-0x1p127f, 0x1p127f, uint8, calibration::onnx, {0x1p127f / 127.5f, 127});
     check_choice(-largest, largest, DataType::QAsymmS2, calibration::onnx.narrow(), {largest, 0});
+  }
+
+  TEST_CASE("reduced and balanced codes") {
+    check_choice(-1, 3, uint8, calibration::pytorch_observer.reduce_range(), {4.0f / 127, 32});
+    check_choice(-1, 3, int8, calibration::pytorch_dynamic.reduce_range(), {4.0f / 127, -32});
+    check_choice(-1, 3, int8, calibration::onnx_static.reduce_range(), {4.0f / 128, -32});
+    check_choice(-1, 3, uint8, calibration::onnx_static.reduce_range().symmetric(), {3.0f / 63.5f, 64});
+    check_choice(-1, 3, int8, calibration::onnx_static.symmetric(), {3.0f / 127, 0});
+    check_choice(-1, 3, DataType::QAsymmS4, calibration::onnx_static.symmetric(), {3.0f / 7.5f, 0});
+    check_choice(0, 3, DataType::QAsymmU2, calibration::onnx.reduce_range(), {1, 0});
   }
 
   TEST_CASE("any finite range gets valid parameters that cover it") {

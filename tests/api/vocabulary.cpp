@@ -52,13 +52,13 @@ static_assert(rounding::onnx.ties == rule.ties && rounding::tflite_reference.tie
 // Calibration.
 using C = Calibration;
 static_assert(count_up(C::Precision::Float32, C::Precision::Float64));
-static_assert(count_up(C::ZeroPoint::FromMin, C::ZeroPoint::StepsFromMin, C::ZeroPoint::SmallerSum,
+static_assert(count_up(C::ZeroPoint::FromMin, C::ZeroPoint::StepsFromMin, C::ZeroPoint::SignedFromMin,
                        C::ZeroPoint::SmallerGap));
-static_assert(count_up(C::SmallRange::UnitScale, C::SmallRange::UnitMax, C::SmallRange::RaiseScale,
-                       C::SmallRange::Stretch));
+static_assert(count_up(C::SmallRange::UnitScale, C::SmallRange::UnitMax, C::SmallRange::UnitIfTiny,
+                       C::SmallRange::RaiseMax, C::SmallRange::RaiseScale, C::SmallRange::Stretch));
 static_assert(count_up(C::Peak::AtHighest, C::Peak::AtHalfSpan));
-constexpr C choice{.precision = {}, .ties = {}, .zero_point = {}, .small_range = {}, .peak = {}};
-static_assert(choice.symmetric().is_symmetric && choice.narrow().is_narrow);
+constexpr C choice{.precision = {}, .ties = {}, .zero_point = {}, .small_range = {}, .peak = {}, .is_balanced = true};
+static_assert(choice.symmetric().is_symmetric && choice.narrow().is_narrow && choice.reduce_range().is_reduced);
 
 void dims(const std::vector<std::size_t>& extents) {
   static_assert(max_rank == 8 && std::is_same_v<Index, std::int64_t>);
@@ -82,8 +82,8 @@ void quantization(std::span<const float> scales, std::span<const std::int32_t> z
                            .block_size = 0,
                            .f16_scales = halves};
   are<Quantization>(whole, parts, per_axis(0, scales, zero_points), per_block(1, 32, Float16Scales{.bits = halves}));
-  are<Calibration>(calibration::onnx, calibration::tflite, calibration::armnn, calibration::pytorch_dynamic,
-                   calibration::pytorch_observer);
+  are<Calibration>(calibration::onnx, calibration::onnx_static, calibration::tflite, calibration::armnn,
+                   calibration::pytorch_dynamic, calibration::pytorch_observer);
 }
 
 void views(std::span<float> reals, std::span<std::byte> bytes) {
