@@ -32,6 +32,12 @@ def copy(got: float, want: float, compare: str | Json) -> Json:
     return quantize(op="cast", inputs={"x": tensor("f32", got)}, outputs={"y": tensor("f32", want)}, compare=compare)
 
 
+def choice(scale: float, zero_point: int) -> Json:
+    """The range from -1 to 254, which gets the scale 1 and the zero point -127."""
+    outputs = {"scale": tensor("f32", scale), "zero_point": tensor("i8", zero_point)}
+    return quantize(op="choose_quantization", inputs={"x": tensor("f32", -1, 254) | {"shape": [1, 2]}}, outputs=outputs)
+
+
 def run(content: Any, *arguments: str, program: Path = RUN) -> subprocess.CompletedProcess[str]:
     """Runs cases, or raw text, by a relative path from another folder."""
     with tempfile.TemporaryDirectory() as folder:
@@ -46,8 +52,8 @@ class RunnerTest(unittest.TestCase):
         self.assertEqual(result.returncode, 1 if failed else 0)
 
     def test_right_cases_pass(self) -> None:
-        cases = [quantize(), copy(NAN, -NAN, "exact"), copy(101.5, 100, {"rtol": 0.01, "atol": 0.5})]
-        self.expect(run(cases, "--target", "reference"), 3, 0, "target: reference")
+        cases = [quantize(), copy(NAN, -NAN, "exact"), copy(101.5, 100, {"rtol": 0.01, "atol": 0.5}), choice(1, -127)]
+        self.expect(run(cases, "--target", "reference"), 4, 0, "target: reference")
 
     def test_each_bad_case_fails_alone(self) -> None:
         y = tensor("i8", 0, 2, 2)
@@ -60,6 +66,9 @@ class RunnerTest(unittest.TestCase):
             ("expected nan", copy(1, NAN, loose)),
             ("expected inf", copy(1, INFINITY, loose)),
             ("spare bits", quantize(outputs={"y": {"dtype": "i4", "shape": [3], "hex": "20f2"}})),
+            ("scale[0] is 1 (0x3f800000), expected 2", choice(2, -127)),
+            ("zero_point[0] is -127, expected -128", choice(1, -128)),
+            ("a min and a max in each row", choice(1, -127) | {"inputs": {"x": tensor("f32", -1, 254)}}),
             ("unsupported op 'conv'", quantize(op="conv")),
             ("unsupported convention 'caffe'", quantize(convention="caffe")),
             ("unsupported dtype 'f64'", quantize(outputs={"y": y | {"dtype": "f64"}})),

@@ -1,5 +1,6 @@
 // Compares every available target with the installed Arm NN, on seeded random cases.
 #include "cases.hpp"
+#include "choices.hpp"
 #include "operations.hpp"
 #include "report.hpp"
 
@@ -11,7 +12,9 @@ int main() {
   try {
     ArmNn runtime;
     for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-      for (const Case& test : armnn_cases(runtime, seed)) {
+      std::vector<Case> tests = armnn_cases(runtime, seed);
+      for (const Case& test : armnn_choices(seed)) tests.push_back(test);
+      for (const Case& test : tests) {
         for (const qkern::Target target : available_targets()) {
           report.judge(test.op + ", seed " + std::to_string(seed) + ", on " + qkern::name(target), test, {target});
         }

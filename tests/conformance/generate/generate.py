@@ -10,7 +10,7 @@ from pathlib import Path
 from cases import write
 
 HERE = Path(__file__).resolve().parent
-RUNTIMES = ["litert", "onnxruntime", "pytorch"]  # from_NAME.py makes vectors/NAME.json.
+RUNTIMES = ["litert", "onnxruntime", "pytorch"]
 
 
 def check_environment() -> None:
@@ -31,7 +31,8 @@ def main() -> None:
         parser.error(f"unknown runtime {unknown[0]}")
 
     check_environment()
-    for name in runtimes:
+    for name in [runtime + part for runtime in runtimes for part in ["", "_calibration"]]:
+        # from_NAME.py makes vectors/NAME.json.
         cases = list(importlib.import_module(f"from_{name}").cases())
         write(cases, HERE.parent / "vectors" / f"{name}.json")
         print(f"{name}.json: {len(cases)} cases")

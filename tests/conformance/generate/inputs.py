@@ -49,6 +49,35 @@ class Inputs:
         zeros = np.array([0.0, -0.0], np.float32)
         return np.concatenate([ties, np.nextafter(ties, np.float32(np.inf)), np.nextafter(ties, zeros[0]), zeros])
 
+    def ranges(self, count: int, steps: int) -> Array:
+        """Rows of a min and a max, which tell apart the rules that spread about `steps` steps over a range."""
+        tiny, huge = np.finfo(np.float32).smallest_subnormal, np.finfo(np.float32).max
+        edges = [
+            (0, 0),
+            (-1, 1),
+            (-1, 3),
+            (2, 2),
+            (-2, -2),
+            (-tiny, 0),
+            (0, tiny),
+            (-huge, 0),
+            (0, huge),
+            (-huge, huge),
+        ]
+        rows = edges + [self._range(steps) for _ in range(count - len(edges))]
+        return np.array(rows, np.float32)
+
+    def _range(self, steps: int) -> tuple[float, float]:
+        random = self._random
+        # Powers of two for the size: usual, around PyTorch's least scales, around the subnormal scales, huge, and any.
+        sizes = [(-6, 8), (-26, 3), (-149, -105), (120, 127.9), (-149, 127.9)]
+        size = 2 ** random.uniform(*sizes[random.choice(len(sizes), p=[0.5, 0.2, 0.15, 0.05, 0.1])])
+        part = size * random.random()
+        tie = size * (random.integers(steps) + 0.5) / steps  # The zero point falls halfway between two codes.
+        kinds = [(-part, size), (-size, size), (-tie, size - tie), (0, size), (part, size)]
+        low, high = kinds[random.choice(len(kinds), p=[0.3, 0.2, 0.3, 0.1, 0.1])]
+        return (low, high) if random.random() < 0.5 else (-high, -low)
+
 
 def along(axis: int, rank: int, values: Array) -> Array:
     """One value per index along `axis`, shaped to broadcast."""

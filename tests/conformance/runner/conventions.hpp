@@ -25,6 +25,7 @@ inline Convention convention_named(const std::string& name) {
       "convention", name,
       {
           {"onnx", {Runtime::Onnx, rounding::onnx, calibration::onnx}},
+          {"onnx_static", {Runtime::Onnx, rounding::onnx, calibration::onnx_static}},
           {"armnn", {Runtime::ArmNn, rounding::armnn, calibration::armnn}},
           {"torch", {Runtime::PyTorch, rounding::pytorch, calibration::pytorch_dynamic}},
           {"torch_observer", {Runtime::PyTorch, rounding::pytorch, calibration::pytorch_observer}},
@@ -33,6 +34,15 @@ inline Convention convention_named(const std::string& name) {
           {"tflite_reference", {Runtime::TfliteReference, rounding::tflite_reference, calibration::tflite}},
           {"xnnpack", {Runtime::TfliteDefault, rounding::xnnpack, calibration::tflite}},
       });
+}
+
+/// The calibration of the case's convention, with the modifiers that its attributes ask for.
+inline qkern::Calibration calibration_of(const Case& test) {
+  const auto asks_for = [&](const std::string& name) { return test.attributes.contains(name) && test.flag(name); };
+  qkern::Calibration rule = convention_named(test.convention).calibration;
+  if (asks_for("symmetric")) rule = rule.symmetric();
+  if (asks_for("narrow")) rule = rule.narrow();
+  return asks_for("reduce_range") ? rule.reduce_range() : rule;
 }
 
 /// The border of a constant pad, given its `value` if it has one.

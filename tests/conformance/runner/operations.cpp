@@ -68,7 +68,7 @@ Status run_cast(Call& call) { return cast(call.x.in(), call.y.out(), call.rule, 
 
 Status run_dynamic_quantize(Call& call) {
   const Result<Quantization> chosen =
-      dynamic_quantize(call.x.in(), call.y.out(), call.convention.calibration, call.rule, call.context);
+      dynamic_quantize(call.x.in(), call.y.out(), calibration_of(call.test), call.rule, call.context);
   if (!chosen.ok()) return chosen.status();
   call.more_outputs = {{"scale", make_tensor("f32", {}, std::vector{chosen->scale})},
                        {"zero_point", make_tensor("i32", {}, std::vector{chosen->zero_point})}};
@@ -154,9 +154,34 @@ Status run_softmax(Call& call) {
   return softmax(call.x.in(), call.y.out(), how, call.rule, call.context);
 }
 
+/// Chooses for each row of `x` both as a channel of a tensor and as a range, which must agree.
+Tensors run_choose_quantization(const Case& test, const Context& context) {
+  const Tensor& x = test.input("x");
+  if (x.shape.size() != 2 || x.shape[1] != 2) throw std::runtime_error("x must have a min and a max in each row");
+  const Format& codes = *test.output("zero_point").format;
+  const Calibration rule = calibration_of(test);
+  const auto ends = x.values<float>();
+  std::vector<float> scales(ends.size() / 2);
+  std::vector<std::int32_t> zero_points(scales.size(), -1);
+  const Result<Quantization> chosen =
+      choose_quantization(view<DataType::Float32>(ends, x.shape), codes.type,
+                          {.axis = 0, .scales = scales, .zero_points = zero_points}, rule, context);
+  if (!chosen.ok()) throw std::runtime_error(chosen.status().message());
+
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    const Result<Affine> alone = choose_quantization(ends[2 * i], ends[2 * i + 1], codes.type, rule);
+    if (!alone.ok()) throw std::runtime_error(alone.status().message());
+    if (*alone != Affine{scales[i], zero_points[i]}) {
+      throw std::runtime_error("row " + std::to_string(i) + " gets other parameters as a range than as a channel");
+    }
+  }
+  return {{"scale", make_tensor("f32", {x.shape[0]}, scales)}, {"zero_point", make_codes(codes, zero_points)}};
+}
+
 }  // namespace
 
 Tensors run(const Case& test, const Context& context) {
+  if (test.op == "choose_quantization") return run_choose_quantization(test, context);  // It alone has no `y`.
   const auto handler = choose<Status (*)(Call&)>("op", test.op,
                                                  {
                                                      {"quantize", run_quantize},

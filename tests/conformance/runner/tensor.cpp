@@ -96,4 +96,19 @@ double Tensor::scalar() const {
   return value_at(0);
 }
 
+Tensor make_codes(const Format& format, const std::vector<std::int32_t>& codes) {
+  Tensor tensor{&format, {static_cast<std::int64_t>(codes.size())}, {}};
+  tensor.bytes.resize(tensor.needed_bytes());
+  for (std::size_t i = 0; i < codes.size(); ++i) {
+    for (std::size_t bit = 0; bit < format.bits; ++bit) {
+      const std::size_t place = i * format.bits + bit;
+      tensor.bytes[place / 8] |= static_cast<std::uint8_t>((codes[i] >> bit & 1) << place % 8);
+    }
+    if (tensor.value_at(i) != codes[i]) {
+      throw std::runtime_error(std::to_string(codes[i]) + " does not fit in " + std::string(format.name));
+    }
+  }
+  return tensor;
+}
+
 }  // namespace conformance

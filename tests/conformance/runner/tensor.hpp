@@ -69,4 +69,7 @@ Tensor make_tensor(std::string_view dtype, const std::vector<std::int64_t>& shap
   return {&format_named(dtype), shape, {bytes, bytes + elements.size() * sizeof(Element)}};
 }
 
+/// A tensor of rank 1 in an integer format, which may be packed. Throws if a code does not fit.
+Tensor make_codes(const Format& format, const std::vector<std::int32_t>& codes);
+
 }  // namespace conformance
