@@ -1,14 +1,46 @@
-// The expected values come from dlpack.h. tests/litert_test.py passes numpy's own tensors.
+// The expected values come from dlpack.h, and from what torch 2.16 and numpy 2 put in their capsules.
+// tests/litert_test.py passes numpy's own tensors.
 #include <qkern/interop/dlpack.hpp>
 #include <qkern/kernels/convert.hpp>
 
 #include <doctest/doctest.h>
 
 #include <array>
+#include <limits>
 #include <string>
 #include <vector>
 
 namespace qkern::test {
+namespace {
+
+constexpr DLDataType float4_pairs = {17, 4, 2};  // torch.float4_e2m1fn_x2.
+
+/// A shape, and its strides.
+struct DlpackLayout {
+  Shape shape;
+  Dims strides;
+
+  bool operator==(const DlpackLayout&) const = default;
+};
+
+Result<AnyView> imported(void* data, DLDataType dtype, DlpackLayout layout) {
+  return from_dlpack(DLTensor{data, {kDLCPU, 0}, layout.shape.rank(), dtype, &layout.shape[0], &layout.strides[0], 0});
+}
+
+DlpackLayout layout_in(const DLTensor& tensor) {
+  const auto rank = static_cast<std::size_t>(tensor.ndim);
+  return {std::span(tensor.shape, rank), std::span(tensor.strides, rank)};
+}
+
+/// The real values of a view, in row-major order.
+std::vector<float> values_in(const Result<AnyView>& tensor) {
+  REQUIRE_MESSAGE(tensor.ok(), std::string(tensor.status().message()));
+  std::vector<float> values(static_cast<std::size_t>(tensor->info().element_count()));
+  REQUIRE(cast(*tensor, view<DataType::Float32>(values, tensor->info().shape)).ok());
+  return values;
+}
+
+}  // namespace
 
 TEST_SUITE("dlpack") {
   TEST_CASE("a strided tensor with an offset is read in place") {
@@ -75,6 +107,88 @@ TEST_SUITE("dlpack") {
       REQUIRE(back.ok());
       CHECK(back->info().type == row.back);
       CHECK(std::ssize(back->buffer()) == (15 * row.bits + 7) / 8);
+    }
+  }
+
+  TEST_CASE("torch's 4-bit floats come in as pairs on the last axis") {
+    // Codes 0 to 15 in order, the low half of a byte first. Their values are those of the OCP's microscaling formats.
+    std::array<std::uint8_t, 8> x = {0x10, 0x32, 0x54, 0x76, 0x98, 0xba, 0xdc, 0xfe};
+    using Values = std::vector<float>;
+    const auto whole = imported(x.data(), float4_pairs, {{2, 4}, {4, 1}});
+    CHECK(values_in(whole) == Values{0, 0.5f, 1, 1.5f, 2, 3, 4, 6, 0, -0.5f, -1, -1.5f, -2, -3, -4, -6});
+    CHECK(whole->info().shape == Shape{2, 8});
+    CHECK(whole->buffer().size() == 8);
+    // x[:, 1:3], x[:, 1:2], x.t()[:, :1] and x[0, 3].
+    CHECK(values_in(imported(&x[1], float4_pairs, {{2, 2}, {4, 1}})) == Values{1, 1.5f, 2, 3, -1, -1.5f, -2, -3});
+    CHECK(values_in(imported(&x[1], float4_pairs, {{2, 1}, {4, 1}})) == Values{1, 1.5f, -1, -1.5f});
+    CHECK(values_in(imported(x.data(), float4_pairs, {{4, 1}, {1, 4}})) == Values{0, 0.5f, 1, 1.5f, 2, 3, 4, 6});
+    CHECK(values_in(imported(&x[3], float4_pairs, {})) == Values{4, 6});
+    CHECK(imported(nullptr, float4_pairs, {{0, 4}, {4, 1}})->info().shape == Shape{0, 8});
+
+    std::array<std::int64_t, 2> shape = {2, 4};
+    const DLTensor dense{x.data(), {kDLCPU, 0}, 2, float4_pairs, shape.data(), nullptr, 0};
+    CHECK(from_dlpack<ConstView<DataType::Float4E2M1>>(dense)->info().shape == Shape{2, 8});
+  }
+
+  TEST_CASE("pairs that no view describes are refused") {
+    std::array<std::uint8_t, 8> x{};
+    const auto refusal = [&](DLDataType dtype, const DlpackLayout& layout) {
+      return std::string(imported(x.data(), dtype, layout).status().message());
+    };
+    CHECK(refusal(float4_pairs, {{4, 2}, {1, 4}}) ==  // x.t().
+          "from_dlpack: tensor: pairs of 4-bit floats need a last stride of 1, but strides are [1, 4]");
+    CHECK(refusal(float4_pairs, {{2, 2}, {4, 2}}).ends_with("strides are [4, 2]"));  // x[:, ::2].
+    CHECK(refusal(float4_pairs, {{Index{1} << 60}, {1}}).ends_with("overflows"));
+    CHECK(refusal(float4_pairs, {{2, 2}, {Index{1} << 62, 1}}).ends_with("overflows"));
+    CHECK(refusal({17, 4, 4}, {{2}, {1}}).ends_with("code 17, bits 4 and lanes 4"));
+    CHECK(refusal({kDLUInt, 8, 2}, {{2}, {1}}).ends_with("code 1, bits 8 and lanes 2"));
+  }
+
+  TEST_CASE("4-bit floats go out in pairs where the rows are whole bytes") {
+    struct Row {
+      DlpackLayout ours;
+      int lanes;
+      DlpackLayout theirs = ours;
+    };
+    const std::vector<Row> rows = {
+        {{{2, 8}, {}}, 2, {{2, 4}, {4, 1}}},
+        {{{2, 4}, {8, 1}}, 2, {{2, 2}, {4, 1}}},
+        {{{1, 4}, {7, 1}}, 2, {{1, 2}, {2, 1}}},
+        {{{0, 8}, {}}, 2, {{0, 4}, {4, 1}}},
+        {{{2, 3}, {4, 1}}, 1},
+        {{{2, 4}, {5, 1}}, 1},
+        {{{8, 2}, {1, 8}}, 1},
+        {{}, 1},
+    };
+    std::array<std::uint8_t, 8> x = {0x10, 0x32, 0x54, 0x76, 0x98, 0xba, 0xdc, 0xfe};
+    for (const Row& row : rows) {
+      const AnyView ours = view(x, {DataType::Float4E2M1, row.ours.shape, {}, row.ours.strides});
+      const auto managed = to_dlpack(ours);
+      REQUIRE(managed.ok());
+      const DLTensor& tensor = (*managed)->dl_tensor;
+      CHECK((tensor.dtype.code == 17 && tensor.dtype.bits == 4 && tensor.dtype.lanes == row.lanes));
+      CHECK(layout_in(tensor) == row.theirs);
+      CHECK(values_in(from_dlpack(tensor)) == values_in(ours));
+      CHECK(from_dlpack(tensor)->info().shape == row.ours.shape);
+    }
+  }
+
+  TEST_CASE("a stride that is never stepped along may be anything") {
+    std::array<float, 4> x = {1, 2, 3, 4};
+    constexpr DLDataType f32 = {kDLFloat, 32, 1};
+    using Limits = std::numeric_limits<Index>;
+    // numpy gives -4 for x[::-1] of shape [1, 4], and torch passes on the 2^62 of an as_strided().
+    for (const Index any : {Index{-4}, Index{0}, Index{1} << 62, Limits::min(), Limits::max()}) {
+      CAPTURE(any);
+      CHECK(values_in(imported(x.data(), f32, {{1, 4}, {any, 1}})) == std::vector<float>{1, 2, 3, 4});
+      CHECK(values_in(imported(x.data(), f32, {{2, 1, 2, 1}, {1, any, 2, any}})) == std::vector<float>{1, 3, 2, 4});
+      CHECK(values_in(imported(nullptr, f32, {{3, 0}, {any, any}})).empty());
+      std::uint8_t pair = 0x76;
+      CHECK(values_in(imported(&pair, float4_pairs, {{1, 1}, {any, any}})) == std::vector<float>{4, 6});
+
+      const auto managed = to_dlpack(view<DataType::Float32>(x, {1, 4}).with_strides({any, 1}));
+      REQUIRE(managed.ok());
+      CHECK(layout_in((*managed)->dl_tensor) == DlpackLayout{{1, 4}, {4, 1}});
     }
   }
 

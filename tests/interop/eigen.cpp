@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <limits>
 #include <string>
 
 namespace qkern::test {
@@ -99,6 +100,22 @@ TEST_SUITE("eigen") {
     const Eigen::Map<Eigen::Vector3f, 0, Eigen::InnerStride<>> reversed(&x[2], Eigen::InnerStride<>(-1));
     CHECK(cast(from_eigen(reversed), from_eigen(y)).message() ==
           std::string("cast: in: strides [-1] must not be negative"));
+  }
+
+  TEST_CASE("a stride that Eigen never steps along may be anything") {
+    std::array<float, 3> x = {1, 2, 3};
+    using Strides = Eigen::Stride<Eigen::Dynamic, Eigen::Dynamic>;
+    for (const Eigen::Index any : {Eigen::Index{-3}, std::numeric_limits<Eigen::Index>::max()}) {
+      CAPTURE(any);
+      CHECK(is_read_in_place(Eigen::Map<RowMatrix, 0, Strides>(x.data(), 1, 3, Strides(any, 1))));
+      CHECK(is_read_in_place(Eigen::Map<RowMatrix, 0, Strides>(x.data(), 3, 1, Strides(1, any))));
+      CHECK(is_read_in_place(Eigen::Map<RowMatrix, 0, Strides>(x.data(), 3, 0, Strides(any, any))));
+
+      const auto row = to_eigen<RowMatrix>(view<DataType::Float32>(x, {1, 3}).with_strides({any, 1}));
+      REQUIRE(row.ok());
+      CHECK(*row == Eigen::RowVector3f(1, 2, 3));
+      CHECK(to_eigen<Eigen::VectorXf>(view<DataType::Float32>(x, {0}).with_strides({any})).ok());
+    }
   }
 
   TEST_CASE_TEMPLATE("a view maps to either storage order", Matrix, Eigen::MatrixXf, RowMatrix,

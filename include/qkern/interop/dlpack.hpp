@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qkern/codec/names.hpp>
+#include <qkern/interop/strides.hpp>
 #include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/operands.hpp>
 
@@ -38,7 +39,37 @@ constexpr std::optional<std::uint8_t> dlpack_code(DataType type, const TypeFacts
 }
 
 constexpr bool is_stored_as(DLDataType dtype, DataType type, const TypeFacts& facts) {
-  return dtype.lanes == 1 && dtype.bits == facts.bits && dtype.code == dlpack_code(type, facts);
+  const bool lanes_fit = dtype.lanes == 1 || (dtype.lanes == 2 && type == DataType::Float4E2M1);
+  return lanes_fit && dtype.bits == facts.bits && dtype.code == dlpack_code(type, facts);
+}
+
+/// Turns a valid shape and strides that count pairs, as those of torch's float4_e2m1fn_x2 do, into ones that count
+/// elements. The two of a pair are neighbours on the last axis, so no one stride fits that axis unless it is dense.
+inline bool unpair(Checks& check, TensorInfo& info) {
+  if (info.shape.rank() == 0) info.shape = {1};
+  const int last = info.shape.rank() - 1;
+  if (has_strides(info)) {
+    if (info.strides[last] != 1) {
+      return check.refuse({"tensor: pairs of 4-bit floats need a last stride of 1, but strides are ", info.strides});
+    }
+    for (int axis = 0; axis < last; ++axis) info.strides[axis] *= 2;
+  }
+  info.shape[last] *= 2;
+  return check.description("tensor", info);
+}
+
+/// The inverse of `unpair`, for a valid tensor. It gives nothing unless every row is a run of whole bytes.
+constexpr std::optional<TensorInfo> paired(TensorInfo info) {
+  const int last = info.shape.rank() - 1;
+  if (info.type != DataType::Float4E2M1 || last < 0) return std::nullopt;
+  info.strides = strides_of(info);
+  if (info.shape[last] % 2 != 0 || info.strides[last] != 1) return std::nullopt;
+  info.shape[last] /= 2;
+  for (int axis = 0; axis < last; ++axis) {
+    if (info.strides[axis] % 2 != 0) return std::nullopt;
+    info.strides[axis] /= 2;
+  }
+  return info;
 }
 
 /// Describes a tensor that kernels can read, as the first built-in type that is stored like its elements.
@@ -63,7 +94,8 @@ inline bool describe_dlpack(Checks& check, const DLTensor& tensor, TensorInfo& i
   info.type = *type;
   info.shape = std::span(tensor.shape, to_size(tensor.ndim));
   if (tensor.strides != nullptr) info.strides = std::span(tensor.strides, to_size(tensor.ndim));
-  return check.description("tensor", info) &&
+  info = with_unused_strides_reset(info);
+  return check.description("tensor", info) && (dtype.lanes == 1 || unpair(check, info)) &&
          (std::in_range<std::ptrdiff_t>(bytes_for(span_of(info), facts_for(info.type))) ||
           check.refuse({"tensor: the size of shape ", info.shape, " overflows"}));
 }
@@ -88,6 +120,7 @@ namespace qkern::inline QKERN_ISA {
 
 /// Views a tensor in host memory, which stays its owner's. `Out` is `AnyView`, `AnyConstView`, `View<Type>` or
 /// `ConstView<Type>`. DLPack carries no quantization. Erased, integers take the first `DataType` that stores them.
+/// A tensor of 4-bit floats in pairs, such as torch's, gives a view whose last axis is twice as long.
 template <TensorView Out = AnyView>
 Result<Out> from_dlpack(const DLTensor& tensor, const Quantization& quantization = {}) noexcept {
   using Element = detail::ElementOf<Out>;
@@ -138,13 +171,17 @@ Result<Out> from_dlpack(const DLManagedTensorVersioned& managed, const Quantizat
 
 /// Describes a view as a `DLManagedTensor` or a `DLManagedTensorVersioned`, and allocates only that description. To
 /// hand it to a consumer, `release()` it. It holds `owner`, which can keep the buffer alive, until it is deleted.
-/// The quantization is left behind, and only the versioned type can tell a consumer that the view is read-only.
+/// The quantization is left behind. A read-only view needs the versioned type, since only that can tell the consumer.
+/// `Float4E2M1` goes out in pairs, as torch needs it, if every row is a run of whole bytes, and otherwise singly.
 template <class Managed = DLManagedTensor, TensorView In>
 Result<std::unique_ptr<Managed, void (*)(Managed*)>> to_dlpack(const In& view,
                                                                std::shared_ptr<const void> owner = {}) noexcept {
+  static_assert(!std::is_const_v<detail::ElementOf<In>> || !std::is_same_v<Managed, DLManagedTensor>,
+                "qkern::to_dlpack: a consumer may write to a DLManagedTensor, so a read-only view needs "
+                "to_dlpack<DLManagedTensorVersioned>");
   using Export = detail::DlpackExport<Managed>;
-  const TensorInfo& info = view.info();
-  const auto erased = detail::erase<const std::byte>(view);
+  const TensorInfo info = detail::with_unused_strides_reset(view.info());
+  const auto erased = detail::erase<const std::byte>(view).seen_as(info);
   const std::optional<std::uint8_t> code = detail::dlpack_code(info.type, erased.type);
   detail::Checks check("to_dlpack");
   if (!check.input("view", erased)) return check.status();
@@ -152,7 +189,10 @@ Result<std::unique_ptr<Managed, void (*)(Managed*)>> to_dlpack(const In& view,
     check.refuse({"view: DLPack has no type for ", erased.type.name});
     return check.status();
   }
-  auto* exported = new (std::nothrow) Export{{}, info.shape, detail::strides_of(info), std::move(owner)};
+  const std::optional<TensorInfo> pairs = detail::paired(info);
+  const TensorInfo& layout = pairs ? *pairs : info;
+  const std::uint16_t lanes = pairs ? 2 : 1;
+  auto* exported = new (std::nothrow) Export{{}, layout.shape, detail::strides_of(layout), std::move(owner)};
   if (exported == nullptr) return Status(StatusCode::Unavailable, "to_dlpack: out of memory");
 
   Managed& managed = exported->managed;
@@ -161,7 +201,7 @@ Result<std::unique_ptr<Managed, void (*)(Managed*)>> to_dlpack(const In& view,
   managed.dl_tensor = {.data = info.element_count() > 0 ? const_cast<std::byte*>(erased.data) : nullptr,
                        .device = {kDLCPU, 0},
                        .ndim = info.shape.rank(),
-                       .dtype = {*code, static_cast<std::uint8_t>(erased.type.bits), 1},
+                       .dtype = {*code, static_cast<std::uint8_t>(erased.type.bits), lanes},
                        .shape = &exported->shape[0],
                        .strides = &exported->strides[0],
                        .byte_offset = 0};

@@ -1,6 +1,7 @@
 // Eigen's matrices, arrays, maps and blocks as views, and back. Opt-in: needs Eigen 3.4 or later on the include path.
 #pragma once
 
+#include <qkern/interop/strides.hpp>
 #include <qkern/kernels/checks.hpp>
 #include <qkern/kernels/operands.hpp>
 
@@ -126,7 +127,8 @@ auto from_eigen(Object&& object, const Quantization& quantization = {}) noexcept
                 "qkern::from_eigen: the scalar does not hold one element of this DataType");
   using Element = detail::ConstLike<Scalar, StorageOf<Type>>;
 
-  const TensorInfo info{.shape = Layout::shape(object), .strides = Layout::strides(object)};
+  const TensorInfo info =
+      detail::with_unused_strides_reset({.shape = Layout::shape(object), .strides = Layout::strides(object)});
   const Index span = std::max<Index>(detail::span_of(info), 0);  // Kernels refuse a negative stride.
   const std::span buffer(reinterpret_cast<Element*>(object.data()), detail::to_size(span));
   return BasicView<Type, Element>(buffer, info.shape, quantization).with_strides(info.strides);
@@ -150,7 +152,7 @@ auto to_eigen(const In& view) noexcept {
   using Element = detail::ConstLike<std::remove_pointer_t<decltype(view.buffer().data())>, Scalar>;
   using Map = decltype(Layout::template map<Strides>(std::declval<Element*>(), {}, {}));
 
-  const TensorInfo& info = view.info();
+  const TensorInfo info = detail::with_unused_strides_reset(view.info());
   bool is_held = detail::is_typed_view<In>;
   if constexpr (detail::is_typed_view<In>) {
     static_assert(detail::HoldsElementOf<Scalar, In::type>,
@@ -160,7 +162,7 @@ auto to_eigen(const In& view) noexcept {
   }
 
   detail::Checks check("to_eigen");
-  const auto tensor = detail::erase<const std::byte>(view);
+  const auto tensor = detail::erase<const std::byte>(view).seen_as(info);
   if (!check.input("view", tensor) ||
       !(is_held || check.refuse({"view: the Eigen type's scalar does not hold one ", tensor.type.name})) ||
       !detail::check_eigen_type<Plain>(check, info)) {
