@@ -10,7 +10,7 @@ import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 from from_litert import DEFAULT, REFERENCE, Tensor, one_operator_model
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image
 
 ROOT = Path(__file__).resolve().parent.parent
 RESNET = ROOT.parent / "shared/models/pretrainedResnet_quant.tflite"
@@ -90,6 +90,30 @@ class LiteRt(unittest.TestCase):
     def test_uint8_grey(self) -> None:
         self.assert_each_preset_matches(self.small_model(np.uint8, [1, 70, 31, 1]), self.noise, "128", "20")
 
+    def assert_same_input(self, image: Path, twin: Path) -> None:
+        model, out = self.small_model(np.int8, [1, 18, 24, 3]), self.folder / "same.npz"
+        expected = self.checked_input(model, twin, "default", "128", "20")
+        result = run(model, image, "--mean", "128", "--std", "20", "--out", out)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        with np.load(out) as saved:
+            np.testing.assert_array_equal(saved["input"], expected, strict=True)
+
+    def test_sideways_photograph(self) -> None:
+        sideways, twin, exif = self.folder / "phone.jpg", self.folder / "twin.png", Image.Exif()
+        exif[ExifTags.Base.Orientation] = 6
+        with Image.open(self.noise) as image:
+            image.save(sideways, exif=exif)
+        with Image.open(sideways) as image:
+            Image.fromarray(np.rot90(np.asarray(image), -1)).save(twin)
+        self.assert_same_input(sideways, twin)
+
+    def test_16_bit_grey(self) -> None:
+        grey, twin = np.random.default_rng(2).integers(0, 256, (61, 50), dtype=np.uint8), self.folder / "twin.png"
+        Image.fromarray(grey).save(twin)
+        for deep in [self.folder / "deep.png", self.folder / "deep.pgm"]:
+            Image.fromarray(grey.astype(np.uint16) * 257).save(deep)
+            self.assert_same_input(deep, twin)
+
     @unittest.skipUnless(RESNET.exists() and CAT.exists(), "there is no model beside the project")
     def test_resnet_sees_a_cat(self) -> None:
         self.assertRegex(run(RESNET, CAT).stdout, r"^class 3: ")  # In CIFAR-10's order.
@@ -107,6 +131,10 @@ class LiteRt(unittest.TestCase):
         assert_refused("cannot identify image", model, model)
         assert_refused("--mean has 2 values", model, self.noise, "--mean", "1,2")
         assert_refused("stddev.* must be finite and positive", model, self.noise, "--std", "0")
+        content, misnamed = self.noise.read_bytes(), self.folder / "image.npz"
+        misnamed.write_bytes(content)
+        assert_refused("overwrite", model, misnamed, "--out", self.folder / "image")
+        self.assertEqual(misnamed.read_bytes(), content)
 
 
 if __name__ == "__main__":

@@ -44,6 +44,15 @@ def per_channel(flag: str, values: list[float], channels: int) -> ctypes.Array[c
     return (ctypes.c_float * channels)(*values * (channels // len(values)))
 
 
+def read_pixels(path: str, channels: int) -> NDArray[np.uint8]:
+    """Returns the image as 8-bit NHWC, turned upright."""
+    with Image.open(path) as stored:
+        image = ImageOps.exif_transpose(stored)
+    if image.mode.startswith("I"):  # Pillow would clip 16-bit grey at 255.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    return np.array(image.convert(MODES[channels])).reshape(1, image.height, image.width, channels)
+
+
 def classify(options: argparse.Namespace) -> tuple[NDArray[Any], NDArray[np.float32]]:
     """Returns the model's input and its scores."""
     model = Interpreter(model_path=options.model, experimental_op_resolver_type=RESOLVERS[options.kernels])
@@ -56,9 +65,7 @@ def classify(options: argparse.Namespace) -> tuple[NDArray[Any], NDArray[np.floa
     if result["quantization"][0] == 0:
         raise ValueError("the model's output must be quantized")
 
-    with Image.open(options.image) as image:
-        pixels = np.array(ImageOps.exif_transpose(image).convert(MODES[shape[3]]))
-    pixels = pixels.reshape(1, *pixels.shape[:2], shape[3])
+    pixels = read_pixels(options.image, shape[3])
 
     # These are views of LiteRT's own memory. It refuses to run while one is alive, so they stay temporaries.
     model_input, model_output = model.tensor(source["index"]), model.tensor(result["index"])
@@ -94,7 +101,10 @@ def main() -> int:
     try:
         prepared, scores = classify(options)
         if options.out:
-            np.savez(options.out, input=prepared, scores=scores)
+            out = Path(options.out.removesuffix(".npz") + ".npz")  # As numpy would name it.
+            if out.exists() and (out.samefile(options.image) or out.samefile(options.model)):
+                raise ValueError("--out would overwrite an input")
+            np.savez(out, input=prepared, scores=scores)
     except (OSError, RuntimeError, ValueError, Image.DecompressionBombError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2

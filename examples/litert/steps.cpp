@@ -51,7 +51,7 @@ const char* outcome(const qkern::Status& status) {
 /// Fills the model's input from the pixels. Both are NHWC, and `mean` and `stddev` have a value for each channel.
 extern "C" const char* prepare_input(const DLManagedTensor* pixels, const DLManagedTensor* input, qkern::Affine affine,
                                      const float* mean, const float* stddev, bool reference_kernels) {
-  const auto in = qkern::from_dlpack(pixels->dl_tensor);
+  const auto in = qkern::from_dlpack(pixels->dl_tensor, {.scale = 1});
   const auto out = qkern::from_dlpack(input->dl_tensor, affine);
   if (!in.ok() || !out.ok()) return outcome(in.ok() ? out.status() : in.status());
   const auto channels = static_cast<std::size_t>(in->info().shape[3]);
