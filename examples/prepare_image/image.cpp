@@ -1,54 +1,66 @@
 #include "image.hpp"
 
-#include <Magick++.h>
+#include <vips/vips8>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
-#include <iterator>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace {
 
-/// The file's bytes, and the name of their format. Naming it keeps the library's many other decoders out of reach.
-std::pair<std::string, const char*> read_file(const std::filesystem::path& path) {
+using vips::VImage;
+
+/// libvips gets the bytes and not the name, in which it would take "[0]" for options and ".csv" for a format.
+std::string read_file(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path)) throw std::runtime_error("it is a folder");
-  std::ifstream file(path, std::ios::binary);
+  const std::ifstream file(path, std::ios::binary);
   if (!file) throw std::runtime_error(std::strerror(errno));
-
-  std::string bytes(2, '\0');
-  if (file.read(bytes.data(), 2).gcount() == 0) throw std::runtime_error("it is empty");
-  const bool is_netpbm = bytes[0] == 'P' && '1' <= bytes[1] && bytes[1] <= '6';
-  const char* format = bytes == "\x89P" ? "PNG" : bytes == "\xff\xd8" ? "JPEG" : is_netpbm ? "PNM" : nullptr;
-  if (format == nullptr) throw std::runtime_error("it is not a PNG, JPEG or PPM image");
-  bytes.append(std::istreambuf_iterator<char>(file), {});
-  return {std::move(bytes), format};
+  std::ostringstream bytes;
+  if (!(bytes << file.rdbuf())) throw std::runtime_error("it is empty");
+  return std::move(bytes).str();
 }
 
-/// The reason in a message such as "Magick: Corrupt image () reported by coders/png.c:1 (ReadPNGImage)".
-std::string reason(std::string_view message) {
-  message = message.substr(0, message.find(" ("));
-  return std::string(message.substr(message.find(": ") + 2));
+void start_libvips() {
+  // Its warnings are about metadata, or repeat an error that is also thrown.
+  const auto ignore = [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {};
+  g_log_set_handler("VIPS", G_LOG_LEVEL_WARNING, ignore, nullptr);
+  if (VIPS_INIT("prepare_image") != 0) throw std::runtime_error("libvips does not start");
 }
 
-Image decode(const std::string& bytes, const char* format) {
-  Magick::InitializeMagick(nullptr);
-  MagickLib::SetMagickResourceLimit(MagickLib::PixelsResource, max_pixels);
-  Magick::Image source;
-  source.magick(format);
-  try {
-    source.read(Magick::Blob(bytes.data(), bytes.size()));
-  } catch (const Magick::Warning& warning) {
-    // A cut-off JPEG decodes with only a warning. Other warnings are about metadata, and the pixels are whole.
-    if (!source.isValid() || dynamic_cast<const Magick::WarningCorruptImage*>(&warning) != nullptr) throw;
+/// Converts as Pillow does, which prepares most models' training data: colour profiles and alpha are ignored.
+VImage as_rgb(const VImage& image) {
+  const auto three_bands = [](const VImage& all) { return all.extract_band(0, VImage::option()->set("n", 3)); };
+  if (image.interpretation() != VIPS_INTERPRETATION_CMYK)
+    return three_bands(image.colourspace(VIPS_INTERPRETATION_sRGB));
+  const VImage light = image.cast(VIPS_FORMAT_UCHAR, VImage::option()->set("shift", true)).invert();
+  return (three_bands(light) * light[3] / 255).rint();
+}
+
+Image decode(const std::string& bytes) {
+  const VImage source =
+      VImage::new_from_buffer(bytes, "", VImage::option()->set("fail_on", VIPS_FAIL_ON_ERROR)->set("memory", true))
+          .autorot();
+  Image image{static_cast<std::size_t>(source.width()), static_cast<std::size_t>(source.height()), {}};
+  if (image.width > max_pixels / image.height) {
+    throw std::runtime_error("it is " + std::to_string(image.width) + "x" + std::to_string(image.height) +
+                             ", and the limit is " + std::to_string(max_pixels) + " pixels");
   }
-  if (source.colorSpace() == Magick::CMYKColorspace) source.colorSpace(Magick::RGBColorspace);
-
-  Image image{source.columns(), source.rows(), {}};
   image.pixels.resize(image.width * image.height * 3);
-  source.write(0, 0, source.columns(), source.rows(), "RGB", Magick::CharPixel, image.pixels.data());
+  as_rgb(source)
+      .cast(VIPS_FORMAT_UCHAR)
+      .write(VImage::new_from_memory(image.pixels.data(), image.pixels.size(), source.width(), source.height(), 3,
+                                     VIPS_FORMAT_UCHAR));
+
+  // libjpeg only warns when it makes up lost pixels. Failing on every warning would also refuse harmless stray bytes.
+  const std::string_view warnings = vips_error_buffer();
+  if (warnings.find("Corrupt JPEG") != std::string_view::npos &&
+      warnings.find("extraneous") == std::string_view::npos) {
+    throw vips::VError();
+  }
   return image;
 }
 
@@ -57,10 +69,12 @@ Image decode(const std::string& bytes, const char* format) {
 Image read_image(const std::filesystem::path& path) {
   const std::string cannot_read = "cannot read " + path.string() + ": ";
   try {
-    const auto [bytes, format] = read_file(path);
-    return decode(bytes, format);
-  } catch (const Magick::Exception& error) {
-    throw std::runtime_error(cannot_read + reason(error.what()));
+    start_libvips();
+    return decode(read_file(path));
+  } catch (const vips::VError& error) {
+    const std::string causes = error.what();
+    throw std::runtime_error(cannot_read + "it is damaged, or not an image (" + causes.substr(0, causes.find('\n')) +
+                             ")");
   } catch (const std::runtime_error& error) {
     throw std::runtime_error(cannot_read + error.what());
   }

@@ -15,7 +15,7 @@ struct Image {
   std::vector<std::uint8_t> pixels;
 };
 
-/// Reads PNG, JPEG or PPM as 8-bit RGB, dropping any alpha. Throws if it cannot.
+/// Reads the first frame of an image as 8-bit RGB, turned upright and without its alpha. Throws if it cannot.
 Image read_image(const std::filesystem::path& path);
 
 /// Colour gradients under a grid.

@@ -25,7 +25,9 @@ void require(const qkern::Status& status) {
 }
 
 /// Of the pixels. The scale is 1, so their real values are 0..255.
-qkern::TensorInfo frame_of(const Image& image) { return {DataType::QAsymmU8, {1, image.height, image.width, 3}}; }
+qkern::TensorInfo frame_of(const Image& image) {
+  return {DataType::QAsymmU8, {1, image.height, image.width, 3}, {.scale = 1}};
+}
 
 qkern::Letterbox letterbox_of(const Size& size) { return {.width = size.width, .height = size.height}; }
 
@@ -70,19 +72,30 @@ class Preparation {
   std::vector<std::int8_t> codes_;
 };
 
-/// The best time of the runs that fit in a quarter of a second, after one in which a driver may still compile.
-double milliseconds(Preparation& preparation) {
-  using Milliseconds = std::chrono::duration<double, std::milli>;
+/// Runs once, and gives the milliseconds that it took.
+double timed_run(Preparation& preparation) {
+  const auto start = std::chrono::steady_clock::now();
   preparation.run();
-  Milliseconds best = Milliseconds::max();
-  for (Milliseconds spent{0}; spent.count() < 250;) {
-    const auto start = std::chrono::steady_clock::now();
-    preparation.run();
-    const Milliseconds time = std::chrono::steady_clock::now() - start;
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
+/// The best time of the runs that start within a quarter of a second.
+double best_time(Preparation& preparation) {
+  double best = timed_run(preparation);
+  for (double spent = best; spent < 250;) {
+    const double time = timed_run(preparation);
     best = std::min(best, time);
     spent += time;
   }
-  return best.count();
+  return best;
+}
+
+/// Runs the stages one by one in scalar code, and gives the milliseconds that takes. Throws if the bytes differ.
+double check_against_reference(const Image& image, const qkern::Pipeline& pipeline, const Preparation& fast) {
+  Preparation reference(image, pipeline.plan({.target = qkern::Target::Reference}, qkern::Fusion::Off));
+  const double time = best_time(reference);
+  if (fast.codes() != reference.codes()) throw std::logic_error("the bytes differ from the reference's");
+  return time;
 }
 
 int run(const Options& options) {
@@ -92,10 +105,9 @@ int run(const Options& options) {
   // A letterbox may fall back from the device. A target that is missing altogether is an error.
   const qkern::Context context{options.target, device.backend != nullptr, nullptr, device.backend.get()};
   Preparation fast(image, pipeline.plan(context));
-  Preparation reference(image, pipeline.plan({.target = qkern::Target::Reference}, qkern::Fusion::Off));
-  const double fast_time = milliseconds(fast);
-  const double reference_time = milliseconds(reference);
-  if (fast.codes() != reference.codes()) throw std::logic_error("the bytes differ from the reference's");
+  if (device.backend) fast.run();  // A driver may still compile in the first run.
+  const double fast_time = options.check ? best_time(fast) : timed_run(fast);
+  const double reference_time = options.check ? check_against_reference(image, pipeline, fast) : 0;
   if (options.out) write_npy(*options.out, fast.shape(), fast.codes());
 
   std::printf("image   %s, %zux%zu\n", options.image.value_or("generated").c_str(), image.width, image.height);
@@ -113,9 +125,11 @@ int run(const Options& options) {
     std::printf("        %s runs on %s, not %s: %s\n", stage.name, name(stage.target), name(stage.hint),
                 stage.fallback_reason);
   }
-  std::printf("time    %.3f ms; the reference takes %.3f ms, %.0f times as long\n", fast_time, reference_time,
-              reference_time / fast_time);
-  std::printf("check   all %zu bytes agree with the reference\n", fast.codes().size());
+  std::printf("time    %.3f ms\n", fast_time);
+  if (options.check) {
+    std::printf("check   all %zu bytes agree with the reference, which takes %.3f ms, %.0f times as long\n",
+                fast.codes().size(), reference_time, reference_time / fast_time);
+  }
   if (options.out) std::printf("wrote   %s\n", options.out->c_str());
   return 0;
 }

@@ -29,7 +29,8 @@ std::string header_for(const qkern::Shape& shape) {
 void write_npy(const fs::path& path, const qkern::Shape& shape, std::span<const std::int8_t> codes) {
   // A file is replaced only once its successor is whole. A pipe or a device cannot be replaced, so it is written to.
   const bool replaces = !fs::exists(path) || fs::is_regular_file(path);
-  const fs::path target = replaces ? fs::weakly_canonical(path) : path;
+  // Only a path that exists is resolved, since tidying "absent/../photo.jpg" would name a file that `path` does not.
+  const fs::path target = fs::is_regular_file(path) ? fs::canonical(path) : path;
   const fs::path draft = replaces ? fs::path(target) += "." + std::to_string(getpid()) + ".part" : target;
 
   std::ofstream file(draft, std::ios::binary);

@@ -56,7 +56,8 @@ std::optional<Options> parse_options(int argc, char** argv) {
   const auto add = [&](const char* flag, const char* value, const char* help, const std::function<void(Text)>& set) {
     app.add_option_function<std::string>(flag, set, help)->type_name(value);
   };
-  add("IMAGE", "", "PNG, JPEG or PPM. By default, a generated picture", [&](Text text) { options.image = text; });
+  add("IMAGE", "", "JPEG, PNG, WebP, TIFF, BMP or PPM. By default, a generated picture",
+      [&](Text text) { options.image = text; });
   add("--mean", "a,b,c", "Of the 0..255 R, G and B. Default 123.675,116.28,103.53",
       [&](Text text) { options.mean = per_channel("--mean", text, "finite numbers", is_finite); });
   add("--std", "a,b,c", "Their standard deviations. Default 58.395,57.12,57.375",
@@ -78,6 +79,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
     options.target = *target;
   });
   add("--out", "FILE.npy", "Save the tensor for numpy", [&](Text text) { options.out = text; });
+  app.add_flag("--check", options.check, "Also run the slow reference, compare the bytes, and time both");
 
   try {
     app.parse(argc, argv);

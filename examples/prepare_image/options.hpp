@@ -23,6 +23,7 @@ struct Options {
   std::optional<Size> letterbox;
   std::optional<std::string> out;
   qkern::Target target = qkern::Target::Auto;
+  bool check = false;
 };
 
 /// Gives nothing after printing help. Throws on a bad flag.
