@@ -22,7 +22,8 @@ void on_device(const opencl::Device& device, const Plan& plan, const AnyView& ho
   are<cl::CommandQueue>(device.queue());
   are<cl::Context>(device.context());
   const opencl::Counters done = device.counters();
-  are<std::uint64_t>(done.programs_built, done.kernels_run, done.uploads, done.downloads);
+  are<std::uint64_t>(done.programs_built, done.kernels_run, done.uploads, done.downloads, done.tests_passed,
+                     done.tests_failed);
 
   const opencl::BufferView tensor{.buffer = {}, .info = plan.input(), .offset = 0};
   are<Status>(device.run(plan, tensor, tensor, workspace), device.run(plan, host, tensor, workspace),

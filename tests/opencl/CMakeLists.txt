@@ -12,10 +12,11 @@ qkern_require(Eigen3_FOUND Eigen)
 set(kernel_suites convert requantize standardize pad permute edge_cases layer_norm local_response_norm normalizations)
 list(TRANSFORM kernel_suites REPLACE "(.+)" "../\\1_test.cpp" OUTPUT_VARIABLE kernel_sources)
 
-add_executable(qkern_opencl_tests main.cpp device_test.cpp plan_test.cpp ${kernel_sources} doctest.cpp
-                                  ../support/eigen_oracle.cpp)
+add_executable(qkern_opencl_tests main.cpp device_test.cpp plan_test.cpp known_answer_test.cpp limits_test.cpp
+                                  faulty_driver.cpp ${kernel_sources} doctest.cpp ../support/eigen_oracle.cpp)
 target_include_directories(qkern_opencl_tests PRIVATE ..)
-target_link_libraries(qkern_opencl_tests PRIVATE qkern::opencl doctest::doctest Eigen3::Eigen Threads::Threads)
+target_link_libraries(qkern_opencl_tests PRIVATE qkern::opencl doctest::doctest Eigen3::Eigen Threads::Threads
+                                                 ${CMAKE_DL_LIBS})
 
 # The device's compiler makes the code under test, so the host's need not work hard.
 target_compile_definitions(qkern_opencl_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS QKERN_NO_SIMD)

@@ -121,7 +121,8 @@ TEST_SUITE("opencl_exact") {
   }
 }
 
-TEST_SUITE("opencl_device") {
+// These ask of the driver what OpenCL leaves optional, and PoCL has.
+TEST_SUITE("opencl_pocl") {
   TEST_CASE("the limited device does flush denormals and miss quotients") {
     const opencl::Options options = limited_options();
     const cl::Program program(device().context(), R"(kernel void probe(global float* x) {
@@ -139,6 +140,15 @@ TEST_SUITE("opencl_device") {
     CHECK_NE(x[1], 0.25f);
   }
 
+  TEST_CASE("a queue that is out of order is refused") {
+    const cl::CommandQueue unordered(device().context(), cl::QueueProperties::OutOfOrder);
+    REQUIRE(unordered() != nullptr);
+    CHECK_EQ(message_of(opencl::Device::create(unordered).status()),
+             "opencl: the queue must run its commands in order");
+  }
+}
+
+TEST_SUITE("opencl_device") {
   TEST_CASE("what the device lacks falls back, or is refused with the reason") {
     const std::array x = {1.0f, 2.0f, 3.0f, 4.0f};
     const std::array scales = {1.0f, 1.0f};
@@ -187,12 +197,8 @@ TEST_SUITE("opencl_device") {
     CHECK(message_of(pipeline.plan(context).status()).starts_with("stage 2, opencl: building a program failed"));
   }
 
-  TEST_CASE("a queue that will not do is refused") {
+  TEST_CASE("a null queue is refused") {
     CHECK_EQ(message_of(opencl::Device::create(cl::CommandQueue()).status()), "opencl: the queue is null");
-    const cl::CommandQueue unordered(device().context(), cl::QueueProperties::OutOfOrder);
-    REQUIRE(unordered() != nullptr);
-    CHECK_EQ(message_of(opencl::Device::create(unordered).status()),
-             "opencl: the queue must run its commands in order");
   }
 
   TEST_CASE("a program serves every shape and scale, and threads share it") {
@@ -210,7 +216,8 @@ TEST_SUITE("opencl_device") {
     }
     for (std::thread& thread : threads) thread.join();
     CHECK(agree == std::array{true, true, true});
-    CHECK_EQ(fresh.counters().programs_built, 1);
+    CHECK_EQ(fresh.counters().programs_built, 2);  // The specialized one, and the general one that it is held to.
+    CHECK_EQ(fresh.counters().tests_passed, 2);
     CHECK_EQ(fresh.counters().kernels_run, 3);
   }
 }

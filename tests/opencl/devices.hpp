@@ -37,6 +37,9 @@ inline Context only(const opencl::Device& chosen = device()) {
   return {.target = Target::OpenCl, .allow_fallback = false, .backend = &chosen};
 }
 
+/// Allows it.
+inline Context preferring(const opencl::Device& chosen) { return {.target = Target::OpenCl, .backend = &chosen}; }
+
 inline std::string message_of(const Status& status) { return status.message(); }
 
 }  // namespace qkern::test

@@ -28,6 +28,8 @@ int main(int argc, char** argv) {
   const int status = doctest::Context(argc, argv).run();
   const qkern::opencl::Counters counters = device.counters();
   std::cout << counters.kernels_run << " kernels of " << counters.programs_built << " programs ran on " << device.name()
+            << ", which passed " << counters.tests_passed << " known-answer tests and failed " << counters.tests_failed
             << '\n';
-  return counters.kernels_run > 0 ? status : EXIT_FAILURE;
+  // After a failed test, the suites would pass on the CPU's results.
+  return counters.kernels_run > 0 && counters.tests_failed == 0 ? status : EXIT_FAILURE;
 }

@@ -1,13 +1,11 @@
 // Plans on the device: fusion, copies, and the caller's own queue and buffers.
-#include "devices.hpp"
+#include "plans.hpp"
 #include "support/random_pipeline.hpp"
 
 #include <thread>
 
 namespace qkern::test {
 namespace {
-
-using Bytes = std::vector<std::byte>;
 
 constexpr std::array channel_means = {123.675f, 116.28f, 103.53f};
 constexpr std::array channel_stddevs = {58.395f, 57.12f, 57.375f};
@@ -17,32 +15,6 @@ Pipeline image_chain(Index height, Index width) {
   pipeline << Standardize{3, channel_means, channel_stddevs} << Pad{.after = {0, 3, 1, 0}} << Permute{0, 3, 1, 2}
            << to<DataType::QAsymmS8>({0.0186585f, -14});
   return pipeline;
-}
-
-Plan planned(const Pipeline& pipeline, const Context& context, Fusion fusion = Fusion::On) {
-  const Result<Plan> plan = pipeline.plan(context, fusion);
-  REQUIRE_EQ(message_of(plan.status()), "");
-  return *plan;
-}
-
-Bytes random_bytes(std::size_t count) {
-  Random random(1);
-  Bytes bytes(count);
-  for (std::byte& byte : bytes) byte = static_cast<std::byte>(random.bits());
-  return bytes;
-}
-
-Bytes output_of(const Plan& plan, const Bytes& in) {
-  Bytes out(storage_bytes(plan.output()));
-  Bytes workspace(plan.workspace_bytes());
-  REQUIRE_EQ(message_of(plan.run(view(in, plan.input()), view(out, plan.output()), workspace)), "");
-  return out;
-}
-
-std::vector<int> passes_of(const Plan& plan) {
-  std::vector<int> numbers;
-  for (const PlannedStage& stage : plan.stages()) numbers.push_back(stage.pass);
-  return numbers;
 }
 
 /// The kernels, uploads and downloads that `work()` takes.
@@ -57,16 +29,6 @@ std::array<std::uint64_t, 3> cost_of(const Work& work, const opencl::Device& on 
 bool costs(const std::array<std::uint64_t, 3>& cost, std::uint64_t kernels, std::uint64_t uploads,
            std::uint64_t downloads) {
   return cost == std::array{kernels, uploads, downloads};
-}
-
-cl::Buffer buffer_of(Bytes bytes, const cl::Context& context = device().context()) {
-  return {context, CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data()};
-}
-
-Bytes contents_of(const cl::Buffer& buffer, const cl::CommandQueue& queue = device().queue()) {
-  Bytes bytes(buffer.getInfo<CL_MEM_SIZE>());
-  REQUIRE_EQ(queue.enqueueReadBuffer(buffer, CL_TRUE, 0, bytes.size(), bytes.data()), CL_SUCCESS);
-  return bytes;
 }
 
 /// Requires a plan between buffers, with any strides and offsets, to leave what it leaves in the host's memory.
@@ -182,17 +144,6 @@ workspace                  319 bytes
              "its tensors have under 2^30 elements");
   }
 
-  TEST_CASE("a failed allocation is reported, even where falling back is allowed") {
-    const cl::Device hardware = device().queue().getInfo<CL_QUEUE_DEVICE>();
-    const auto count = static_cast<Index>(hardware.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() / 4 + 1);
-    REQUIRE_MESSAGE(count <= detail::ocl::most_elements, "this needs a smaller device, as with POCL_MEMORY_LIMIT=1");
-    Pipeline pipeline({DataType::QAsymmU8, {count}});
-    pipeline << Standardize{} << to<DataType::QAsymmU8>();
-    const Status status = pipeline.plan(backend_context, Fusion::Off).status();
-    CHECK_EQ(status.code(), StatusCode::Unavailable);
-    CHECK(message_of(status).starts_with("stage 1, opencl: allocating " + std::to_string(4 * count) + " bytes failed"));
-  }
-
   TEST_CASE("data in the caller's context, queue and buffers stays there, and a plan outlives its device") {
     const cl::Context context(device().queue().getInfo<CL_QUEUE_DEVICE>());
     const cl::CommandQueue queue(context);
@@ -228,9 +179,8 @@ workspace                  319 bytes
     const Plan plan = planned(pipeline, only());
     const auto alignment = device().queue().getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
     const Bytes contents = random_bytes(alignment + 24);
-    cl::Buffer whole = buffer_of(contents);
-    const cl_buffer_region tail{alignment, 24};
-    const opencl::BufferView in{whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &tail), plan.input()};
+    const cl::Buffer whole = buffer_of(contents);
+    const opencl::BufferView in{whole, plan.input(), alignment};
     const auto refusal = [&](const opencl::BufferView& out) { return message_of(device().run(plan, in, out)); };
     const auto strided = [](const Dims& strides) { return TensorInfo{DataType::Float32, {3, 2}, {}, strides}; };
     const TensorInfo& info = plan.output();
@@ -256,6 +206,36 @@ workspace                  319 bytes
              "run: in and out need a buffer each, since only one end of the plan runs on the device");
     CHECK(message_of(device().run(mixed, in, opencl::BufferView{buffer_of(Bytes(24)), info}))
               .starts_with("run: workspace has 0 bytes"));
+  }
+
+  TEST_CASE("a buffer is refused beside its own sub-buffer, and so are sub-buffers that overlap") {
+    Pipeline pipeline({DataType::Float32, {2, 3}});
+    pipeline << Permute{1, 0};
+    const Plan plan = planned(pipeline, only());
+    const std::size_t unit = device().queue().getInfo<CL_QUEUE_DEVICE>().getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8;
+    Bytes contents = random_bytes(3 * unit);
+    cl::Buffer whole = buffer_of(contents);
+    const auto part = [&](std::size_t first, std::size_t count) {
+      const cl_buffer_region region{first * unit, count * unit};
+      return whole.createSubBuffer(0, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    };
+    const auto refusal = [&](const cl::Buffer& in, const cl::Buffer& out) {
+      return message_of(
+          device().run(plan, opencl::BufferView{in, plan.input()}, opencl::BufferView{out, plan.output()}));
+    };
+    // The tensors themselves share no byte in any of these.
+    const std::string advice = "; use one buffer with two offsets, or sub-buffers that lie apart";
+    CHECK_EQ(refusal(whole, part(1, 1)), "run: in and out are a buffer and its own sub-buffer" + advice);
+    CHECK_EQ(refusal(part(1, 1), whole), "run: in and out are a buffer and its own sub-buffer" + advice);
+    CHECK_EQ(refusal(part(0, 2), part(1, 2)), "run: in and out are sub-buffers that overlap" + advice);
+    CHECK(contents_of(whole) == contents);
+
+    const cl::Buffer first = part(0, 1);
+    const cl::Buffer second = part(1, 1);
+    CHECK_EQ(refusal(first, second), "");
+    const Bytes transposed = output_of(planned(pipeline, {}), contents);
+    std::copy(transposed.begin(), transposed.end(), contents.data() + unit);
+    CHECK(contents_of(whole) == contents);
   }
 
   TEST_CASE("threads share a plan") {

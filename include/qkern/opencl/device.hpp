@@ -15,6 +15,7 @@
 namespace qkern::opencl::inline QKERN_ISA {
 
 /// The back end of `Target::OpenCl`: a queue, and the programs built for it. Lend it as `Context::backend`.
+/// It takes a kind of work only after it has passed a known-answer test of it, which runs on first use.
 /// Threads may share it. Its copies, and the plans made with it, share the queue and the programs and keep them alive.
 class Device final : public Backend {
  public:
@@ -43,18 +44,21 @@ class Device final : public Backend {
       if (const char* shortcoming = detail::ocl::shortcoming_of(device)) {
         return detail::ocl::failure({device.getInfo<CL_DEVICE_NAME>().c_str(), " lacks ", shortcoming});
       }
-      return Device(std::make_shared<detail::ocl::Runtime>(queue, options));
+      cl_int error = CL_SUCCESS;
+      const cl::CommandQueue test_queue(queue.getInfo<CL_QUEUE_CONTEXT>(), device, cl::QueueProperties::None, &error);
+      if (error != CL_SUCCESS) return detail::ocl::outcome_of("making a queue", error);
+      return Device(std::make_shared<detail::ocl::Gatekeeper>(queue, test_queue, options));
     });
   }
 
   /// What the driver calls the device.
-  [[nodiscard]] const std::string& name() const noexcept { return runtime_->name(); }
-  /// Where all of qkern's commands go.
-  [[nodiscard]] const cl::CommandQueue& queue() const noexcept { return runtime_->queue(); }
+  [[nodiscard]] const std::string& name() const noexcept { return gatekeeper_->runtime().name(); }
+  /// Where qkern's commands go, apart from those of its known-answer tests.
+  [[nodiscard]] const cl::CommandQueue& queue() const noexcept { return gatekeeper_->runtime().queue(); }
   /// The queue's OpenCL context, in which to make buffers.
-  [[nodiscard]] const cl::Context& context() const noexcept { return runtime_->context(); }
+  [[nodiscard]] const cl::Context& context() const noexcept { return gatekeeper_->runtime().context(); }
   /// What it has done so far.
-  [[nodiscard]] Counters counters() const noexcept { return runtime_->counters(); }
+  [[nodiscard]] Counters counters() const noexcept { return gatekeeper_->runtime().counters(); }
 
   /// `Plan::run` between buffers on this device. Stages on the device are only enqueued, after what the queue already
   /// holds: `out` is ready for later commands, or after `queue().finish()`.
@@ -76,20 +80,23 @@ class Device final : public Backend {
   }
 
  private:
-  explicit Device(std::shared_ptr<detail::ocl::Runtime> runtime) : runtime_(std::move(runtime)) {}
+  explicit Device(std::shared_ptr<detail::ocl::Gatekeeper> gatekeeper) : gatekeeper_(std::move(gatekeeper)) {}
 
   Status run_plan(const Plan& plan, const auto& in, const auto& out, std::span<std::byte> workspace) const noexcept {
     return detail::ocl::without_exceptions(
-        [&] { return detail::ocl::PlanRunner(*runtime_, plan, in, out).run(workspace); });
+        [&] { return detail::ocl::PlanRunner(gatekeeper_->runtime(), plan, in, out).run(workspace); });
   }
 
   [[nodiscard]] const char* obstacle(const detail_backend::Operation& operation) const noexcept override {
-    return detail::ocl::obstacle_of(operation);
+    const detail::ocl::Obstacle found =
+        detail::ocl::without_exceptions([&] { return gatekeeper_->obstacle({&operation, 1}); });
+    // An error is no reason to fall back. Preparing the operation tests it again, and reports the error.
+    return found.ok() ? *found : nullptr;
   }
 
   Status run(const detail_backend::Operation& operation, const std::byte* in, std::byte* out) const noexcept override {
     return detail::ocl::without_exceptions([&] {
-      detail::ocl::Sequence sequence(runtime_);
+      detail::ocl::Sequence sequence(gatekeeper_);
       if (const Status status = sequence.prepare({&operation, 1}, false); !status.ok()) return status;
       return sequence.run({{in, storage_bytes(*operation.in)}, *operation.in},
                           {{out, storage_bytes(*operation.out)}, *operation.out});
@@ -98,16 +105,16 @@ class Device final : public Backend {
 
   Status prepare(detail_backend::Segment& segment) const noexcept override {
     return detail::ocl::without_exceptions([&] {
-      auto sequence = std::make_unique<detail::ocl::Sequence>(runtime_);
+      auto sequence = std::make_unique<detail::ocl::Sequence>(gatekeeper_);
       const Status status = sequence->prepare(segment.operations, segment.fuses);
-      segment.owner = runtime_.get();
+      segment.owner = &gatekeeper_->runtime();
       segment.pass_lengths = sequence->lengths();
       segment.prepared = std::move(sequence);
       return status;
     });
   }
 
-  std::shared_ptr<detail::ocl::Runtime> runtime_;
+  std::shared_ptr<detail::ocl::Gatekeeper> gatekeeper_;
 };
 
 }  // namespace qkern::opencl::inline QKERN_ISA

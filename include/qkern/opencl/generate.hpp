@@ -8,16 +8,18 @@
 #include <qkern/opencl/source/maps.hpp>
 #include <qkern/opencl/source/norms.hpp>
 
+#include <cstdint>
 #include <string>
 
 namespace qkern::inline QKERN_ISA::detail::ocl {
 
-/// What the generated code may assume of a device.
+/// What the generated code and its launches may assume of a device.
 struct Abilities {
   bool divides_exactly = false;
   bool keeps_denormals = false;
-  uint group_size = 1;  // Work items in each work group. A power of two.
+  uint group_size = 1;  // The most work items in a work group. A power of two.
   bool has_large_local_memory = false;
+  std::uint64_t largest_allocation = 0;  // In bytes.
 };
 
 /// As an initializer lists them.
@@ -55,13 +57,14 @@ inline constexpr const char* no_specialization = R"(
 )";
 
 /// The program whose kernel `run` covers the output in this way. `preamble` is one of the two above.
-inline std::string program_source(Traversal traversal, const std::string& preamble, const Abilities& device) {
+inline std::string program_source(Traversal traversal, const std::string& preamble, const Abilities& device,
+                                  uint group_size) {
   const auto define = [](const char* name, uint value) {
     return std::string("#define ") + name + " " + std::to_string(value) + "\n";
   };
   const std::string common = define("DIVIDES_EXACTLY", device.divides_exactly ? 1 : 0) +
                              define("KEEPS_DENORMALS", device.keeps_denormals ? 1 : 0) +
-                             define("GROUP_SIZE", device.group_size) +
+                             define("GROUP_SIZE", group_size) +
                              "#define INLINE static inline __attribute__((always_inline))\n" + layout_source +
                              preamble + arithmetic_source + codecs_source + chain_source;
   if (traversal == Traversal::Rows) return common + quads_source + rows_source;

@@ -88,7 +88,8 @@ QKERN_IN_BOTH_LANGUAGES(
     Divisor stride;       // Between members.
     uint lanes, spacing;  // So many work items share a group, and their local ids are so far apart.
     uint is_centred, is_floored, keeps_statistics;
-    int gamma, beta;  // Tables.
+    uint is_bypassed;  // Values pass unchanged, so that a known-answer test can compare the steps' bytes.
+    int gamma, beta;   // Tables.
     Wide epsilon;
   } GroupSet;
 

@@ -88,11 +88,10 @@ class PlanRunner {
     }
     if (device_in_ != nullptr && !check_buffer("in", *device_in_, plan_.input(), false)) return false;
     if (device_out_ != nullptr && !check_buffer("out", *device_out_, plan_.output(), true)) return false;
-    if (device_in_ != nullptr && device_out_ != nullptr && whole_of(*device_in_) == whole_of(*device_out_)) {
-      if (range_of(*device_in_).overlaps(range_of(*device_out_))) return check_.refuse({"in and out overlap"});
-      if (starts_on_device() != ends_on_device()) {  // No kernel may use a buffer while any of it is mapped.
-        return check_.refuse({"in and out need a buffer each, since only one end of the plan runs on the device"});
-      }
+    if (device_in_ != nullptr && device_out_ != nullptr && !check_apart(*device_in_, *device_out_)) return false;
+    if (!schedule_.planned.empty() && ((device_in_ != nullptr && !check_trusted("in", schedule_.planned.front())) ||
+                                       (device_out_ != nullptr && !check_trusted("out", schedule_.planned.back())))) {
+      return false;
     }
     const auto* in = std::get_if<AnyConstView>(&in_);
     const auto* out = std::get_if<AnyView>(&out_);
@@ -101,6 +100,29 @@ class PlanRunner {
            (out == nullptr ||
             (check_.output(erase<std::byte>(*out)) && check_as_planned(check_, "out", out->info(), plan_.output()))) &&
            check_workspace(check_, workspace, plan_.workspace_bytes(), in);
+  }
+
+  /// Whether a test fails depends on the driver, so the caller cannot have planned for the copy and the wait.
+  bool check_trusted(const char* name, const PlannedStage& stage) {
+    return !is_failed_test(stage.fallback_reason) ||
+           check_.refuse(
+               {name, " is on the device, which cannot run the stage ", stage.name, ": ", stage.fallback_reason},
+               StatusCode::Unavailable);
+  }
+
+  bool check_apart(const opencl::BufferView& in, const opencl::BufferView& out) {
+    if (whole_of(in) != whole_of(out)) return true;
+    // OpenCL leaves the result undefined even where the two tensors share no byte.
+    if (in.buffer() != out.buffer() && region_of(in.buffer).overlaps(region_of(out.buffer))) {
+      const bool has_parent = in.buffer() == whole_of(in) || out.buffer() == whole_of(out);
+      return check_.refuse({"in and out are ",
+                            has_parent ? "a buffer and its own sub-buffer" : "sub-buffers that overlap",
+                            "; use one buffer with two offsets, or sub-buffers that lie apart"});
+    }
+    if (range_of(in).overlaps(range_of(out))) return check_.refuse({"in and out overlap"});
+    // No kernel may use a buffer while any of it is mapped.
+    return starts_on_device() == ends_on_device() ||
+           check_.refuse({"in and out need a buffer each, since only one end of the plan runs on the device"});
   }
 
   bool check_buffer(const char* name, const opencl::BufferView& tensor, const TensorInfo& planned, bool is_written) {
@@ -133,6 +155,12 @@ class PlanRunner {
   static cl_mem whole_of(const opencl::BufferView& tensor) {
     const cl::Memory parent = tensor.buffer.getInfo<CL_MEM_ASSOCIATED_MEMOBJECT>();
     return parent() != nullptr ? parent() : tensor.buffer();
+  }
+
+  static AddressRange region_of(const cl::Buffer& buffer) {
+    AddressRange result(nullptr, buffer.getInfo<CL_MEM_SIZE>());
+    result.start = buffer.getInfo<CL_MEM_OFFSET>();
+    return result;
   }
 
   static AddressRange range_of(const opencl::BufferView& tensor) {

@@ -8,10 +8,10 @@
 #include <qkern/opencl/generate.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace qkern::inline QKERN_ISA::detail::ocl {
@@ -25,7 +25,7 @@ inline Wide wide_of(double value) {
   return {fraction, value == 0 ? -int{ExtremeExponent} : exponent - 1};
 }
 
-/// All that one launch needs, apart from the buffers of its two tensors.
+/// All that one launch needs, apart from its program and the buffers of its two tensors.
 class Recipe {
  public:
   /// `in` and `out` are the ends of the operations, with the strides that they have on the device.
@@ -43,26 +43,38 @@ class Recipe {
     merge_axes(chain.sources(), in, out,
                memory_order(norm == operations.end() ? out : TensorInfo{out.type, out.shape}));
     describe_axes();
-    if (norm != operations.end()) {
-      cover_normalization(*norm);
-    } else if (arguments_.form.near_axis != arguments_.form.rank - 1) {
-      cover_with_tiles();
-    } else {
-      work_groups_ = rounded_up_ratio(arguments_.count, 4 * device_.group_size);
-    }
-    tables_.push_back(0);  // No buffer may be empty.
+    cover(norm != operations.end() ? &*norm : nullptr);
+  }
+
+  /// From steps and axes that are already laid out, around `norm` if that is not null.
+  Recipe(const Arguments& arguments, std::vector<uint> tables, const Operation* norm, const Abilities& device)
+      : device_(device), arguments_(arguments), tables_(std::move(tables)) {
+    cover(norm);
   }
 
   [[nodiscard]] Traversal traversal() const { return traversal_; }
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   [[nodiscard]] const std::vector<uint>& tables() const { return tables_; }
-  [[nodiscard]] std::size_t work_items() const { return to_size(work_groups_) * device_.group_size; }
+  [[nodiscard]] std::size_t table_bytes() const { return sizeof(uint) * tables_.size(); }
+
+  [[nodiscard]] std::size_t statistics_bytes() const {
+    return 2 * sizeof(float) * (arguments_.groups.keeps_statistics != 0 ? arguments_.groups.count : 1);
+  }
 
   [[nodiscard]] std::size_t tile_bytes() const {
     return sizeof(uint) * arguments_.tiling.rows.value * (arguments_.tiling.columns.value | 1);
   }
 
  private:
+  void cover(const Operation* norm) {
+    if (norm != nullptr) {
+      cover_normalization(*norm);
+    } else if (arguments_.form.near_axis != arguments_.form.rank - 1) {
+      cover_with_tiles();
+    }
+    tables_.push_back(0);  // No buffer may be empty.
+  }
+
   /// Takes the output's axes in `order`. Those that no step follows are dropped or joined where the strides allow.
   void merge_axes(const Dims& sources, const TensorInfo& in, const TensorInfo& out, const Dims& order) {
     Form& form = arguments_.form;
@@ -145,7 +157,6 @@ class Recipe {
     arguments_.tiling = {divisor_of(rows), divisor_of(columns), all_rows.value, all_columns.value};
     all_rows = divisor_of(rounded_up_ratio(all_rows.value, rows));
     all_columns = divisor_of(rounded_up_ratio(all_columns.value, columns));
-    for (int i = 0; i < form.rank; ++i) work_groups_ *= arguments_.axes[i].extent.value;
   }
 
   void cover_normalization(const Operation& operation) {
@@ -160,25 +171,16 @@ class Recipe {
     arguments_.groups.keeps_statistics = is_one_of<KeptLayerNorm>(operation) ? 1 : 0;
   }
 
-  /// Neighbouring work items read neighbouring elements: of one group if it is contiguous, and else of up to 32.
-  /// Only the grouping decides the order of the sums, so fusion and strides do not change a result.
   void cover_with_groups(const Normalization& norm) {
     const Grouping& grouping = norm.grouping;
-    const Index stride = grouping.rows == 1 ? 1 : grouping.groups;
-    const uint abreast = std::min({std::bit_ceil(static_cast<uint>(stride)), uint{32}, device_.group_size});
-    const uint wanted = std::bit_ceil(static_cast<uint>(rounded_up_ratio(grouping.size(), 4)));
-
     GroupSet& groups = arguments_.groups;
     groups.count = static_cast<uint>(grouping.count());
     groups.size = static_cast<uint>(grouping.size());
-    groups.stride = divisor_of(stride);
-    groups.lanes = std::min(wanted, device_.group_size / abreast);
-    groups.spacing = stride == 1 ? 1 : device_.group_size / groups.lanes;
+    groups.stride = divisor_of(grouping.rows == 1 ? 1 : grouping.groups);
     groups.gamma = add_table(norm.gamma);
     groups.beta = add_table(norm.beta);
     groups.epsilon = wide_of(norm.epsilon);
     traversal_ = Traversal::Groups;
-    work_groups_ = rounded_up_ratio(groups.count, device_.group_size / groups.lanes);
   }
 
   void cover_with_windows(const LocalResponseNorm& norm, const Shape& shape) {
@@ -192,7 +194,6 @@ class Recipe {
     arguments_.window = {span_of(window.outer), span_of(window.inner), wide_of(window.coefficient),
                          wide_of(window.bias), beta};
     traversal_ = Traversal::Windows;
-    work_groups_ = rounded_up_ratio(arguments_.count, device_.group_size);
   }
 
   int add_table(std::span<const float> values) {
@@ -205,7 +206,6 @@ class Recipe {
   Traversal traversal_ = Traversal::Rows;
   Arguments arguments_{};
   std::vector<uint> tables_;
-  Index work_groups_ = 1;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::ocl

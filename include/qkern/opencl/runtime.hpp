@@ -1,4 +1,4 @@
-// A queue, what its device can do, and the programs built for it.
+// A queue, what its device can do, and how to allocate and build for it.
 #pragma once
 
 #include <qkern/opencl/bindings.hpp>
@@ -9,7 +9,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <mutex>
 #include <string>
 #include <utility>
@@ -52,11 +51,21 @@ inline Result<cl::Device> default_device() {
   return *std::min_element(devices.begin(), devices.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
 }
 
+/// A built program, whose kernel is `run`.
+struct Program {
+  cl::Program handle;
+  uint group_size;              // Its kernel requires work groups of this size.
+  std::size_t most_work_items;  // What the driver allows that kernel, which may be less than the device's limit.
+
+  [[nodiscard]] bool can_launch() const { return group_size <= most_work_items; }
+};
+
 /// Threads may share it.
 class Runtime {
  public:
-  Runtime(const cl::CommandQueue& queue, opencl::Options options)
+  Runtime(const cl::CommandQueue& queue, cl::CommandQueue test_queue, opencl::Options options)
       : queue_(queue),
+        test_queue_(std::move(test_queue)),
         context_(queue.getInfo<CL_QUEUE_CONTEXT>()),
         device_(queue.getInfo<CL_QUEUE_DEVICE>()),
         name_(device_.getInfo<CL_DEVICE_NAME>()),
@@ -68,10 +77,13 @@ class Runtime {
     abilities_ = {.divides_exactly = options_.trust_division && (floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
                   .keeps_denormals = options_.trust_denormals && (floats & CL_FP_DENORM) != 0,
                   .group_size = static_cast<uint>(std::bit_floor(most_items)),
-                  .has_large_local_memory = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() >= 32768};
+                  .has_large_local_memory = device_.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() >= 32768,
+                  .largest_allocation = device_.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()};
   }
 
   [[nodiscard]] const cl::CommandQueue& queue() const { return queue_; }
+  /// For known-answer tests, which must not wait for whatever the caller has enqueued.
+  [[nodiscard]] const cl::CommandQueue& test_queue() const { return test_queue_; }
   [[nodiscard]] const cl::Context& context() const { return context_; }
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] const Abilities& abilities() const { return abilities_; }
@@ -86,38 +98,30 @@ class Runtime {
     ++(counters_.*counter);
   }
 
-  /// Gives an empty `buffer` room for `bytes`. With `contents`, it holds a copy of them, which kernels can only read.
-  Status allocate(cl::Buffer& buffer, std::size_t bytes, const void* contents = nullptr) const {
+  /// Gives an empty `buffer` room for `bytes`. With `contents`, it holds a copy of them, which kernels may `access`.
+  Status allocate(cl::Buffer& buffer, std::size_t bytes, const void* contents = nullptr,
+                  cl_mem_flags access = CL_MEM_READ_ONLY) const {
     if (buffer() != nullptr) return {};
-    const cl_mem_flags flags = contents != nullptr ? CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
+    const cl_mem_flags flags = contents != nullptr ? access | CL_MEM_COPY_HOST_PTR : CL_MEM_READ_WRITE;
     cl_int error = CL_SUCCESS;
     buffer = cl::Buffer(context_, flags, std::max<std::size_t>(bytes, 1), const_cast<void*>(contents), &error);
     if (error == CL_SUCCESS) return {};
     return failure({"allocating ", bytes, " bytes failed with ", error_name(error), " (", error, ")"});
   }
 
-  /// A new kernel object, from a program that is built on first use.
-  Result<cl::Kernel> kernel_for(Traversal traversal, const Arguments& arguments) {
-    const bool is_large = arguments.count >= options_.specialize_from;
-    const Key key{traversal, is_large ? specialization(arguments.form) : no_specialization};
-    const std::scoped_lock lock(programs_mutex_);
-    auto found = programs_.find(key);
-    if (found == programs_.end()) {
-      const Result<cl::Program> program = build(program_source(traversal, key.second, abilities_));
-      if (!program.ok()) return program.status();
-      found = programs_.emplace(key, *program).first;
-      count(&opencl::Counters::programs_built);
-    }
+  /// The parameters of `program_source`.
+  Result<Program> build(Traversal traversal, const std::string& preamble, uint group_size) {
+    const Result<cl::Program> program = build(program_source(traversal, preamble, abilities_, group_size));
+    if (!program.ok()) return program.status();
     cl_int error = CL_SUCCESS;
-    const cl::Kernel kernel(found->second, "run", &error);
+    const cl::Kernel kernel(*program, "run", &error);
     if (error != CL_SUCCESS) return outcome_of("making a kernel", error);
-    return kernel;
+    const std::size_t most_work_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_, &error);
+    if (error != CL_SUCCESS) return outcome_of("asking for a kernel's limits", error);
+    return Program{*program, group_size, most_work_items};
   }
 
- private:
-  using Key = std::pair<Traversal, std::string>;
-
-  [[nodiscard]] Result<cl::Program> build(const std::string& source) const {
+  Result<cl::Program> build(const std::string& source) {
     cl_int error = CL_SUCCESS;
     const cl::Program program(context_, source, false, &error);
     if (error != CL_SUCCESS) return outcome_of("making a program", error);
@@ -125,11 +129,15 @@ class Runtime {
                               (abilities_.divides_exactly ? "-cl-fp32-correctly-rounded-divide-sqrt " : "") +
                               (abilities_.keeps_denormals ? "" : "-cl-denorms-are-zero ") + options_.build_options;
     error = clBuildProgram(program(), 1, &device_(), flags.c_str(), nullptr, nullptr);
-    if (error == CL_SUCCESS) return program;
-    return failure({"building a program failed with ", error_name(error), ": ",
-                    first_error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)).c_str()});
+    if (error != CL_SUCCESS) {
+      return failure({"building a program failed with ", error_name(error), ": ",
+                      first_error(program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)).c_str()});
+    }
+    count(&opencl::Counters::programs_built);
+    return program;
   }
 
+ private:
   /// A build log from its first error, if it marks any, to the end of that line.
   static std::string first_error(const std::string& log) {
     const std::size_t marked = log.find("error");
@@ -138,13 +146,12 @@ class Runtime {
   }
 
   cl::CommandQueue queue_;
+  cl::CommandQueue test_queue_;
   cl::Context context_;
   cl::Device device_;
   std::string name_;
   opencl::Options options_;
   Abilities abilities_;
-  std::mutex programs_mutex_;
-  std::map<Key, cl::Program> programs_;
   mutable std::mutex counters_mutex_;
   opencl::Counters counters_;
 };

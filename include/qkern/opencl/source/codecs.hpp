@@ -117,11 +117,11 @@ INLINE ulong scaled(ulong magnitude, long exponent, bool ties_go_down) {
 
 INLINE uint rescale(uint element, ChainStep how, global const uint* words) {
   const long steps = code_of(element, how.format) + (long)((ulong)words[1] << 32 | words[0]);
-  const long shift = (int)words[3];
+  const int shift = (int)words[3];  // Not a long, for which rusticl 22.3 gets `>= 0` wrong.
   const bool negative = steps < 0;
   const ulong product = abs(steps) * words[2];
   const ulong magnitude = how.rule == Once || shift >= 0
-                              ? scaled(product, shift - 31, negative)
+                              ? scaled(product, (long)shift - 31, negative)
                               : scaled(scaled(product, -31, negative), shift, negative && how.rule == TwiceUp);
   const long code = (negative ? -(long)magnitude : (long)magnitude) + (int)words[4];
   return (uint)clamp(code, (long)(int)words[5], (long)(int)words[6]);

@@ -117,11 +117,12 @@ KERNEL run(PARAMETERS, global float* restrict statistics) {
     statistics[groups.count + group] = times_power(root, -halved);
   }
   EACH_MEMBER(size) {
-    const float deviation = times_power(real_at(job, POSITION), -exponent) - rough_mean - rest_of_mean;
+    const float x = real_at(job, POSITION);
+    const float deviation = times_power(x, -exponent) - rough_mean - rest_of_mean;
     float y = times_power(deviation * root, exponent - halved);
     if (groups.gamma != NoTable) y = multiply(y, as_float(tables[groups.gamma + member]));
     if (groups.beta != NoTable) y = subtract(y, as_float(tables[groups.beta + member] ^ SIGN));
-    put_real(job, POSITION, y);
+    put_real(job, POSITION, as_float(groups.is_bypassed ? as_uint(x) : as_uint(y)));
   }
 }
 )";
