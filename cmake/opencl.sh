@@ -2,10 +2,25 @@
 # shellcheck disable=SC2154 # run.sh sets `root`.
 # For the `run` scripts that can use OpenCL. Source it after run.sh.
 
-# Installs the loader and the bindings, and PoCL if there is no driver.
+# Installs the loader and the bindings, and PoCL if there is no driver. Mesa's may have no device, and so do not count.
 need_opencl() {
-  need header:CL/opencl.hpp=opencl-clhpp-headers 'file:/usr/lib/*/libOpenCL.so=ocl-icd-opencl-dev' \
-    'file:/etc/OpenCL/vendors/*.icd=pocl-opencl-icd'
+  need header:CL/opencl.hpp=opencl-clhpp-headers 'file:/usr/lib/*/libOpenCL.so=ocl-icd-opencl-dev'
+  local driver
+  for driver in /etc/OpenCL/vendors/*.icd; do
+    [[ ! -e $driver || $driver == */mesa.icd || $driver == */rusticl.icd ]] || return 0
+  done
+  need file:/etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd
+}
+
+# use_driver pocl|rusticl  Installs a driver for CPUs, and hides all others from the programs that start after this.
+use_driver() {
+  if [[ $1 == pocl ]]; then
+    need file:/etc/OpenCL/vendors/pocl.icd=pocl-opencl-icd
+  else
+    need file:/etc/OpenCL/vendors/rusticl.icd=mesa-opencl-icd
+    export RUSTICL_ENABLE=llvmpipe LP_CL=1
+  fi
+  export OCL_ICD_VENDORS=/etc/OpenCL/vendors/$1.icd
 }
 
 # target_among ARGUMENT...  Prints the value of --target, if there is one.

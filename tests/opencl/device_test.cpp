@@ -202,7 +202,7 @@ TEST_SUITE("opencl_device") {
   }
 
   TEST_CASE("a program serves every shape and scale, and threads share it") {
-    const opencl::Device fresh = device_with({.specialize_from = 0});
+    const opencl::Device fresh = device_with({.specialize_from = 0, .most_work_items = 32});
     std::array<bool, 3> agree{};
     std::vector<std::thread> threads;
     for (std::size_t t = 0; t < agree.size(); ++t) {

@@ -15,7 +15,7 @@ constexpr const char* in_specialized_programs = "constant Form form";
 constexpr const char* in_transposing_programs = "local uint* tile";
 constexpr const char* in_layer_norm_programs = "local float2 partials";
 
-/// Takes the wrong branch on the sign of a shift, as rusticl 22.3 does when the shift has 64 bits.
+/// Takes the wrong branch on the sign of a shift.
 Faults misjudged_shifts(const char* only_beside = "") { return {"|| shift >= 0", "|| shift < 0", only_beside}; }
 
 const TensorInfo signed_codes{DataType::QAsymmS8, {16, 32}, {.scale = 0.1f, .zero_point = 3}};
@@ -131,7 +131,17 @@ TEST_SUITE("opencl_known_answers") {
   }
 }
 
-// Each fault needs a program of its own, which is slow to build on PoCL.
+TEST_SUITE("opencl_rusticl") {
+  TEST_CASE("correct code that the driver may compile wrongly gives no wrong bytes") {
+    const FaultyDriver driver({"ulong magnitude, int exponent", "ulong magnitude, long exponent"});
+    const opencl::Device exposed = device_with({});
+    const Pipeline pipeline = pipeline_of(signed_codes, rescaled);
+    check_reference_bytes(pipeline, planned(pipeline, preferring(exposed)));
+    MESSAGE("known-answer tests failed: ", exposed.counters().tests_failed);
+  }
+}
+
+// Each fault needs a program of its own, so one driver runs these.
 TEST_SUITE("opencl_faults") {
   TEST_CASE("each kind of work has a test that catches a small fault") {
     const std::array stddev = {3.0f};
@@ -176,13 +186,13 @@ TEST_SUITE("opencl_faults") {
 
   TEST_CASE("a device that ends long loops early gets no long groups") {
     const FaultyDriver driver({"done < wanted", "done < min(wanted, 20000u)"});
-    const opencl::Device wrong = device_with({.specialize_from = never});
+    const opencl::Device wrong = device_with({.specialize_from = never, .most_work_items = 32});
     const auto reason_for = [&](Index length) {
       const Pipeline pipeline = pipeline_of({DataType::Float32, {1, length}}, RmsNorm{});
       return std::string(planned(pipeline, preferring(wrong)).stages()[0].fallback_reason);
     };
-    CHECK_EQ(reason_for(50000), "");
-    CHECK_EQ(reason_for(100000), failed_test + "loops as long as this needs");
+    CHECK_EQ(reason_for(12500), "");
+    CHECK_EQ(reason_for(25000), failed_test + "loops as long as this needs");
   }
 
   TEST_CASE("work that is wrong only in another program is not fused into it") {

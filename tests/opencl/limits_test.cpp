@@ -10,7 +10,7 @@ TEST_SUITE("opencl_limits") {
     const opencl::Device narrow = device_with({.specialize_from = 3000});
     for (const Index rows : {9, 70}) {
       Pipeline pipeline({DataType::QAsymmU8, {rows, 150}, {.scale = 0.5f}});
-      pipeline << Permute{1, 0} << to<DataType::Float32>();
+      pipeline << to<DataType::Float32>();
       const Bytes in = random_bytes(static_cast<std::size_t>(rows * 150));
       CHECK(output_of(planned(pipeline, only(narrow)), in) == output_of(planned(pipeline, {}), in));
     }

@@ -107,7 +107,7 @@ INLINE float standardize(float x, global const uint* words) {
 }
 
 // As `scaled`, `times_ratio` and `CodeMapping`.
-INLINE ulong scaled(ulong magnitude, long exponent, bool ties_go_down) {
+INLINE ulong scaled(ulong magnitude, int exponent, bool ties_go_down) {
   const ulong beyond = 1ul << 33;
   if (magnitude == 0 || exponent < -64) return 0;
   if (exponent >= 0) return exponent > 33 || magnitude > beyond >> exponent ? beyond : magnitude << exponent;
@@ -117,11 +117,12 @@ INLINE ulong scaled(ulong magnitude, long exponent, bool ties_go_down) {
 
 INLINE uint rescale(uint element, ChainStep how, global const uint* words) {
   const long steps = code_of(element, how.format) + (long)((ulong)words[1] << 32 | words[0]);
-  const int shift = (int)words[3];  // Not a long, for which rusticl 22.3 gets `>= 0` wrong.
+  // A wider shift changes no result. This one fits an int, which matters since rusticl 22.3 gets `long >= 0` wrong.
+  const int shift = clamp((int)words[3], -128, 128);
   const bool negative = steps < 0;
   const ulong product = abs(steps) * words[2];
   const ulong magnitude = how.rule == Once || shift >= 0
-                              ? scaled(product, (long)shift - 31, negative)
+                              ? scaled(product, shift - 31, negative)
                               : scaled(scaled(product, -31, negative), shift, negative && how.rule == TwiceUp);
   const long code = (negative ? -(long)magnitude : (long)magnitude) + (int)words[4];
   return (uint)clamp(code, (long)(int)words[5], (long)(int)words[6]);
