@@ -137,7 +137,7 @@ TEST_SUITE("opencl_rusticl") {
     const opencl::Device exposed = device_with({});
     const Pipeline pipeline = pipeline_of(signed_codes, rescaled);
     check_reference_bytes(pipeline, planned(pipeline, preferring(exposed)));
-    MESSAGE("known-answer tests failed: ", exposed.counters().tests_failed);
+    CHECK_EQ(exposed.counters().tests_failed + exposed.counters().kernels_run, 1);
   }
 }
 
@@ -197,15 +197,16 @@ TEST_SUITE("opencl_faults") {
 
   TEST_CASE("work that is wrong only in another program is not fused into it") {
     for (const char* program : {in_transposing_programs, in_layer_norm_programs}) {
-      const FaultyDriver driver(misjudged_shifts(program));
-      const opencl::Device wrong = device_with({});
       Pipeline pipeline = pipeline_of(signed_codes, rescaled);
       program == in_transposing_programs ? pipeline << Permute{1, 0} : pipeline << RmsNorm{};
-      CHECK(passes_of(planned(pipeline, only())) == std::vector{1, 1});
+      const Plan fused = planned(pipeline, only());
+      CHECK(passes_of(fused) == std::vector{1, 1});
+      const FaultyDriver driver(misjudged_shifts(program));
+      const opencl::Device wrong = device_with({});
       const Plan plan = planned(pipeline, only(wrong));
       CHECK(passes_of(plan) == std::vector{1, 2});
       const Bytes in = random_bytes(storage_bytes(signed_codes));
-      CHECK(output_of(plan, in) == output_of(planned(pipeline, only()), in));
+      CHECK(output_of(plan, in) == output_of(fused, in));
     }
   }
 

@@ -45,17 +45,23 @@ inline Result<Answer> answer_of(const Runtime& runtime, const Program& program, 
 /// The outcome of several trials. After an error or a wrong answer, there is no need for more.
 class Score {
  public:
-  [[nodiscard]] bool is_perfect() const { return verdict_.ok() && *verdict_; }
-  [[nodiscard]] const Result<bool>& verdict() const { return verdict_; }
+  [[nodiscard]] bool is_perfect() const { return error_.ok() && is_right_; }
+  [[nodiscard]] Result<bool> verdict() const {
+    if (!error_.ok()) return error_;
+    return is_right_;
+  }
 
   /// `is_right` judges the answer, if there is one.
   template <class Judge>
   void add(const Result<Answer>& answer, const Judge& is_right) {
-    if (is_perfect()) verdict_ = answer.ok() ? Result<bool>(is_right(*answer)) : Result<bool>(answer.status());
+    if (!is_perfect()) return;
+    error_ = answer.status();
+    is_right_ = answer.ok() && is_right(*answer);
   }
 
  private:
-  Result<bool> verdict_ = true;
+  Status error_;
+  bool is_right_ = true;
 };
 
 template <class Descriptor>
