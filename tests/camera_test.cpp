@@ -1,3 +1,5 @@
+#include <qkern/pipeline.hpp>
+
 #include "support/frames.hpp"
 
 #include <cmath>
@@ -254,6 +256,29 @@ TEST_SUITE("camera") {
       }),
                    [&](const Context& context) { return letterbox(in.view(), out.view(), box, context).status(); });
     });
+  }
+
+  TEST_CASE("the default border is the same grey on any 8-bit image, and one value serves every channel") {
+    const auto corner = [](DataType type, const Parameters& parameters, const Color& color) {
+      const Tensor in(type, {1, 3, 3}, parameters);
+      const Tensor out(type, {3, 3, 3}, parameters);
+      const Tensor planned(type, {3, 3, 3}, parameters);
+      const Letterbox box{3, 3, color, Interpolation::Nearest};
+      REQUIRE(letterbox(in.view(), out.view(), box).ok());
+      REQUIRE((Pipeline(in.view().info()) << box << Pad{}).plan()->run(in.view(), planned.view()).ok());
+      CHECK(std::ranges::equal(out.view().buffer(), planned.view().buffer()));
+      return std::vector{out.bits(0), out.bits(1), out.bits(2)};
+    };
+    const Color grey = Letterbox{}.color;
+    CHECK_EQ(corner(DataType::QAsymmU8, {}, grey), std::vector<Bits>(3, 114));
+    CHECK_EQ(corner(DataType::QAsymmU8, {{1.0f / 255}}, grey), std::vector<Bits>(3, 114));
+    CHECK_EQ(corner(DataType::QAsymmS8, {{1.0f / 255}, {-128}}, grey), std::vector<Bits>(3, 256 - 14));
+    CHECK_EQ(corner(DataType::QAsymmU8, {{0.5f}}, {7}), std::vector<Bits>(3, 14));
+    CHECK_EQ(corner(DataType::QAsymmU8, {}, {}), std::vector<Bits>(3, 0));
+    CHECK_EQ(corner(DataType::Float32, {}, {0.5f}), std::vector<Bits>(3, 0x3f00'0000));
+    const Letterbox uncoloured{.width = 3, .height = 3, .interpolation = Interpolation::Nearest};
+    CHECK_EQ(std::string(output_info({DataType::Float32, {1, 3, 3}}, uncoloured).status().message()),
+             "letterbox: color must be given for an image of Float32, since its white is not known");
   }
 
   TEST_CASE("letterbox geometry") {

@@ -39,7 +39,7 @@ static_assert(Codec<DataType::BFloat16>::encode(1.00390625f) == 0x3f80);
 static_assert(detail::HasRows<Codec<DataType::User0>> && !detail::HasRows<Codec<DataType::User1>>);
 static_assert(!ValidCodec<int>);
 static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f) == 0x7e);                         // 448
-static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f, {}, rounding::pytorch) == 0x7f);  // NaN
+static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f, {}, rounding::pytorch) == 0x7e);  // 448
 static_assert(Codec<DataType::Float8E8M0>::encode(1.1f) == 128);
 static_assert(Codec<DataType::Float8E8M0>::encode(1.1f, {}, rounding::pytorch) == 127);
 static_assert(parse_data_type("QuantisedAsymm8") == DataType::QAsymmU8 && !parse_data_type("float32"));

@@ -6,7 +6,8 @@ namespace {
 /// A small float with no scale can be either. The shape decides, so that both are tried.
 bool holds_codes(const TensorInfo& info) {
   const Spec& spec = spec_of(info.type);
-  const bool has_scale = info.quantization.has_axis || info.quantization.scale != 1;
+  const bool has_scale =
+      info.quantization.has_axis || info.quantization.scale != 1 || info.quantization.scale_type != DataType::Float32;
   return spec.quantized() || (spec.is_mini_float() && (has_scale || info.element_count() % 2 == 1));
 }
 
@@ -18,6 +19,7 @@ Status convert(const AnyView& in, const AnyView& out, Rounding rule, const Conte
 
 std::vector<Bits> converted(const Tensor& in, const Tensor& out, Rounding rule) {
   const bool to_codes = holds_codes(out.view().info());
+  if (!holds_codes(in.view().info())) rule.input_type = in.spec().type;
   std::vector<Bits> expected(in.size());
   for (std::size_t i = 0; i < in.size(); ++i) {
     expected[i] = to_codes ? out.encoded(i, in.real(i), rule) : exact_cast(out.spec().type, in.real(i), rule);
@@ -39,9 +41,11 @@ TEST_SUITE("convert") {
       for (const Spec& from : specs) {
         for (const Spec& to : specs) {
           const Shape shape = random.shape(random.below(max_rank + 1), 3000);
-          Tensor in = random.tensor(from.type, shape, random.any_parameters(from.type, shape));
-          Tensor out =
-              random.tensor(to.type, shape, random.one_in(4) ? Parameters{} : random.any_parameters(to.type, shape));
+          Tensor in =
+              random.tensor(from.type, shape, random.unusual(random.any_parameters(from.type, shape), from.type));
+          Tensor out = random.tensor(
+              to.type, shape,
+              random.one_in(4) ? Parameters{} : random.unusual(random.any_parameters(to.type, shape), to.type));
           random.fill_for(in, out);
           require_exact_conversion(in, out, random.pick(presets));
         }
@@ -54,7 +58,8 @@ TEST_SUITE("convert") {
       for (const Spec& to : specs) {
         const Shape shape = random.shape(3, 2500);
         Tensor in(DataType::Float32, shape);
-        Tensor out(to.type, shape, random.one_in(4) ? Parameters{} : random.any_parameters(to.type, shape));
+        Tensor out(to.type, shape,
+                   random.one_in(4) ? Parameters{} : random.unusual(random.any_parameters(to.type, shape), to.type));
         random.fill_for(in, out);
         for (const Rounding rule : presets) require_exact_conversion(in, out, rule);
       }
@@ -131,8 +136,9 @@ TEST_SUITE("convert") {
       }};
       const auto& kind = kinds[static_cast<std::size_t>(random.below(3))];
       const Shape& shape = kind.first;
-      Tensor reals(random.one_in(2) ? Float32 : Float16, shape);  // Halves go in tiles, which end within a line.
-      Tensor codes(type, shape, random.with_any_scales(kind.second, type, shape));
+      // Halves go in tiles, which end within a line.
+      Tensor reals(random.pick(std::array{Float32, Float32, Float16, BFloat16}), shape);
+      Tensor codes(type, shape, random.unusual(random.with_any_scales(kind.second, type, shape), type));
       random.fill_for(reals, codes);
       require_exact_conversion(reals, codes, random.pick(presets));
       require_exact_conversion(codes, reals, rounding::onnx);

@@ -50,7 +50,79 @@ TEST_SUITE("edge_cases") {
   }
 
   TEST_CASE("a scale whose reciprocal overflows") {
-    check_quantize({1e-37f, 0, -4e-38f}, {7.87402e-40f}, {127, 0, -51});
+    for (const Rounding rule : presets) check_quantize({1e-37f, 0, -4e-38f}, {7.87402e-40f}, {127, 0, -51}, rule);
+    const Floats x = {2e-37f, -5e-38f};
+    const Quantization chosen =
+        *choose_quantization(view<DataType::Float32>(x, {2}), DataType::QAsymmS8, calibration::onnx.symmetric());
+    for (const Rounding rule : {rounding::pytorch, rounding::xnnpack}) check_quantize(x, chosen, {127, -32}, rule);
+  }
+
+  TEST_CASE("the quotient has the precision of the scale") {
+    const Floats x = {exact_f16_value(nearest_half(2.05, 10))};
+    check_quantize(x, {.scale = 0.02f, .scale_type = DataType::Float16}, {102});
+    check_quantize(x, {.scale = exact_f16_value(nearest_half(0.02, 10))}, {103});
+  }
+
+  TEST_CASE("negative and zero scales") {
+    const Codes three = {3};
+    for (const float scale : {-0.5f, 0.0f}) {
+      check_floats({1}, {3 * scale}, 0, [&](const AnyView& out, const Context& c) {
+        return dequantize(view<DataType::QAsymmS8>(three, {1}, {scale}), out, c);
+      });
+    }
+    const std::array scales = {-0.5f, 0.0f, -0.0f};
+    const std::array<std::int32_t, 3> zero_points = {1, 7, -9};
+    for (const Rounding rule : presets) {
+      check_quantize({1.5f, 1.5f, HUGE_VALF}, per_axis(0, scales, zero_points), {-2, 7, -9}, rule);
+    }
+    CHECK_EQ(codes_where<DataType::QAsymmS8>(Is::Above, 1, {-0.5f}), CodeRange{-128, -3});
+    CHECK_EQ(*codes_where(DataType::QAsymmS8, Is::AtMost, 1, {-0.5f}), CodeRange{-2, 127});
+    CHECK(codes_where(DataType::QAsymmS8, Is::Above, 0, {0.0f})->empty());
+  }
+
+  TEST_CASE("fixed point reads negative scales, and writes the zero point for a scale of 0") {
+    const Codes x = {5, -6, 10, -10, 5, -6, 10, -10};
+    const std::array scales = {4.0f, 0.0f};
+    const std::array<std::int32_t, 2> zero_points = {0, 3};
+    Codes y(8);
+    const auto out = [&] { return view<DataType::QAsymmS8>(y, {2, 4}, per_axis(0, scales, zero_points)); };
+    const auto in = view<DataType::QAsymmS8>(x, {2, 4}, {-1.0f});
+    on_every_target([&](const Context& c) { return requantize(in, out(), rounding::tflite_reference, c); },
+                    [&] { CHECK_EQ(std::exchange(y, Codes(8, 99)), Codes{-1, 2, -3, 3, 3, 3, 3, 3}); });
+  }
+
+  TEST_CASE("a narrow range is kept by whatever encodes with it") {
+    const Floats x = {-1000, -127.5f, 127};
+    const Affine chosen = *choose_quantization(-127, 127, DataType::QAsymmS8, calibration::onnx.symmetric().narrow());
+    check_quantize(x, chosen, {-127, -127, 127});
+    CHECK_EQ(Codec<DataType::QAsymmS8>::encode(-1000, chosen), -127);
+    const Codes lowest(3000, -128);
+    Codes y(lowest.size());
+    const auto in = view<DataType::QAsymmS8>(lowest, {lowest.size()}, {1.0f});
+    const auto out = [&] { return view<DataType::QAsymmS8>(y, {y.size()}, chosen); };
+    const auto verify = [&] { CHECK(std::exchange(y, Codes(y.size())) == Codes(lowest.size(), -127)); };
+    for (const Rounding rule : {rounding::onnx, rounding::xnnpack}) {
+      on_every_target([&](const Context& c) { return requantize(in, out(), rule, c); }, verify);
+    }
+    on_every_target([&](const Context& c) { return pad(in, out(), {}, c); }, verify);
+  }
+
+  TEST_CASE("PyTorch saturates e4m3fn, and no other 8-bit float") {
+    const Floats x = {470, -HUGE_VALF};
+    const auto check = [&](DataType type, const std::vector<Bits>& expected) {
+      Tensor out(type, {2});
+      require_bits(out, expected, [&](const Context& c) {
+        return cast(view<DataType::Float32>(x, {2}), out.view(), rounding::pytorch, c);
+      });
+    };
+    check(DataType::Float8E4M3FN, {0x7e, 0xfe});
+    check(DataType::Float8E4M3FNUZ, {0x80, 0x80});
+    check(DataType::Float8E5M2, {0x5f, 0xfc});
+  }
+
+  TEST_CASE("a crop past the end goes on into the border") {
+    check_pad({1, 2, 3}, {}, {.before = {-4}, .after = {2}, .fill = Fill::stored(-1)}, {-1});
+    check_pad({1, 2, 3}, {}, {.before = {3}, .after = {-4}, .fill = Fill::stored(-1)}, {-1, -1});
   }
 
   TEST_CASE("borders hold the zero point") {
@@ -91,7 +163,7 @@ TEST_SUITE("edge_cases") {
       on_every_target([&](const Context& c) { return quantize(in, view<DataType::QAsymmS4>(bytes, shape, q), c); },
                       [&] { CHECK_EQ(std::exchange(bytes, std::vector<std::uint8_t>(3, 0xff)), expected); });
     };
-    check({1, -2, 3, -8, 7}, {5}, {}, {0xe1, 0x83, 0x07});
+    check({1, -2, 3, -8, 7}, {5}, {.scale = 1}, {0xe1, 0x83, 0x07});
     const std::array scales = {1.0f, 2.0f, 1.0f, 4.0f};
     check({1, -2, 6, -4, 5, -40}, {2, 3}, per_block(1, 2, scales), {0xe1, 0xc3, 0x85});
   }

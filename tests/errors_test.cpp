@@ -1,3 +1,7 @@
+#include <qkern/access.hpp>
+#include <qkern/debug.hpp>
+#include <qkern/pipeline.hpp>
+
 #include "support/random.hpp"
 
 namespace qkern::test {
@@ -53,35 +57,84 @@ TEST_SUITE("errors") {
   }
 
   TEST_CASE_FIXTURE(Refusals, "quantization") {
-    expect_parameters({0.0f}, "scale must be finite and positive, but is zero");
-    expect_parameters({-1.0f}, "scale must be finite and positive, but is negative");
-    expect_parameters({std::nanf("")}, "scale must be finite and positive, but is NaN");
-    expect_parameters({HUGE_VALF}, "scale must be finite and positive, but is infinite");
+    expect(quantize(in, view<s8>(q, {2, 3}, {0.0f})), "quantize: out: scale must be finite and positive, but is zero");
+    expect(quantize(in, view<s8>(q, {2, 3}, {-1.0f})),
+           "quantize: out: scale must be finite and positive, but is negative");
+    expect(quantize(in, view<s8>(q, {2, 3}, {.scale = 1e-9f, .scale_type = DataType::Float16})),
+           "quantize: out: scale must be finite and positive, but is zero");
+    expect_parameters({std::nanf("")}, "scale must be finite, but is NaN");
+    expect_parameters({HUGE_VALF}, "scale must be finite, but is infinite");
+    expect_parameters({.scale = 1e5f, .scale_type = DataType::Float16}, "scale must be finite, but is infinite");
+    expect_parameters({.scale = 1, .scale_type = s8}, "scale_type must be Float32, Float16 or BFloat16");
     expect_parameters({1.0f, 128}, "zero point 128 is outside the range of QAsymmS8, -128 to 127");
 
     const std::array scales = {1.0f, 2.0f};
-    const std::array bad_scales = {1.0f, 0.0f};
+    const std::array bad_scales = {1.0f, -HUGE_VALF};
     const std::array<std::int32_t, 1> one_zero_point = {0};
     const std::array<std::int32_t, 2> bad_zero_points = {0, -129};
     expect_parameters(per_axis(1, scales), "axis 1 needs 3 scales, but has 2");
     expect_parameters(per_axis(-3, scales), "quantization axis -3 is out of range for rank 2");
-    expect_parameters(per_axis(0, bad_scales), "scales[1] must be finite and positive, but is zero");
+    expect_parameters(per_axis(0, bad_scales), "scales[1] must be finite, but is infinite");
     expect_parameters(per_axis(0, scales, one_zero_point), "axis 0 needs 2 zero points, but has 1");
     expect_parameters(per_axis(0, scales, bad_zero_points),
                       "zero point -129 is outside the range of QAsymmS8, -128 to 127");
     const std::array<std::uint16_t, 2> bad_halves = {0x3c00, 0x7c00};
-    expect_parameters(per_axis(0, Float16Scales{bad_halves}),
-                      "f16_scales[1] must be finite and positive, but is infinite");
+    expect_parameters(per_axis(0, Float16Scales{bad_halves}), "scales[1] must be finite, but is infinite");
+    const std::array<std::uint16_t, 2> bad_bfloats = {0x7c00, 0xffc0};
+    expect_parameters(per_axis(0, BFloat16Scales{bad_bfloats}), "scales[1] must be finite, but is NaN");
+    expect_parameters({.has_axis = true, .scales = scales, .scale_type = DataType::Float16},
+                      "give scales if scale_type is Float32, and scale_bits if it has 16 bits");
     expect_parameters(per_block(1, 0, scales), "block_size must be positive");
     expect_parameters(per_block(1, 2, scales), "blocks of 2 need [2, 2] scales, but there are 2");
     expect(cast(in, view(q, {DataType::Float8E5M2, {2, 3}, {0.5f}})),
            "cast: in is Float32 and out is Float8E5M2 with a scale; use quantize");
     expect(quantize(in, view(q, {DataType::Float8E5M2, {2, 3}, {1.0f, 1}})),
            "quantize: out: zero point 1 is outside the range of Float8E5M2, 0 to 0");
-    expect(dequantize(view(q, {DataType::QAsymmU4, {49}}), out),
+    expect(dequantize(view(q, {DataType::QAsymmU4, {49}, {1.0f}}), out),
            "dequantize: in: the buffer holds 48 elements, but the tensor spans 49");
     expect_parameters({.scales = scales}, "scales or zero_points are given without has_axis; use per_axis()");
     expect(cast(view<f32>(x, {2, 3}, {0.5f}), out), "cast: in: Float32 takes no scale or zero point");
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "codes that were given no parameters") {
+    const std::string why = ": QAsymmS8 codes need a scale; give the parameters, or {.scale = 1} for raw values";
+    const auto bare = view<s8>(q, {2, 3});
+    const std::vector<std::int8_t> others(6);
+    const auto scaled = view<s8>(others, {2, 3}, {0.5f});
+    expect(quantize(in, bare), "quantize: out" + why);
+    expect(dequantize(bare, out), "dequantize: in" + why);
+    expect(requantize(scaled, bare), "requantize: out" + why);
+    expect(requantize(bare, view<s8>(q, {2, 3}, {0.5f}), rounding::xnnpack), "requantize: in" + why);
+    expect(requantize(scaled, bare, Requantize{.clamp = {0, 5}}), "requantize: out" + why);
+    expect(pad(scaled, bare, {}), "pad: out" + why);
+    expect(standardize(in, bare, {}), "standardize: out" + why);
+    expect(softmax(bare, out), "softmax: in" + why);
+    expect(layer_norm(in, bare), "layer_norm: out" + why);
+    expect(local_response_norm(bare, out, {}), "local_response_norm: in" + why);
+    expect(choose_quantization(bare, s8).status(), "choose_quantization: in" + why);
+    expect(make_decoder(bare).status(), "make_decoder: in" + why);
+    expect(make_encoder(bare).status(), "make_encoder: out" + why);
+    expect(compare(bare, in).status(), "compare: actual" + why);
+    expect((Pipeline(bare.info()) << to<f32>()).plan().status(), "stage 1, to: in" + why);
+    expect((Pipeline(in.info()) << to<s8>()).plan().status(), "stage 1, to: out" + why);
+    expect((Pipeline(bare.info()) << Softmax{}).plan().status(), "stage 1, softmax: in" + why);
+  }
+
+  TEST_CASE_FIXTURE(Refusals, "images that are channels-first") {
+    const TensorInfo planes{DataType::QAsymmU8, {1, 3, 480, 640}};
+    const std::string why = ": in: shape [1, 3, 480, 640] looks channels-first; permute it to [N, H, W, C] first";
+    expect(output_info(planes, Resize{224, 224}).status(),
+           "resize" + why + ", or view it as [N * C, H, W, 1]. If its channels are last, set is_channels_last");
+    expect(output_info(planes, Letterbox{224, 224}).status(), "letterbox" + why);
+    expect(output_info(planes, Crop{0, 0, 2, 2}).status(),
+           "crop" + why + ", or use pad with negative amounts, which crops any axes");
+    expect(output_info(planes, SelectChannels{2, 1, 0}).status(),
+           "select_channels" + why + ". If its channels are last, view it as [pixels, C]");
+    CHECK_FALSE(output_info({planes.type, {1, 28, 28}}, Resize{7, 7}).ok());
+    CHECK_EQ(output_info(planes, Resize{.width = 2, .height = 5, .is_channels_last = true})->shape,
+             Shape{1, 5, 2, 640});
+    CHECK(output_info({planes.type, {1, 7, 7, 640}}, Resize{14, 14}).ok());
+    CHECK(output_info({planes.type, {1, 3, 480, 4}}, Resize{14, 14}).ok());
   }
 
   TEST_CASE_FIXTURE(Refusals, "types and buffers known only at run time") {

@@ -22,7 +22,7 @@ void require_exact_permute(Random& random, DataType type, const Shape& shape, co
                              [](double value) { return static_cast<T>(value); });
     };
     reorder(parameters.scales);
-    reorder(parameters.f16_scales);
+    reorder(parameters.scale_bits);
     reorder(parameters.zero_points);
   }
   if (parameters.axis >= 0) parameters.axis = static_cast<int>(inverse[parameters.axis]);

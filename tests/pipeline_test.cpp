@@ -158,7 +158,7 @@ TEST_SUITE("pipeline") {
 
   TEST_CASE("debug prints between stages, and integers can be requantized") {
     const std::array<std::int32_t, 4> sums = {4, -7, 9, -11};
-    const auto in = view<DataType::Signed32>(sums, {4});
+    const auto in = view<DataType::Signed32>(sums, {4}, {.scale = 1});
     std::ostringstream log;
     Pipeline pipeline(in.info());
     pipeline << Requantize{.axis = 0, .bias = std::vector<std::int32_t>(4, 1)}
@@ -212,17 +212,59 @@ TEST_SUITE("pipeline") {
              "plan: input: shape [-1] has a negative extent");
   }
 
+  TEST_CASE("run needs no workspace from its caller, however large the plan's is") {
+    const std::vector<float> x(200000, 3);
+    std::vector<std::int8_t> q(x.size());
+    const auto in = view<DataType::Float32>(x, {x.size()});
+    const Plan plan = *(Pipeline(in.info()) << RmsNorm{} << to<DataType::QAsymmS8>({.scale = 0.25f})).plan();
+    REQUIRE_GT(plan.workspace_bytes(), 800000);
+    REQUIRE(plan.run(in, view(q, plan.output())).ok());
+    CHECK(q == std::vector<std::int8_t>(x.size(), 4));
+  }
+
+  TEST_CASE("an image needs no parameters") {
+    const std::array<std::uint8_t, 2> pixels = {10, 200};
+    const auto in = view<DataType::QAsymmU8>(pixels, {1, 1, 2});
+    for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+      const Plan plan = *(Pipeline(in.info()) << SelectChannels{1, 0} << to<DataType::Float32>()).plan({}, fusion);
+      std::array<float, 2> y{};
+      REQUIRE(plan.run(in, view(y, plan.output())).ok());
+      CHECK_EQ(y, std::array{200.0f, 10.0f});
+    }
+  }
+
+  TEST_CASE("planning refuses a stage that grows too much, and leaves one with long tables unfused") {
+    const TensorInfo image{DataType::QAsymmU8, {5, 5, 3}};
+    const auto plan_with = [&](const auto& stage) {
+      return (Pipeline(image) << Standardize{2, {1, 2, 3}} << to<DataType::QAsymmU8>({1.0f}) << stage
+                              << Permute{2, 0, 1})
+          .plan();
+    };
+    CHECK_EQ(std::string(plan_with(Pad{.after = {0, Index{1} << 40, 0}, .mode = PadMode::Edge}).status().message()),
+             "stage 3, pad: a stage can lengthen an axis by up to 16777216 elements, but axis 1 would go from 5 to "
+             "1099511627781");
+    CHECK_FALSE(plan_with(Resize{1 << 30, 1}).ok());
+    CHECK_FALSE(plan_with(Letterbox{1, 1 << 30}).ok());
+    const auto runs_alone = [](const Result<Plan>& plan) {
+      REQUIRE(plan.ok());
+      return plan->stages()[1].pass < plan->stages()[2].pass && plan->stages()[2].pass < plan->stages()[3].pass;
+    };
+    CHECK(runs_alone(plan_with(Pad{.after = {0, 1 << 24, 0}, .mode = PadMode::Reflect})));
+    CHECK(runs_alone(plan_with(Resize{1 << 24, 1})));
+    CHECK_FALSE(runs_alone(plan_with(Resize{1 << 16, 1})));
+    CHECK(plan_with(Pad{.after = {0, 0, 1 << 24}}).ok());
+  }
+
   TEST_CASE("run refuses what was not planned, and writes nothing") {
     std::vector<float> x(20000);
     std::vector<std::int8_t> q(20000, 7);
     const auto in = view<DataType::Float32>(x, {20000});
     const auto out = view<DataType::QAsymmS8>(q, {20000});
-    const Plan plan = *(Pipeline(in.info()) << LayerNorm{} << to<DataType::QAsymmS8>()).plan();
+    const Plan plan = *(Pipeline(in.info()) << LayerNorm{} << to<DataType::QAsymmS8>({.scale = 1})).plan();
     std::vector<std::byte> workspace(plan.workspace_bytes());
     const auto expect = [&](const Status& status, const char* message) {
       CHECK_EQ(std::string(status.message()), message);
     };
-    expect(plan.run(in, out), "run: this plan needs a workspace of 80063 bytes, so pass one to run()");
     expect(plan.run(in, out, std::span(workspace).first(9)), "run: workspace has 9 bytes, but the plan needs 80063");
     expect(plan.run(view<DataType::Float32>(x, {2}), out, workspace), "run: in: shape must be [20000], but is [2]");
     expect(plan.run(in, view<DataType::QSymmS8>(q, {20000}), workspace),

@@ -234,7 +234,7 @@ TEST_SUITE("requantize") {
   TEST_CASE("so does a codec with a meaning of its own") {
     const std::vector<std::uint8_t> roots = {3, 10};
     std::vector<std::int8_t> codes(2);
-    CHECK(requantize(view<squared_codes>(roots, {2}), view<int8>(codes, {2}), twice).ok());
+    CHECK(requantize(view<squared_codes>(roots, {2}, {1.0f}), view<int8>(codes, {2}, {1.0f}), twice).ok());
     CHECK_EQ(codes, std::vector<std::int8_t>{9, 100});
   }
 
@@ -242,9 +242,10 @@ TEST_SUITE("requantize") {
     for (const Context& context : contexts()) {
       std::vector<std::int8_t> codes(1000, 5);
       const auto in = view<int8>(codes, {1000}, {.scale = 0.25f});
-      CHECK(requantize(in, view<int8>(codes, {1000}), twice, context).ok());
+      CHECK(requantize(in, view<int8>(codes, {1000}, {1.0f}), twice, context).ok());
       CHECK_EQ(codes, std::vector<std::int8_t>(1000, 2));
-      CHECK(requantize(view<int8>(codes, {0, 3}), view<int8>(codes, {0, 3}), Requantize{}, context).ok());
+      const auto empty = view<int8>(codes, {0, 3}, {1.0f});
+      CHECK(requantize(empty, empty, Requantize{}, context).ok());
     }
   }
 

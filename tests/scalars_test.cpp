@@ -86,8 +86,8 @@ TEST_SUITE("scalars") {
     }
     CHECK_EQ(why(codes_where(DataType::Float16, Is::Above, 0, {})),
              "codes_where: type must hold integer codes, but is Float16");
-    CHECK_EQ(why(codes_where(DataType::QAsymmU8, Is::Above, 0, {0, 0})),
-             "codes_where: scale must be finite and positive, but is zero");
+    CHECK_EQ(why(codes_where(DataType::QAsymmU8, Is::Above, 0, {HUGE_VALF, 0})),
+             "codes_where: scale must be finite, but is infinite");
     CHECK_EQ(why(codes_where(DataType::QAsymmU8, Is::Above, 0, {1, -1})),
              "codes_where: zero point -1 is outside the range of QAsymmU8");
   }

@@ -118,7 +118,7 @@ TEST_SUITE("shortcuts") {
       parameters.block_size *= random.between(1, 3);
       const auto count = static_cast<std::size_t>(TensorInfo{.shape = parameters.grid(shape)}.element_count());
       parameters.scales.resize(count);
-      if (!parameters.f16_scales.empty()) parameters.f16_scales.resize(count);
+      if (!parameters.scale_bits.empty()) parameters.scale_bits.resize(count);
       if (!parameters.zero_points.empty()) parameters.zero_points.resize(count);
       Tensor reals = random.tensor(Float32, shape);
       Tensor codes = random.tensor(type, shape, parameters);
@@ -196,8 +196,8 @@ TEST_SUITE("shortcuts") {
             .message();
       };
       CHECK_EQ(refusal(), "");
-      scales[place] = -0.0f;
-      CHECK_NE(refusal().find("scales[" + std::to_string(place) + "] must be finite and positive"), std::string::npos);
+      scales[place] = -HUGE_VALF;
+      CHECK_NE(refusal().find("scales[" + std::to_string(place) + "] must be finite"), std::string::npos);
       zero_points[place] = 128;
       CHECK_NE(refusal().find("zero point 128"), std::string::npos);
     }

@@ -2,12 +2,6 @@
 
 #include "support/random.hpp"
 
-#include <cfenv>
-
-#if defined(__SSE2__)
-#include <xmmintrin.h>
-#endif
-
 namespace qkern::test {
 
 TEST_SUITE("target") {
@@ -36,7 +30,7 @@ TEST_SUITE("target") {
     const std::array x = {3.0f};
     std::array<std::int8_t, 1> code = {};
     const auto in = view<DataType::Float32>(x, {1});
-    const auto out = view<DataType::QAsymmS8>(code, {1});
+    const auto out = view<DataType::QAsymmS8>(code, {1}, {.scale = 1});
     const Status refused = quantize(in, out, {.target = missing, .allow_fallback = false});
     CHECK_EQ(refused.code(), StatusCode::Unavailable);
     CHECK_NE(std::string(refused.message()).find(name(missing)), std::string::npos);
@@ -45,27 +39,7 @@ TEST_SUITE("target") {
     CHECK_EQ(code[0], 3);
   }
 
-  TEST_CASE("self_check passes, and notices another rounding mode") {
-    CHECK_EQ(std::string(self_check().message()), "");
-    for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
-      std::fesetround(mode);
-      const Status status = self_check();
-      std::fesetround(FE_TONEAREST);
-      CHECK(std::string(status.message()).starts_with("self_check: on target reference, the rounding mode is not"));
-    }
-  }
-
-#if defined(__SSE2__)
-  TEST_CASE("self_check notices either of x86's flags that flush subnormals") {
-    const unsigned usual = _mm_getcsr();
-    for (const unsigned flag : {0x8000U, 0x0040U}) {
-      _mm_setcsr(usual | flag);
-      const Status status = self_check();
-      _mm_setcsr(usual);
-      CHECK(std::string(status.message()).starts_with("self_check: on target reference, subnormals are flushed"));
-    }
-  }
-#endif
+  TEST_CASE("self_check passes") { CHECK_EQ(std::string(self_check().message()), ""); }
 }
 
 }  // namespace qkern::test

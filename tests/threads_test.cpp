@@ -99,7 +99,7 @@ TEST_SUITE("threads") {
     const std::vector<std::uint8_t> codes(std::size_t{count}, 1);
     std::vector<float> values(codes.size());
     ReversingExecutor executor(2, 1, std::as_bytes(std::span(values)));
-    REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}), view<DataType::Float32>(values, {count}),
+    REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}, {1.0f}), view<DataType::Float32>(values, {count}),
                        {.executor = &executor})
                 .ok());
     CHECK_EQ(std::ranges::count(values, 1.0f), count);
@@ -112,7 +112,7 @@ TEST_SUITE("threads") {
       const std::vector<std::uint8_t> codes(static_cast<std::size_t>(count));
       std::vector<float> values(codes.size());
       ReversingExecutor executor(7, 1000);
-      REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}), view<DataType::Float32>(values, {count}),
+      REQUIRE(dequantize(view<DataType::QAsymmU8>(codes, {count}, {1.0f}), view<DataType::Float32>(values, {count}),
                          {.executor = &executor})
                   .ok());
       return executor.most_tasks;

@@ -46,7 +46,7 @@ class Cursor {
   /// Whether the tensor is a plain array with one scale, so that an element needs no coordinates.
   [[nodiscard]] bool is_flat() const { return flat_size_ > 0; }
   [[nodiscard]] Byte* flat_address() const { return view_.buffer().data() + position() * flat_size_; }
-  [[nodiscard]] Affine affine_of_all() const { return {info().quantization.scale, info().quantization.zero_point}; }
+  [[nodiscard]] Affine affine_of_all() const { return affine_at(info().quantization, 0); }
 
   /// That as many elements are left as there are values, and that those lie outside the buffer.
   Status check_bulk(const char* call, std::span<const float> values) const {
@@ -112,6 +112,7 @@ class Decoder : public detail::Cursor<Decoder, const std::byte> {
     const Status status = check_bulk("Decoder::read", values);
     if (!status.ok() || values.empty()) return status;
     if (detail::is_simd(target())) {
+      const detail::DefaultFloatMode mode;
       detail::Reader(detail::source(tensor()), target()).read_into(position(), std::ssize(values), values.data());
       *this += std::ssize(values);
     } else {
@@ -152,6 +153,7 @@ class Encoder : public detail::Cursor<Encoder, std::byte> {
     const Status status = check_bulk("Encoder::write", values);
     if (!status.ok() || values.empty()) return status;
     if (detail::is_simd(target())) {
+      const detail::DefaultFloatMode mode;
       detail::Writer(detail::sink(tensor(), rule_), target()).write(position(), std::ssize(values), values.data());
       *this += std::ssize(values);
     } else {
@@ -178,13 +180,19 @@ class Encoder : public detail::Cursor<Encoder, std::byte> {
 
 inline Result<Decoder> make_decoder(const AnyConstView& in, const Context& context) noexcept {
   detail::Checks check("make_decoder");
-  if (!check.context(context) || !check.input("in", detail::erase<const std::byte>(in))) return check.status();
+  if (!check.context(context) || !check.input("in", detail::erase<const std::byte>(in)) ||
+      !check.decodable("in", in.info(), detail::facts_for(in.info().type))) {
+    return check.status();
+  }
   return Decoder(in, check.target());
 }
 
 inline Result<Encoder> make_encoder(const AnyView& out, Rounding rule, const Context& context) noexcept {
   detail::Checks check("make_encoder");
-  if (!check.context(context) || !check.output(detail::erase<std::byte>(out))) return check.status();
+  if (!check.context(context) || !check.output(detail::erase<std::byte>(out)) ||
+      !check.encodable(out.info(), detail::facts_for(out.info().type))) {
+    return check.status();
+  }
   return Encoder(out, rule, check.target());
 }
 

@@ -37,6 +37,7 @@ class Pipeline {
 
   /// Infers each stage's output and target, and fuses them. A refusal gives the stage's position, counted from 1.
   Result<Plan> plan(const Context& context = {}, Fusion fusion = Fusion::On) const {
+    const detail::DefaultFloatMode mode;
     auto schedule = std::make_shared<detail::Schedule>(draft_);
     schedule->executor = context.executor;
     if (const Status status = infer_stages(*schedule, context); !status.ok()) return status;

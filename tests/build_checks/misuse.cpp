@@ -30,6 +30,10 @@ Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
   view<DataType::Float32>(x, {1, 1, 1, 1, 1, 1, 1, 1, 1});
 #elif MISUSE == 11  // specialise Codec for this DataType
   view<DataType::User0>(q, {1});
+#elif MISUSE == 12  // a temporary container would dangle
+  const Quantization dangling{.has_axis = true, .scales = std::vector<float>(1)};
+#elif MISUSE == 13  // a temporary container would dangle
+  per_axis(0, Float16Scales{std::vector<std::uint16_t>(1)});
 #endif
   return quantize(reals, codes);
 }

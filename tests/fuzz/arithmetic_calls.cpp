@@ -57,7 +57,9 @@ Calibration choose_calibration(Choices& choose) {
           choose.up_to(Calibration::SmallRange::Stretch),
           choose.up_to(Calibration::Peak::AtHalfSpan),
           choose.one_in(2),
-          choose.one_in(2)};
+          choose.one_in(2),
+          choose.one_in(4),
+          choose.one_in(4)};
 }
 
 /// What `dynamic_quantize` chose must be valid, and be what the reference of `choose_quantization` chooses.

@@ -67,7 +67,7 @@ class Choices {
   Rounding rounding() {
     return {.scaling = up_to(Scaling::Reciprocal),
             .ties = up_to(Ties::AwayFromZero),
-            .overflow = up_to(Overflow::NotFinite),
+            .overflow = up_to(Overflow::SaturateE4M3FN),
             .exponent = up_to(ExponentRounding::Down)};
   }
 

@@ -51,7 +51,7 @@ void permute_blocks(const TensorInfo& in, const Permute& order, Tensor& out) {
   };
   Quantization& q = out.info.quantization;
   q.scales = permuted(q.scales, out.parameters->scales);
-  q.f16_scales = permuted(q.f16_scales, out.parameters->f16_scales);
+  q.scale_bits = permuted(q.scale_bits, out.parameters->scale_bits);
   q.zero_points = permuted(q.zero_points, out.parameters->zero_points);
 }
 

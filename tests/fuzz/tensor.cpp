@@ -31,6 +31,7 @@ void choose_parameters(Choices& choose, Tensor& tensor, Values values) {
   const auto next = [&] { return choose_affine(choose.generator(), tensor.info.type, values, extreme); };
   const Affine shared = next();
   Quantization& q = tensor.info.quantization = {shared.scale, shared.zero_point};
+  q.is_narrow = detail::facts_for(tensor.info.type).quantized && choose.one_in(6);
   if (shape.rank() == 0 || !choose.one_in(2)) return;
 
   q.has_axis = true;
@@ -43,16 +44,20 @@ void choose_parameters(Choices& choose, Tensor& tensor, Values values) {
   }
 
   const bool has_zero_points = choose.one_in(2);
-  const bool has_f16_scales = choose.one_in(3);
+  const bool has_any_sign = values == Values::Hard && choose.one_in(3);
+  if (choose.one_in(3)) q.scale_type = choose.one_in(2) ? DataType::Float16 : DataType::BFloat16;
   Parameters& arrays = *(tensor.parameters = std::make_shared<Parameters>());
   for (Index i = 0; i < count; ++i) {
-    const Affine affine = next();
-    const auto half = std::clamp<std::uint16_t>(Codec<DataType::Float16>::encode(affine.scale), 1, 0x7bff);
-    has_f16_scales ? arrays.f16_scales.push_back(half) : arrays.scales.push_back(affine.scale);
+    Affine affine = next();
+    if (has_any_sign) affine.scale *= choose.generator().pick(std::array{1.0f, -1.0f, -1.0f, 0.0f});
+    const float moderate = std::clamp(affine.scale, -65504.0f, 65504.0f);
+    if (q.scale_type == DataType::Float32) arrays.scales.push_back(affine.scale);
+    if (q.scale_type == DataType::Float16) arrays.scale_bits.push_back(Codec<DataType::Float16>::encode(moderate));
+    if (q.scale_type == DataType::BFloat16) arrays.scale_bits.push_back(Codec<DataType::BFloat16>::encode(moderate));
     if (has_zero_points) arrays.zero_points.push_back(affine.zero_point);
   }
   q.scales = arrays.scales;
-  q.f16_scales = arrays.f16_scales;
+  q.scale_bits = arrays.scale_bits;
   q.zero_points = arrays.zero_points;
 }
 
@@ -102,7 +107,7 @@ void fill(Choices& choose, Tensor& tensor, Values values, const TensorInfo& out)
   testing::Generator& random = choose.generator();
   if (values == Values::Moderate || !choose.one_in(4)) {  // Otherwise the random bytes stay.
     const Quantization& q = out.quantization;
-    const Affine affine{q.scales.empty() ? q.scale : q.scales[0],
+    const Affine affine{q.scales.empty() ? detail::single_scale(q) : q.scales[0],
                         q.zero_points.empty() ? q.zero_point : q.zero_points[0]};
     const bool is_quantized = detail::facts_for(out.type).quantized;
     const double least = tensor.info.type == DataType::Float8E8M0 ? 0.1 : -4;  // It has no sign.
@@ -138,10 +143,11 @@ void spoil(Choices& choose, Tensor& tensor) {
   q.has_axis = q.has_axis != choose.spoils();
   q.axis = integer(q.axis);
   q.block_size = integer(q.block_size);
+  q.scale_type = integer(q.scale_type);
 
   const auto arrays = std::make_shared<Parameters>();
   q.scales = spoiled_copy(choose, q.scales, arrays->scales, [&](float scale) { return choose.spoiled(scale); });
-  q.f16_scales = spoiled_copy(choose, q.f16_scales, arrays->f16_scales, integer);
+  q.scale_bits = spoiled_copy(choose, q.scale_bits, arrays->scale_bits, integer);
   q.zero_points = spoiled_copy(choose, q.zero_points, arrays->zero_points, integer);
   tensor.parameters = arrays;
 

@@ -15,7 +15,7 @@ namespace qkern::fuzz {
 /// Owns the arrays that a `Quantization` borrows.
 struct Parameters {
   std::vector<float> scales{};
-  std::vector<std::uint16_t> f16_scales{};
+  std::vector<std::uint16_t> scale_bits{};
   std::vector<std::int32_t> zero_points{};
 
   bool operator==(const Parameters&) const = default;

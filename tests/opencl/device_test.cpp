@@ -39,7 +39,7 @@ struct SmallCall {
   std::array<std::int8_t, 4> codes = {9, 9, 9, 9};
 
   Status quantize_with(const Context& context) {
-    return quantize(view<DataType::Float32>(x, {4}), view<DataType::QAsymmS8>(codes, {4}), context);
+    return quantize(view<DataType::Float32>(x, {4}), view<DataType::QAsymmS8>(codes, {4}, {.scale = 1}), context);
   }
   [[nodiscard]] bool is_unwritten() const { return codes == std::array<std::int8_t, 4>{9, 9, 9, 9}; }
 };
@@ -170,7 +170,7 @@ TEST_SUITE("opencl_device") {
     expect("softmax", "it does not have this kernel", [&](const Context& c) { return softmax(in, out, {}, c); });
     expect("l1_norm", "it does not have this kernel", [&](const Context& c) { return l1_norm(in, out, {}, c); });
     expect("quantize", "it has no 4-bit or 2-bit types",
-           [&](const Context& c) { return quantize(in, view<DataType::QAsymmU4>(codes, {4}), c); });
+           [&](const Context& c) { return quantize(in, view<DataType::QAsymmU4>(codes, {4}, {.scale = 1}), c); });
     expect("requantize", "its fixed-point parameters follow one axis at most", [&](const Context& c) {
       const std::array<std::uint8_t, 4> ones = {1, 1, 1, 1};
       return requantize(view<DataType::QAsymmU8>(ones, {2, 2}, per_axis(0, scales)),
@@ -193,7 +193,7 @@ TEST_SUITE("opencl_device") {
     CHECK(call.is_unwritten());
 
     Pipeline pipeline({DataType::Float32, {4}});
-    pipeline << Softmax{} << to<DataType::QAsymmS8>();
+    pipeline << Softmax{} << to<DataType::QAsymmS8>({.scale = 1});
     CHECK(message_of(pipeline.plan(context).status()).starts_with("stage 2, opencl: building a program failed"));
   }
 

@@ -58,7 +58,7 @@ TEST_SUITE("opencl_limits") {
     CHECK_EQ(std::count(reals.begin(), reals.end(), 3.0f), largest / 4 + 1);
     CHECK_EQ(tight.counters().kernels_run, 1);
 
-    // Each channel takes eight bytes of a kernel's tables, wherever it is read or written.
+    // Each channel takes twelve bytes of a kernel's tables where it is written, and eight where it is read.
     const std::vector<float> scales(largest / 8, 0.25f);
     const auto plan_for = [&](Index channels, int stages) {
       Pipeline pipeline({DataType::QAsymmS8, {channels}, {.scale = 1}});
@@ -72,7 +72,7 @@ TEST_SUITE("opencl_limits") {
     CHECK_EQ(std::string(plan_for(largest / 8, 1).stages()[0].fallback_reason),
              "the parameters or statistics are larger than its largest allocation");
     CHECK(passes_of(plan_for(largest / 32, 2)) == std::vector{1, 1});
-    CHECK(passes_of(plan_for(largest / 12, 2)) == std::vector{1, 2});
+    CHECK(passes_of(plan_for(largest / 16, 2)) == std::vector{1, 2});
     CHECK_EQ(tight.counters().kernels_run, 4);
   }
 

@@ -102,7 +102,7 @@ TEST_SUITE("opencl_plan") {
   }
 
   TEST_CASE("a chain too long for one kernel goes on in another") {
-    Pipeline pipeline({DataType::QAsymmU8, {2, 3}});
+    Pipeline pipeline({DataType::QAsymmU8, {2, 3}, {.scale = 1}});
     for (int i = 0; i < 30; ++i) {
       pipeline << Pad{{1, 0}, {0, 1}, PadMode::Constant, Fill::stored(i)} << to<DataType::QAsymmU8>({1.0f, i});
     }

@@ -80,9 +80,13 @@ Values pad(const Values& x, const Shape& shape, const Dims& before, const Dims& 
   Shape padded = shape;
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const Index kept = shape[axis] + std::min<Index>(before[axis], 0) + std::min<Index>(after[axis], 0);
-    const Tensor<3> cropped = slice(around(result, padded, axis), std::max<Index>(-before[axis], 0), kept);
-    result =
-        values_of(pad_axis(cropped, std::max<Index>(before[axis], 0), std::max<Index>(after[axis], 0), mode, fill));
+    const Index first = std::max<Index>(-before[axis], 0);
+    const auto with_borders = [&](const Tensor<3>& values) {
+      return pad_axis(values, std::max<Index>(before[axis], 0), std::max<Index>(after[axis], 0), mode, fill);
+    };
+    const Tensor<3> whole = around(result, padded, axis);
+    result = values_of(kept >= 0 ? with_borders(slice(whole, first, kept))
+                                 : slice(with_borders(whole), first, shape[axis] + before[axis] + after[axis]));
     padded[axis] += before[axis] + after[axis];
   }
   return result;

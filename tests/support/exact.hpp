@@ -124,6 +124,7 @@ inline float mini_value(DataType type, Bits bits) {
 }
 
 inline Bits nearest_mini(DataType type, double magnitude, bool negative, Overflow overflow) {
+  if (overflow == Overflow::SaturateE4M3FN && type == DataType::Float8E4M3FN) overflow = Overflow::Saturate;
   const MiniSpec spec = mini_spec(type);
   const Bits sign = negative ? spec.sign : 0;
   if (std::isnan(magnitude)) return sign | spec.nan;
@@ -146,6 +147,22 @@ inline Bits nearest_power(double magnitude, Rounding rule) {
       std::min(std::ilogb(bounded) + 127 + (up ? 1 : 0), rule.overflow == Overflow::Saturate ? 254 : 255));
 }
 
+/// The nearest value of f32, f16 or bf16.
+inline double to_type(DataType type, double value) {
+  if (type == DataType::Float32 || std::isnan(value)) return to_f32(value);
+  return type == DataType::Float16 ? exact_f16_value(nearest_half(value, 10))
+                                   : std::bit_cast<float>(nearest_half(value, 7) << 16);
+}
+
+inline double exact_steps(double x, Affine affine, Rounding rule) {
+  const DataType type = affine.scale_type;
+  const double scale = to_type(type, affine.scale);
+  if (scale == 0) return 0;
+  const double reciprocal = to_type(type, 1 / scale);
+  if (rule.scaling == Scaling::Divide || std::isinf(reciprocal)) return to_type(type, to_type(type, x) / scale);
+  return to_type(rule.input_type == type ? type : DataType::Float32, x * reciprocal);
+}
+
 inline Bits exact_encode(DataType type, float value, Affine affine = {}, Rounding rule = {}) {
   const Bits bits = std::bit_cast<Bits>(value);
   const Bits sign = bits >> 31 << 15;
@@ -158,15 +175,14 @@ inline Bits exact_encode(DataType type, float value, Affine affine = {}, Roundin
     default: break;
   }
   const Spec& spec = spec_of(type);
-  const double x = value;
-  const double scale = affine.scale;
-  const double steps = to_f32(rule.scaling == Scaling::Divide ? x / scale : x * to_f32(1 / scale));
+  const double steps = exact_steps(value, affine, rule);
   if (spec.is_mini_float()) {
     const bool loses_sign = type == DataType::Float4E2M1 && steps == 0;  // ONNX adds a zero point of 0 to it.
-    return nearest_mini(type, std::abs(steps), sign != 0 && !loses_sign, rule.overflow);
+    const bool negative = std::isnan(steps) ? sign != 0 : std::signbit(steps);
+    return nearest_mini(type, std::abs(steps), negative && !loses_sign, rule.overflow);
   }
-  if (std::isnan(steps)) return code_bits(spec, affine.zero_point);
-  return code_bits(spec, std::clamp(rounded(steps, rule.ties) + affine.zero_point, spec.lowest, spec.highest));
+  const double code = (std::isnan(steps) ? 0 : rounded(steps, rule.ties)) + affine.zero_point;
+  return code_bits(spec, std::clamp(code, spec.lowest + (affine.is_narrow ? 1 : 0), spec.highest));
 }
 
 /// What `cast` stores, which differs only in that fp4 keeps the sign of zero.
@@ -185,9 +201,13 @@ inline float exact_decode(DataType type, Bits bits, Affine affine = {}) {
     default: break;
   }
   const Spec& spec = spec_of(type);
-  if (spec.is_mini_float()) return static_cast<float>(double{mini_value(type, bits)} * double{affine.scale});
+  const double scale = to_type(affine.scale_type, affine.scale);
+  if (spec.is_mini_float()) {
+    const double value = mini_value(type, bits);
+    return static_cast<float>(std::isnan(value * scale) ? std::copysign(std::nan(""), value) : value * scale);
+  }
   const double code = bits > spec.highest ? bits - (spec.highest - spec.lowest + 1) : bits;
-  return static_cast<float>(to_f32(code - affine.zero_point) * static_cast<double>(affine.scale));
+  return static_cast<float>(to_f32(code - affine.zero_point) * scale);
 }
 
 }  // namespace qkern::test

@@ -42,6 +42,13 @@ class Random : public testing::Generator {
         spare += std::min<Index>(amount, 0);
         side->push_back(amount);
       }
+      if (result.mode == PadMode::Constant && one_in(20)) {  // A crop that goes on into the other border.
+        const int axis = result.before.rank() - 1;
+        const Index past = between(1, 3);
+        result.before[axis] = -extent - past;
+        result.after[axis] = past + between(0, widest);
+        if (one_in(2)) std::swap(result.before[axis], result.after[axis]);
+      }
     }
     const double value = pick(std::array{0.0, 2.5, -2.5, 2.7, 300.0, -1e12, 16777217.0, std::nan("")});
     result.fill = one_in(2) ? Fill::stored(value) : Fill::real(value);
@@ -57,7 +64,7 @@ class Random : public testing::Generator {
                   usable_range);
   }
 
-  /// Of any kind: blocked ones, f16 scales, and scales for the small floats too.
+  /// Of any kind: blocked ones, 16-bit scales, and scales for the small floats too.
   Parameters any_parameters(DataType type, const Shape& shape, double usable_range = 0) {
     const Spec& spec = spec_of(type);
     if (!spec.takes_scale()) return {};
@@ -66,14 +73,32 @@ class Random : public testing::Generator {
     return with_any_scales(result, type, shape, usable_range);
   }
 
-  /// Fills in the arrays that the axis and the block size of `result` call for. The scales may be f16.
+  /// Fills in the arrays that the axis and the block size of `result` call for. The scales may have 16 bits.
   Parameters with_any_scales(Parameters result, DataType type, const Shape& shape, double usable_range = 0) {
     result = filled(result, spec_of(type), shape, usable_range);
-    if (result.axis >= 0 && one_in(3)) {
-      for (float& scale : result.scales) {
-        result.f16_scales.push_back(static_cast<std::uint16_t>(std::clamp<Bits>(nearest_half(scale, 10), 1, 0x7bff)));
-        scale = exact_f16_value(result.f16_scales.back());
-      }
+    if (!one_in(3)) return result;
+    result.scale_type = one_in(2) ? DataType::Float16 : DataType::BFloat16;
+    const bool is_f16 = result.scale_type == DataType::Float16;
+    for (float& scale : result.scales) {
+      const Bits bits = std::clamp<Bits>(nearest_half(scale, is_f16 ? 10 : 7), 1, is_f16 ? 0x7bff : 0x7f7f);
+      scale = exact_decode(result.scale_type, bits);
+      if (result.axis >= 0) result.scale_bits.push_back(static_cast<std::uint16_t>(bits));
+    }
+    return result;
+  }
+
+  /// May make the range narrow, and some of the scales along an axis negative or zero.
+  Parameters unusual(Parameters result, DataType type) {
+    result.is_narrow = spec_of(type).quantized() && one_in(4);
+    if (result.axis < 0 || one_in(2)) return result;
+    const int rarity = pick(std::array{3, 50});
+    for (std::size_t i = 0; i < result.scales.size(); ++i) {
+      const bool is_zero = one_in(rarity);
+      const bool is_negative = one_in(2);
+      result.scales[i] = std::copysign(is_zero ? 0 : result.scales[i], is_negative ? -1.0f : 1.0f);
+      if (result.scale_bits.empty()) continue;
+      result.scale_bits[i] =
+          static_cast<std::uint16_t>((is_zero ? 0 : result.scale_bits[i]) | (is_negative ? 0x8000 : 0));
     }
     return result;
   }

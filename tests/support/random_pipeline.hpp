@@ -105,9 +105,10 @@ class RandomPipeline {
     const bool is_plain = random_.one_in(2) && spec_of(type).takes_scale();
     const Parameters& parameters =
         parameters_.emplace_back(is_plain ? Parameters{{random_.uniform(0.01, 2)}, {spec_of(type).quantized() ? 1 : 0}}
-                                          : random_.any_parameters(type, in.shape, 8));
+                                          : random_.unusual(random_.any_parameters(type, in.shape, 8), type));
     const auto has_codes = [](const TensorInfo& info) {
-      return spec_of(info.type).quantized() || info.quantization.has_axis || info.quantization.scale != 1;
+      return spec_of(info.type).quantized() || info.quantization.has_axis || info.quantization.scale != 1 ||
+             info.quantization.scale_type != DataType::Float32;
     };
     const TensorInfo out{type, in.shape, parameters.borrowed()};
     const Rounding rule = random_.one_in(5) ? rounding::tflite_reference : random_.pick(presets);

@@ -46,14 +46,20 @@ struct Parameters {
   int axis = -1;                                // -1 means per tensor.
 
   Index block_size = 0;
-  std::vector<std::uint16_t> f16_scales{};  // If there are any, `scales` holds their values.
+  std::vector<std::uint16_t> scale_bits{};  // With an axis and a 16-bit type. `scales` then holds their values.
+  DataType scale_type = DataType::Float32;
+  bool is_narrow = false;
 
   [[nodiscard]] Quantization borrowed() const {
-    if (axis < 0) return {scales[0], zero_points[0]};
+    if (axis < 0) return Affine{scales[0], zero_points[0], scale_type, is_narrow};
     const auto with = [&](const auto& values) {
-      return block_size > 0 ? per_block(axis, block_size, values, zero_points) : per_axis(axis, values, zero_points);
+      Quantization result =
+          block_size > 0 ? per_block(axis, block_size, values, zero_points) : per_axis(axis, values, zero_points);
+      result.is_narrow = is_narrow;
+      return result;
     };
-    return f16_scales.empty() ? with(scales) : with(Float16Scales{f16_scales});
+    if (scale_type == DataType::Float32) return with(scales);
+    return scale_type == DataType::Float16 ? with(Float16Scales{scale_bits}) : with(BFloat16Scales{scale_bits});
   }
 
   /// The shape of the arrays, in as many axes as the tensor has.
@@ -103,7 +109,8 @@ class Tensor {
                   (axis == parameters_.axis ? block : coordinate(position, axis));
       }
     }
-    return {parameters_.scales[channel], parameters_.zero_points.empty() ? 0 : parameters_.zero_points[channel]};
+    return {parameters_.scales[channel], parameters_.zero_points.empty() ? 0 : parameters_.zero_points[channel],
+            parameters_.scale_type, parameters_.is_narrow};
   }
 
   [[nodiscard]] Bits bits(std::size_t position) const {

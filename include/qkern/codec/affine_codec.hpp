@@ -1,7 +1,6 @@
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
-#include <qkern/core/quantization.hpp>
+#include <qkern/codec/steps.hpp>
 
 #include <algorithm>
 #include <concepts>
@@ -26,14 +25,16 @@ struct AffineCodec {
 
   /// `clamp(round(value / scale) + zero_point)`. NaN gives the zero point, and infinities saturate.
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine affine = {}, Rounding rule = {}) noexcept {
-    const auto steps = detail::round_to<Steps>(detail::to_steps(value, affine.scale, rule.scaling), rule.ties);
-    return static_cast<Storage>(std::clamp<std::int64_t>(std::int64_t{steps} + affine.zero_point, Lowest, Highest));
+    const Steps steps = detail::in_default_float_mode(
+        [=] { return detail::round_to<Steps>(detail::to_steps(value, affine, rule), rule.ties); });
+    const std::int64_t least = std::int64_t{Lowest} + (affine.is_narrow ? 1 : 0);
+    return static_cast<Storage>(std::clamp<std::int64_t>(std::int64_t{steps} + affine.zero_point, least, Highest));
   }
 
   /// `float(code - zero_point) * scale`, where the difference is exact.
   QKERN_ISA_TAG static constexpr float decode(Storage code, Affine affine = {}) noexcept {
     const auto steps = static_cast<Steps>(std::int64_t{code} - affine.zero_point);
-    return detail::rounded_product(static_cast<float>(steps), affine.scale);
+    return detail::in_default_float_mode([=] { return detail::from_steps(static_cast<float>(steps), affine); });
   }
 
  private:

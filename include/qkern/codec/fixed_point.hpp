@@ -8,7 +8,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The nearest `FixedPoint` to a finite ratio that is not negative, ties away. As in TFLite, below 2^-32 it is zero.
+/// The nearest `FixedPoint` to a finite ratio, ties away. As in TFLite, below 2^-32 it is zero.
 constexpr FixedPoint nearest_fixed_point(double ratio) {
   constexpr std::uint64_t implicit_one = std::uint64_t{1} << 52;
   const auto bits = QKERN_BIT_CAST(std::uint64_t, ratio);
@@ -16,7 +16,8 @@ constexpr FixedPoint nearest_fixed_point(double ratio) {
   const std::uint64_t rounded = ((significand >> 21) + 1) >> 1;  // 53 bits to 31.
   const auto carry = static_cast<std::int32_t>(rounded >> 31);
   const std::int32_t shift = static_cast<std::int32_t>(bits >> 52 & 0x7ff) - 1022 + carry;
-  return shift < -31 ? FixedPoint{0, 0} : FixedPoint{static_cast<std::int32_t>(rounded >> carry), shift};
+  const auto multiplier = static_cast<std::int32_t>(rounded >> carry);
+  return shift < -31 ? FixedPoint{0, 0} : FixedPoint{bits >> 63 != 0 ? -multiplier : multiplier, shift};
 }
 
 /// A number of steps that no zero point brings back into the range of any type.
@@ -45,9 +46,9 @@ constexpr FixedRounding fixed_rounding(Rescaling rescaling) {
 
 /// `steps * ratio`, for up to 2^33 steps either way, whose product with the multiplier fits 64 bits without its sign.
 constexpr std::int64_t times_ratio(std::int64_t steps, FixedPoint ratio, FixedRounding rule) {
-  const bool negative = steps < 0;
-  const std::uint64_t product =
-      static_cast<std::uint64_t>(negative ? -steps : steps) * static_cast<std::uint64_t>(ratio.multiplier);
+  const auto size_of = [](std::int64_t value) { return static_cast<std::uint64_t>(value < 0 ? -value : value); };
+  const bool negative = (steps < 0) != (ratio.multiplier < 0);
+  const std::uint64_t product = size_of(steps) * size_of(ratio.multiplier);
   const auto magnitude = static_cast<std::int64_t>(
       rule == FixedRounding::Once || ratio.shift >= 0
           ? scaled(product, std::int64_t{ratio.shift} - 31, negative)

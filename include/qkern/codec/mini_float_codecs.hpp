@@ -2,7 +2,7 @@
 #pragma once
 
 #include <qkern/codec/narrow_float.hpp>
-#include <qkern/core/quantization.hpp>
+#include <qkern/codec/steps.hpp>
 
 #include <cstdint>
 
@@ -35,7 +35,7 @@ struct MiniFloat {
 
   /// The code, without its sign, of whatever rounds beyond `highest`: that, or the one after it, which is not finite.
   QKERN_ISA_TAG static constexpr std::uint32_t overflow_code(Overflow overflow) noexcept {
-    return overflow == Overflow::Saturate || Kind == Specials::None ? highest : highest + 1U;
+    return detail::saturates(overflow, Kind == Specials::TopNan) || Kind == Specials::None ? highest : highest + 1U;
   }
 
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine = {}, Rounding rule = {}) noexcept {
@@ -68,14 +68,18 @@ struct Scaled : Base {
 
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine affine = {}, Rounding rule = {}) noexcept {
     using namespace detail;
-    // The sign is the input's, since CPUs differ on that of a NaN.
-    const std::uint32_t magnitude = magnitude_bits(to_steps(value, affine.scale, rule.scaling));
-    const std::uint32_t sign = adds_zero && magnitude == 0 ? 0 : bits_of(value) & f32_sign;
+    const float steps = in_default_float_mode([=] { return to_steps(value, affine, rule); });
+    const std::uint32_t magnitude = magnitude_bits(steps);
+    // A NaN keeps the input's sign, since CPUs differ on that of a computed one.
+    const std::uint32_t sign = adds_zero && magnitude == 0 ? 0 : bits_of(is_nan(steps) ? value : steps) & f32_sign;
     return Base::encode(float_of(magnitude | sign), {}, rule);
   }
 
   QKERN_ISA_TAG static constexpr float decode(Storage stored, Affine affine = {}) noexcept {
-    return detail::rounded_product(Base::decode(stored), affine.scale);
+    using namespace detail;
+    const float value = Base::decode(stored);
+    const float scaled = in_default_float_mode([=] { return from_steps(value, affine); });
+    return is_nan(scaled) ? float_of(bits_of(value) | f32_quiet_nan) : scaled;  // As for infinity times 0.
   }
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/core/data_type.hpp>
 #include <qkern/core/float_bits.hpp>
 
 #include <cstdint>
@@ -7,9 +8,13 @@
 namespace qkern {
 
 /// How a real value is measured in steps. The two differ in the last bit, which decides values near a tie.
+/// A scale of 0 gives 0 steps.
 enum class Scaling : std::uint8_t {
-  Divide,      ///< `x / scale`
-  Reciprocal,  ///< `x * (1 / scale)`
+  /// `x / scale`. As in ONNX Runtime, x and the quotient are each rounded to the scale's type.
+  Divide,
+  /// `x * (1 / scale)`. As in torchao, the reciprocal is rounded to the scale's type, and so is the product if x has
+  /// that type too. Where the reciprocal would overflow, it divides.
+  Reciprocal,
 };
 
 /// Where a value halfway between two integers goes.
@@ -28,8 +33,9 @@ enum class Rescaling : std::uint8_t {
 
 /// What an 8-bit float does with a value beyond its range.
 enum class Overflow : std::uint8_t {
-  Saturate,   ///< It takes the largest finite value, and so does infinity.
-  NotFinite,  ///< It takes infinity if the type has one, and else NaN.
+  Saturate,        ///< It takes the largest finite value, and so does infinity.
+  NotFinite,       ///< It takes infinity if the type has one, and else NaN.
+  SaturateE4M3FN,  ///< `Saturate` for `Float8E4M3FN`, and `NotFinite` for the other types.
 };
 
 /// Which power of two an e8m0 takes.
@@ -46,6 +52,7 @@ struct Rounding {
   Rescaling rescaling = Rescaling::ThroughFloat;     ///< For `requantize` alone.
   Overflow overflow = Overflow::Saturate;            ///< For the 8-bit floats alone.
   ExponentRounding exponent = ExponentRounding::Up;  ///< For e8m0 alone.
+  DataType input_type = DataType::Float32;  ///< The type of x, for `Scaling`. `quantize` takes it from its input.
 };
 
 /// Each runtime's rule.
@@ -58,7 +65,7 @@ inline constexpr Rounding tflite_reference{Scaling::Divide, Ties::AwayFromZero, 
 inline constexpr Rounding armnn{Scaling::Divide, Ties::AwayFromZero};
 /// PyTorch.
 inline constexpr Rounding pytorch{
-    .scaling = Scaling::Reciprocal, .overflow = Overflow::NotFinite, .exponent = ExponentRounding::Nearest};
+    .scaling = Scaling::Reciprocal, .overflow = Overflow::SaturateE4M3FN, .exponent = ExponentRounding::Nearest};
 /// XNNPACK, which is what TFLite and LiteRT run by default.
 inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven, Rescaling::Xnnpack};
 }  // namespace rounding
@@ -67,9 +74,8 @@ inline constexpr Rounding xnnpack{Scaling::Reciprocal, Ties::ToEven, Rescaling::
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// `value` as a number of steps of size `scale`.
-constexpr float to_steps(float value, float scale, Scaling scaling) {
-  return scaling == Scaling::Divide ? value / scale : rounded_product(value, 1.0f / scale);
+constexpr bool saturates(Overflow overflow, bool is_e4m3fn) {
+  return overflow == Overflow::Saturate || (overflow == Overflow::SaturateE4M3FN && is_e4m3fn);
 }
 
 /// The nearest integer, saturated to half of `Integer`'s range so that a zero point can be added. NaN gives 0.

@@ -1,4 +1,4 @@
-// Compiler extensions, each with a portable fallback. Only simd/ops has others, and its fallback is the reference.
+// Compiler extensions, each with a portable fallback. Only simd/ops and float_mode.hpp have others.
 #pragma once
 
 #include <cstdint>

@@ -50,6 +50,16 @@ class [[nodiscard]] Result {
   /// A refusal.
   QKERN_ISA_TAG Result(const Status& status) noexcept : status_(status) {}
 
+  /// Assigning makes the value anew. Some values, such as an `Eigen::Map`, would otherwise write to what they borrow.
+  QKERN_ISA_TAG Result& operator=(Result other) noexcept {
+    value_.reset();
+    if (other.value_) value_.emplace(*std::move(other.value_));
+    status_ = other.status_;
+    return *this;
+  }
+  Result(const Result&) = default;
+  Result(Result&&) = default;  // NOLINT(performance-noexcept-move-constructor): it is if the value's is.
+
   /// Whether there is a value.
   [[nodiscard]] bool ok() const noexcept { return value_.has_value(); }
   /// Why there is no value.

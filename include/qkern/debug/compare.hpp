@@ -59,7 +59,7 @@ inline StoredValue as_stored_in(const Inspected& actual, const Input& expected, 
                                 Rounding rule) {
   const Affine affine = reference::parameters(actual.info, at);
   const float real = reference::load(expected, at);
-  if (actual.info.type == expected.info.type && affine == reference::parameters(expected.info, at)) {
+  if (actual.info.type == expected.info.type && decode_alike(affine, reference::parameters(expected.info, at))) {
     return {reference::load_code(expected, at), real};  // f32 cannot tell all 32-bit codes apart.
   }
   ElementBytes element{};
@@ -67,7 +67,8 @@ inline StoredValue as_stored_in(const Inspected& actual, const Input& expected, 
   return {code_in(element.data(), actual.type), actual.decode(element.data(), affine)};
 }
 
-inline Comparison compare_elements(const Inspected& actual, const Input& expected, Rounding rule) {
+QKERN_NOINLINE inline Comparison compare_elements(const Inspected& actual, const Input& expected, Rounding rule) {
+  rule.input_type = expected.info.type;
   Comparison result;
   double signal = 0;
   double noise = 0;
@@ -92,29 +93,26 @@ inline Comparison compare_elements(const Inspected& actual, const Input& expecte
   return result;
 }
 
-/// `first` and `second` name the two tensors.
-inline Status check_compared(const char* call, const char* first, const Input& a, const char* second, const Input& b) {
-  Checks check(call);
-  if (check.input(first, a) && check.input(second, b) && a.info.shape != b.info.shape) {
-    check.refuse({second, ": shape must be ", a.info.shape, ", but is ", b.info.shape});
+/// `first` and `second` name the two tensors. Codes of one type can be compared without knowing what they mean.
+inline bool check_compared(Checks& check, const char* first, const Input& a, const char* second, const Input& b) {
+  if (!check.input(first, a) || !check.input(second, b)) return false;
+  if (a.info.shape != b.info.shape) {
+    return check.refuse({second, ": shape must be ", a.info.shape, ", but is ", b.info.shape});
   }
-  return check.status();
+  return (a.info.type == b.info.type && is_identity(a.info.quantization) && is_identity(b.info.quantization)) ||
+         (check.decodable(first, a.info, a.type) && check.decodable(second, b.info, b.type));
 }
 
 inline Result<Comparison> run_compare(const Inspected& actual, const Input& expected, Rounding rule) {
-  const Status status = check_compared("compare", "actual", actual, "expected", expected);
-  if (!status.ok()) return status;
+  Checks check("compare");
+  if (!check_compared(check, "actual", actual, "expected", expected)) return check.status();
   return compare_elements(actual, expected, rule);
 }
 
 inline Result<PresetMatches> run_explain_rounding(const Input& reals, const Inspected& codes) {
-  const Status status = check_compared("explain_rounding", "reals", reals, "codes", codes);
-  if (!status.ok()) return status;
-  if (reals.type.quantized) {
-    return Message()
-        .append({"explain_rounding: reals: ", reals.type.name, " holds codes, not real values"})
-        .status(StatusCode::InvalidArgument);
-  }
+  Checks check("explain_rounding");
+  if (reals.type.quantized) check.refuse({"reals: ", reals.type.name, " holds codes, not real values"});
+  if (reals.type.quantized || !check_compared(check, "reals", reals, "codes", codes)) return check.status();
   PresetMatches matches = named_presets;
   for (PresetMatch& match : matches) match.comparison = compare_elements(codes, reals, match.rule);
   return matches;

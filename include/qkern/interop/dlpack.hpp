@@ -176,9 +176,6 @@ Result<Out> from_dlpack(const DLManagedTensorVersioned& managed, const Quantizat
 template <class Managed = DLManagedTensor, TensorView In>
 Result<std::unique_ptr<Managed, void (*)(Managed*)>> to_dlpack(const In& view,
                                                                std::shared_ptr<const void> owner = {}) noexcept {
-  static_assert(!std::is_const_v<detail::ElementOf<In>> || !std::is_same_v<Managed, DLManagedTensor>,
-                "qkern::to_dlpack: a consumer may write to a DLManagedTensor, so a read-only view needs "
-                "to_dlpack<DLManagedTensorVersioned>");
   using Export = detail::DlpackExport<Managed>;
   const TensorInfo info = detail::with_unused_strides_reset(view.info());
   const auto erased = detail::erase<const std::byte>(view).seen_as(info);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qkern/codec/erased.hpp>
+#include <qkern/core/float_mode.hpp>
 #include <qkern/core/message.hpp>
 #include <qkern/kernels/target.hpp>
 
@@ -33,7 +34,7 @@ struct AddressRange {
   }
 
   [[nodiscard]] bool overlaps(const Quantization& q) const {
-    return q.has_axis && (overlaps(AddressRange(q.scales)) || overlaps(AddressRange(q.f16_scales)) ||
+    return q.has_axis && (overlaps(AddressRange(q.scales)) || overlaps(AddressRange(q.scale_bits)) ||
                           overlaps(AddressRange(q.zero_points)));
   }
 
@@ -41,11 +42,12 @@ struct AddressRange {
   std::size_t size = 0;
 };
 
-/// The index of the first value whose bits are not from `lowest` to `highest`, counting round, or else -1.
+/// The index of the first value whose bits under `mask` are not from `lowest` to `highest`, counting round, or else -1.
 template <class Bits, class T>
-Index first_outside(std::span<const T> values, Bits lowest, Bits highest) {
+Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits highest) {
   const auto is_outside = [&](std::size_t i) {
-    return static_cast<Bits>(QKERN_BIT_CAST(Bits, values.data()[i]) - lowest) > static_cast<Bits>(highest - lowest);
+    const Bits bits = QKERN_BIT_CAST(Bits, values.data()[i]) & mask;
+    return static_cast<Bits>(bits - lowest) > static_cast<Bits>(highest - lowest);
   };
   constexpr std::size_t chunk = 64;  // Blocked weights have many scales, and a loop with no exit vectorizes.
   std::size_t first = 0;
@@ -59,6 +61,7 @@ Index first_outside(std::span<const T> values, Bits lowest, Bits highest) {
 }
 
 /// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
+/// A call keeps its checks until it returns, and so they also hold the default floating-point mode for it.
 class Checks {
  public:
   explicit Checks(const char* kernel) : kernel_(kernel) {}
@@ -101,6 +104,23 @@ class Checks {
   /// `operands`, for a kernel that keeps the shape.
   bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
+  }
+
+  /// That a valid tensor says what its codes mean.
+  bool decodable(const char* name, const TensorInfo& info, const TypeFacts& type) {
+    return !type.quantized || is_given(info.quantization) ||
+           refuse({name, ": ", type.name, " codes need a scale; give the parameters, or {.scale = 1} for raw values"});
+  }
+
+  /// That real values can be stored in a valid output.
+  bool encodable(const TensorInfo& out, const TypeFacts& type) {
+    return decodable("out", out, type) &&
+           (out.quantization.has_axis || real("out: scale", single_scale(out.quantization), Sign::Positive));
+  }
+
+  /// That values can go from one valid tensor to another by way of their meaning.
+  QKERN_NOINLINE bool converts(const Tensor<const std::byte>& in, const Tensor<std::byte>& out) {
+    return decodable("in", in.info, in.type) && encodable(out.info, out.type);
   }
 
   /// The one tensor of a call that has an input or an output, but not both.
@@ -156,9 +176,10 @@ class Checks {
   }
 
   /// That a borrowed array lies outside the output. Call it after `operands`.
-  template <class T>
-  bool unwritten(const char* name, std::span<const T> values) {
-    return !AddressRange(values).overlaps(written_) || refuse({name, " and out overlap"});
+  template <class Array>
+  bool unwritten(const char* name, const Array& values) {
+    return !AddressRange(values.data(), values.size() * sizeof values[0]).overlaps(written_) ||
+           refuse({name, " and out overlap"});
   }
 
   /// That an array which will be written lies outside a valid input and its parameters.
@@ -257,14 +278,16 @@ class Checks {
 
   bool quantization(const char* name, const TensorInfo& info, const TypeFacts& type) {
     const Quantization& q = info.quantization;
-    if (!q.has_axis && (!q.scales.empty() || !q.f16_scales.empty() || !q.zero_points.empty() || is_blocked(q))) {
+    if (!q.has_axis && (!q.scales.empty() || !q.scale_bits.empty() || !q.zero_points.empty() || is_blocked(q))) {
       return refuse({name, ": scales or zero_points are given without has_axis; use per_axis()"});
     }
     if (!type.takes_scale) return is_identity(q) || refuse({name, ": ", type.name, " takes no scale or zero point"});
+    if (q.scale_type > DataType::BFloat16) return refuse({name, ": scale_type must be Float32, Float16 or BFloat16"});
+    if (q.is_narrow && !type.quantized) return refuse({name, ": is_narrow needs integer codes, not ", type.name});
     if (!zero_point(name, q.zero_point, type)) return false;
     if (q.has_axis) return per_axis_parameters(name, info, type);
-    return is_valid(q.scale, Sign::Positive) ||
-           refuse({name, ": scale", requirement(Sign::Positive), describe(q.scale)});
+    const float scale = single_scale(q);
+    return is_finite(scale) || refuse({name, ": scale", requirement(Sign::Any), describe(scale)});
   }
 
   bool per_axis_parameters(const char* name, const TensorInfo& info, const TypeFacts& type) {
@@ -274,19 +297,23 @@ class Checks {
       return refuse({name, ": quantization axis ", q.axis, " is out of range for rank ", rank});
     }
     if (q.block_size < 0) return refuse({name, ": block_size must be positive"});
-    if (!q.scales.empty() && !q.f16_scales.empty()) return refuse({name, ": give scales or f16_scales, not both"});
-    const Shape grid = parameter_shape(info);
-    if (!has_enough(name, q, grid, " scales", std::ssize(q.scales) + std::ssize(q.f16_scales))) return false;
-    if (!q.zero_points.empty() && !has_enough(name, q, grid, " zero points", std::ssize(q.zero_points))) return false;
-    if (const Index i = first_outside<std::uint16_t>(q.f16_scales, 1, f16::infinity - 1); i >= 0) {
-      return refuse({name, ": f16_scales[", i, "]", requirement(Sign::Positive), describe(affine_at(q, i).scale)});
+    if (q.scale_type == DataType::Float32 ? !q.scale_bits.empty() : !q.scales.empty()) {
+      return refuse({name, ": give scales if scale_type is Float32, and scale_bits if it has 16 bits"});
     }
+    const Shape grid = parameter_shape(info);
+    if (!has_enough(name, q, grid, " scales", std::ssize(q.scales) + std::ssize(q.scale_bits))) return false;
+    if (!q.zero_points.empty() && !has_enough(name, q, grid, " zero points", std::ssize(q.zero_points))) return false;
     const auto lowest = static_cast<std::uint32_t>(type.lowest);
-    if (const Index i = first_outside(q.zero_points, lowest, static_cast<std::uint32_t>(type.highest)); i >= 0) {
+    if (const Index i =
+            first_outside(q.zero_points, ~std::uint32_t{0}, lowest, static_cast<std::uint32_t>(type.highest));
+        i >= 0) {
       return zero_point(name, q.zero_points[to_size(i)], type);
     }
-    const Index i = first_outside<std::uint32_t>(q.scales, 1, f32_infinity - 1);
-    return i < 0 || refuse({name, ": scales[", i, "]", requirement(Sign::Positive), describe(q.scales[to_size(i)])});
+    const std::uint16_t largest =
+        q.scale_type == DataType::Float16 ? detail_formats::Float16::highest : detail_formats::BFloat16::highest;
+    const Index i = q.scales.empty() ? first_outside<std::uint16_t>(q.scale_bits, 0x7fff, 0, largest)
+                                     : first_outside<std::uint32_t>(q.scales, ~f32_sign, 0, f32_infinity - 1);
+    return i < 0 || refuse({name, ": scales[", i, "]", requirement(Sign::Any), describe(affine_at(q, i).scale)});
   }
 
   QKERN_NOINLINE bool has_enough(const char* name, const Quantization& q, const Shape& grid, const char* what,
@@ -307,6 +334,7 @@ class Checks {
     return !written_.overlaps(q) || refuse({name, ": its scales or zero points lie inside out"});
   }
 
+  DefaultFloatMode mode_;
   const char* kernel_;
   Target target_ = Target::Reference;
   Executor* executor_ = nullptr;

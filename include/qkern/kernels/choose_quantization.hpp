@@ -36,8 +36,8 @@ inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration 
 }
 
 /// Chooses for the whole tensor if `along` is null. Call it after `context` and `operands`.
-inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type, const AlongAxis* along,
-                                   Calibration rule) {
+QKERN_NOINLINE inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type,
+                                                  const AlongAxis* along, Calibration rule) {
   if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
   const bool uses_rows = is_simd(check.target()) && in.info.element_count() > 0;
   // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
@@ -49,13 +49,26 @@ inline Result<Quantization> choose(Checks& check, const Source& in, const TypeFa
   const Calibrator calibrator(codes_of(type), rule);
   if (along == nullptr) {
     const Affine chosen = calibrator(reach.min(), reach.max());
-    return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point};
+    return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point, .is_narrow = rule.is_narrow};
   }
   const ParameterWriter write{*along, calibrator};
   uses_rows ? driver::choose_along_axis(in, write, check.target(), check.executor())
             : reference::choose_along_axis(in, write);
   Quantization chosen = quantization_of(*along);
   chosen.zero_point = calibrator.middle();
+  chosen.is_narrow = rule.is_narrow;
+  return chosen;
+}
+
+inline Result<Affine> choose_for_range(float min, float max, DataType type, Calibration rule) {
+  Checks check("choose_quantization");
+  if (!check.real("min", min, Sign::Any) || !check.real("max", max, Sign::Any) ||
+      !(min <= max || check.refuse({"min is greater than max"})) ||
+      !check_calibration(check, "type", facts_for(type), rule)) {
+    return check.status();
+  }
+  Affine chosen = Calibrator(codes_of(facts_for(type)), rule)(min < 0 ? min : 0, max > 0 ? max : 0);
+  chosen.is_narrow = rule.is_narrow;
   return chosen;
 }
 
@@ -65,7 +78,7 @@ inline Result<Quantization> run_choose_quantization(const Source& in, DataType t
   const TensorInfo no_elements{.shape = {0}};
   const Tensor<std::byte> no_output{nullptr, 0, no_elements, facts_of<Codec<DataType::Float32>>};
   if (!check.context(context) || !check.operands(in, no_output, InPlace::Refused) ||
-      !check_calibration(check, "type", facts_for(type), rule)) {
+      !check.decodable("in", in.info, in.type) || !check_calibration(check, "type", facts_for(type), rule)) {
     return check.status();
   }
   return choose(check, in, facts_for(type), along, rule);
@@ -78,13 +91,7 @@ namespace qkern::inline QKERN_ISA {
 /// The parameters with which an integer type covers the values from `min` to `max`, and zero.
 inline Result<Affine> choose_quantization(float min, float max, DataType type,
                                           Calibration rule = calibration::onnx) noexcept {
-  detail::Checks check("choose_quantization");
-  if (!check.real("min", min, detail::Sign::Any) || !check.real("max", max, detail::Sign::Any) ||
-      !(min <= max || check.refuse({"min is greater than max"})) ||
-      !detail::check_calibration(check, "type", detail::facts_for(type), rule)) {
-    return check.status();
-  }
-  return detail::Calibrator(detail::codes_of(detail::facts_for(type)), rule)(min < 0 ? min : 0, max > 0 ? max : 0);
+  return detail::in_default_float_mode([=] { return detail::choose_for_range(min, max, type, rule); });
 }
 
 /// The parameters with which an integer type covers all the values of `in`, which must be finite.

@@ -41,7 +41,7 @@ template <auto Driver = &driver::convert>
 Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
   Checks check(kernel_name(conversion));
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
-      !check_conversion(check, conversion, in, out)) {
+      !check_conversion(check, conversion, in, out) || !check.converts(in, out)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
@@ -59,6 +59,7 @@ template <TensorView In, TensorView Out>
 Status quantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>, "qkern::quantize: the input is already quantized; use requantize");
   static_assert(detail::MayBeQuantized<Out>, "qkern::quantize: the output is not a quantized type; use cast");
+  rule.input_type = in.info().type;
   return detail::run_convert(detail::Conversion::Quantize, detail::source(in), detail::sink(out, rule), context);
 }
 

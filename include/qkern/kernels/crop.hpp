@@ -9,6 +9,9 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Also gives the cropped shape.
 inline bool check_crop(Checks& check, const Crop& crop, const TensorInfo& in, Shape& cropped) {
   if (!check_image(check, in)) return false;
+  if (looks_channels_first(in.shape)) {
+    return refuse_channels_first(check, in.shape, ", or use pad with negative amounts, which crops any axes");
+  }
   const ImageAxes image = ImageAxes::of(in.shape);
   const auto fits = [&](const char* start_name, Index start, const char* name, Index count, Index extent) {
     return (start >= 0 && count >= 0 && count <= extent - start) ||

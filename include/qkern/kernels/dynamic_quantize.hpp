@@ -31,11 +31,6 @@ inline Result<Quantization> run_dynamic_quantize(const Source& in, const Sink& o
   const Sink codes{{out.seen_as(info), out.encode, out.rounding}, out.rows};
   is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
                           : reference::convert(in, codes);
-  if (choice.is_narrow) {  // The least value can round to the code below, when the zero point was rounded down too.
-    const Requantize clamp_only{.clamp = Calibrator(codes_of(out.type), choice).codes()};
-    requantize_codes({out.data, out.capacity, out.info, out.type}, out, clamp_only, FixedRounding::Once, check.target(),
-                     check.executor());
-  }
   return chosen;
 }
 

@@ -16,6 +16,19 @@ inline bool check_unpacked(Checks& check, const TypeFacts& type) {
   return !type.is_packed() || check.refuse({"in: type must not be packed, but is ", type.name});
 }
 
+/// Whether a tensor has the shape of `[C, H, W]` or `[N, C, H, W]`: as few rows as a picture has channels, and more
+/// channels than one has.
+constexpr bool looks_channels_first(const Shape& shape) {
+  if (shape.rank() != 3 && shape.rank() != 4) return false;
+  const ImageAxes image = ImageAxes::of(shape);
+  return 1 <= image.height && image.height <= 4 && image.width >= 8 && image.channels >= 8;
+}
+
+/// `otherwise` says what to do with a tensor whose channels really are last.
+QKERN_COLD inline bool refuse_channels_first(Checks& check, const Shape& shape, const char* otherwise) {
+  return check.refuse({"in: shape ", shape, " looks channels-first; permute it to [N, H, W, C] first", otherwise});
+}
+
 inline bool check_image(Checks& check, const TensorInfo& in) {
   if (!check.shape("in", in.shape) || !check_per_tensor(check, "in", in)) return false;
   return in.shape.rank() == 3 || in.shape.rank() == 4 ||
@@ -29,7 +42,7 @@ inline bool check_same_codes(Checks& check, const Tensor<const std::byte>& in, c
   if (out.info.type != in.info.type) {
     return check.refuse({"out: type must be ", in.type.name, ", but is ", out.type.name});
   }
-  return affine_at(out.info.quantization, 0) == affine_at(in.info.quantization, 0) ||
+  return decode_alike(affine_at(out.info.quantization, 0), affine_at(in.info.quantization, 0)) ||
          check.refuse({"out: scale and zero point must be those of in"});
 }
 

@@ -20,8 +20,11 @@ inline bool check_norm(Checks& check, const LayerNorm& norm, const Shape& shape)
   return per_member("gamma", norm.gamma) && per_member("beta", norm.beta);
 }
 
+/// It borrows gamma, even where `norm` holds that itself.
+inline LayerNorm as_layer_norm(const RmsNorm& norm) { return {norm.axis, norm.epsilon, std::span(norm.gamma)}; }
+
 inline bool check_norm(Checks& check, const RmsNorm& norm, const Shape& shape) {
-  return check_norm(check, LayerNorm{norm.axis, norm.epsilon, norm.gamma}, shape);
+  return check_norm(check, as_layer_norm(norm), shape);
 }
 
 inline Normalization normalization_of(const LayerNorm& norm, const Input& in) {
@@ -30,7 +33,7 @@ inline Normalization normalization_of(const LayerNorm& norm, const Input& in) {
 }
 
 inline Normalization normalization_of(const RmsNorm& norm, const Input& in) {
-  return normalization_of(LayerNorm{norm.axis, norm.epsilon, norm.gamma}, in);
+  return normalization_of(as_layer_norm(norm), in);
 }
 
 /// That an array for statistics is empty, or has one place per group and shares no byte with another argument.

@@ -2,6 +2,7 @@
 
 #include <qkern/core/descriptors/letterbox.hpp>
 #include <qkern/kernels/resize.hpp>
+#include <qkern/reference/pad.hpp>
 
 #include <algorithm>
 #include <array>
@@ -13,12 +14,23 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Also gives the output's shape.
 inline bool check_letterbox(Checks& check, const Letterbox& letterbox, const TensorInfo& in, const TypeFacts& type,
                             Shape& boxed) {
+  if (looks_channels_first(in.shape)) return refuse_channels_first(check, in.shape, "");
   if (!check_resize(check, {letterbox.width, letterbox.height, letterbox.interpolation}, in, type, boxed)) return false;
   const Index channels = ImageAxes::of(in.shape).channels;
-  if (channels > std::ssize(letterbox.color)) {
-    return check.refuse({"in: there are ", channels, " channels, but color has ", letterbox.color.size()});
+  if (channels > Index{Color::max_channels}) {
+    return check.refuse({"in: there are ", channels, " channels, but color has ", Color::max_channels});
   }
-  return check.reals("", "color", {letterbox.color.data(), to_size(channels)}, Sign::Any);
+  if (letterbox.color.is_level() && !(type.quantized && type.bits == 8)) {
+    return check.refuse({"color must be given for an image of ", type.name, ", since its white is not known"});
+  }
+  const std::array values = {letterbox.color[0], letterbox.color[1], letterbox.color[2], letterbox.color[3]};
+  return check.reals("", "color", {values.data(), to_size(channels)}, Sign::Any);
+}
+
+/// What one channel of the borders holds.
+constexpr Fill fill_of(const Color& color, Index channel, const TypeFacts& type) {
+  const auto value = static_cast<double>(color[to_size(channel)]);
+  return color.is_level() ? Fill::stored(static_cast<double>(type.lowest) + value) : Fill::real(value);
 }
 
 /// `extent * to / from`, rounded with ties to even, and at least 1.
@@ -57,11 +69,12 @@ inline void fill_pixels(const OutputImage& out, Index left, Index top, Index wid
   }
 }
 
-inline void fill_borders(const Output& out, const LetterboxGeometry& picture, const std::array<float, 4>& color) {
+inline void fill_borders(const Output& out, const LetterboxGeometry& picture, const Color& color) {
   const OutputImage image(out);
   PixelBytes pixel{};
   for (Index c = 0; c < image.channels; ++c) {
-    out.encode(color[to_size(c)], pixel.data() + c * out.type.bytes, affine_at(out.info.quantization, 0), out.rounding);
+    const ElementBytes element = fill_element(fill_of(color, c, out.type), out, affine_at(out.info.quantization, 0));
+    copy_element(pixel.data() + c * out.type.bytes, element.data(), out.type.bytes);
   }
   const Index right = picture.left + picture.width;
   const Index bottom = picture.top + picture.height;

@@ -27,7 +27,7 @@ Status run_local_response_norm(const Source& in, const Sink& out, const LocalRes
                                const Context& context) {
   Checks check("local_response_norm");
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
-      !check_local_response_norm(check, norm, in.info.shape)) {
+      !check.converts(in, out) || !check_local_response_norm(check, norm, in.info.shape)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};

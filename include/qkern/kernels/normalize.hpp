@@ -41,7 +41,8 @@ template <class Descriptor>
 bool check_normalization(Checks& check, const Source& in, const Sink& out, const Descriptor& norm,
                          const Context& context) {
   return check_offloadable(check, context) && check.same_shape_operands(in, out, InPlace::Allowed) &&
-         check.real("epsilon", norm.epsilon, Sign::NotNegative) && check_norm(check, norm, in.info.shape);
+         check.converts(in, out) && check.real("epsilon", norm.epsilon, Sign::NotNegative) &&
+         check_norm(check, norm, in.info.shape);
 }
 
 template <NormKind Kind, class Descriptor>

@@ -24,8 +24,8 @@ inline bool check_pad(Checks& check, const Pad& pad, const Shape& shape, Shape& 
   }
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const PadAxis along = PadAxis::of(pad, shape, axis);
-    if (along.kept < 0) {
-      return check.refuse({"before and after crop ", shape[axis] - along.kept, " elements from axis ", axis,
+    if (along.padded_extent() < 0) {
+      return check.refuse({"before and after crop ", shape[axis] - along.padded_extent(), " elements from axis ", axis,
                            ", which has ", shape[axis]});
     }
     if (along.kept == 0 && along.padded_extent() > 0 && pad.mode != PadMode::Constant) {
@@ -55,7 +55,7 @@ QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& 
       if (block_size > 0 || axis == quantized) from[axis] = PadAxis::of(pad, in.shape, axis).source(to[axis]);
       is_filled = is_filled || from[axis] == PadAxis::filled;
     }
-    if (!is_filled && affine_of_element(in, from) != affine_of_element(out, to)) return false;
+    if (!is_filled && !decode_alike(affine_of_element(in, from), affine_of_element(out, to))) return false;
   }
   return true;
 }
@@ -65,9 +65,10 @@ inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const 
   const Quantization& from = in.quantization;
   const Quantization& to = out.quantization;
   const int quantized = quantized_axis(out);
-  const bool copies = in.type == out.type && quantized_axis(in) == quantized && from.block_size == to.block_size &&
-                      (quantized < 0 ? from.scale == to.scale && from.zero_point == to.zero_point
-                                     : keeps_parameters(in, out, pad, quantized));
+  const bool copies =
+      in.type == out.type && quantized_axis(in) == quantized && from.block_size == to.block_size &&
+      (from.is_narrow || !to.is_narrow) &&
+      (quantized < 0 ? decode_alike(affine_at(from, 0), affine_at(to, 0)) : keeps_parameters(in, out, pad, quantized));
   return copies ? Transfer::Copy : Transfer::Convert;
 }
 
@@ -81,8 +82,9 @@ inline Status run_pad(const Input& in, const Output& out, const Pad& pad, Packed
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   const Transfer how = transfer_for(in.info, out.info, pad);
+  if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
+  if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   is_simd(check.target())
       ? driver::pad({in, out, pad, how, Copier(check.target(), packed_copy)}, conversion, context.executor)
       : reference::pad(in, out, pad, how);

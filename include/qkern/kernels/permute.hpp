@@ -37,7 +37,9 @@ QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& 
   for (Index position = 0, end = product(grid, 0, grid.rank()); position < end; ++position) {
     Dims to = reference::coordinates_of(grid, position);
     if (block_size > 0) to[quantized_axis(out)] *= block_size;
-    if (affine_of_element(in, reference::permuted_from(to, order)) != affine_of_element(out, to)) return false;
+    if (!decode_alike(affine_of_element(in, reference::permuted_from(to, order)), affine_of_element(out, to))) {
+      return false;
+    }
   }
   return true;
 }
@@ -55,8 +57,7 @@ inline bool check_permuted(Checks& check, const TensorInfo& in, const Dims& orde
   const Quantization& from = in.quantization;
   const Quantization& to = out.quantization;
   if (to.block_size != from.block_size) return check.refuse({"out: block_size must be ", from.block_size});
-  const bool same =
-      axis < 0 ? from.scale == to.scale && from.zero_point == to.zero_point : keeps_parameters(in, out, order);
+  const bool same = axis < 0 ? decode_alike(affine_at(from, 0), affine_at(to, 0)) : keeps_parameters(in, out, order);
   return same || check.refuse({"out: scale and zero point must be the input's, since permute only moves codes",
                                is_blocked(from) ? "; permute the blocks' arrays by the same order" : ""});
 }

@@ -49,7 +49,7 @@ inline bool check_requantize(Checks& check, const Requantize& how, Rescaling res
   if (rescaling != Rescaling::FixedPointDouble && rescaling != Rescaling::FixedPointSingle) {
     return check.refuse({"rule: a Requantize needs rescaling to be FixedPointDouble or FixedPointSingle"});
   }
-  if (output_codes(out.type, how).empty()) {
+  if (output_codes(out.type, out.info.quantization, how).empty()) {
     return check.refuse({"clamp: ", how.clamp.lowest, " to ", how.clamp.highest, " holds no code of ", out.type.name});
   }
   return check_multipliers(check, how) && per_index("multipliers", how.multipliers) &&
@@ -73,7 +73,7 @@ inline IntegerRescaling xnnpack_rescaling(const Tensor<const std::byte>& in, con
   const Quantization& from = in.info.quantization;
   const Quantization& to = out.info.quantization;
   if (in.type.bits != 8 || out.type.bits != 8 || from.has_axis || to.has_axis) return {{}, FixedRounding::TwiceAway};
-  const float ratio = from.scale / to.scale;
+  const float ratio = single_scale(from) / single_scale(to);
   if ((in.type.lowest < 0) == (out.type.lowest < 0) && 0x1p-8f <= ratio && ratio <= 0x1p7f) {
     const FixedPoint eight_fraction_bits{round_to<std::int32_t>(rounded_product(ratio, 256), Ties::ToEven) << 15, 8};
     return {{.ratio = eight_fraction_bits}, FixedRounding::Once};
@@ -81,10 +81,14 @@ inline IntegerRescaling xnnpack_rescaling(const Tensor<const std::byte>& in, con
   return {{}, FixedRounding::TwiceUp};
 }
 
+/// The result borrows the arrays of `how`, which may be null.
 inline IntegerRescaling integer_rescaling(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                           const Requantize* how, Rescaling rescaling) {
   if (rescaling == Rescaling::Xnnpack) return xnnpack_rescaling(in, out);
-  return {how != nullptr ? *how : Requantize{}, fixed_rounding(rescaling)};
+  if (how == nullptr) return {{}, fixed_rounding(rescaling)};
+  return {
+      {how->ratio, how->axis, std::span(how->multipliers), std::span(how->shifts), std::span(how->bias), how->clamp},
+      fixed_rounding(rescaling)};
 }
 
 /// `how` is null for the call that takes no `Requantize`.
@@ -93,7 +97,8 @@ inline Status run_requantize(const Tensor<const std::byte>& in, const Tensor<std
   Checks check("requantize");
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
       !check_integer_type(check, "in", in.type) || !check_integer_type(check, "out", out.type) ||
-      (how != nullptr && !check_requantize(check, *how, rescaling, out))) {
+      (how != nullptr && !check_requantize(check, *how, rescaling, out)) ||
+      ((how == nullptr || uses_scales(*how)) && !check.converts(in, out))) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};

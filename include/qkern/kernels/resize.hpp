@@ -10,6 +10,10 @@ inline bool check_resize(Checks& check, const Resize& resize, const TensorInfo& 
                          Shape& resized) {
   if (resize.interpolation > Interpolation::Nearest) return check.refuse({"interpolation is not an Interpolation"});
   if (!check_image(check, in) || !check_unpacked(check, type)) return false;
+  if (!resize.is_channels_last && looks_channels_first(in.shape)) {
+    return refuse_channels_first(check, in.shape,
+                                 ", or view it as [N * C, H, W, 1]. If its channels are last, set is_channels_last");
+  }
   if (resize.interpolation == Interpolation::Bilinear && !(type.quantized && type.bits == 8)) {
     return check.refuse({"in: bilinear interpolation needs 8-bit codes, but the type is ", type.name});
   }

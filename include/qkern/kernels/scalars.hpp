@@ -24,8 +24,9 @@ enum class Is : std::uint8_t {
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Searches the decoded values themselves. Solving for the code would round differently, and be off by one at times.
+/// The values must not fall as the codes rise.
 template <class Decode>
-constexpr CodeRange search_codes(CodeRange all, Is relation, float threshold, const Decode& decode) {
+constexpr CodeRange search_rising_codes(CodeRange all, Is relation, float threshold, const Decode& decode) {
   const auto first_code = [&](bool strictly_above) {
     std::int64_t low = all.lowest;
     for (std::int64_t end = all.highest + 1; low < end;) {
@@ -46,6 +47,17 @@ constexpr CodeRange search_codes(CodeRange all, Is relation, float threshold, co
   return found.empty() || is_nan(threshold) ? CodeRange{all.highest + 1, all.lowest - 1} : found;
 }
 
+/// Under a negative scale the values fall, so their negatives are searched, for the opposite relation.
+template <class Decode>
+constexpr CodeRange search_codes(CodeRange all, Is relation, float threshold, Affine affine, const Decode& decode) {
+  return in_default_float_mode([&] {
+    const float sign = affine.scale < 0 ? -1 : 1;
+    const auto opposite = static_cast<Is>(static_cast<int>(Is::Above) - static_cast<int>(relation));
+    return search_rising_codes(all, sign < 0 ? opposite : relation, sign * threshold,
+                               [&](std::int64_t code) { return sign * decode(code); });
+  });
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
@@ -56,7 +68,7 @@ template <DataType Type>
 constexpr CodeRange codes_where(Is relation, float threshold, Affine affine) noexcept {
   using C = Codec<Type>;
   static_assert(C::quantized, "qkern::codes_where: the type does not hold integer codes");
-  return detail::search_codes({C::lowest, C::highest}, relation, threshold, [affine](std::int64_t code) {
+  return detail::search_codes({C::lowest, C::highest}, relation, threshold, affine, [affine](std::int64_t code) {
     return C::decode(static_cast<typename C::Storage>(code), affine);
   });
 }
@@ -66,12 +78,12 @@ inline Result<CodeRange> codes_where(DataType type, Is relation, float threshold
   const detail::TypeFacts& facts = detail::facts_for(type);
   const CodeRange all = detail::codes_of(facts);
   detail::Checks check("codes_where");
-  if (!detail::check_integer_type(check, "type", facts) || !check.real("scale", affine.scale, detail::Sign::Positive) ||
+  if (!detail::check_integer_type(check, "type", facts) || !check.real("scale", affine.scale, detail::Sign::Any) ||
       !(all.contains(affine.zero_point) ||
         check.refuse({"zero point ", affine.zero_point, " is outside the range of ", facts.name}))) {
     return check.status();
   }
-  return detail::search_codes(all, relation, threshold, [affine](std::int64_t code) {
+  return detail::search_codes(all, relation, threshold, affine, [affine](std::int64_t code) {
     return AffineCodec<std::int32_t>::decode(static_cast<std::int32_t>(code), affine);
   });
 }

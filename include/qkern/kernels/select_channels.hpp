@@ -14,6 +14,9 @@ inline bool check_select_channels(Checks& check, const Dims& channels, const Ten
   if (!check.shape("in", in.shape) || !check_per_tensor(check, "in", in) || !check_unpacked(check, type)) return false;
   const int last = in.shape.rank() - 1;
   if (last < 0) return check.refuse({"in: a scalar has no channels"});
+  if (looks_channels_first(in.shape)) {
+    return refuse_channels_first(check, in.shape, ". If its channels are last, view it as [pixels, C]");
+  }
   if (channels.rank() == 0 || channels.truncated()) {
     return check.refuse({"channels must name 1 to ", max_rank, " channels, but is ", channels});
   }

@@ -15,7 +15,7 @@ inline bool check_softmax(Checks& check, const Softmax& how, const Shape& shape)
 template <class Targets = SimdTargets>
 Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
   Checks check("softmax");
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) || !check.converts(in, out) ||
       !check_softmax(check, how, in.info.shape)) {
     return check.status();
   }

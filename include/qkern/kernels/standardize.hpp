@@ -19,7 +19,7 @@ inline bool check_standardize(Checks& check, const Standardize& by, const Shape&
 inline Status run_standardize(const Source& in, const Sink& out, const Standardize& by, const Context& context) {
   Checks check("standardize");
   if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
-      !check_standardize(check, by, in.info.shape)) {
+      !check.encodable(out.info, out.type) || !check_standardize(check, by, in.info.shape)) {
     return check.status();
   }
   if (check.nothing_to_write()) return {};
@@ -33,7 +33,7 @@ inline Status run_standardize(const Source& in, const Sink& out, const Standardi
 
 namespace qkern::inline QKERN_ISA {
 
-/// `(x - mean[c]) / stddev[c]` in f32, from any type to any type.
+/// `(x - mean[c]) / stddev[c]` in f32, from any type to any type. Codes with no parameters are pixel values.
 template <TensorView In, TensorView Out>
 Status standardize(const In& in, const Out& out, const Standardize& by, Rounding rule = rounding::onnx,
                    const Context& context = {}) noexcept {

@@ -141,14 +141,20 @@ class Chain {
     if (out.type == DataType::Float32) return;
     const bool multiplies = rule.scaling == Scaling::Reciprocal && facts_for(out.type).takes_scale;
     ChainStep& step = add_affine_step(DoEncode, out, [&](Affine affine) {
-      add_words(bits_of(multiplies ? 1.0f / affine.scale : affine.scale), affine.zero_point);
+      const float reciprocal = rounded_to(affine.scale_type, 1.0f / affine.scale);
+      const bool inverts = multiplies && is_finite(reciprocal);
+      add_words(bits_of(inverts ? reciprocal : affine.scale), affine.zero_point, inverts);
     });
     step.format = format_of(out.type);
+    step.format.lowest += out.quantization.is_narrow ? 1 : 0;
     step.multiplies = multiplies ? 1 : 0;
+    step.scale_family = format_of(out.quantization.scale_type).family;
+    step.rounds_product = multiplies && step.scale_family != Single && rule.input_type == out.quantization.scale_type;
     const uint family = step.format.family;
     if (family == Integer) step.rule = rule.ties == Ties::AwayFromZero ? 1 : 0;
     if (family == PowerOfTwo) step.rule = detail_formats::ExponentOnly::carry(rule.exponent);
-    if (family == PowerOfTwo || family == Mini) step.saturates = rule.overflow == Overflow::Saturate ? 1 : 0;
+    if (family == PowerOfTwo || family == Mini)
+      step.saturates = saturates(rule.overflow, out.type == DataType::Float8E4M3FN);
   }
 
   void add_standardize(const Standardize& by, const Shape& shape) {
@@ -167,7 +173,7 @@ class Chain {
     const Tensor<std::byte> out{nullptr, 0, *operation.out, facts_for(operation.out->type)};
     const IntegerRescaling chosen =
         integer_rescaling(in, out, descriptor_of<Requantize>(operation), operation.rounding.rescaling);
-    const CodeRange range = output_codes(out.type, chosen.how);
+    const CodeRange range = output_codes(out.type, out.info.quantization, chosen.how);
     const int axis = rescaled_axis(operation);
     ChainStep& step = add_step(DoRescale, axis);
     step.format = format_of(in.info.type);

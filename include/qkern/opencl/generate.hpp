@@ -36,7 +36,9 @@ inline std::string specialization(const Form& form) {
   for (int s = 0; s < form.step_count; ++s) {
     const ChainStep& step = form.steps[s];
     const Format& f = step.format;
-    text += (s == 0 ? "{\n  {" : "\n  {") + listed(step.action, step.axis, step.rule, step.multiplies, step.saturates) +
+    text += (s == 0 ? "{\n  {" : "\n  {") +
+            listed(step.action, step.axis, step.rule, step.multiplies, step.saturates, step.scale_family,
+                   step.rounds_product) +
             "{" + listed(f.family, f.bytes, f.lowest, f.highest, f.mantissa_bits, f.bias, f.specials) + "}},";
   }
   return text + (form.step_count > 0 ? "}};" : "};") + "\n#define RANK " + std::to_string(form.rank) +

@@ -30,7 +30,7 @@ QKERN_IN_BOTH_LANGUAGES(
   enum {
     DoDecode,       // Scale and zero point.
     DoStandardize,  // Mean and standard deviation.
-    DoEncode,       // Scale or its reciprocal, and zero point.
+    DoEncode,       // Scale or its reciprocal, zero point, and whether it is the reciprocal.
     DoRescale,      // Offset (low and high), multiplier, shift, zero point, lowest and highest.
     DoFill,         // The element for whatever the borders since the last fill put outside.
     DoBorder,       // Cropped, kept and before, as in `PadAxis`, once. It maps the coordinate along its axis.
@@ -48,6 +48,7 @@ QKERN_IN_BOTH_LANGUAGES(
     int axis;   // The one that its table follows.
     uint rule;  // Whether ties go away, the carry of a power of two, a fixed rounding or a pad's mode.
     uint multiplies, saturates;
+    uint scale_family, rounds_product;  // As `Scaling` says.
     Format format;
   } ChainStep;
 

@@ -2,6 +2,7 @@
 
 #include <qkern/core/quantization.hpp>
 
+#include <iterator>
 #include <memory>
 #include <span>
 #include <vector>
@@ -12,18 +13,19 @@ namespace qkern::inline QKERN_ISA::detail {
 class Arrays {
  public:
   /// Points `values` at a copy, which it also returns for changing.
-  template <class T>
-  std::span<T> own(std::span<const T>& values) {
-    const auto copy = std::make_shared<std::vector<T>>(values.begin(), values.end());
+  template <class Array>
+  auto own(Array& values) {
+    const auto copy =
+        std::make_shared<std::vector<std::iter_value_t<decltype(values.begin())>>>(values.begin(), values.end());
     owned_.push_back(copy);
     values = *copy;
-    return *copy;
+    return std::span(*copy);
   }
 
   void own(Quantization& quantization) {
     own(quantization.scales);
     own(quantization.zero_points);
-    own(quantization.f16_scales);
+    own(quantization.scale_bits);
   }
 
  private:

@@ -52,14 +52,14 @@ class FusedPass {
   /// A resize in the chain, and then a pad.
   void add_to_chain(const Letterbox& how, const TensorInfo& in, const TensorInfo& out) {
     const LetterboxGeometry place = *letterbox_geometry(in, how);
-    const Resize resize{place.width, place.height, how.interpolation};
+    const Resize resize{place.width, place.height, how.interpolation, true};
     const TensorInfo picture = *output_info(in, resize);
     add_to_chain(resize, in, picture);
 
     const int last = out.shape.rank() - 1;
     PerChannel<ElementBytes> colour;
     for (Index c = 0; c < out.shape[last]; ++c) {
-      colour.values.push_back(stored_fill(Fill::real(static_cast<double>(how.color[to_size(c)])), out, 0));
+      colour.values.push_back(stored_fill(fill_of(how.color, c, facts_for(out.type)), out, 0));
     }
     channel_axis_ = last;
     const Crop around{-place.left, -place.top, how.width, how.height};  // A rectangle beyond the picture's edges.
@@ -79,8 +79,8 @@ class FusedPass {
     add_decode(in);
     if (out.type == DataType::Float32) return true;
     const AnyView described({}, out);
-    add_step(encode_step(holds_codes(out) ? sink(described, to.rounding) : sink<Scale::Absent>(described, to.rounding),
-                         target_));
+    const Rounding rule = rounding_of(to, in);
+    add_step(encode_step(holds_codes(out) ? sink(described, rule) : sink<Scale::Absent>(described, rule), target_));
     return true;
   }
 
@@ -95,6 +95,7 @@ class FusedPass {
   }
 
   bool add(const Pad& pad, const TensorInfo& in, const TensorInfo& out) {
+    if (!has_small_tables(pad, in.shape)) return false;
     const int axis = quantized_axis(in);
     const bool varies = pad.mode == PadMode::Constant && driver::fill_varies(pad.fill, out);
     // Moving codes along their quantized axis may requantize them.
@@ -187,6 +188,16 @@ class FusedPass {
   static bool is_padded(const Pad& pad, const Shape& shape, int axis) {
     const PadAxis along = PadAxis::of(pad, shape, axis);
     return along.kept != shape[axis] || along.kept != along.padded_extent();
+  }
+
+  /// A border that copies takes a place in a map for each index, and so does each channel of a padded channel axis.
+  [[nodiscard]] bool has_small_tables(const Pad& pad, const Shape& shape) const {
+    for (int axis = 0; axis < shape.rank(); ++axis) {
+      const PadAxis along = PadAxis::of(pad, shape, axis);
+      const bool is_listed = pad.mode != PadMode::Constant || axes_[to_size(axis)].source == channel_axis_;
+      if (is_listed && along.before + along.after > most_table_entries) return false;
+    }
+    return true;
   }
 
   void add_borders(const Pad& pad, const Shape& shape, PerChannel<ElementBytes> fill) {

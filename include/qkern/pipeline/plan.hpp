@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <new>
 #include <ostream>
 #include <span>
 #include <string>
@@ -13,7 +14,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// That a tensor is the planned one, apart from its strides.
+/// That a tensor is the planned one, apart from its strides. How its codes are rounded is the plan's to say.
 inline bool check_as_planned(Checks& check, const char* name, const TensorInfo& given, const TensorInfo& planned) {
   if (given.type != planned.type) {
     return check.refuse(
@@ -24,8 +25,9 @@ inline bool check_as_planned(Checks& check, const char* name, const TensorInfo& 
   bool same = quantized_axis(given) == quantized_axis(planned) &&
               given.quantization.block_size == planned.quantization.block_size;
   const Index count = product(parameter_shape(planned), 0, planned.shape.rank());
-  for (Index i = 0; same && i < count; ++i)
-    same = affine_at(given.quantization, i) == affine_at(planned.quantization, i);
+  for (Index i = 0; same && i < count; ++i) {
+    same = decode_alike(affine_at(given.quantization, i), affine_at(planned.quantization, i));
+  }
   return same || check.refuse({name, ": its scale and zero point are not those that were planned"});
 }
 
@@ -52,12 +54,18 @@ Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyVie
     start += -reinterpret_cast<std::uintptr_t>(start) % workspace_alignment;
   const std::array buffers = {start, start + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
-  AnyConstView from = in;
+  // A view with no parameters matches a planned scale of 1, but a kernel would refuse it.
+  const auto as_planned = [](const auto& given, const TensorInfo& planned) {
+    return std::remove_cvref_t<decltype(given)>(
+        given.buffer(), {planned.type, planned.shape, planned.quantization, given.info().strides});
+  };
+  AnyConstView from = as_planned(in, schedule.input);
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
-    const AnyView to =
-        i + 1 == schedule.passes.size() ? out : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
+    const AnyView to = i + 1 == schedule.passes.size()
+                           ? as_planned(out, last.output)
+                           : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
     if (pass.fused) {
       run_pass(*pass.fused, erase<const std::byte>(from), erase<std::byte>(to), rows, schedule.executor, pass.tasks);
     } else {
@@ -85,9 +93,6 @@ namespace qkern::inline QKERN_ISA {
 /// It owns all that it needs, apart from the context's executor and a `Debug` stage's stream. Copies are cheap.
 class Plan {
  public:
-  /// The most workspace that the two-argument `run` takes from the stack.
-  static constexpr std::size_t stack_workspace_bytes = 65536;
-
   /// The tensor that the plan takes.
   [[nodiscard]] const TensorInfo& input() const noexcept { return schedule_->input; }
   /// The tensor that the plan makes. The plan owns its arrays.
@@ -104,21 +109,22 @@ class Plan {
   /// Runs the stages. `in` and `out` are as planned, with any strides, and do not overlap. CPU stages never allocate.
   Status run(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
     detail::Checks check("run");
-    if (!check_arguments(check, in, out, workspace)) return check.status();
-    return run_passes(*schedule_, in, out, workspace, [](const detail::Pass& pass, const auto& from, const auto& to) {
-      return pass.segment->prepared->run(from, to);
-    });
+    if (!check_tensors(check, in, out) || !check_workspace(check, workspace, workspace_bytes(), &in)) {
+      return check.status();
+    }
+    return run_checked(in, out, workspace);
   }
 
-  /// `run` with the workspace on the stack. It refuses a plan that needs more than `stack_workspace_bytes`.
+  /// `run` with a workspace from the heap, if the plan needs one.
   Status run(const AnyConstView& in, const AnyView& out) const {
-    if (workspace_bytes() == 0) return run(in, out, {});
-    if (workspace_bytes() > stack_workspace_bytes) {
-      return detail::Message()
-          .append({"run: this plan needs a workspace of ", workspace_bytes(), " bytes, so pass one to run()"})
-          .status(StatusCode::InvalidArgument);
-    }
-    return run_on_stack(in, out);
+    detail::Checks check("run");
+    if (!check_tensors(check, in, out)) return check.status();
+    const std::size_t bytes = workspace_bytes();
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would zero it, and throw.
+    const std::unique_ptr<std::byte[]> workspace(bytes > 0 ? new (std::nothrow) std::byte[bytes] : nullptr);
+    if (bytes == 0 || workspace != nullptr) return run_checked(in, out, {workspace.get(), bytes});
+    check.refuse({"there is no memory for a workspace of ", bytes, " bytes"}, StatusCode::Unavailable);
+    return check.status();
   }
 
   /// Prints each stage with its shape, type and target, what was fused, and the workspace. The form is for people.
@@ -130,18 +136,16 @@ class Plan {
 
   explicit Plan(std::shared_ptr<const detail::Schedule> schedule) : schedule_(std::move(schedule)) {}
 
-  /// Never inlined, so that only the plans which use this much stack take it.
-  QKERN_NOINLINE Status run_on_stack(const AnyConstView& in, const AnyView& out) const {
-    detail::Tile<std::byte, stack_workspace_bytes> workspace;
-    return run(in, out, workspace.values);
-  }
-
-  bool check_arguments(detail::Checks& check, const AnyConstView& in, const AnyView& out,
-                       std::span<const std::byte> workspace) const {
+  bool check_tensors(detail::Checks& check, const AnyConstView& in, const AnyView& out) const {
     return check.operands(detail::erase<const std::byte>(in), detail::erase<std::byte>(out),
                           detail::InPlace::Refused) &&
-           check_as_planned(check, "in", in.info(), input()) && check_as_planned(check, "out", out.info(), output()) &&
-           check_workspace(check, workspace, workspace_bytes(), &in);
+           check_as_planned(check, "in", in.info(), input()) && check_as_planned(check, "out", out.info(), output());
+  }
+
+  Status run_checked(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
+    return run_passes(*schedule_, in, out, workspace, [](const detail::Pass& pass, const auto& from, const auto& to) {
+      return pass.segment->prepared->run(from, to);
+    });
   }
 
   /// Of the stages from `first` on that share a number.

@@ -159,10 +159,11 @@ class Fuser {
     std::size_t end = first_;
     bool goes_on = true;
     for (std::size_t i = first_; goes_on && i < first_ + RowChain::most_links && can_join(i); ++i) {
-      goes_on = visit(i, [&]<class D>(const D&, const TensorInfo& in, const TensorInfo&) {
-        if (makes_rows<D>) end = i + 1;
+      goes_on = visit(i, [&]<class D>(const D&, const TensorInfo& in, const TensorInfo& out) {
         const bool is_image = makes_rows<D> || in.shape.rank() == 3 || in.shape.rank() == 4;
-        return is_camera<D> && is_image && !std::is_same_v<D, Letterbox>;  // A letterbox ends in a pad.
+        if (!is_camera<D> || !is_image || !RowChain::can_hold(in) || !RowChain::can_hold(out)) return false;
+        if (makes_rows<D>) end = i + 1;
+        return !std::is_same_v<D, Letterbox>;  // A letterbox ends in a pad.
       });
     }
     return end;

@@ -12,6 +12,9 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+/// A stage that would need a longer table to be fused runs by itself instead. This keeps planning quick and small.
+inline constexpr Index most_table_entries = Index{1} << 16;
+
 /// A multiple of a cache line.
 constexpr Index aligned_size(Index bytes) { return (bytes + 63) / 64 * 64; }
 
@@ -24,6 +27,12 @@ inline TensorInfo as_nhwc(const TensorInfo& info) {
 class RowChain {
  public:
   static constexpr std::size_t most_links = 6;
+
+  /// Whether an image's rows are short enough: a resize has a table entry for each column.
+  static bool can_hold(const TensorInfo& image) {
+    const ImageAxes axes = ImageAxes::of(image.shape);
+    return axes.width <= most_table_entries && axes.channels <= most_table_entries;
+  }
 
   [[nodiscard]] bool empty() const { return links_.empty(); }
   [[nodiscard]] Index workspace_bytes() const { return empty() ? 0 : 2 * starts_.back(); }
@@ -40,7 +49,7 @@ class RowChain {
   void add(const SelectChannels& selection, const TensorInfo& in, const TensorInfo& out, Target target) {
     const auto one_row = [](const TensorInfo& image) {
       const Shape shape = as_nhwc(image).shape;
-      return TensorInfo{image.type, {1, shape[2], shape[3]}, image.quantization};
+      return TensorInfo{image.type, {shape[2], shape[3]}, image.quantization};
     };
     add_link(
         in, out, [](Index y) { return Sources{y, y}; },

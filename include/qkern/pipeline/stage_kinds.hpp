@@ -7,6 +7,7 @@
 #include <qkern/qkern.hpp>
 
 #include <span>
+#include <string>
 #include <string_view>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -30,7 +31,8 @@ struct YieldsReals {
   template <class Descriptor>
   static bool infer(Checks& check, const Descriptor& descriptor, const TensorInfo& in, TensorInfo& out, Arrays&) {
     out = {DataType::Float32, in.shape};
-    return is_valid(check, descriptor, in.shape);
+    const bool reads_pixels = std::is_same_v<Descriptor, Standardize>;
+    return (reads_pixels || check.decodable("in", in, facts_for(in.type))) && is_valid(check, descriptor, in.shape);
   }
 
   static bool is_valid(Checks& check, const Standardize& by, const Shape& shape) {
@@ -47,6 +49,9 @@ struct YieldsReals {
   }
 };
 
+/// The most elements that a stage may add along an axis.
+inline constexpr Index most_growth = Index{1} << 24;
+
 /// The stages that keep their input's type, and have an `output_info`.
 struct KeepsType {
   template <class Descriptor>
@@ -56,20 +61,33 @@ struct KeepsType {
     if (!info.ok()) return check.adopt(info.status());
     out = *info;
     if constexpr (std::is_same_v<Descriptor, Permute>) {
-      if (is_blocked(in.quantization)) return permute_blocks(check, descriptor, in, out, arrays);
+      return !is_blocked(in.quantization) || permute_blocks(check, descriptor, in, out, arrays);
+    } else {
+      // A camera stage shows that the codes are an image's, and so mean their own values.
+      if (!std::is_same_v<Descriptor, Pad> && !is_given(out.quantization)) out.quantization.scale = 1;
+      return check_growth(check, in.shape, out.shape);
+    }
+  }
+
+  static bool check_growth(Checks& check, const Shape& in, const Shape& out) {
+    for (int axis = 0; axis < in.rank(); ++axis) {
+      if (out[axis] - in[axis] > most_growth) {
+        return check.refuse({"a stage can lengthen an axis by up to ", most_growth, " elements, but axis ", axis,
+                             " would go from ", in[axis], " to ", out[axis]});
+      }
     }
     return true;
   }
 
   static bool permute_blocks(Checks& check, const Permute& order, const TensorInfo& in, TensorInfo& out,
                              Arrays& arrays) {
-    const auto reorder = [&]<class T>(std::span<const T>& values, DataType type) {
+    const auto reorder = [&](auto& values, DataType type) {
       if (values.empty()) return true;
       const AnyConstView from = view(values, {type, parameter_shape(in)});
       return check.adopt(permute(from, view(arrays.own(values), {type, parameter_shape(out)}), order));
     };
     Quantization& q = out.quantization;
-    return reorder(q.scales, DataType::Float32) && reorder(q.f16_scales, DataType::Float16) &&
+    return reorder(q.scales, DataType::Float32) && reorder(q.scale_bits, q.scale_type) &&
            reorder(q.zero_points, DataType::Signed32);
   }
 };
@@ -94,6 +112,11 @@ template <> struct StageKind<Resize> : KeepsType { QKERN_RUN_WITH(resize) };
 template <> struct StageKind<Letterbox> : KeepsType { QKERN_RUN_WITH(letterbox) };
 // clang-format on
 
+inline bool check_conversion(Checks& check, const TensorInfo& in, const TensorInfo& out) {
+  return check.description("out", out) && check.decodable("in", in, facts_for(in.type)) &&
+         check.encodable(out, facts_for(out.type));
+}
+
 /// By itself it keeps the type and the parameters. `to()` takes one too, for another type.
 template <>
 struct StageKind<Requantize> {
@@ -103,7 +126,7 @@ struct StageKind<Requantize> {
                        const TensorInfo& out) {
     const Tensor<std::byte> described{nullptr, 0, out, facts_for(out.type)};
     return check_integer_type(check, "in", facts_for(in.type)) && check_integer_type(check, "out", described.type) &&
-           check_requantize(check, how, rule, described);
+           check_requantize(check, how, rule, described) && (!uses_scales(how) || check_conversion(check, in, out));
   }
 
   static bool infer(Checks& check, const Requantize& how, const TensorInfo& in, TensorInfo& out, Arrays&) {
@@ -118,13 +141,21 @@ inline bool holds_codes(const TensorInfo& info) {
   return facts_for(info.type).quantized || !is_identity(info.quantization);
 }
 
+/// The rule of the kernel that the stage runs: `quantize` adds its input's type.
+inline Rounding rounding_of(const To& to, const TensorInfo& in) {
+  Rounding rule = to.rounding;
+  if (!holds_codes(in)) rule.input_type = in.type;
+  return rule;
+}
+
 template <>
 struct StageKind<To> {
   static constexpr const char* name = "to";
 
   static bool infer(Checks& check, const To& to, const TensorInfo& in, TensorInfo& out, Arrays&) {
     out = {to.type, in.shape, to.quantization};
-    return !to.in_integers || StageKind<Requantize>::is_valid(check, *to.in_integers, to.rounding.rescaling, in, out);
+    if (!to.in_integers) return check_conversion(check, in, out);
+    return StageKind<Requantize>::is_valid(check, *to.in_integers, to.rounding.rescaling, in, out);
   }
 
   static Status run(const AnyConstView& in, const AnyView& out, const To& to, const Context& context) {
@@ -163,7 +194,7 @@ Operation operation_of(const Descriptor& descriptor, const TensorInfo& in, const
 inline Operation operation_of(const To& to, const TensorInfo& in, const TensorInfo& out) {
   using detail_backend::Kinds;
   return {is_fixed_point(to, in) ? Kinds::of<Requantize> : Kinds::of<detail_backend::Convert>,
-          to.in_integers ? &*to.in_integers : nullptr, to.rounding, &in, &out};
+          to.in_integers ? &*to.in_integers : nullptr, rounding_of(to, in), &in, &out};
 }
 
 /// Points each array of a descriptor at a copy.
@@ -185,10 +216,6 @@ inline void own_arrays(To& to, Arrays& arrays) {
   if (to.in_integers) own_arrays(*to.in_integers, arrays);
 }
 
-inline void own_arrays(Debug& how, Arrays& arrays) {
-  std::span<const char> text = how.name;
-  arrays.own(text);
-  how.name = {text.data(), text.size()};
-}
+inline void own_arrays(Debug& how, Arrays&) { how.name = std::string(std::string_view(how.name)); }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -80,14 +80,9 @@ inline float* as_reals(std::byte* bytes) { return reinterpret_cast<float*>(bytes
 inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
 
 inline Step decode_step(const Source& from, Target target) {
-  const auto rows = rows_are_exact(target, from.info.quantization) ? from.rows(target) : CodecRows<DecodeRow>{};
-  Step result{[rows, decode = from.decode](const Step& step, Index n, std::byte* out, const std::byte* in,
-                                           Channel channel) {
-    const AffinePiece piece = step.parameters(channel, n);
-    if (const DecodeRow row = rows.pick(piece.spacing)) {
-      return piece.run(row, Stream<float>{as_reals(out)}, Stream<const std::byte>{in, step.in_size}, Traffic::Cached);
-    }
-    for (Index i = 0; i < n; ++i) as_reals(out)[i] = decode(in + i * step.in_size, piece.at(i));
+  Step result{[decode = PieceDecoder(from, target)](const Step& step, Index n, std::byte* out, const std::byte* in,
+                                                    Channel channel) {
+    decode(step.parameters(channel, n), as_reals(out), in, Traffic::Cached);
   }};
   result.in_size = from.type.bytes;
   result.set_parameters(from.info);
@@ -95,16 +90,9 @@ inline Step decode_step(const Source& from, Target target) {
 }
 
 inline Step encode_step(const Sink& to, Target target) {
-  const auto rows =
-      rows_are_exact(target, to.info.quantization) ? to.rows(target, to.rounding) : CodecRows<EncodeRow>{};
-  Step result{[rows, encode = to.encode, rule = to.rounding](const Step& step, Index n, std::byte* out,
-                                                             const std::byte* in, Channel channel) {
-    const AffinePiece piece = step.parameters(channel, n);
-    if (const EncodeRow row = rows.pick(piece.spacing)) {
-      return piece.run(row, Stream<std::byte>{out, step.out_size}, Stream<const float>{as_reals(in)}, rule,
-                       Traffic::Cached);
-    }
-    for (Index i = 0; i < n; ++i) encode(as_reals(in)[i], out + i * step.out_size, piece.at(i), rule);
+  Step result{[encode = PieceEncoder(to, target)](const Step& step, Index n, std::byte* out, const std::byte* in,
+                                                  Channel channel) {
+    encode(step.parameters(channel, n), out, as_reals(in), Traffic::Cached);
   }};
   result.out_size = to.type.bytes;
   result.set_parameters(to.info);

@@ -40,8 +40,7 @@ constexpr To to(const Quantization& quantization = {}, Rounding rule = rounding:
 
 /// A stage that yields `Type` by requantizing in integers, with a bias and a clamp.
 template <DataType Type>
-constexpr To to(const Quantization& quantization, const Requantize& how,
-                Rounding rule = rounding::tflite_reference) noexcept {
+constexpr To to(const Quantization& quantization, const Requantize& how, Rounding rule = rounding::tflite_reference) {
   return {Type, quantization, rule, how};
 }
 

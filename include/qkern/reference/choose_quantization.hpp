@@ -8,7 +8,8 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// The quantization that borrows the arrays.
 constexpr Quantization quantization_of(const AlongAxis& along) {
-  return {.has_axis = true,
+  return {.scale = 1,
+          .has_axis = true,
           .axis = along.axis,
           .scales = along.scales,
           .zero_points = along.zero_points,

@@ -25,9 +25,12 @@ struct PadAxis {
   static constexpr PadAxis of(const Pad& pad, const Shape& shape, int axis) {
     const Index before = pad.before.rank() > 0 ? pad.before[axis] : 0;
     const Index after = pad.after.rank() > 0 ? pad.after[axis] : 0;
+    const Index kept = shape[axis] + std::min<Index>(before, 0) + std::min<Index>(after, 0);
+    // A crop past the far end goes on into the border there. If that is too short, the extent is negative.
+    if (kept < 0) return {.mode = pad.mode, .before = shape[axis] + before + after};
     return {.mode = pad.mode,
             .cropped = std::max<Index>(-before, 0),
-            .kept = shape[axis] + std::min<Index>(before, 0) + std::min<Index>(after, 0),
+            .kept = kept,
             .before = std::max<Index>(before, 0),
             .after = std::max<Index>(after, 0)};
   }

@@ -11,8 +11,9 @@ namespace qkern::inline QKERN_ISA::detail {
 constexpr CodeRange codes_of(const TypeFacts& type) { return {type.lowest, type.highest}; }
 
 /// The codes that a requantization may give.
-constexpr CodeRange output_codes(const TypeFacts& type, const Requantize& how) {
-  return {how.clamp.lowest > type.lowest ? how.clamp.lowest : type.lowest,
+constexpr CodeRange output_codes(const TypeFacts& type, const Quantization& quantization, const Requantize& how) {
+  const std::int64_t lowest = type.lowest + (quantization.is_narrow ? 1 : 0);
+  return {how.clamp.lowest > lowest ? how.clamp.lowest : lowest,
           how.clamp.highest < type.highest ? how.clamp.highest : type.highest};
 }
 
@@ -36,15 +37,15 @@ inline CodeMapping code_mapping(const TensorInfo& in, const TensorInfo& out, con
   const std::size_t channel = axis < 0 ? 0 : to_size(at[axis]);
   const std::int64_t offset = std::int64_t{how.bias.empty() ? 0 : how.bias[channel]} - from.zero_point;
   if (uses_scales(how)) {
-    return {offset, nearest_fixed_point(static_cast<double>(from.scale) / static_cast<double>(to.scale)),
-            to.zero_point};
+    const double ratio = to.scale == 0 ? 0 : static_cast<double>(from.scale) / static_cast<double>(to.scale);
+    return {offset, nearest_fixed_point(ratio), to.zero_point};
   }
   return {offset, how.ratio ? *how.ratio : FixedPoint{how.multipliers[channel], how.shifts[channel]}, to.zero_point};
 }
 
 inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
                        FixedRounding rule) {
-  const CodeRange range = output_codes(out.type, how);
+  const CodeRange range = output_codes(out.type, out.info.quantization, how);
   for_each_element(out.info.shape, [&](const Coordinates& at) {
     const auto code = static_cast<std::int32_t>(load_code(in, at));
     const std::int32_t result = code_mapping(in.info, out.info, how, at).apply(code, rule, range);

@@ -83,6 +83,10 @@ using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float
 using EncodeRow = void (*)(Index n, std::byte* out, const float* in, const float* scales,
                            const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
+/// Measures values in steps of 16-bit scales, which come widened. The flags say what `Scaling` does with them.
+using HalfStepsRow = void (*)(Index n, float* out, const float* in, const float* scales, Spacing spacing,
+                              bool multiplies, bool rounds_product);
+
 /// `saturate(round(slope * code + intercept))`, from 8 bits to 8 bits.
 struct Line {
   float slope;

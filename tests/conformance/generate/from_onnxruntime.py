@@ -146,6 +146,32 @@ def normalizations(make: Inputs) -> Iterator[Case]:
     yield case("nchw", "batch_norm", inputs, y, attrs=attrs, compare=CLOSE_AFTER_CANCELLING)
 
 
+def unusual_scales(make: Inputs) -> Iterator[Case]:
+    """Scales of f16, whatever the input's type is, and of both signs."""
+    shape = (4, 37)
+    for dtype in ["i8", "u16", "i4", "f8e4m3fn"]:
+        for input_type, scale_type in [("f16", "f16"), ("f32", "f16"), ("f16", "f32")]:
+            scale = (make.scales((4,)) * np.array([1, -1, -1, 1])).astype(DTYPES[scale_type])
+            is_float = dtype in FLOAT8
+            zero_point = np.zeros(4, DTYPES[dtype]) if is_float else make.codes(dtype, (4,))
+            steps = make.reals(shape, -500, 500) if dtype != "i4" else make.reals(shape, -9, 9)
+            x = (steps * along(0, 2, scale.astype(np.float32))).astype(DTYPES[input_type])
+            given = {"scale": scale, "zero_point": zero_point.astype(np.int32)}
+            name = f"{input_type}_{dtype}_{scale_type}_scales"
+            codes = run("QuantizeLinear", [x, scale, zero_point], axis=0)
+            yield case(name, "quantize", {"x": x, **given}, codes, attrs={"axis": 0})
+            y = run("DequantizeLinear", [codes["y"], scale, zero_point], axis=0, output_dtype=onnx_type(input_type))
+            yield case(name, "dequantize", {"x": codes["y"], **given}, y, attrs={"axis": 0})
+
+
+def crops_past_the_end(make: Inputs) -> Iterator[Case]:
+    x, value = make.reals((2, 3)), np.array(-1, np.float32)
+    for name, before, after in [("start", [0, -4], [1, 3]), ("end", [4, 0], [-3, 1])]:
+        y = run("Pad", [x, np.array(before + after, np.int64), value])
+        attrs = {"mode": "constant", "before": before, "after": after}
+        yield case(f"crops_past_from_the_{name}", "pad", {"x": x, "value": value}, y, attrs=attrs)
+
+
 def cases() -> Iterator[Case]:
-    for seed, family in enumerate([integers, narrow_floats, dynamic_quantize, reorder, normalizations]):
+    for seed, family in enumerate([integers, narrow_floats, dynamic_quantize, reorder, normalizations, unusual_scales, crops_past_the_end]):
         yield from family(Inputs(seed))

@@ -9,6 +9,7 @@ from cases import CLOSE, CLOSE_AFTER_CANCELLING, DTYPES, Array, Case, parameters
 from inputs import Inputs, along
 from torch.ao.quantization.observer import MinMaxObserver
 from torch.nn import functional
+from torchao.quantization.quant_primitives import dequantize_affine, quantize_affine
 
 QUANTIZED = {"u8": torch.quint8, "i8": torch.qint8}
 ZERO_POINTS = {"u8": 131, "i8": -7}
@@ -86,8 +87,31 @@ def cast(make: Inputs) -> Iterator[Case]:
         if dtype == "f8e8m0":
             x = x[x > 0]  # It has no sign and no zero.
         y = torch.tensor(x).to(torch_type).view(torch.uint8).numpy().view(DTYPES[dtype])
-        attrs = {"saturate": True} if dtype == "f8e4m3fn" else {}  # This one alone, and it did not in PyTorch 2.10.
-        yield case(dtype, "cast", {"x": x}, y, attrs=attrs)
+        yield case(dtype, "cast", {"x": x}, y)
+
+
+def half_scales(make: Inputs) -> Iterator[Case]:
+    """torchao's arithmetic, which follows the types of both the input and the scale."""
+    shape = (3, 48)
+    for scale_type in ["f16", "bf16"]:
+        for input_type in [scale_type, "f32"]:
+            for dtype, torch_type in {"i8": torch.int8, "u8": torch.uint8}.items():
+                scale = (make.scales((3, 3)) * np.array([1, -1, 1])).astype(DTYPES[scale_type])
+                zero_point = make.codes(dtype, (3, 3)).astype(np.int32)
+                spread = [np.repeat(values, 16, axis=1) for values in (scale.astype(np.float32), zero_point)]
+                x = make.near_ties(dtype, shape, *spread).astype(DTYPES[input_type])
+                how = ((1, 16), tensor_of(scale, scale_type), torch.tensor(zero_point), torch_type)
+                codes = quantize_affine(tensor_of(x, input_type), *how)
+                reals = dequantize_affine(codes, *how, output_dtype=FLOATS.get(input_type, torch.float32))
+                name = f"torchao_{input_type}_{dtype}_{scale_type}_scales"
+                given, attrs = {"scale": scale, "zero_point": zero_point}, {"axis": 1, "block_size": 16}
+                yield case(name, "quantize", {"x": x, **given}, codes, attrs=attrs)
+                y = reals.float().numpy().astype(DTYPES[input_type])
+                yield case(name, "dequantize", {"x": codes.numpy(), **given}, y, attrs=attrs)
+
+
+def tensor_of(values: Array, dtype: str) -> Any:
+    return torch.tensor(values.astype(np.float32)).to(FLOATS.get(dtype, torch.float32))
 
 
 def pad(make: Inputs) -> Iterator[Case]:
@@ -126,5 +150,5 @@ def normalizations(make: Inputs) -> Iterator[Case]:
 
 
 def cases() -> Iterator[Case]:
-    for seed, family in enumerate([quantize, dynamic_quantize, cast, pad, normalizations]):
+    for seed, family in enumerate([quantize, dynamic_quantize, cast, pad, normalizations, half_scales]):
         yield from family(Inputs(seed))

@@ -30,13 +30,16 @@ class Operand {
       throw std::runtime_error("a float's zero point must be 0");
     }
 
+    const qkern::DataType type = scale.format->type;
     // The `axis` of any other operation is its own.
     if (!test.attributes.contains("axis") || (test.op != "quantize" && test.op != "dequantize")) {
-      info_.quantization = {static_cast<float>(scale.scalar()), static_cast<std::int32_t>(zero_point.scalar())};
-    } else if (scale.format->type == qkern::DataType::Float16) {
+      info_.quantization =
+          qkern::Affine{static_cast<float>(scale.scalar()), static_cast<std::int32_t>(zero_point.scalar()), type};
+    } else if (type != qkern::DataType::Float32) {
       for (std::size_t i = 0; i < scale.size(); ++i)
-        f16_scales_.push_back(static_cast<std::uint16_t>(scale.bits_at(i)));
-      spread(test, qkern::Float16Scales{f16_scales_});
+        scale_bits_.push_back(static_cast<std::uint16_t>(scale.bits_at(i)));
+      type == qkern::DataType::Float16 ? spread(test, qkern::Float16Scales{scale_bits_})
+                                       : spread(test, qkern::BFloat16Scales{scale_bits_});
     } else {
       scales_ = scale.values<float>();
       spread(test, scales_);
@@ -59,7 +62,7 @@ class Operand {
   Tensor tensor_;
   qkern::TensorInfo info_;
   std::vector<float> scales_;
-  std::vector<std::uint16_t> f16_scales_;
+  std::vector<std::uint16_t> scale_bits_;
   std::vector<std::int32_t> zero_points_;
 };
 

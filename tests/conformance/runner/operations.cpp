@@ -171,7 +171,7 @@ Tensors run_choose_quantization(const Case& test, const Context& context) {
   for (std::size_t i = 0; i < scales.size(); ++i) {
     const Result<Affine> alone = choose_quantization(ends[2 * i], ends[2 * i + 1], codes.type, rule);
     if (!alone.ok()) throw std::runtime_error(alone.status().message());
-    if (*alone != Affine{scales[i], zero_points[i]}) {
+    if (*alone != Affine{scales[i], zero_points[i], chosen->scale_type, chosen->is_narrow}) {
       throw std::runtime_error("row " + std::to_string(i) + " gets other parameters as a range than as a channel");
     }
   }

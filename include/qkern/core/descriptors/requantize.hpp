@@ -1,11 +1,10 @@
 #pragma once
 
-#include <qkern/core/abi.hpp>
+#include <qkern/core/arrays.hpp>
 
 #include <cstdint>
 #include <limits>
 #include <optional>
-#include <span>
 
 namespace qkern {
 
@@ -36,12 +35,12 @@ struct CodeRange {
 /// Describes a `requantize` in integers: `clamp(round((code - in zero point + bias) * ratio) + out zero point)`.
 /// With no `ratio` and no `multipliers`, the ratio is the input's scale over the output's.
 struct Requantize {
-  std::optional<FixedPoint> ratio{};            ///< One for the whole tensor.
-  int axis = -1;                                ///< The axis that the arrays below follow.
-  std::span<const std::int32_t> multipliers{};  ///< One per index along the axis, or none. Borrowed.
-  std::span<const std::int32_t> shifts{};       ///< One per multiplier. Borrowed.
-  std::span<const std::int32_t> bias{};         ///< In input steps. One per index along the axis, or none. Borrowed.
-  CodeRange clamp{};                            ///< Narrows the output type's range, as a fused activation does.
+  std::optional<FixedPoint> ratio{};   ///< One for the whole tensor.
+  int axis = -1;                       ///< The axis that the arrays below follow.
+  Values<std::int32_t> multipliers{};  ///< One per index along the axis, or none.
+  Values<std::int32_t> shifts{};       ///< One per multiplier.
+  Values<std::int32_t> bias{};         ///< In input steps. One per index along the axis, or none.
+  CodeRange clamp{};                   ///< Narrows the output type's range, as a fused activation does.
 };
 
 }  // namespace qkern

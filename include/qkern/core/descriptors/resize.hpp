@@ -17,6 +17,7 @@ struct Resize {
   Index width = 0;                                        ///< Of the output.
   Index height = 0;                                       ///< Of the output.
   Interpolation interpolation = Interpolation::Bilinear;  ///< How pixels are made.
+  bool is_channels_last = false;  ///< Vouches for a shape that would be refused because it looks channels-first.
 };
 
 }  // namespace qkern

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <span>
+#include <qkern/core/arrays.hpp>
 
 namespace qkern {
 
 /// Describes `standardize`: `(x - mean[c]) / stddev[c]`, where c is the index along `axis`.
-/// Each array is borrowed, and holds one value per channel, one for all channels, or none.
+/// Each array holds one value per channel, one for all channels, or none.
 struct Standardize {
-  int axis = 1;                     ///< The channel axis. Not used unless an array holds several values.
-  std::span<const float> mean{};    ///< Finite. None means 0.
-  std::span<const float> stddev{};  ///< Finite and positive. None means 1.
+  int axis = 1;            ///< The channel axis. Not used unless an array holds several values.
+  Values<float> mean{};    ///< Finite. None means 0.
+  Values<float> stddev{};  ///< Finite and positive. None means 1.
 };
 
 }  // namespace qkern

@@ -12,7 +12,7 @@ class AffineParameters {
  public:
   QKERN_NOINLINE AffineParameters(const TensorInfo& info, Target target)
       : blocks_(info, target),
-        channels_(info.quantization.scales, info.quantization.scale, info.quantization.zero_points,
+        channels_(info.quantization.scales, single_scale(info.quantization), info.quantization.zero_points,
                   info.quantization.zero_point,
                   info.quantization.has_axis ? Channels::along(info.shape, quantized_axis(info)) : Channels{},
                   info.element_count()) {}

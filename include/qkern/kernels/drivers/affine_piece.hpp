@@ -17,6 +17,11 @@ struct AffinePiece {
 
   [[nodiscard]] Affine at(Index i) const { return {scales[place_of(i)], zero_points[place_of(i)]}; }
 
+  /// `n` of its positions from `first`, which is a multiple of `block`. It must not be cyclic.
+  [[nodiscard]] AffinePiece part(Index first, Index n) const {
+    return {scales + place_of(first), zero_points + place_of(first), n, spacing};
+  }
+
   /// Runs `row(n, out, in, scales, zero_points, constants...)` on the whole piece.
   template <class Row, class Out, class In, class... Constants>
   QKERN_NOINLINE void run(Row row, const Stream<Out>& out, const Stream<const In>& in, Constants... constants) const {

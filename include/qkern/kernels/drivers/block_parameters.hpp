@@ -28,7 +28,7 @@ class BlockParameters {
     per_line_ = blocked ? (channels.count + block_size_ - 1) / block_size_ * per_block_ : 0;
     has_groups_ = per_block_ == 1 && block_length_ % group_length == 0 &&
                   (line_length_ % group_length == 0 || line_length_ >= long_line);
-    applies_ = blocked || !quantization_.f16_scales.empty() ||
+    applies_ = blocked || !quantization_.scale_bits.empty() ||
                (has_groups_ && channels.step < uniform_step && line_length_ > longest_period);
   }
 
@@ -67,13 +67,15 @@ class BlockParameters {
   };
 
   const float* scales(const Range& range) {
-    if (quantization_.f16_scales.empty()) return spread(quantization_.scales.data(), range, scales_.data());
+    if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, scales_.data());
     ParameterTable<std::uint16_t> table;
-    const std::uint16_t* halves = spread(quantization_.f16_scales.data(), range, table.data());
+    const std::uint16_t* halves = spread(quantization_.scale_bits.data(), range, table.data());
     const float one = 1;
     const std::int32_t zero = 0;
+    const auto rows = quantization_.scale_type == DataType::Float16 ? decode_rows<Codec<DataType::Float16>>(target_)
+                                                                    : decode_rows<Codec<DataType::BFloat16>>(target_);
     AffinePiece{&one, &zero, range.count, Spacing::Uniform}.run(
-        decode_rows<Codec<DataType::Float16>>(target_).uniform, Stream<float>{scales_.data()},
+        rows.uniform, Stream<float>{scales_.data()},
         Stream<const std::byte>{reinterpret_cast<const std::byte*>(halves), 2}, Traffic::Cached);
     return scales_.data();
   }

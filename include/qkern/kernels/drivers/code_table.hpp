@@ -62,8 +62,8 @@ void convert_by_table(const Tensor<const std::byte>& in, const Tensor<std::byte>
   const TensorInfo results{out.info.type, {256}, to};
   convert({every_byte.data(), 256, codes, in.type}, {table.data(), 256, results, out.type});
 
-  const float ratio = from.scale / to.scale;
-  const float slope = ratio < 512 ? ratio : 512;  // Keeps the line within the range of a conversion.
+  const float ratio = single_scale(from) / single_scale(to);
+  const float slope = -512 < ratio && ratio < 512 ? ratio : 512;  // Keeps the line within the range of a conversion.
   const Line line{slope, static_cast<float>(to.zero_point) - slope * static_cast<float>(from.zero_point)};
   const LineRow line_row = line_row_for(target, in.type.lowest < 0, out.type.lowest < 0);
   const bool is_line = line_row != nullptr && reproduces(line_row, line, table);

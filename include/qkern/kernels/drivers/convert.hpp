@@ -21,26 +21,21 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
 /// A plain array in the cache with one scale needs one call of a row, which costs less than setting up a reader and a
 /// writer.
 inline bool convert_in_one_row(const Source& in, const Sink& out, Target target) {
-  const auto is_plain = [target](const TensorInfo& info, const TypeFacts& type) {
-    return !has_strides(info) && !info.quantization.has_axis && !type.is_packed() &&
-           rows_are_exact(target, info.quantization);
+  const auto is_plain = [](const TensorInfo& info, const TypeFacts& type) {
+    return !has_strides(info) && !info.quantization.has_axis && !type.is_packed();
   };
   const Index n = out.info.element_count();
   if (n >= beyond_cache || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
   const bool encodes = in.info.type == DataType::Float32;
-  const Quantization& codes = encodes ? out.info.quantization : in.info.quantization;
+  if (!encodes && out.info.type != DataType::Float32) return false;
+  const Affine codes = affine_at(encodes ? out.info.quantization : in.info.quantization, 0);
   const AffinePiece piece{&codes.scale, &codes.zero_point, n, Spacing::Uniform};
-  if (const EncodeRow row = encodes ? out.rows(target, out.rounding).uniform : nullptr) {
-    piece.run(row, Stream<std::byte>{out.data, out.type.bytes},
-              Stream<const float>{reinterpret_cast<const float*>(in.data)}, out.rounding, Traffic::Cached);
-    return true;
+  if (encodes) {
+    PieceEncoder(out, target)(piece, out.data, reinterpret_cast<const float*>(in.data), Traffic::Cached);
+  } else {
+    PieceDecoder(in, target)(piece, reinterpret_cast<float*>(out.data), in.data, Traffic::Cached);
   }
-  if (const DecodeRow row = !encodes && out.info.type == DataType::Float32 ? in.rows(target).uniform : nullptr) {
-    piece.run(row, Stream<float>{reinterpret_cast<float*>(out.data)}, Stream<const std::byte>{in.data, in.type.bytes},
-              Traffic::Cached);
-    return true;
-  }
-  return false;
+  return true;
 }
 
 inline void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {

@@ -4,6 +4,7 @@
 #include <qkern/codec/erased.hpp>
 #include <qkern/core/dims.hpp>
 #include <qkern/core/executor.hpp>
+#include <qkern/core/float_mode.hpp>
 #include <qkern/kernels/drivers/layout.hpp>
 #include <qkern/kernels/drivers/tile.hpp>
 #include <qkern/simd/targets.hpp>
@@ -44,6 +45,7 @@ class Shares {
       : tasks_(tasks), count_(count), multiple_(multiple), units_((count + multiple - 1) / multiple), visit_(visit) {}
 
   void run(int task) const {
+    const DefaultFloatMode mode;
     run_part(task, task, 0);
     for (int k = 0; k < tasks_; ++k) {
       const int share = (task + k) % tasks_;

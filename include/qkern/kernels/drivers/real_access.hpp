@@ -4,7 +4,7 @@
 
 #include <qkern/kernels/drivers/affine_parameters.hpp>
 #include <qkern/kernels/drivers/elements.hpp>
-#include <qkern/kernels/operands.hpp>
+#include <qkern/kernels/drivers/piece_codecs.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,26 +12,18 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Whether the target's rows are exact for these scales. With a scale near either end of the f32 range, a subnormal
-/// input, reciprocal or result matters, and Armv7 would flush it.
-inline bool rows_are_exact(Target target, const Quantization& quantization) {
-  if (SimdTargets::pick<bool>(target, []<class Rows>(Rows) { return Rows::keeps_subnormals; })) return true;
-  const auto is_moderate = [](float scale) { return 0x1p-100f <= scale && scale <= 0x1p100f; };
-  if (!quantization.has_axis) return is_moderate(quantization.scale);
-  return std::all_of(quantization.scales.begin(), quantization.scales.end(), is_moderate);
-}
-
 /// What a reader and a writer share: cutting a stretch into pieces that one row call can take.
-template <class Byte, class Row>
+template <class Byte, class PieceCodec>
 class RealAccess {
  public:
   /// Whether the tensor already is one dense array of f32, so that any length can be read or written in place.
   [[nodiscard]] bool is_plain() const { return is_f32_ && elements_.is_dense(); }
 
  protected:
-  RealAccess(const Tensor<Byte>& tensor, const CodecRows<Row>& rows, Target target)
-      : elements_(tensor, rows.packing),
-        rows_(rows_are_exact(target, tensor.info.quantization) ? rows : CodecRows<Row>{}),
+  template <class Operand>
+  RealAccess(const Operand& tensor, Target target)
+      : codec_(tensor, target),
+        elements_(tensor, codec_.packing()),
         is_f32_(tensor.info.type == DataType::Float32),
         parameters_(tensor.info, target) {}
 
@@ -49,14 +41,14 @@ class RealAccess {
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
-          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), rows_.cyclic != nullptr);
+          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), codec_.takes_cycles());
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
   }
 
+  PieceCodec codec_;
   Elements<Byte> elements_;
-  CodecRows<Row> rows_;
   ByteTile<> staging_;
 
  private:
@@ -65,10 +57,9 @@ class RealAccess {
 };
 
 /// Decodes a tensor. An empty one is allowed, since a pad may have nothing but borders.
-class Reader : public RealAccess<const std::byte, DecodeRow> {
+class Reader : public RealAccess<const std::byte, PieceDecoder> {
  public:
-  QKERN_NOINLINE Reader(const Source& source, Target target)
-      : RealAccess(source, source.rows(target), target), decode_(source.decode) {}
+  QKERN_NOINLINE Reader(const Source& source, Target target) : RealAccess(source, target) {}
 
   /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
   const float* read(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
@@ -79,29 +70,20 @@ class Reader : public RealAccess<const std::byte, DecodeRow> {
 
   /// Puts the real values of `n` elements in `buffer`.
   QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
-    const Index size = elements_.element_size();
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_.data());
         stored = staging_.data();
       }
-      if (const DecodeRow row = rows_.pick(piece.spacing)) {
-        piece.run(row, Stream<float>{buffer + done}, Stream<const std::byte>{stored, size}, traffic);
-      } else {
-        for (Index i = 0; i < piece.length; ++i) buffer[done + i] = decode_(stored + i * size, piece.at(i));
-      }
+      codec_(piece, buffer + done, stored, traffic);
     });
   }
-
- private:
-  DecodeOne decode_;
 };
 
 /// Encodes into a tensor that is not empty.
-class Writer : public RealAccess<std::byte, EncodeRow> {
+class Writer : public RealAccess<std::byte, PieceEncoder> {
  public:
-  QKERN_NOINLINE Writer(const Sink& sink, Target target)
-      : RealAccess(sink, sink.rows(target, sink.rounding), target), encode_(sink.encode), rounding_(sink.rounding) {}
+  QKERN_NOINLINE Writer(const Sink& sink, Target target) : RealAccess(sink, target) {}
 
   /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
   [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
@@ -112,21 +94,12 @@ class Writer : public RealAccess<std::byte, EncodeRow> {
   /// Encodes `n` real values.
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
-    const Index size = elements_.element_size();
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_.data();
-      if (const EncodeRow row = rows_.pick(piece.spacing)) {
-        piece.run(row, Stream<std::byte>{to, size}, Stream<const float>{values + done}, rounding_, traffic);
-      } else {
-        for (Index i = 0; i < piece.length; ++i) encode_(values[done + i], to + i * size, piece.at(i), rounding_);
-      }
+      codec_(piece, to, values + done, traffic);
       if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });
   }
-
- private:
-  EncodeOne encode_;
-  Rounding rounding_;
 };
 
 /// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.

@@ -62,7 +62,8 @@ class RescaleTables {
   /// Sets places `first` to `last - 1`. Place 0 starts afresh.
   void fill(Index first, Index last, const CodeMapping& mapping) {
     const std::int32_t left = std::clamp<std::int32_t>(mapping.ratio.shift, 0, 31);
-    const bool has_room = -rescale_limit < mapping.zero_point && mapping.zero_point < rescale_limit;
+    const bool has_room =
+        mapping.ratio.multiplier >= 0 && -rescale_limit < mapping.zero_point && mapping.zero_point < rescale_limit;
     const std::int64_t room = has_room ? (rescale_limit >> left) - std::max(mapping.offset, -mapping.offset) : 0;
     room_ = first == 0 ? room : std::min(room_, room);
     for (Index i = first; i < last; ++i) {
@@ -171,7 +172,7 @@ class Requantizer {
               FixedRounding rule, Target target)
       : mappings_(in.info, out.info, how),
         rule_(rule),
-        range_(output_codes(out.type, how)),
+        range_(output_codes(out.type, out.info.quantization, how)),
         type_bound_(std::int64_t{1} << in.type.bits),
         rows_(SimdTargets::pick<RowPair<RescaleRow>>(target, [&]<class Rows>(Rows) { return Rows::rescale(rule); })),
         bound_row_(SimdTargets::pick<CodeBoundRow>(target, []<class Rows>(Rows) { return Rows::code_bound(); })),
@@ -207,7 +208,7 @@ class Requantizer {
     std::int32_t* codes = access_.read(position, n);
     if (tables_.suit(type_bound_) || tables_.suit(bound_row_(covering_blocks(n), codes))) {
       row(covering_blocks(n), codes, tables_.parameters(range_));
-    } else {  // Something needs more than 32 bits.
+    } else {  // Something needs more than 32 bits, or a scale is negative.
       mappings_.for_each_run(position, n, [&](Index first, Index last, const CodeMapping& mapping) {
         for (Index i = first; i < last; ++i) codes[i] = mapping.apply(codes[i], rule_, range_);
       });

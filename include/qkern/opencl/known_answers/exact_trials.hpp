@@ -40,7 +40,7 @@ class ExactTrials {
     try_conversion(HardParameters(skill_.type, ragged_shape, 5).info(), {DataType::Float32, ragged_shape}, {});
   }
 
-  /// The three rules hold every value of every member that encoding reads.
+  /// These rules hold every value of every member that encoding reads.
   void try_encoding() {
     constexpr Rounding away_and_down{.ties = Ties::AwayFromZero, .exponent = ExponentRounding::Down};
     for (const Rounding& rule : {rounding::onnx, rounding::pytorch}) {
@@ -48,6 +48,12 @@ class ExactTrials {
     }
     try_conversion({DataType::Float32, ragged_shape}, HardParameters(skill_.type, ragged_shape, 5).info(),
                    away_and_down);
+    if (!facts_for(skill_.type).takes_scale) return;
+    for (const DataType half : {DataType::Float16, DataType::BFloat16}) {
+      const TensorInfo out{skill_.type, even_shape, Affine{0.3f, 0, half, facts_for(skill_.type).quantized}};
+      try_conversion({DataType::Float32, even_shape}, out, rounding::onnx);
+      try_conversion({DataType::Float32, even_shape}, out, {.scaling = Scaling::Reciprocal, .input_type = half});
+    }
   }
 
   void try_conversion(const TensorInfo& in, const TensorInfo& out, Rounding rule) {
@@ -81,6 +87,7 @@ class ExactTrials {
     try_with(&how, {DataType::Signed32, even_shape, {.scale = 1, .zero_point = -5}}, Rescaling::FixedPointDouble);
     how.clamp = {-30000, 20000};
     try_with(&how, {DataType::QAsymmS16, even_shape, {.scale = 1, .zero_point = 9}}, Rescaling::FixedPointSingle);
+    try_with(nullptr, {DataType::QAsymmS16, even_shape, {.scale = 0.7f}}, Rescaling::FixedPointDouble);
     if (facts_for(skill_.type).bytes > 1) return;
 
     // XNNPACK has a rounding of its own for bytes that change their signedness.

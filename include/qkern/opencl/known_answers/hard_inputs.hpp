@@ -98,7 +98,8 @@ class HardParameters {
     const std::array points = {(facts.lowest + facts.highest) / 2, facts.highest / 9, facts.lowest, facts.highest,
                                std::int64_t{0}};
     for (std::size_t i = 0; i < to_size(product(grid, 0, grid.rank())); ++i) {
-      scales_.push_back(hard_scales[i % hard_scales.size()]);
+      const float sign = i % 3 == 2 ? -1.0f : 1.0f;
+      scales_.push_back(i % 11 == 10 ? 0 : sign * hard_scales[i % hard_scales.size()]);
       zero_points_.push_back(static_cast<std::int32_t>(points[i % points.size()]));
     }
     info_.quantization.scales = scales_;

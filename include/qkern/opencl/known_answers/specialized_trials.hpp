@@ -110,6 +110,7 @@ class SpecializedTrials {
       case DoStandardize: return add_words(bits_of(inputs_.unit()), scale);
       case DoRescale:
         return add_words(offset, offset < 0 ? -1 : 0, ratio.multiplier, ratio.shift, zero_point, -30000, 30000);
+      case DoEncode: return add_words(scale, zero_point, inputs_.between(0, 1));
       case DoFill: return add_words(inputs_.between(1, 100));
       case DoSelect: return add_words(inputs_.bits() % channels);
       default: return add_words(scale, zero_point);

@@ -112,7 +112,7 @@ SHARED uint apply(Job job, const Trace* trace, int first, int end, uint element)
     switch (how.action) {
       case DoDecode: element = as_uint(decode(element, how.format, words + 2 * note)); break;
       case DoStandardize: element = as_uint(standardize(as_float(element), words + 2 * note)); break;
-      case DoEncode: element = encode(as_float(element), how, words + 2 * note); break;
+      case DoEncode: element = encode(as_float(element), how, words + 3 * note); break;
       case DoRescale: element = rescale(element, how, words + 7 * note); break;
       case DoBorder: is_outside |= note; break;
       case DoFill:

@@ -57,7 +57,9 @@ INLINE uint encode_half(float x, Format f) {
 INLINE float decode_mini(uint element, Format f, float scale) {
   const int code = (int)(element & 0x7f);
   const uint sign = element << 24 & SIGN;
-  if (f.specials == Ieee && code == f.highest + 1) return as_float(sign | INFINITE);
+  if (f.specials == Ieee && code == f.highest + 1) {
+    return as_float(magnitude_of(scale) == 0 ? sign | INFINITE | QUIET : (sign ^ sign_of(scale)) | INFINITE);
+  }
   if (code > f.highest || (f.specials == UnsignedZero && code == 0 && sign != 0)) {
     return as_float(sign | INFINITE | QUIET);
   }
@@ -90,15 +92,34 @@ INLINE float decode(uint element, Format f, global const uint* words) {
   }
 }
 
+INLINE uint encode_brain(float x) {
+  return shift_to_nearest_even(is_nan(x) ? sign_of(x) | INFINITE | QUIET : as_uint(x), 16);
+}
+
+// As `rounded_to` and `to_steps`.
+INLINE float rounded_to(uint family, float x) {
+  const Format f = {Half, 2, 0, 0, 10, 15, Ieee};
+  if (family == Single) return x;
+  return family == Half ? decode_half(encode_half(x, f), f) : as_float(encode_brain(x) << 16);
+}
+
+INLINE float to_steps(float x, ChainStep how, global const uint* words) {
+  const float factor = as_float(words[0]);
+  if (how.multiplies && words[2]) return rounded_to(how.rounds_product ? how.scale_family : Single, multiply(x, factor));
+  if (magnitude_of(factor) == 0) return 0.0f;
+  return rounded_to(how.scale_family, divide(rounded_to(how.scale_family, x), factor));
+}
+
 INLINE uint encode(float x, ChainStep how, global const uint* words) {
   switch (how.format.family) {
     case Half: return encode_half(x, how.format);
-    case Brain: return shift_to_nearest_even(is_nan(x) ? sign_of(x) | INFINITE | QUIET : as_uint(x), 16);
+    case Brain: return encode_brain(x);
     case Flag: return magnitude_of(x) != 0;
     case PowerOfTwo: return encode_power(x, how);
   }
-  const float steps = how.multiplies ? multiply(x, as_float(words[0])) : divide(x, as_float(words[0]));
-  return how.format.family == Mini ? encode_mini(steps, sign_of(x), how) : encode_integer(steps, how, (int)words[1]);
+  const float steps = to_steps(x, how, words);
+  if (how.format.family == Mini) return encode_mini(steps, sign_of(is_nan(steps) ? x : steps), how);
+  return encode_integer(steps, how, (int)words[1]);
 }
 
 // CPUs keep the sign and payload of a NaN, and GPUs need not.
@@ -119,8 +140,8 @@ INLINE uint rescale(uint element, ChainStep how, global const uint* words) {
   const long steps = code_of(element, how.format) + (long)((ulong)words[1] << 32 | words[0]);
   // A wider shift changes no result. This one fits an int, which matters since rusticl 22.3 gets `long >= 0` wrong.
   const int shift = clamp((int)words[3], -128, 128);
-  const bool negative = steps < 0;
-  const ulong product = abs(steps) * words[2];
+  const bool negative = (steps < 0) != ((int)words[2] < 0);
+  const ulong product = abs(steps) * abs((int)words[2]);
   const ulong magnitude = how.rule == Once || shift >= 0
                               ? scaled(product, shift - 31, negative)
                               : scaled(scaled(product, -31, negative), shift, negative && how.rule == TwiceUp);

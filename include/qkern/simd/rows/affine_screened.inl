@@ -12,9 +12,9 @@ inline constexpr Index screened_length = 4 * quad_lanes;
 /// Stores the terms of the multiply-add that makes the estimate.
 QKERN_INLINE void store_estimate(float* factors, float* addends, F32 scale, I32 zero_point) {
   // With an extreme scale, a reciprocal is subnormal or infinite. NaN then sends every element to the divider.
-  const I32 bits = as_bits(scale);
-  const I32 moderate = clamp(bits, as_bits(splat(1 / moderate_scale)), as_bits(splat(moderate_scale)));
-  store(factors, divide(splat(0x1p16f), as_float(select(bits == moderate, bits, splat_bits(f32_quiet_nan)))));
+  const I32 size = magnitude_bits(scale);
+  const I32 moderate = clamp(size, as_bits(splat(1 / moderate_scale)), as_bits(splat(moderate_scale)));
+  store(factors, divide(splat(0x1p16f), as_float(select(size == moderate, as_bits(scale), splat_bits(f32_quiet_nan)))));
   store(addends, to_float(shift_left<16>(zero_point) + splat(0x8000 + 4)));
 }
 

@@ -31,7 +31,8 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
   const float scale = *scales;
   const bool is_moderate = 1 / moderate_scale <= scale && scale <= moderate_scale;
   const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
-  if (rule.ties == even && (rule.scaling == Scaling::Reciprocal || has_exact_reciprocal)) {
+  const bool multiplies = rule.scaling == Scaling::Reciprocal && (scale < 0 ? -scale : scale) >= least_invertible;
+  if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
     return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
   }
 

@@ -38,7 +38,10 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
     for (int k = 0; k < 4; ++k) {
       const F32 value = mini_float_value<Format>(stored[k]);
       const F32 scaled = value * y[k];
-      y[k] = flushes_subnormals ? select(value == value, scaled, value) : scaled;  // Keeps NaN's sign.
+      // A NaN has the code's sign. CPUs differ on that of infinity times 0, and Armv7 drops any.
+      const bool may_lose_sign = flushes_subnormals || Format::specials == detail_formats::Specials::Ieee;
+      y[k] = may_lose_sign ? select(scaled == scaled, scaled, as_float(as_bits(value) | splat_bits(f32_quiet_nan)))
+                           : scaled;
     }
     write_reals(out + i, y, traffic);
   }
@@ -54,8 +57,9 @@ QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, O
     Quad<I32> codes;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      const I32 magnitude = as_bits(steps[k]) & splat_bits(~f32_sign);
-      const I32 sign = AddsZero ? select(magnitude == splat(0), magnitude, as_bits(x[k])) : as_bits(x[k]);
+      const I32 magnitude = magnitude_bits(steps[k]);
+      I32 sign = select(magnitude > splat_bits(f32_infinity), as_bits(x[k]), as_bits(steps[k]));
+      if constexpr (AddsZero) sign = select(magnitude == splat(0), magnitude, sign);
       codes[k] = mini_float_code<Format>(magnitude, sign, overflow_code);
     }
     store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);

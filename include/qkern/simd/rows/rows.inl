@@ -11,6 +11,7 @@
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
 #include <qkern/simd/rows/floats.inl>
+#include <qkern/simd/rows/half_scales.inl>
 #include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
 #include <qkern/simd/rows/packing.inl>
@@ -60,6 +61,11 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
     } else {
       return {&encode_float<Format>};
     }
+  }
+
+  static HalfStepsRow half_steps(DataType scale_type) {
+    return scale_type == DataType::Float16 ? &half_steps_row<detail_formats::Float16>
+                                           : &half_steps_row<detail_formats::BFloat16>;
   }
 
   static LookupRow lookup() { return &lookup_row; }

@@ -3,6 +3,9 @@
 /// Within this factor of 1, no reciprocal of a scale, or part of one, is subnormal or overflows.
 inline constexpr float moderate_scale = 0x1p64f;
 
+/// The least scale whose reciprocal is finite.
+inline constexpr float least_invertible = 0x1p-128f + 0x1p-149f;
+
 /// A codec's scales or zero points, a quad at a time.
 template <class T, Spacing Each>
 class QuadParameter {
@@ -27,22 +30,40 @@ class QuadParameter {
   T first_;
 };
 
-/// As `to_steps` does, for any rule.
+QKERN_INLINE I32 magnitude_bits(F32 x) { return as_bits(x) & splat_bits(~f32_sign); }
+
+/// `x / scale`, or 0 where the scale is.
+QKERN_INLINE F32 quotient(F32 x, F32 scale) {
+  return keep_if_greater(magnitude_bits(scale), splat(0), divide(x, scale));
+}
+
+/// As `to_steps` does, for any rule and any f32 scales.
 template <Spacing Each>
 struct AnyScaler {
   QuadParameter<float, Each> scales;
   Scaling scaling;
 
-  QKERN_INLINE Quad<F32> operator()(Quad<F32> x, Index i) const {
+  QKERN_INLINE Quad<F32> operator()(const Quad<F32>& x, Index i) const {
     const Quad<F32> scale = scales[i];
+    Quad<F32> steps;
     if (scaling == Scaling::Divide) {
       QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = divide(x[k], scale[k]);
-    } else {
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = rounded_product(x[k], divide(splat(1.0f), scale[k]));
+      for (int k = 0; k < 4; ++k) steps[k] = quotient(x[k], scale[k]);
+      return steps;
     }
-    return x;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) steps[k] = rounded_product(x[k], divide(splat(1.0f), scale[k]));
+    const I32 least = min(min(magnitude_bits(scale[0]), magnitude_bits(scale[1])),
+                          min(magnitude_bits(scale[2]), magnitude_bits(scale[3])));
+    const I32 limit = splat_bits(bits_of(least_invertible));
+    if (any_half_equal(select(least < limit, splat(-1), splat(0)), splat(-1))) [[unlikely]] {
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        steps[k] =
+            as_float(select(magnitude_bits(scale[k]) < limit, as_bits(quotient(x[k], scale[k])), as_bits(steps[k])));
+      }
+    }
+    return steps;
   }
 };
 
