@@ -46,11 +46,6 @@ static_assert(parse_data_type("QuantisedAsymm8") == DataType::QAsymmU8 && !parse
 static_assert(parse_target("neon") == Target::Neon && parse_target("auto") == Target::Auto && !parse_target(""));
 static_assert(storage_bytes({.type = DataType::QAsymmS4, .shape = {2, 3}, .strides = {4, 1}}) == 4);
 
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-static_assert(DataType::QuantisedAsymm8 == DataType::QAsymmU8 && DataType::QuantisedSymm16 == DataType::QSymmS16);
-#pragma GCC diagnostic pop
-
 TEST_SUITE("codec") {
   TEST_CASE("the tests know every built-in type") {
     std::size_t count = 0;

@@ -31,9 +31,6 @@ enum class DataType : std::uint8_t {
   Float4E2M1,      ///< 0, 0.5, 1, 1.5, 2, 3, 4 and 6, with a sign. Packed.
   Float8E8M0,      ///< A power of two, as used for scales. It takes no scale itself.
 
-  QuantisedAsymm8 [[deprecated("use QAsymmU8")]] = QAsymmU8,  ///< Arm NN's old name.
-  QuantisedSymm16 [[deprecated("use QSymmS16")]] = QSymmS16,  ///< Arm NN's old name.
-
   User0 = 128,  ///< Reserved for a codec of your own, as are the tags after it.
   User1,
   User2,

@@ -1,7 +1,7 @@
 // Decides what a device is trusted with. Every kernel that touches a caller's data is made here.
 #pragma once
 
-#include <qkern/opencl/float_mode.hpp>
+#include <qkern/core/float_mode.hpp>
 #include <qkern/opencl/known_answers/exact_trials.hpp>
 #include <qkern/opencl/known_answers/loop_trial.hpp>
 #include <qkern/opencl/known_answers/norm_trials.hpp>
