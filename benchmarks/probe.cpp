@@ -1,6 +1,6 @@
 // qkern_probe TARGET MOST_ELEMENTS TEXT: calls each workload whose name holds TEXT, between two marks that show in
 // qemu's trace, and prints its name and its number of output elements.
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 
 #include "implementation.hpp"
 

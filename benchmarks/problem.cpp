@@ -1,6 +1,6 @@
 #include "problem.hpp"
 
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 
 #include <algorithm>
 #include <cmath>

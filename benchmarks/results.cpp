@@ -1,6 +1,6 @@
 #include "results.hpp"
 
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 
 #include <set>
 

@@ -1,15 +1,15 @@
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
 #include <qkern/core/descriptors/instance_norm.hpp>
 #include <qkern/core/descriptors/l2_norm.hpp>
 #include <qkern/core/descriptors/layer_norm.hpp>
-#include <qkern/core/descriptors/local_response_norm.hpp>
-#include <qkern/core/descriptors/pad.hpp>
-#include <qkern/core/descriptors/permute.hpp>
 #include <qkern/core/descriptors/rms_norm.hpp>
-#include <qkern/core/descriptors/softmax.hpp>
+#include <qkern/core/rounding.hpp>
 #include <qkern/core/tensor_info.hpp>
+#include <qkern/kernels/lrn/descriptor.hpp>
+#include <qkern/kernels/pad/descriptor.hpp>
+#include <qkern/kernels/permute/descriptor.hpp>
+#include <qkern/kernels/softmax/descriptor.hpp>
 
 #include <array>
 #include <string>

@@ -59,7 +59,7 @@ TEST_SUITE("arrays") {
   TEST_CASE("a label keeps a temporary string") {
     std::ostringstream line;
     const Debug how{.name = std::string(40, 'a') + "b", .stream = &line};
-    const std::string other(41, 'x');
+    [[maybe_unused]] const std::string other(41, 'x');  // It would reuse the memory of a name that was freed.
     const std::array x = {1.0f};
     REQUIRE(debug(view<DataType::Float32>(x, {1}), how).ok());
     CHECK_NE(line.str().find(std::string(40, 'a') + "b"), std::string::npos);

@@ -36,7 +36,7 @@ static_assert(Codec<DataType::Signed32>::decode(-7, {.scale = 0.5f, .zero_point 
 static_assert(Codec<DataType::Float16>::encode(2049.0f) == 0x6800);
 static_assert(Codec<DataType::Float16>::decode(Codec<DataType::Float16>::highest) == 65504.0f);
 static_assert(Codec<DataType::BFloat16>::encode(1.00390625f) == 0x3f80);
-static_assert(detail::HasRows<Codec<DataType::User0>> && !detail::HasRows<Codec<DataType::User1>>);
+static_assert(detail::HasLoops<Codec<DataType::User0>> && !detail::HasLoops<Codec<DataType::User1>>);
 static_assert(!ValidCodec<int>);
 static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f) == 0x7e);                         // 448
 static_assert(Codec<DataType::Float8E4M3FN>::encode(465.0f, {}, rounding::pytorch) == 0x7e);  // 448

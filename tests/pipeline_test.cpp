@@ -121,7 +121,7 @@ TEST_SUITE("pipeline") {
       };
       for (std::size_t x = 0; x < 256; ++x)
         table[x] = static_cast<std::byte>(code(std::llround(double{slope} * static_cast<double>(x) + double{first})));
-      const auto line = detail::fixed_line(detail::best_line(table, false, is_signed), table, is_signed);
+      const auto line = detail::fixed_ramp(detail::best_ramp(table, false, is_signed), table, is_signed);
       if (!line) continue;
       ++found;
       for (std::int64_t x = 0; x < 256; ++x) {

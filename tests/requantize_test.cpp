@@ -94,7 +94,7 @@ void require_codes(DataType from, Affine from_affine, const Integers& codes, Dat
 }
 
 template <class... Arguments>
-auto requantizing(Arguments... arguments) {
+auto requantizing(const Arguments&... arguments) {
   return [=](const AnyView& in, const AnyView& out, const Context& context) {
     return requantize(in, out, arguments..., context);
   };

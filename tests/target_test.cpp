@@ -17,8 +17,8 @@ TEST_SUITE("target") {
     for (const Context& context : contexts()) {
       detail::for_each_data_type([&]<DataType Type>() {
         const bool is_simd = context.target != Target::Reference;
-        CHECK_EQ(detail::decode_rows<Codec<Type>>(context.target).uniform != nullptr, is_simd);
-        CHECK_EQ(detail::encode_rows<Codec<Type>>(context.target, {}).uniform != nullptr, is_simd);
+        CHECK_EQ(detail::decode_loops<Codec<Type>>(context.target).uniform != nullptr, is_simd);
+        CHECK_EQ(detail::encode_loops<Codec<Type>>(context.target, {}).uniform != nullptr, is_simd);
       });
     }
   }

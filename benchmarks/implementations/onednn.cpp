@@ -47,7 +47,8 @@ Run reorder(const Problem& p) {
     const Quantization& from = p.in().quantization;
     const Quantization& to = p.out().quantization;
     std::vector<float> scales;
-    for (const float scale : to.has_axis ? to.scales : std::span(&to.scale, 1)) scales.push_back(from.scale / scale);
+    for (const float scale : to.has_axis ? to.scales : Borrowed<float>(&to.scale, 1))
+      scales.push_back(from.scale / scale);
     attributes.set_output_scales(to.has_axis ? 1 << to.axis : 0, scales);
     if (from.zero_point != 0) attributes.set_zero_points(DNNL_ARG_SRC, 0, {from.zero_point});
     if (to.zero_point != 0) attributes.set_zero_points(DNNL_ARG_DST, 0, {to.zero_point});

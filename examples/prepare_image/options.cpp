@@ -1,7 +1,7 @@
 #include "options.hpp"
 
 #include <CLI/CLI.hpp>
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 
 #include <charconv>
 #include <cmath>

@@ -1,9 +1,9 @@
 // Opt-in: cursors that read and write a tensor as real values, when its type is known only at run time.
 #pragma once
 
-#include <qkern/kernels/checks.hpp>
-#include <qkern/kernels/drivers/real_access.hpp>
-#include <qkern/reference/element.hpp>
+#include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/checks.hpp>
+#include <qkern/engine/element.hpp>
 
 #include <array>
 #include <cstddef>

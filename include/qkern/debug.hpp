@@ -2,4 +2,4 @@
 #pragma once
 
 #include <qkern/debug/compare.hpp>
-#include <qkern/debug/print.hpp>
+#include <qkern/kernels/debug/debug.hpp>

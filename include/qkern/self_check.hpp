@@ -1,7 +1,7 @@
 // Opt-in: a run-time check that this file's compiler flags keep qkern exact.
 #pragma once
 
-#include <qkern/kernels/convert.hpp>
+#include <qkern/kernels/convert/convert.hpp>
 
 #include <array>
 #include <cstddef>

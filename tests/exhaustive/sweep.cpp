@@ -2,8 +2,8 @@
 
 #include "support/exact.hpp"
 
-#include <qkern/codec/names.hpp>
-#include <qkern/kernels/convert.hpp>
+#include <qkern/formats/names.hpp>
+#include <qkern/kernels/convert/convert.hpp>
 
 #include <algorithm>
 #include <atomic>

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
 #include <qkern/core/context.hpp>
 #include <qkern/core/data_type.hpp>
 #include <qkern/core/quantization.hpp>
+#include <qkern/core/rounding.hpp>
 
 #include <cstdint>
 #include <optional>

@@ -1,8 +1,8 @@
 #include "fuzz/kinds.hpp"
 
 #include <qkern/access.hpp>
-#include <qkern/kernels/convert.hpp>
-#include <qkern/kernels/requantize.hpp>
+#include <qkern/kernels/convert/convert.hpp>
+#include <qkern/kernels/requantize/requantize.hpp>
 
 #include <array>
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <fuzzer/FuzzedDataProvider.h>
-#include <qkern/codec/erased.hpp>
-#include <qkern/codec/names.hpp>
 #include <qkern/core/context.hpp>
+#include <qkern/formats/erased.hpp>
+#include <qkern/formats/names.hpp>
 #include <qkern/testing/generator.hpp>
 
 #include <array>

@@ -1,7 +1,7 @@
 // An erased view brings in the rows of every type and target, which is half of the build. This compiles them once.
 #pragma once
 
-#include <qkern/kernels/operands.hpp>
+#include <qkern/engine/operands.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
 

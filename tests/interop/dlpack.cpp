@@ -1,7 +1,7 @@
 // The expected values come from dlpack.h, and from what torch 2.16 and numpy 2 put in their capsules.
 // tests/litert_test.py passes numpy's own tensors.
 #include <qkern/interop/dlpack.hpp>
-#include <qkern/kernels/convert.hpp>
+#include <qkern/kernels/convert/convert.hpp>
 
 #include <doctest/doctest.h>
 
@@ -173,7 +173,7 @@ TEST_SUITE("dlpack") {
     }
   }
 
-  TEST_CASE("a stride that is never stepped along may be anything") {
+  TEST_CASE("a stride that is never advanced along may be anything") {
     std::array<float, 4> x = {1, 2, 3, 4};
     constexpr DLDataType f32 = {kDLFloat, 32, 1};
     using Limits = std::numeric_limits<Index>;

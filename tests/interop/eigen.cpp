@@ -1,6 +1,6 @@
 // The expected values are Eigen's own indexing and casts.
 #include <qkern/interop/eigen_tensor.hpp>
-#include <qkern/kernels/convert.hpp>
+#include <qkern/kernels/convert/convert.hpp>
 
 #include <doctest/doctest.h>
 

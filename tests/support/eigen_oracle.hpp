@@ -1,8 +1,8 @@
 // Pad, permute and the normalizations by Eigen, in f64, on dense row-major data.
 #pragma once
 
-#include <qkern/core/descriptors/pad.hpp>
 #include <qkern/core/dims.hpp>
+#include <qkern/kernels/pad/descriptor.hpp>
 
 #include <vector>
 

@@ -2,9 +2,9 @@
 // An f64 product or quotient of two f32 values, rounded again to f32, is the correctly rounded f32 result.
 #pragma once
 
-#include <qkern/codec/rounding.hpp>
 #include <qkern/core/data_type.hpp>
 #include <qkern/core/quantization.hpp>
+#include <qkern/core/rounding.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,7 +1,7 @@
 // Fixed-point products by the published formulas, in signed integers. It shares no code with the kernels.
 #pragma once
 
-#include <qkern/core/descriptors/requantize.hpp>
+#include <qkern/kernels/requantize/descriptor.hpp>
 
 #include <algorithm>
 #include <cmath>

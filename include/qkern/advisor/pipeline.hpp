@@ -6,7 +6,7 @@
 #include <qkern/advisor/pipeline_report.hpp>
 #include <qkern/advisor/strings.hpp>
 #include <qkern/debug/compare.hpp>
-#include <qkern/kernels/choose_quantization.hpp>
+#include <qkern/kernels/calibrate/calibrate.hpp>
 
 #include <algorithm>
 #include <array>

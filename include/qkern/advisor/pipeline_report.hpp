@@ -2,8 +2,8 @@
 #pragma once
 
 #include <qkern/advisor/figure.hpp>
-#include <qkern/codec/names.hpp>
 #include <qkern/core/context.hpp>
+#include <qkern/formats/names.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -3,9 +3,9 @@
 
 #include <qkern/advisor/optimization.hpp>
 #include <qkern/advisor/tflite/weights.hpp>
-#include <qkern/codec/names.hpp>
-#include <qkern/kernels/choose_quantization.hpp>
-#include <qkern/kernels/convert.hpp>
+#include <qkern/formats/names.hpp>
+#include <qkern/kernels/calibrate/calibrate.hpp>
+#include <qkern/kernels/convert/convert.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,4 +1,4 @@
-// The fixed-point weights that the camera kernels' references and rows share.
+// The fixed-point weights that the camera kernels' references and loops share.
 #pragma once
 
 #include <qkern/core/abi.hpp>

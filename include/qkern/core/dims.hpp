@@ -94,7 +94,7 @@ constexpr Index product(const Shape& shape, int first, int last) {
   return static_cast<Index>(count);
 }
 
-/// How many row-major positions one step along `axis` covers.
-constexpr Index step_along(const Shape& shape, int axis) { return product(shape, axis + 1, shape.rank()); }
+/// How many row-major positions one index along `axis` covers.
+constexpr Index dense_stride(const Shape& shape, int axis) { return product(shape, axis + 1, shape.rank()); }
 
 }  // namespace qkern::inline QKERN_ISA::detail

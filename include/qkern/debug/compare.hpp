@@ -1,8 +1,8 @@
 #pragma once
 
 #include <qkern/debug/operands.hpp>
-#include <qkern/kernels/checks.hpp>
-#include <qkern/reference/element.hpp>
+#include <qkern/engine/checks.hpp>
+#include <qkern/engine/element.hpp>
 
 #include <array>
 #include <cmath>

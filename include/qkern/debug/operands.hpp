@@ -1,8 +1,8 @@
-// A view as the debugging tools read it: element by element, so that they compile no SIMD rows.
+// A view as the debugging tools read it: element by element, so that they compile no SIMD loops.
 #pragma once
 
-#include <qkern/codec/erased.hpp>
-#include <qkern/kernels/operands.hpp>
+#include <qkern/engine/operands.hpp>
+#include <qkern/formats/erased.hpp>
 
 #include <cstddef>
 

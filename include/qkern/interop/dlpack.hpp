@@ -1,10 +1,10 @@
 // DLPack tensors as views, and back. Opt-in: needs dlpack.h, of version 0.6 or later, on the include path.
 #pragma once
 
-#include <qkern/codec/names.hpp>
+#include <qkern/engine/checks.hpp>
+#include <qkern/engine/operands.hpp>
+#include <qkern/formats/names.hpp>
 #include <qkern/interop/strides.hpp>
-#include <qkern/kernels/checks.hpp>
-#include <qkern/kernels/operands.hpp>
 
 #include <dlpack/dlpack.h>
 

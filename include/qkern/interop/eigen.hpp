@@ -1,9 +1,9 @@
 // Eigen's matrices, arrays, maps and blocks as views, and back. Opt-in: needs Eigen 3.4 or later on the include path.
 #pragma once
 
+#include <qkern/engine/checks.hpp>
+#include <qkern/engine/operands.hpp>
 #include <qkern/interop/strides.hpp>
-#include <qkern/kernels/checks.hpp>
-#include <qkern/kernels/operands.hpp>
 
 #include <Eigen/Core>
 

@@ -26,7 +26,7 @@ struct EigenTensorLayout {
     const bool is_row_major = int{Object::Layout} == int{Eigen::RowMajor};
     Dims strides;
     for (int axis = 0; axis < rank; ++axis) {
-      strides.push_back(is_row_major ? step_along(extents, axis) : product(extents, 0, axis));
+      strides.push_back(is_row_major ? dense_stride(extents, axis) : product(extents, 0, axis));
     }
     return strides;
   }

@@ -1,9 +1,9 @@
 // The normalizations and softmax.
 #pragma once
 
-#include <qkern/kernels/channel_norms.hpp>
-#include <qkern/kernels/layer_norm.hpp>
-#include <qkern/kernels/local_response_norm.hpp>
-#include <qkern/kernels/lp_norm.hpp>
-#include <qkern/kernels/softmax.hpp>
-#include <qkern/kernels/standardize.hpp>
+#include <qkern/kernels/lrn/lrn.hpp>
+#include <qkern/kernels/norm/channel_norms.hpp>
+#include <qkern/kernels/norm/layer_norm.hpp>
+#include <qkern/kernels/norm/lp_norm.hpp>
+#include <qkern/kernels/softmax/softmax.hpp>
+#include <qkern/kernels/standardize/standardize.hpp>

@@ -1,11 +1,11 @@
-// Turns operations into a kernel's steps, and their scales and amounts into its tables.
+// Turns operations into a kernel's transforms, and their scales and amounts into its tables.
 #pragma once
 
-#include <qkern/kernels/crop.hpp>
-#include <qkern/kernels/permute.hpp>
-#include <qkern/kernels/requantize.hpp>
-#include <qkern/kernels/select_channels.hpp>
-#include <qkern/kernels/standardize.hpp>
+#include <qkern/kernels/crop/crop.hpp>
+#include <qkern/kernels/permute/permute.hpp>
+#include <qkern/kernels/requantize/requantize.hpp>
+#include <qkern/kernels/select_channels/select_channels.hpp>
+#include <qkern/kernels/standardize/standardize.hpp>
 #include <qkern/opencl/operations.hpp>
 
 #include <algorithm>
@@ -62,7 +62,8 @@ inline uint fill_word(const Fill& fill, const TensorInfo& info, Rounding rule, A
   return QKERN_BIT_CAST(uint, fill_element(fill, out, affine));
 }
 
-/// The steps of some operations whose results are not empty. Each step names its axis by its place in the first input.
+/// The transforms of some operations whose results are not empty. Each transform names its axis by its place in the
+/// first input.
 class Chain {
  public:
   explicit Chain(std::span<const Operation> operations) {
@@ -70,7 +71,7 @@ class Chain {
     for (const Operation& operation : operations) add(operation);
   }
 
-  /// Has the steps and where their tables start. The rest is for a traversal to fill in.
+  /// Has the transforms and where their tables start. The rest is for a traversal to fill in.
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   [[nodiscard]] const std::vector<uint>& tables() const { return tables_; }
   /// For each axis of the last output, that of the first input.
@@ -86,18 +87,18 @@ class Chain {
     if (is_one_of<Requantize>(operation)) return add_rescale(operation);
     add_decode(in);
     if (const auto* by = descriptor_of<Standardize>(operation)) add_standardize(*by, in.shape);
-    if (normalizes(operation)) arguments_.form.split = arguments_.form.step_count;
+    if (normalizes(operation)) arguments_.form.split = arguments_.form.transform_count;
     add_encode(*operation.out, operation.rounding);
   }
 
-  /// Starts a step, whose words come next. `axis` is one of the current tensor's, or negative.
-  ChainStep& add_step(uint action, int axis) {
-    const int index = arguments_.form.step_count++;
+  /// Starts a transform, whose words come next. `axis` is one of the current tensor's, or negative.
+  ChainTransform& add_transform(uint action, int axis) {
+    const int index = arguments_.form.transform_count++;
     arguments_.tables[index] = static_cast<int>(tables_.size());
-    ChainStep& step = arguments_.form.steps[index];
-    step.action = action;
-    step.axis = axis < 0 ? int{NoAxis} : static_cast<int>(sources_[axis]);
-    return step;
+    ChainTransform& transform = arguments_.form.transforms[index];
+    transform.action = action;
+    transform.axis = axis < 0 ? int{NoAxis} : static_cast<int>(sources_[axis]);
+    return transform;
   }
 
   template <class... Integers>
@@ -105,25 +106,26 @@ class Chain {
     tables_.insert(tables_.end(), {static_cast<uint>(words)...});
   }
 
-  /// Starts a step, and calls `add_channel` with each of the tensor's parameters. An empty tensor gets one channel.
+  /// Starts a transform, and calls `add_channel` with each of the tensor's parameters. An empty tensor gets one
+  /// channel.
   template <class AddChannel>
-  ChainStep& add_affine_step(uint action, const TensorInfo& info, const AddChannel& add_channel) {
+  ChainTransform& add_affine_transform(uint action, const TensorInfo& info, const AddChannel& add_channel) {
     const Shape grid = parameter_shape(info);
     const Index channels = product(grid, 0, grid.rank());
     const bool has_blocks = is_blocked(info.quantization) && channels > 1;
     if (has_blocks) add_blocks(info, grid);
-    ChainStep& step = add_step(action, channels > 1 ? quantized_axis(info) : -1);
-    if (has_blocks) step.axis = EveryAxis;
+    ChainTransform& transform = add_transform(action, channels > 1 ? quantized_axis(info) : -1);
+    if (has_blocks) transform.axis = EveryAxis;
     for (Index c = 0; c < channels; ++c) add_channel(affine_at(info.quantization, c));
     if (channels == 0) add_channel(Affine{});
-    return step;
+    return transform;
   }
 
   void add_blocks(const TensorInfo& info, const Shape& grid) {
     std::array<Blocks, MostAxes> by_source{};
     for (int axis = 0; axis < grid.rank(); ++axis) {
       const Index size = axis == quantized_axis(info) ? std::min(info.quantization.block_size, info.shape[axis]) : 1;
-      by_source[to_size(sources_[axis])] = {divisor_of(size), static_cast<uint>(step_along(grid, axis))};
+      by_source[to_size(sources_[axis])] = {divisor_of(size), static_cast<uint>(dense_stride(grid, axis))};
     }
     for (const Blocks& blocks : by_source) {
       add_words(blocks.size.value, blocks.size.multiplier, blocks.size.shift, blocks.stride);
@@ -133,33 +135,34 @@ class Chain {
   void add_decode(const TensorInfo& in) {
     if (in.type == DataType::Float32) return;
     const auto add_channel = [&](Affine affine) { add_words(bits_of(affine.scale), affine.zero_point); };
-    add_affine_step(DoDecode, in, add_channel).format = format_of(in.type);
+    add_affine_transform(DoDecode, in, add_channel).format = format_of(in.type);
   }
 
   /// It leaves out what the type does not read, so that presets share programs.
   void add_encode(const TensorInfo& out, Rounding rule) {
     if (out.type == DataType::Float32) return;
     const bool multiplies = rule.scaling == Scaling::Reciprocal && facts_for(out.type).takes_scale;
-    ChainStep& step = add_affine_step(DoEncode, out, [&](Affine affine) {
+    ChainTransform& transform = add_affine_transform(DoEncode, out, [&](Affine affine) {
       const float reciprocal = rounded_to(affine.scale_type, 1.0f / affine.scale);
       const bool inverts = multiplies && is_finite(reciprocal);
       add_words(bits_of(inverts ? reciprocal : affine.scale), affine.zero_point, inverts);
     });
-    step.format = format_of(out.type);
-    step.format.lowest += out.quantization.is_narrow ? 1 : 0;
-    step.multiplies = multiplies ? 1 : 0;
-    step.scale_family = format_of(out.quantization.scale_type).family;
-    step.rounds_product = multiplies && step.scale_family != Single && rule.input_type == out.quantization.scale_type;
-    const uint family = step.format.family;
-    if (family == Integer) step.rule = rule.ties == Ties::AwayFromZero ? 1 : 0;
-    if (family == PowerOfTwo) step.rule = detail_formats::ExponentOnly::carry(rule.exponent);
+    transform.format = format_of(out.type);
+    transform.format.lowest += out.quantization.is_narrow ? 1 : 0;
+    transform.multiplies = multiplies ? 1 : 0;
+    transform.scale_family = format_of(out.quantization.scale_type).family;
+    transform.rounds_product =
+        multiplies && transform.scale_family != Single && rule.input_type == out.quantization.scale_type;
+    const uint family = transform.format.family;
+    if (family == Integer) transform.rule = rule.ties == Ties::AwayFromZero ? 1 : 0;
+    if (family == PowerOfTwo) transform.rule = detail_formats::ExponentOnly::carry(rule.exponent);
     if (family == PowerOfTwo || family == Mini)
-      step.saturates = saturates(rule.overflow, out.type == DataType::Float8E4M3FN);
+      transform.saturates = saturates(rule.overflow, out.type == DataType::Float8E4M3FN);
   }
 
   void add_standardize(const Standardize& by, const Shape& shape) {
     const auto channels = std::max<std::size_t>({by.mean.size(), by.stddev.size(), 1});
-    add_step(DoStandardize, channels > 1 ? resolve_axis(by.axis, shape.rank()) : -1);
+    add_transform(DoStandardize, channels > 1 ? resolve_axis(by.axis, shape.rank()) : -1);
     for (std::size_t c = 0; c < channels; ++c) {
       const auto word = [c](std::span<const float> values, float absent) {
         return bits_of(values.empty() ? absent : values[values.size() == 1 ? 0 : c]);
@@ -175,9 +178,9 @@ class Chain {
         integer_rescaling(in, out, descriptor_of<Requantize>(operation), operation.rounding.rescaling);
     const CodeRange range = output_codes(out.type, out.info.quantization, chosen.how);
     const int axis = rescaled_axis(operation);
-    ChainStep& step = add_step(DoRescale, axis);
-    step.format = format_of(in.info.type);
-    step.rule = static_cast<uint>(chosen.rule);
+    ChainTransform& transform = add_transform(DoRescale, axis);
+    transform.format = format_of(in.info.type);
+    transform.rule = static_cast<uint>(chosen.rule);
 
     Dims at = in.info.shape;  // Only the coordinate along the axis is read.
     for (Index c = 0; c < (axis < 0 ? 1 : in.info.shape[axis]); ++c) {
@@ -196,13 +199,13 @@ class Chain {
     for (int axis = 0; axis < in.shape.rank(); ++axis) {
       const PadAxis along = PadAxis::of(pad, in.shape, axis);
       if (along.kept == in.shape[axis] && along.kept == along.padded_extent()) continue;
-      add_step(DoBorder, axis).rule = static_cast<uint>(pad.mode);
+      add_transform(DoBorder, axis).rule = static_cast<uint>(pad.mode);
       add_words(along.cropped, along.kept, along.before);
     }
     if (converts) add_encode(out, operation.rounding);
     if (pad.mode != PadMode::Constant) return;
-    add_affine_step(DoFill, out,
-                    [&](Affine affine) { add_words(fill_word(pad.fill, out, operation.rounding, affine)); });
+    add_affine_transform(DoFill, out,
+                         [&](Affine affine) { add_words(fill_word(pad.fill, out, operation.rounding, affine)); });
   }
 
   void add_permute(const Permute& permute, const Shape& shape) {
@@ -214,7 +217,7 @@ class Chain {
   }
 
   void add_select(const Dims& channels) {
-    add_step(DoSelect, sources_.rank() - 1);
+    add_transform(DoSelect, sources_.rank() - 1);
     for (const Index channel : channels) add_words(channel);
   }
 

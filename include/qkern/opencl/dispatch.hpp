@@ -62,12 +62,13 @@ class Dispatch {
     return tiles;
   }
 
-  /// An element takes two loops over the steps, three over the axes, and one more for each step that has blocks.
+  /// An element takes two loops over the transforms, three over the axes, and one more for each transform that has
+  /// blocks.
   [[nodiscard]] Index iterations_per_element() const {
     const Form& form = arguments_.form;
-    const Index blocked = std::count_if(form.steps, form.steps + form.step_count,
-                                        [](const ChainStep& step) { return step.axis == EveryAxis; });
-    return 2 * (form.step_count + 1) + (3 + blocked) * (form.rank + 1) + 1;
+    const Index blocked = std::count_if(form.transforms, form.transforms + form.transform_count,
+                                        [](const ChainTransform& transform) { return transform.axis == EveryAxis; });
+    return 2 * (form.transform_count + 1) + (3 + blocked) * (form.rank + 1) + 1;
   }
 
   Traversal traversal_;

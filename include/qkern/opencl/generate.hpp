@@ -1,4 +1,4 @@
-// Writes the OpenCL C of a kernel. Single calls and fused chains differ only in how many steps their form has.
+// Writes the OpenCL C of a kernel. Single calls and fused chains differ only in how many transforms their form has.
 #pragma once
 
 #include <qkern/opencl/layout.hpp>
@@ -28,21 +28,21 @@ std::string listed(Integers... values) {
   return ((std::to_string(values) + ", ") + ...);
 }
 
-/// Makes the form a constant and unrolls the loops over it, so the compiler keeps only the code of these steps.
+/// Makes the form a constant and unrolls the loops over it, so the compiler keeps only the code of these transforms.
 inline std::string specialization(const Form& form) {
   std::string text =
-      "constant Form form = {" + listed(form.rank, form.step_count, form.split, form.near_axis, form.in_adjoins,
+      "constant Form form = {" + listed(form.rank, form.transform_count, form.split, form.near_axis, form.in_adjoins,
                                         form.out_adjoins, form.in_quads, form.out_quads, form.in_bytes, form.out_bytes);
-  for (int s = 0; s < form.step_count; ++s) {
-    const ChainStep& step = form.steps[s];
-    const Format& f = step.format;
+  for (int s = 0; s < form.transform_count; ++s) {
+    const ChainTransform& transform = form.transforms[s];
+    const Format& f = transform.format;
     text += (s == 0 ? "{\n  {" : "\n  {") +
-            listed(step.action, step.axis, step.rule, step.multiplies, step.saturates, step.scale_family,
-                   step.rounds_product) +
+            listed(transform.action, transform.axis, transform.rule, transform.multiplies, transform.saturates,
+                   transform.scale_family, transform.rounds_product) +
             "{" + listed(f.family, f.bytes, f.lowest, f.highest, f.mantissa_bits, f.bias, f.specials) + "}},";
   }
-  return text + (form.step_count > 0 ? "}};" : "};") + "\n#define RANK " + std::to_string(form.rank) +
-         "\n#define STEP_COUNT " + std::to_string(form.step_count) + R"(
+  return text + (form.transform_count > 0 ? "}};" : "};") + "\n#define RANK " + std::to_string(form.rank) +
+         "\n#define TRANSFORM_COUNT " + std::to_string(form.transform_count) + R"(
 #define FORM form
 #define UNROLL _Pragma("unroll")
 #define SHARED INLINE
@@ -53,7 +53,7 @@ inline std::string specialization(const Form& form) {
 inline constexpr const char* no_specialization = R"(
 #define FORM job.arguments->form
 #define RANK FORM.rank
-#define STEP_COUNT FORM.step_count
+#define TRANSFORM_COUNT FORM.transform_count
 #define UNROLL
 #define SHARED static __attribute__((noinline))
 )";

@@ -1,7 +1,7 @@
 // What the host tells a kernel. The declarations are both C++ and OpenCL C, and every member is a 32-bit word.
 //
-// A kernel computes `out[i, j, ...] = steps(in[map(i), map(j), ...])`. It follows an output's coordinates backwards
-// through the steps to find its source, and then takes that element forwards through them.
+// A kernel computes `out[i, j, ...] = transforms(in[map(i), map(j), ...])`. It follows an output's coordinates
+// backwards through the transforms to find its source, and then takes that element forwards through them.
 #pragma once
 
 #include <qkern/core/abi.hpp>
@@ -19,7 +19,7 @@ using uint = std::uint32_t;
 // clang-format off
 // NOLINTBEGIN(modernize-*,performance-enum-size): this is C.
 QKERN_IN_BOTH_LANGUAGES(
-  enum { MostAxes = 8, MostSteps = 40, NoAxis = -1, EveryAxis = -2, NoTable = -1 };
+  enum { MostAxes = 8, MostTransforms = 40, NoAxis = -1, EveryAxis = -2, NoTable = -1 };
 
   enum { Single, Half, Brain, Integer, Flag, Mini, PowerOfTwo };  // Families of types.
   enum { Ieee, TopNan, UnsignedZero };                            // As `Specials`.
@@ -50,23 +50,23 @@ QKERN_IN_BOTH_LANGUAGES(
     uint multiplies, saturates;
     uint scale_family, rounds_product;  // As `Scaling` says.
     Format format;
-  } ChainStep;
+  } ChainTransform;
 
   // All that a specialized program is compiled for. It holds no extent and no scale.
   typedef struct {
-    int rank, step_count;
-    int split;       // How many steps come before a normalization.
+    int rank, transform_count;
+    int split;       // How many transforms come before a normalization.
     int near_axis;   // Along which the input's elements lie closest. The output's do along the last.
     uint in_adjoins, out_adjoins;  // Whether the stride along each of those is 1.
     uint in_quads, out_quads;      // Whether the extent is a multiple of 4.
     uint in_bytes, out_bytes;
-    ChainStep steps[MostSteps];
+    ChainTransform transforms[MostTransforms];
   } Form;
 
   // `n / value` is `(mul_hi(n, multiplier) + n) >> shift`, below 2^31.
   typedef struct { uint value, multiplier, shift; } Divisor;
 
-  // Before the words of a step that follows `EveryAxis`, there is one of these for each of `MostAxes`.
+  // Before the words of a transform that follows `EveryAxis`, there is one of these for each of `MostAxes`.
   typedef struct { Divisor size; uint stride; } Blocks;
 
   // `fraction * 2^exponent`, where the fraction is from 1 to 2, or else zero or not finite with an extreme exponent.
@@ -89,7 +89,7 @@ QKERN_IN_BOTH_LANGUAGES(
     Divisor stride;       // Between members.
     uint lanes, spacing;  // So many work items share a group, and their local ids are so far apart.
     uint is_centred, is_floored, keeps_statistics;
-    uint is_bypassed;  // Values pass unchanged, so that a known-answer test can compare the steps' bytes.
+    uint is_bypassed;  // Values pass unchanged, so that a known-answer test can compare the transforms' bytes.
     int gamma, beta;   // Tables.
     Wide epsilon;
   } GroupSet;
@@ -109,7 +109,7 @@ QKERN_IN_BOTH_LANGUAGES(
     Form form;
     uint count;  // Of the output's elements.
     ChainAxis axes[MostAxes];
-    int tables[MostSteps];  // Where each step's words start.
+    int tables[MostTransforms];  // Where each transform's words start.
     Tiling tiling;
     GroupSet groups;
     Window window;

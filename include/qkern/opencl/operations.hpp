@@ -1,9 +1,9 @@
 // Which operations the device does, and which of them can share a kernel.
 #pragma once
 
-#include <qkern/kernels/backend.hpp>
+#include <qkern/engine/backend.hpp>
+#include <qkern/kernels/requantize/reference.hpp>
 #include <qkern/opencl/layout.hpp>
-#include <qkern/reference/requantize.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -70,8 +70,8 @@ inline const char* obstacle_of(const Operation& operation) {
   return nullptr;
 }
 
-/// The most steps that an operation becomes.
-inline int most_steps_of(const Operation& operation) {
+/// The most transforms that an operation becomes.
+inline int most_transforms_of(const Operation& operation) {
   if (is_one_of<Permute>(operation)) return 0;
   return 3 + (is_one_of<Pad, Crop>(operation) ? operation.in->shape.rank() : 0);
 }
@@ -81,12 +81,12 @@ inline int most_steps_of(const Operation& operation) {
 inline std::size_t fusible_count(std::span<const Operation> operations) {
   bool has_moved = false;
   bool has_normalized = false;
-  int steps = 0;
+  int transforms = 0;
   std::size_t count = 0;
   for (const Operation& operation : operations) {
-    steps += most_steps_of(operation);
+    transforms += most_transforms_of(operation);
     const bool clashes = normalizes(operation) ? has_moved || has_normalized : has_normalized && moves(operation);
-    if (clashes || steps > MostSteps) break;
+    if (clashes || transforms > MostTransforms) break;
     has_moved = has_moved || moves(operation);
     has_normalized = has_normalized || normalizes(operation);
     ++count;

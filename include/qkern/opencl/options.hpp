@@ -9,7 +9,7 @@ namespace qkern::opencl {
 
 /// How a `Device` builds its programs. Whatever they say, the programs must pass their known-answer tests.
 struct Options {
-  /// A kernel that writes this many elements gets a program for its own types and steps. Smaller ones share four
+  /// A kernel that writes this many elements gets a program for its own types and transforms. Smaller ones share four
   /// general programs, which are slower but soon built.
   Index specialize_from = Index{1} << 16;
   bool trust_division = true;   ///< If false, divide as on a device that does not round quotients correctly.

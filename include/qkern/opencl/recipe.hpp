@@ -1,9 +1,9 @@
 // Lays a chain over two tensors: merges their axes, and picks how work items cover them.
 #pragma once
 
-#include <qkern/kernels/layer_norm.hpp>
-#include <qkern/kernels/local_response_norm.hpp>
-#include <qkern/kernels/lp_norm.hpp>
+#include <qkern/kernels/lrn/lrn.hpp>
+#include <qkern/kernels/norm/layer_norm.hpp>
+#include <qkern/kernels/norm/lp_norm.hpp>
 #include <qkern/opencl/chain.hpp>
 #include <qkern/opencl/generate.hpp>
 
@@ -46,7 +46,7 @@ class Recipe {
     cover(norm != operations.end() ? &*norm : nullptr);
   }
 
-  /// From steps and axes that are already laid out, around `norm` if that is not null.
+  /// From transforms and axes that are already laid out, around `norm` if that is not null.
   Recipe(const Arguments& arguments, std::vector<uint> tables, const Operation* norm, const Abilities& device)
       : device_(device), arguments_(arguments), tables_(std::move(tables)) {
     cover(norm);
@@ -75,10 +75,10 @@ class Recipe {
     tables_.push_back(0);  // No buffer may be empty.
   }
 
-  /// Takes the output's axes in `order`. Those that no step follows are dropped or joined where the strides allow.
+  /// Takes the output's axes in `order`. Those that no transform follows are dropped or joined where the strides allow.
   void merge_axes(const Dims& sources, const TensorInfo& in, const TensorInfo& out, const Dims& order) {
     Form& form = arguments_.form;
-    const std::span steps(form.steps, to_size(form.step_count));
+    const std::span transforms(form.transforms, to_size(form.transform_count));
     const Dims in_strides = strides_of(in);
     const Dims out_strides = strides_of(out);
     Dims places = sources;
@@ -86,8 +86,8 @@ class Recipe {
     for (int i = 0; i < order.rank(); ++i) {
       const auto axis = static_cast<int>(order[i]);
       const auto source = static_cast<int>(sources[axis]);
-      const bool is_plain = std::none_of(steps.begin(), steps.end(), [&](const ChainStep& step) {
-        return step.axis == source || step.axis == EveryAxis;
+      const bool is_plain = std::none_of(transforms.begin(), transforms.end(), [&](const ChainTransform& transform) {
+        return transform.axis == source || transform.axis == EveryAxis;
       });
       if (is_plain && out.shape[axis] == 1) continue;
       ChainAxis next{divisor_of(out.shape[axis]), static_cast<uint>(in_strides[source]),
@@ -103,11 +103,11 @@ class Recipe {
     renumber_axes(places);
   }
 
-  /// Makes the steps name axis `places[i]` where they named i.
+  /// Makes the transforms name axis `places[i]` where they named i.
   void renumber_axes(const Dims& places) {
     constexpr Index words = sizeof(Blocks) / sizeof(uint);
-    for (int s = 0; s < arguments_.form.step_count; ++s) {
-      int& axis = arguments_.form.steps[s].axis;
+    for (int s = 0; s < arguments_.form.transform_count; ++s) {
+      int& axis = arguments_.form.transforms[s].axis;
       if (axis >= 0) axis = static_cast<int>(places[axis]);
       if (axis != EveryAxis) continue;
       uint* blocks = tables_.data() + arguments_.tables[s] - words * MostAxes;
@@ -186,7 +186,7 @@ class Recipe {
   void cover_with_windows(const LocalResponseNorm& norm, const Shape& shape) {
     const LrnWindow window = LrnWindow::of(norm, shape);
     const auto span_of = [&](const LrnWindow::Span& span) {
-      return WindowSpan{divisor_of(step_along(shape, span.axis)), divisor_of(extent_or_scalar(span.axis, shape)),
+      return WindowSpan{divisor_of(dense_stride(shape, span.axis)), divisor_of(extent_or_scalar(span.axis, shape)),
                         static_cast<int>(span.before), static_cast<int>(span.after)};
     };
     // A greater beta changes no result, and its product with an exponent could overflow.

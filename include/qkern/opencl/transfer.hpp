@@ -1,9 +1,9 @@
 // Copies between host tensors and dense ones on the device. Only elements travel, never the gaps between them.
 #pragma once
 
-#include <qkern/codec/names.hpp>
+#include <qkern/engine/element.hpp>
+#include <qkern/formats/names.hpp>
 #include <qkern/opencl/runtime.hpp>
-#include <qkern/reference/element.hpp>
 
 #include <cstddef>
 #include <cstring>
@@ -21,15 +21,15 @@ inline void copy_elements(const AnyConstView& from, const AnyView& to) {
   const Shape& shape = from.info().shape;
   const int last = shape.rank() - 1;
   const Index size = facts_for(from.info().type).bytes;
-  const Index from_step = size * strides_of(from.info())[last];
-  const Index to_step = size * strides_of(to.info())[last];
+  const Index from_stride = size * strides_of(from.info())[last];
+  const Index to_stride = size * strides_of(to.info())[last];
   reference::for_each_along(shape, 0, last, reference::coordinates_of(shape, 0), [&](const Dims& at) {
     const std::byte* source = from.buffer().data() + size * reference::offset_of(from.info(), at);
     std::byte* target = to.buffer().data() + size * reference::offset_of(to.info(), at);
-    if (from_step == size && to_step == size) {
+    if (from_stride == size && to_stride == size) {
       std::memcpy(target, source, to_size(size * shape[last]));
     } else {
-      for (Index i = 0; i < shape[last]; ++i) copy_element(target + i * to_step, source + i * from_step, size);
+      for (Index i = 0; i < shape[last]; ++i) copy_element(target + i * to_stride, source + i * from_stride, size);
     }
   });
 }

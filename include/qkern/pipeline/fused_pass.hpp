@@ -1,9 +1,9 @@
 // Several stages as one pass over the output:
 //
-//   out[i, j, ...] = steps(source[map_0(i), map_1(j), ...]), or a border's value where a map says so.
+//   out[i, j, ...] = transforms(source[map_0(i), map_1(j), ...]), or a border's value where a map says so.
 //
 // Permutes only reorder the maps, and pads, crops and selections compose into them. A border's value goes through the
-// later steps when planning. The source is the input, or the rows that a chain of camera stages makes of it.
+// later transforms when planning. The source is the input, or the rows that a chain of camera stages makes of it.
 #pragma once
 
 #include <qkern/pipeline/index_map.hpp>
@@ -34,13 +34,13 @@ class FusedPass {
   [[nodiscard]] const std::vector<Axis>& axes() const { return axes_; }
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
-  [[nodiscard]] std::span<const Step> steps() const { return steps_; }
-  /// The one step, if it is a multiply-add. Otherwise null.
-  [[nodiscard]] const Lines* lines() const { return lines_ ? &*lines_ : nullptr; }
+  [[nodiscard]] std::span<const Transform> transforms() const { return transforms_; }
+  /// The one transform, if it is a multiply-add. Otherwise null.
+  [[nodiscard]] const Ramps* ramps() const { return ramps_ ? &*ramps_ : nullptr; }
   /// Where borders meet, the later pad's, with the greater number, is the one that shows.
   [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[to_size(fill)]; }
   /// How the elementwise stages run, for the printed plan.
-  [[nodiscard]] const char* method() const { return steps_.empty() ? "moves elements" : method_; }
+  [[nodiscard]] const char* method() const { return transforms_.empty() ? "moves elements" : method_; }
 
   /// Adds a camera stage to the chain. It must come before any other.
   template <class Descriptor>
@@ -67,10 +67,11 @@ class FusedPass {
   }
 
   bool add(const Standardize& by, const TensorInfo& in, const TensorInfo& /*out*/) {
-    Step step = standardize_step(by, target_);
-    if (!follow({quantized_axis(in), step.has_channels() ? resolve_axis(by.axis, in.shape.rank()) : -1})) return false;
+    Transform transform = standardize_transform(by, target_);
+    if (!follow({quantized_axis(in), transform.has_channels() ? resolve_axis(by.axis, in.shape.rank()) : -1}))
+      return false;
     add_decode(in);
-    add_step(std::move(step));
+    add_transform(std::move(transform));
     return true;
   }
 
@@ -80,7 +81,8 @@ class FusedPass {
     if (out.type == DataType::Float32) return true;
     const AnyView described({}, out);
     const Rounding rule = rounding_of(to, in);
-    add_step(encode_step(holds_codes(out) ? sink(described, rule) : sink<Scale::Absent>(described, rule), target_));
+    add_transform(
+        encode_transform(holds_codes(out) ? sink(described, rule) : sink<Scale::Absent>(described, rule), target_));
     return true;
   }
 
@@ -118,21 +120,21 @@ class FusedPass {
     return true;
   }
 
-  /// Stands tables in for the steps, if they go from 8 bits to 8 bits and making the tables repays its time.
+  /// Stands tables in for the transforms, if they go from 8 bits to 8 bits and making the tables repays its time.
   void finish(const TensorInfo& out) {
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
-    const bool has_channels =
-        std::any_of(steps_.begin(), steps_.end(), [](const Step& step) { return step.has_channels(); });
+    const bool has_channels = std::any_of(transforms_.begin(), transforms_.end(),
+                                          [](const Transform& transform) { return transform.has_channels(); });
     const Index channels = has_channels ? channel_count() : 1;
     const bool repays = channels <= few_channels || 256 * channels <= out.element_count();
-    if (steps_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
+    if (transforms_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
 
-    std::vector<CodeTable> tables = tabulate(steps_, channels);
-    lines_ = Lines::fit(tables, from.lowest < 0, to.lowest < 0, target_);
+    std::vector<CodeTable> tables = tabulate(transforms_, channels);
+    ramps_ = Ramps::fit(tables, from.lowest < 0, to.lowest < 0, target_);
     method_ =
-        lines_ ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
-    steps_ = {lines_ ? lines_->step() : lookup_step(std::move(tables), target_)};
+        ramps_ ? "one multiply-add stands for the elementwise stages" : "a table stands for the elementwise stages";
+    transforms_ = {ramps_ ? ramps_->transform() : lookup_transform(std::move(tables), target_)};
   }
 
  private:
@@ -164,21 +166,21 @@ class FusedPass {
   }
 
   void add_decode(const TensorInfo& in) {
-    if (in.type != DataType::Float32) add_step(decode_step(detail::source(AnyConstView({}, in)), target_));
+    if (in.type != DataType::Float32) add_transform(decode_transform(detail::source(AnyConstView({}, in)), target_));
   }
 
-  void add_step(Step step) {
+  void add_transform(Transform transform) {
     for (PerChannel<ElementBytes>& border : borders_) {
-      if (step.has_channels()) border.values.resize(to_size(channel_count()), border.values[0]);
+      if (transform.has_channels()) border.values.resize(to_size(channel_count()), border.values[0]);
       for (Index c = 0; c < std::ssize(border.values); ++c) {
         ElementBytes& element = border.values[to_size(c)];
         alignas(float) ElementBytes before = element;
         alignas(float) ElementBytes after{};
-        step.run(1, after.data(), before.data(), {c});
+        transform.run(1, after.data(), before.data(), {c});
         element = after;
       }
     }
-    steps_.push_back(std::move(step));
+    transforms_.push_back(std::move(transform));
   }
 
   static ElementBytes stored_fill(const Fill& fill, const TensorInfo& out, Index channel) {
@@ -207,7 +209,7 @@ class FusedPass {
       Axis& mine = axes_[to_size(axis)];
       if (mine.source == channel_axis_) {
         std::vector<Index> sources;
-        // A filled channel never sees the steps so far, so any channel's values will do for it.
+        // A filled channel never sees the transforms so far, so any channel's values will do for it.
         for (Index c = 0; c < along.padded_extent(); ++c) sources.push_back(std::max<Index>(along.source(c), 0));
         gather_channels(sources);
       }
@@ -218,10 +220,10 @@ class FusedPass {
 
   void gather_channels(const std::vector<Index>& sources) {
     for (PerChannel<ElementBytes>& border : borders_) border.gather(sources);
-    for (Step& step : steps_) {
-      step.scales.gather(sources);
-      step.means.gather(sources);
-      step.zero_points.gather(sources);
+    for (Transform& transform : transforms_) {
+      transform.scales.gather(sources);
+      transform.means.gather(sources);
+      transform.zero_points.gather(sources);
     }
   }
 
@@ -230,8 +232,8 @@ class FusedPass {
   TensorInfo source_;
   std::vector<Axis> axes_;
   int channel_axis_ = -1;
-  std::vector<Step> steps_;
-  std::optional<Lines> lines_;
+  std::vector<Transform> transforms_;
+  std::optional<Ramps> ramps_;
   std::vector<PerChannel<ElementBytes>> borders_;
   const char* method_ = "the elementwise stages run over a tile";
 };

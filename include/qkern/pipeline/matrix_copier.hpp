@@ -1,7 +1,7 @@
 #pragma once
 
-#include <qkern/codec/names.hpp>
-#include <qkern/kernels/permute.hpp>
+#include <qkern/formats/names.hpp>
+#include <qkern/kernels/permute/permute.hpp>
 
 #include <cstddef>
 
@@ -22,16 +22,16 @@ class MatrixCopier {
       : type_(type),
         size_(facts_for(type).bytes),
         target_(target),
-        rows_(reorder_rows_for(AnyView({}, {type}))(target)) {}
+        loops_(reorder_loops_for(AnyView({}, {type}))(target)) {}
 
   void operator()(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
     const bool splits = holds_pixels(from, rows) && to.stride == 1;
-    if (rows_ != nullptr && (splits || (holds_pixels(to, rows) && from.stride == 1))) {
-      if (const ChannelRow row = rows_->channel_row(splits, rows, n)) {
-        return row(n, to.data, from.data, (splits ? to.row_stride : from.row_stride) * size_, rows);
+    if (loops_ != nullptr && (splits || (holds_pixels(to, rows) && from.stride == 1))) {
+      if (const ChannelLoop loop = loops_->channel_loop(splits, rows, n)) {
+        return loop(n, to.data, from.data, (splits ? to.row_stride : from.row_stride) * size_, rows);
       }
     }
-    if (rows_ != nullptr && rows > few_channels && n >= block && from.stride > 0) {
+    if (loops_ != nullptr && rows > few_channels && n >= chunk && from.stride > 0) {
       // These arguments are valid by construction.
       return static_cast<void>(permute(as_view(from, rows, n), as_view(to, rows, n), {0, 1}, {.target = target_}));
     }
@@ -56,7 +56,7 @@ class MatrixCopier {
   DataType type_;
   Index size_;
   Target target_;
-  const ReorderRows* rows_;
+  const ReorderLoops* loops_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,7 +1,7 @@
 // Checks a list of stages, and groups them into passes.
 #pragma once
 
-#include <qkern/kernels/drivers/parallel.hpp>
+#include <qkern/engine/parallel.hpp>
 #include <qkern/pipeline/fused_pass.hpp>
 #include <qkern/pipeline/segment.hpp>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <qkern/core/any_view.hpp>
-#include <qkern/kernels/backend.hpp>
+#include <qkern/engine/backend.hpp>
 
 #include <cstddef>
 #include <memory>

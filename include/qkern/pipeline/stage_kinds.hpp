@@ -1,9 +1,9 @@
 // What each descriptor means as a stage: its name, what it yields, and the kernel that runs it by itself.
 #pragma once
 
-#include <qkern/debug/print.hpp>
+#include <qkern/kernels/debug/debug.hpp>
+#include <qkern/kernels/to/to.hpp>
 #include <qkern/pipeline/arrays.hpp>
-#include <qkern/pipeline/to.hpp>
 #include <qkern/qkern.hpp>
 
 #include <span>

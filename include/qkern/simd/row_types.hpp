@@ -1,14 +1,14 @@
 // The boundary between the kernels and the SIMD targets. No vector crosses it.
 //
-// A row is a flat loop over dense memory. Unless it says otherwise, its length is a multiple of `block`: the kernels
+// A loop is a flat loop over dense memory. Unless it says otherwise, its length is a multiple of `chunk`: the kernels
 // run what is left over through a copy on the stack, so tails get the same maths and nothing is read past an end.
 //
-// This header also includes all that the ops and rows need, since they are compiled under target pragmas, where a
+// This header also includes all that the ops and loops need, since they are compiled under target pragmas, where a
 // standard header must not be.
 #pragma once
 
-#include <qkern/codec/codec.hpp>
 #include <qkern/core/context.hpp>
+#include <qkern/formats/codecs.hpp>
 #include <qkern/simd/signatures/arithmetic.hpp>
 #include <qkern/simd/signatures/camera.hpp>
 #include <qkern/simd/signatures/normalization.hpp>
@@ -24,29 +24,29 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Four of the widest target's float vectors.
-inline constexpr Index block = 32;
+inline constexpr Index chunk = 32;
 
-/// A row in two forms, which differ in how they read their parameter arrays.
-template <class Row>
-struct RowPair {
-  Row uniform = nullptr;  // One value serves the whole row.
-  Row varying = nullptr;  // One value per element.
+/// A loop in two forms, which differ in how they read their parameter arrays.
+template <class Loop>
+struct LoopPair {
+  Loop uniform = nullptr;  // One value serves the whole loop.
+  Loop varying = nullptr;  // One value per element.
 
-  [[nodiscard]] constexpr Row pick(bool is_varying) const { return is_varying ? varying : uniform; }
+  [[nodiscard]] constexpr Loop pick(bool is_varying) const { return is_varying ? varying : uniform; }
 };
 
 inline constexpr Index cache_line = 64;
 
-/// The rows that pack and unpack take a multiple of this many codes.
-inline constexpr Index packing_block = 4 * block;
+/// The loops that pack and unpack take a multiple of this many codes.
+inline constexpr Index packing_chunk = 4 * chunk;
 
-struct PackingRows {
+struct PackingLoops {
   void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
   void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
 };
 
 /// Holds whole periods of the common numbers of channels, three among them.
-inline constexpr Index cycle_length = 24 * block;
+inline constexpr Index cycle_length = 24 * chunk;
 
 /// The smallest block size in common use for quantization. The others are its multiples.
 inline constexpr Index group_length = 16;
@@ -59,62 +59,62 @@ enum class Spacing : std::uint8_t {
   Cyclic,      // `cycle_length` values, over and over.
 };
 
-/// A codec's row for each spacing. One that takes no scale has the first alone, and only some have the last.
-template <class Row>
-struct CodecRows {
-  Row uniform = nullptr;
-  Row per_group = nullptr;
-  Row per_element = nullptr;
-  Row cyclic = nullptr;
-  PackingRows packing{};  // They come with the codec, so that only a packed one compiles them.
+/// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
+template <class Loop>
+struct CodecLoops {
+  Loop uniform = nullptr;
+  Loop per_group = nullptr;
+  Loop per_element = nullptr;
+  Loop cyclic = nullptr;
+  PackingLoops packing{};  // They come with the codec, so that only a packed one compiles them.
 
-  [[nodiscard]] constexpr Row pick(Spacing spacing) const {
+  [[nodiscard]] constexpr Loop pick(Spacing spacing) const {
     if (spacing == Spacing::Uniform) return uniform;
     return spacing == Spacing::PerGroup ? per_group : spacing == Spacing::PerElement ? per_element : cyclic;
   }
 };
 
-/// Where a row's f32 side lies. In memory, a row reads ahead, or streams: `finish_streams` must then follow.
+/// Where a loop's f32 side lies. In memory, a loop reads ahead, or streams: `finish_streams` must then follow.
 enum class Traffic : std::uint8_t { Cached, Memory };
 
-using DecodeRow = void (*)(Index n, float* out, const std::byte* in, const float* scales,
-                           const std::int32_t* zero_points, Traffic traffic);
+using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
+                            const std::int32_t* zero_points, Traffic traffic);
 /// `out` must not overlap `in`, unless its elements are as wide.
-using EncodeRow = void (*)(Index n, std::byte* out, const float* in, const float* scales,
-                           const std::int32_t* zero_points, Rounding rule, Traffic traffic);
+using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
+                            const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
 /// Measures values in steps of 16-bit scales, which come widened. The flags say what `Scaling` does with them.
-using HalfStepsRow = void (*)(Index n, float* out, const float* in, const float* scales, Spacing spacing,
-                              bool multiplies, bool rounds_product);
+using HalfStepsLoop = void (*)(Index n, float* out, const float* in, const float* scales, Spacing spacing,
+                               bool multiplies, bool rounds_product);
 
 /// `saturate(round(slope * code + intercept))`, from 8 bits to 8 bits.
-struct Line {
+struct Ramp {
   float slope;
   float intercept;
 };
-using LineRow = void (*)(Index n, std::byte* out, const std::byte* in, Line line);
+using RampLoop = void (*)(Index n, std::byte* out, const std::byte* in, Ramp ramp);
 
 /// `table[byte]`, with 256 entries.
-using LookupRow = void (*)(Index n, std::byte* out, const std::byte* in, const std::byte* table);
+using LookupLoop = void (*)(Index n, std::byte* out, const std::byte* in, const std::byte* table);
 
-/// A line in integers, for unsigned codes: `saturate((((code * multiplier) >> 8) + offset) * reducer >> 16)`.
-struct FixedLine {
+/// A ramp in integers, for unsigned codes: `saturate((((code * multiplier) >> 8) + offset) * reducer >> 16)`.
+struct FixedRamp {
   std::uint16_t multiplier;
   std::int16_t offset;  // The sum also fits 16 signed bits.
   std::int16_t reducer;
 };
 
 /// The plane that one channel of unsigned pixels goes to. Of four channels, any may be dropped with a null.
-struct PlaneLine {
+struct PlaneRamp {
   std::byte* out = nullptr;
-  FixedLine line{};
+  FixedRamp ramp{};
 };
-using PlaneLines = std::array<PlaneLine, 4>;  // By channel.
+using PlaneRamps = std::array<PlaneRamp, 4>;  // By channel.
 
-/// Takes any length from `block` up.
-using PixelLinesRow = void (*)(Index n, const std::byte* pixels, const PlaneLines& planes);
+/// Takes any length from `chunk` up.
+using PixelRampLoop = void (*)(Index n, const std::byte* pixels, const PlaneRamps& planes);
 
-/// Whether a codec is a built-in format with nothing overridden, so that the format's rows give its bytes.
+/// Whether a codec is a built-in format with nothing overridden, so that the format's loops give its bytes.
 template <class C>
 concept KeepsFormat = requires {
   requires std::is_same_v<std::integral_constant<decltype(&C::encode), &C::encode>,
@@ -123,9 +123,9 @@ concept KeepsFormat = requires {
                           std::integral_constant<decltype(&C::Format::decode), &C::Format::decode>>;
 };
 
-/// Whether a codec has rows. Any other runs its scalar functions on every target.
+/// Whether a codec has loops. Any other runs its scalar functions on every target.
 template <class C>
-concept HasRows = KeepsFormat<C> && (!C::quantized || sizeof(typename C::Storage) < 4 ||
-                                     std::is_same_v<typename C::Format, AffineCodec<std::int32_t>>);
+concept HasLoops = KeepsFormat<C> && (!C::quantized || sizeof(typename C::Storage) < 4 ||
+                                      std::is_same_v<typename C::Format, AffineCodec<std::int32_t>>);
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -50,7 +50,7 @@ inline void finish_streams(Target target) {
   SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return &Rows::finish_streams; })();
 }
 
-/// Whether a target that was selected has rows. It is a constant in a build without SIMD, which drops the drivers.
+/// Whether a target that was selected has loops. It is a constant in a build without SIMD, which drops the drivers.
 constexpr bool is_simd(Target target) { return !SimdTargets::empty && target != Target::Reference; }
 
 }  // namespace qkern::inline QKERN_ISA::detail

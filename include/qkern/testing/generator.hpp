@@ -1,9 +1,9 @@
 #pragma once
 
-#include <qkern/core/descriptors/requantize.hpp>
 #include <qkern/core/dims.hpp>
 #include <qkern/core/float_bits.hpp>
 #include <qkern/core/quantization.hpp>
+#include <qkern/kernels/requantize/descriptor.hpp>
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 // Runs someone's kernel on a case, in guarded memory, and judges what it wrote.
 #pragma once
 
-#include <qkern/codec/erased.hpp>
-#include <qkern/reference/element.hpp>
+#include <qkern/engine/element.hpp>
+#include <qkern/formats/erased.hpp>
 #include <qkern/testing/guarded_buffer.hpp>
 #include <qkern/testing/search.hpp>
 

@@ -4,7 +4,7 @@
 #include "operations.hpp"
 #include "report.hpp"
 
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 
 #include <getopt.h>
 

@@ -1,7 +1,7 @@
 // The known-answer tests of the tasks that must give the reference's bytes.
 #pragma once
 
-#include <qkern/codec/names.hpp>
+#include <qkern/formats/names.hpp>
 #include <qkern/opencl/known_answers/skills.hpp>
 #include <qkern/opencl/known_answers/trial.hpp>
 
@@ -141,12 +141,13 @@ class ExactTrials {
                [&](const Answer& answer) { return answer.out == expected; });
   }
 
-  /// In a normalization's program, the steps go beside a normalization that changes nothing, so bytes can be compared.
+  /// In a normalization's program, the transforms go beside a normalization that changes nothing, so bytes can be
+  /// compared.
   [[nodiscard]] Recipe recipe_of(const Operation& operation) const {
     Recipe alone({&operation, 1}, *operation.in, *operation.out, runtime_.abilities());
     if (skill_.traversal == Traversal::Rows || skill_.traversal == Traversal::Tiles) return alone;
     Arguments arguments = alone.arguments();
-    arguments.form.split = skill_.task == Task::Encode ? 0 : arguments.form.step_count;
+    arguments.form.split = skill_.task == Task::Encode ? 0 : arguments.form.transform_count;
     arguments.groups.is_bypassed = 1;
     const TensorInfo reals{DataType::Float32, operation.out->shape};
     const RmsNorm by_groups;

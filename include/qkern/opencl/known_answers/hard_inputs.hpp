@@ -64,11 +64,11 @@ class HardInputs {
 
   /// An element that is not an f32. A byte takes each of its values in turn.
   uint code(Index bytes) {
-    constexpr std::array<uint, 10> halves = {0, 1, 0x03ff, 0x0400, 0x7bff, 0x7c00, 0x7c01, 0x7f80, 0x7f81, 0x7fff};
+    constexpr std::array<uint, 10> shorts = {0, 1, 0x03ff, 0x0400, 0x7bff, 0x7c00, 0x7c01, 0x7f80, 0x7f81, 0x7fff};
     if (bytes == 1) return next_byte_++;
     const uint negated = between(0, 1) == 0 ? 0 : ~uint{0};
     if (between(0, 3) > 0) return (bits() >> between(1, 28)) ^ negated;
-    return bytes == 2 ? halves[bits() % halves.size()] | (negated & 0x8000U) : 0x7fffffffU ^ negated;
+    return bytes == 2 ? shorts[bits() % shorts.size()] | (negated & 0x8000U) : 0x7fffffffU ^ negated;
   }
 
   /// The memory of a tensor without gaps. Real values suit the scales of `scaled`, which has the same shape.

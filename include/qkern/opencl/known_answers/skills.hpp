@@ -1,7 +1,7 @@
 // The units in which a device earns trust.
 #pragma once
 
-#include <qkern/kernels/pad.hpp>
+#include <qkern/kernels/pad/pad.hpp>
 #include <qkern/opencl/operations.hpp>
 
 #include <cstdint>

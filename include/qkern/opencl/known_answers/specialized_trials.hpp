@@ -24,7 +24,7 @@ class SpecializedTrials {
   /// Whether the two agreed on every byte.
   Result<bool> run(const Program& specialized, const Program& general) {
     Score score;
-    // A step without an axis has one set of parameters in each round.
+    // A transform without an axis has one set of parameters in each round.
     for (std::size_t round = 0; round < 3 && score.is_perfect(); ++round) {
       const Recipe recipe = recipe_of(round);
       const Bytes in = input();
@@ -68,7 +68,7 @@ class SpecializedTrials {
 
   Recipe recipe_of(std::size_t round) {
     tables_.clear();
-    for (int s = 0; s < arguments_.form.step_count; ++s) add_table(s, round);
+    for (int s = 0; s < arguments_.form.transform_count; ++s) add_table(s, round);
     if (!stays_finite()) return {arguments_, tables_, nullptr, runtime_.abilities()};
 
     const Index length = extent_of(arguments_.form.rank - 1);
@@ -86,27 +86,27 @@ class SpecializedTrials {
   }
 
   void add_table(int s, std::size_t round) {
-    const ChainStep& step = arguments_.form.steps[s];
-    uint channels = step.axis >= 0 ? extent_of(step.axis) : 1;
-    for (int axis = 0; step.axis == EveryAxis && axis < MostAxes; ++axis) {
+    const ChainTransform& transform = arguments_.form.transforms[s];
+    uint channels = transform.axis >= 0 ? extent_of(transform.axis) : 1;
+    for (int axis = 0; transform.axis == EveryAxis && axis < MostAxes; ++axis) {
       const Divisor size = divisor_of(1 + axis % 3);
       add_words(size.value, size.multiplier, size.shift, 1);
       channels += extent_of(axis);
     }
     arguments_.tables[s] = static_cast<int>(tables_.size());
-    if (step.action == DoBorder) {
+    if (transform.action == DoBorder) {
       return channels > 4 ? add_words(1, channels - 3, 2) : add_words(0, 1, 1);
     }
-    for (std::size_t c = 0; c < channels; ++c) add_channel(step, c + round * round, channels);
+    for (std::size_t c = 0; c < channels; ++c) add_channel(transform, c + round * round, channels);
   }
 
   /// `choice` picks among the hard parameters.
-  void add_channel(const ChainStep& step, std::size_t choice, uint channels) {
+  void add_channel(const ChainTransform& transform, std::size_t choice, uint channels) {
     const uint scale = bits_of(hard_scales[choice % (stays_finite() ? 4 : hard_scales.size())]);
-    const int zero_point = step.format.family == Integer ? inputs_.between(0, 100) : 0;
+    const int zero_point = transform.format.family == Integer ? inputs_.between(0, 100) : 0;
     const FixedPoint ratio = hard_ratios[choice % hard_ratios.size()];
     const int offset = inputs_.between(-150, 20);
-    switch (step.action) {
+    switch (transform.action) {
       case DoStandardize: return add_words(bits_of(inputs_.unit()), scale);
       case DoRescale:
         return add_words(offset, offset < 0 ? -1 : 0, ratio.multiplier, ratio.shift, zero_point, -30000, 30000);

@@ -1,4 +1,4 @@
-// OpenCL C: one element's way through the steps. Every kernel is written in these functions.
+// OpenCL C: one element's way through the transforms. Every kernel is written in these functions.
 #pragma once
 
 #include <qkern/core/abi.hpp>
@@ -24,10 +24,10 @@ typedef struct {
 
 typedef struct { uint along[MostAxes]; } Coordinates;
 
-// Where an element comes from. At each step it notes its channel, or for a border whether it lies outside.
+// Where an element comes from. At each transform it notes its channel, or for a border whether it lies outside.
 typedef struct {
   uint source;
-  uint notes[MostSteps];
+  uint notes[MostTransforms];
 } Trace;
 
 INLINE uint over(uint n, Divisor d) { return (mul_hi(n, d.multiplier) + n) >> d.shift; }
@@ -58,7 +58,7 @@ INLINE uint destination(Job job, Coordinates at) {
   return offset;
 }
 
-// Which of a step's parameters an element takes.
+// Which of a transform's parameters an element takes.
 INLINE uint channel_of(Job job, int along, global const uint* words, const Coordinates* at) {
   if (along != EveryAxis) return along == NoAxis ? 0 : at->along[along];
   global const Blocks* blocks = (global const Blocks*)words - MostAxes;
@@ -78,12 +78,12 @@ INLINE int folded(int i, int kept, uint mode) {
   return phase < kept ? phase : period - phase - (mode == Symmetric);
 }
 
-// Inside a constant border it goes on from coordinate 0, so that the earlier steps read within their tables.
+// Inside a constant border it goes on from coordinate 0, so that the earlier transforms read within their tables.
 SHARED Trace trace_of(Job job, Coordinates at) {
   Trace trace;
   bool is_filled = false;
-  UNROLL for (int s = STEP_COUNT - 1; s >= 0; --s) {
-    const ChainStep how = FORM.steps[s];
+  UNROLL for (int s = TRANSFORM_COUNT - 1; s >= 0; --s) {
+    const ChainTransform how = FORM.transforms[s];
     global const uint* words = job.tables + job.arguments->tables[s];
     trace.notes[s] = channel_of(job, how.axis, words, &at);
     if (how.action == DoSelect) at.along[how.axis] = words[trace.notes[s]];
@@ -101,12 +101,12 @@ SHARED Trace trace_of(Job job, Coordinates at) {
   return trace;
 }
 
-// Takes an element through steps `first` to `end - 1`.
+// Takes an element through transforms `first` to `end - 1`.
 SHARED uint apply(Job job, const Trace* trace, int first, int end, uint element) {
   bool is_outside = false;
-  UNROLL for (int s = 0; s < STEP_COUNT; ++s) {
+  UNROLL for (int s = 0; s < TRANSFORM_COUNT; ++s) {
     if (s < first || s >= end) continue;
-    const ChainStep how = FORM.steps[s];
+    const ChainTransform how = FORM.transforms[s];
     global const uint* words = job.tables + job.arguments->tables[s];
     const uint note = trace->notes[s];
     switch (how.action) {

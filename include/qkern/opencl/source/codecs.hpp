@@ -35,7 +35,7 @@ INLINE float decode_integer(uint element, Format f, float scale, int zero_point)
   return multiply(f.bytes < 4 ? (float)(code - zero_point) : convert_float_rte((long)code - zero_point), scale);
 }
 
-INLINE uint encode_integer(float steps, ChainStep how, int zero_point) {
+INLINE uint encode_integer(float steps, ChainTransform how, int zero_point) {
   const Format f = how.format;
   const float limit = f.bytes < 4 ? 0x1p21f : 0x1p33f;
   const float x = as_float(sign_of(steps) | (is_nan(steps) ? 0 : min(magnitude_of(steps), as_uint(limit))));
@@ -66,7 +66,7 @@ INLINE float decode_mini(uint element, Format f, float scale) {
   return multiply(as_float(sign | widen((uint)code, f)), scale);
 }
 
-INLINE uint encode_mini(float steps, uint sign, ChainStep how) {
+INLINE uint encode_mini(float steps, uint sign, ChainTransform how) {
   const Format f = how.format;
   const uint nan_code = f.specials == UnsignedZero ? 0x80 : 0x7f;
   const uint code = is_nan(steps) ? nan_code : min(narrow(magnitude_of(steps), f), (uint)f.highest + 1 - how.saturates);
@@ -75,7 +75,7 @@ INLINE uint encode_mini(float steps, uint sign, ChainStep how) {
 
 INLINE float decode_power(uint code) { return as_float(code == 255 ? INFINITE | QUIET : max(code << 23, QUIET)); }
 
-INLINE uint encode_power(float x, ChainStep how) {
+INLINE uint encode_power(float x, ChainTransform how) {
   if (is_nan(x)) return 255;
   if (magnitude_of(x) < LEAST_NORMAL - how.rule / 2) return 0;
   return min((magnitude_of(x) + how.rule) >> 23, 255 - how.saturates);
@@ -103,14 +103,14 @@ INLINE float rounded_to(uint family, float x) {
   return family == Half ? decode_half(encode_half(x, f), f) : as_float(encode_brain(x) << 16);
 }
 
-INLINE float to_steps(float x, ChainStep how, global const uint* words) {
+INLINE float to_steps(float x, ChainTransform how, global const uint* words) {
   const float factor = as_float(words[0]);
   if (how.multiplies && words[2]) return rounded_to(how.rounds_product ? how.scale_family : Single, multiply(x, factor));
   if (magnitude_of(factor) == 0) return 0.0f;
   return rounded_to(how.scale_family, divide(rounded_to(how.scale_family, x), factor));
 }
 
-INLINE uint encode(float x, ChainStep how, global const uint* words) {
+INLINE uint encode(float x, ChainTransform how, global const uint* words) {
   switch (how.format.family) {
     case Half: return encode_half(x, how.format);
     case Brain: return encode_brain(x);
@@ -136,7 +136,7 @@ INLINE ulong scaled(ulong magnitude, int exponent, bool ties_go_down) {
   return halves < 2 * beyond ? (halves + 1) >> 1 : beyond;
 }
 
-INLINE uint rescale(uint element, ChainStep how, global const uint* words) {
+INLINE uint rescale(uint element, ChainTransform how, global const uint* words) {
   const long steps = code_of(element, how.format) + (long)((ulong)words[1] << 32 | words[0]);
   // A wider shift changes no result. This one fits an int, which matters since rusticl 22.3 gets `long >= 0` wrong.
   const int shift = clamp((int)words[3], -128, 128);

@@ -43,7 +43,7 @@ INLINE void compute_quad(Job job, const Coordinates* at, uint* elements) {
   }
   const uint4 four = load_quad(job, sources);
   const uint loaded[4] = {four.x, four.y, four.z, four.w};
-  UNROLL for (int i = 0; i < 4; ++i) elements[i] = apply(job, &traces[i], 0, STEP_COUNT, loaded[i]);
+  UNROLL for (int i = 0; i < 4; ++i) elements[i] = apply(job, &traces[i], 0, TRANSFORM_COUNT, loaded[i]);
 }
 )";
 
@@ -68,7 +68,7 @@ KERNEL run(PARAMETERS) {
 /// A work group reads a tile in the input's order into local memory, and writes it in the output's order. The pitch is
 /// odd, which spreads a column over the banks.
 inline constexpr const char* tiles_source = R"(
-// Where element `first + i` is, in lines of `length`: its place, and its line. Whole quads share one division.
+// Where element `first + i` is, in rows of `length`: its place, and its row. Whole quads share one division.
 INLINE uint2 cell_of(uint first, uint i, Divisor length, bool has_quads) {
   const uint n = has_quads ? first : first + i;
   return (uint2)(modulo(n, length) + (has_quads ? i : 0), over(n, length));

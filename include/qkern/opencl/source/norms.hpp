@@ -15,7 +15,7 @@ SHARED float real_at(Job job, uint position) {
 INLINE void put_real(Job job, uint position, float y) {
   const Coordinates at = coordinates_of(job, position);
   const Trace trace = trace_of(job, at);
-  store(job, destination(job, at), apply(job, &trace, FORM.split, STEP_COUNT, as_uint(y)));
+  store(job, destination(job, at), apply(job, &trace, FORM.split, TRANSFORM_COUNT, as_uint(y)));
 }
 
 // `x * 2^exponent`.
@@ -138,11 +138,11 @@ INLINE int2 offsets_of(WindowSpan span, uint position) {
 // Of the window's values times 2^-exponent. Also gives their greatest magnitude.
 SHARED float sum_of_squares(Job job, uint centre, int exponent, uint* peak) {
   const WindowSpan outer = job.arguments->window.outer, inner = job.arguments->window.inner;
-  const int2 lines = offsets_of(outer, centre), taps = offsets_of(inner, centre);
+  const int2 rows = offsets_of(outer, centre), taps = offsets_of(inner, centre);
   float sum = 0.0f;
-  for (int line = lines.x; line <= lines.y; ++line) {
+  for (int row = rows.x; row <= rows.y; ++row) {
     for (int tap = taps.x; tap <= taps.y; ++tap) {
-      float x = real_at(job, centre + (uint)line * outer.stride.value + (uint)tap * inner.stride.value);
+      float x = real_at(job, centre + (uint)row * outer.stride.value + (uint)tap * inner.stride.value);
       if (exponent != 0) x = times_power(x, -exponent);
       *peak = max(*peak, magnitude_of(x));
       sum += x * x;

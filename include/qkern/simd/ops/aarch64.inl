@@ -26,7 +26,7 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
   vst1q_u16(to + 8, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[2]), values[3])));
 }
 
-inline constexpr bool lookup_beats_line = true;
+inline constexpr bool lookup_beats_ramp = true;
 
 /// Half of the registers hold all 256 entries. tbx leaves a lane alone if its index is beyond the 64 that it sees.
 QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
@@ -35,7 +35,7 @@ QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const s
   const uint8x16x4_t second = vld1q_u8_x4(entries + 64);
   const uint8x16x4_t third = vld1q_u8_x4(entries + 128);
   const uint8x16x4_t fourth = vld1q_u8_x4(entries + 192);
-  for (const std::byte* end = from + n; from != end; from += block, to += block) {
+  for (const std::byte* end = from + n; from != end; from += chunk, to += chunk) {
     Vectors<Bytes, 2> x{load_bytes(from), load_bytes(from + 16)};
     QKERN_UNROLL
     for (int k = 0; k < 2; ++k) {

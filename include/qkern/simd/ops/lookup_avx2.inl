@@ -1,6 +1,6 @@
 // AVX2's look-up in a table of 256 bytes.
 
-inline constexpr bool lookup_beats_line = false;
+inline constexpr bool lookup_beats_ramp = false;
 
 QKERN_INLINE Bytes among_sixteen(const std::byte* entries, Bytes index) {
   return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_half(entries)), index);

@@ -29,7 +29,7 @@ QKERN_INLINE Vectors<Bytes, Count> transposed(const Vectors<Bytes, Count>& x) {
 
 /// `pointer + step`, as one add. Otherwise g++ keeps a table of the step's multiples on the stack.
 template <class Byte>
-QKERN_INLINE Byte* stepped(Byte* pointer, Index step) {
+QKERN_INLINE Byte* advanced(Byte* pointer, Index step) {
   pointer += step;
   asm("" : "+r"(pointer));
   return pointer;

@@ -28,7 +28,7 @@ QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
 // Each segment takes the pixels that give 16 bytes of each plane. Two or four channels go through the perfect shuffle.
 // Three is coprime to the elements in a segment, so one channel never has the same place in two of the three vectors:
 // blends collect it, and a byte shuffle sorts it.
-inline constexpr Index plane_step = 32;
+inline constexpr Index plane_width = 32;
 
 /// Byte masks and shuffles for three channels, each the same in both segments.
 template <Index Size>
@@ -74,7 +74,7 @@ QKERN_INLINE Bytes blend_thirds(const Vectors<Bytes, 3>& x, std::size_t second, 
   return _mm256_blendv_epi8(two, x[2], load_table(three_channels<Size>.phase[third]));
 }
 
-/// The planes of `plane_step` bytes. With three channels, they are not yet sorted.
+/// The planes of `plane_width` bytes. With three channels, they are not yet sorted.
 template <Index Size, int Channels>
 QKERN_INLINE Vectors<Bytes, Channels> collect_channels(const std::byte* pixels) {
   Vectors<Bytes, Channels> x;

@@ -53,7 +53,7 @@ QKERN_STRUCTURED(32, 4, 3);
 QKERN_STRUCTURED(32, 4, 4);
 #undef QKERN_STRUCTURED
 
-inline constexpr Index plane_step = 16;
+inline constexpr Index plane_width = 16;
 
 template <Index Size, int Channels>
 QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {

@@ -30,14 +30,14 @@ QKERN_INLINE Vectors<Bytes, 2> unzip(Bytes a, Bytes b) {
 #include <qkern/simd/ops/shuffles.inl>
 
 // SSE2 cannot pick single bytes, so channels go through the perfect shuffle, two vectors of each plane at a time.
-inline constexpr Index plane_step = 32;
+inline constexpr Index plane_width = 32;
 
 template <Index Size, int Channels>
 QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Index plane_bytes) {
   Vectors<Bytes, 2 * Channels> x;
   QKERN_UNROLL
   for (int k = 0; k < 2 * Channels; ++k) x[k] = load_vector(pixels + 16 * k);
-  x = transposed<Size, plane_step / Size>(x);
+  x = transposed<Size, plane_width / Size>(x);
   QKERN_UNROLL
   for (int k = 0; k < 2 * Channels; ++k) store_bytes(planes + k / 2 * plane_bytes + k % 2 * 16, x[k]);
 }
@@ -50,7 +50,7 @@ QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Ind
   if constexpr (Channels != 3) {
     x = transposed<Size, Channels>(x);
   } else {  // Three is no power of two, so undo the shuffles of split_channels instead.
-    for (Index rows = plane_step / Size; rows > 1; rows /= 2) {
+    for (Index rows = plane_width / Size; rows > 1; rows /= 2) {
       const Vectors<Bytes, 2> a = unzip<Size>(x[0], x[1]);
       const Vectors<Bytes, 2> b = unzip<Size>(x[2], x[3]);
       const Vectors<Bytes, 2> c = unzip<Size>(x[4], x[5]);

@@ -14,4 +14,4 @@ template <class Vector>
 using Quad = Vectors<Vector, 4>;
 
 inline constexpr Index quad_lanes = 4 * lanes;
-static_assert(block % quad_lanes == 0);
+static_assert(chunk % quad_lanes == 0);

@@ -1,4 +1,4 @@
-// The rows of yuv_to_rgb and resize. They never work in place, so a last step that would overrun moves back.
+// The rows of yuv_to_rgb and resize. They never work in place, so a last turn that would overrun moves back.
 //
 // They use the ops of simd/ops/pixels_*.inl:
 //   load_lanes                     An `I32` from bytes of any alignment.
@@ -34,25 +34,25 @@ QKERN_INLINE void yuv_to_planes(std::byte* planes, const std::byte* luma, const 
     rgb[2][k] = shift_right<YuvWeights::fraction_bits>(grey + multiply_code(u, weights.u_to_blue));
   }
   QKERN_UNROLL
-  for (int c = 0; c < 3; ++c) store_pixels<4>(planes + c * plane_step, saturated_bytes(rgb[c]));
+  for (int c = 0; c < 3; ++c) store_pixels<4>(planes + c * plane_width, saturated_bytes(rgb[c]));
 }
 
 template <bool VIsFirst>
-void yuv_row(Index n, std::byte* rgb, const std::byte* luma, const std::byte* chroma, const YuvWeights& yuv_weights) {
-  static_assert(plane_step <= least_yuv_pixels);
+void yuv_loop(Index n, std::byte* rgb, const std::byte* luma, const std::byte* chroma, const YuvWeights& yuv_weights) {
+  static_assert(plane_width <= least_yuv_pixels);
   const YuvWeights weights = yuv_weights;  // A copy, which the stores cannot alias.
-  alignas(32) Vectors<std::byte, 3 * int{plane_step}> planes;
-  for (Index i = 0; i < n; i = next_start(i, plane_step, n)) {
+  alignas(32) Vectors<std::byte, 3 * int{plane_width}> planes;
+  for (Index i = 0; i < n; i = next_start(i, plane_width, n)) {
     QKERN_UNROLL
-    for (Index k = 0; k < plane_step; k += quad_lanes) {
+    for (Index k = 0; k < plane_width; k += quad_lanes) {
       yuv_to_planes<VIsFirst>(planes.items + k, luma + i + k, chroma + i + k, weights);
     }
-    merge_channels<1, 3>(rgb + 3 * i, planes.items, plane_step);
+    merge_channels<1, 3>(rgb + 3 * i, planes.items, plane_width);
   }
 }
 
 template <int PixelBytes>
-void nearest_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
+void nearest_loop(Index n, std::byte* out, const ResizeSources& resize_sources) {
   const ResizeSources from = resize_sources;
   for (Index i = 0; i < n; i = next_start(i, lanes, n)) {
     store_pixels<PixelBytes>(out + i * PixelBytes, load_pixel_pairs<PixelBytes>(from.upper, from.offsets + i)[0]);
@@ -96,7 +96,7 @@ QKERN_INLINE I32 blend_corners(const Quad<I32>& corners, I32 right_weight, I32 l
 /// Loading, blending and storing are too long a chain for a CPU to overlap with the next. So each turn stores one
 /// vector, blends the next, and loads a third.
 template <int Channels, bool IsSigned>
-void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) {
+void bilinear_loop(Index n, std::byte* out, const ResizeSources& resize_sources) {
   static_assert(lanes <= least_resized_pixels);
   const ResizeSources from = resize_sources;
   const I32 lower_weight = splat_bits(from.lower_weight * 0x10001);
@@ -117,9 +117,9 @@ void bilinear_row(Index n, std::byte* out, const ResizeSources& resize_sources) 
 /// The part of `Rows` that the camera kernels use.
 struct CameraRows {
   template <bool VIsFirst>
-  static constexpr YuvRow yuv = &yuv_row<VIsFirst>;
+  static constexpr YuvLoop yuv = &yuv_loop<VIsFirst>;
   template <int PixelBytes>
-  static constexpr ResizeRow nearest = &nearest_row<PixelBytes>;
+  static constexpr ResizeLoop nearest = &nearest_loop<PixelBytes>;
   template <int Channels, bool IsSigned>
-  static constexpr ResizeRow bilinear = &bilinear_row<Channels, IsSigned>;
+  static constexpr ResizeLoop bilinear = &bilinear_loop<Channels, IsSigned>;
 };

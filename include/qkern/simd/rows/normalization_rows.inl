@@ -1,34 +1,34 @@
-#include <qkern/simd/rows/places.inl>
-#include <qkern/simd/rows/power.inl>
-#include <qkern/simd/rows/reduce.inl>
+#include <qkern/engine/groups/reduce.inl>
+#include <qkern/simd/places.inl>
+#include <qkern/simd/power.inl>
 
-#include <qkern/simd/rows/local_response.inl>
-#include <qkern/simd/rows/normalize.inl>
-#include <qkern/simd/rows/softmax.inl>
+#include <qkern/engine/groups/normalize.inl>
+#include <qkern/kernels/lrn/loops.inl>
+#include <qkern/kernels/softmax/loops.inl>
 
-/// The part of `Rows` that the normalizations use. These are templates, so that a row is compiled only if it is used.
+/// The part of `Rows` that the normalizations use. These are templates, so that a loop is compiled only if it is used.
 struct NormalizationRows {
-  static RowPair<StandardizeRow> standardize() { return {&standardize_row<false>, &standardize_row<true>}; }
+  static LoopPair<StandardizeLoop> standardize() { return {&standardize_loop<false>, &standardize_loop<true>}; }
 
   template <Reduction Kind, bool Across>
-  static constexpr ReduceRow reduce = Across ? &reduce_across<Kind> : &reduce_along<Kind>;
+  static constexpr ReduceLoop reduce = Across ? &reduce_across<Kind> : &reduce_along<Kind>;
   template <Reduction Kind>
-  static constexpr RecentreRow recentre = &recentre_row<Kind>;
+  static constexpr RecentreLoop recentre = &recentre_loop<Kind>;
   template <Reduction Kind>
-  static constexpr FactorRow factors = &factor_row<Kind>;
+  static constexpr FactorLoop factors = &factor_loop<Kind>;
   template <Formula Kind, bool Across, bool Varying>
-  static constexpr NormalizeRow normalize = &normalize_row<Kind, Across, Varying>;
+  static constexpr NormalizeLoop normalize = &normalize_loop<Kind, Across, Varying>;
   template <Formula Kind, bool Varying, Reduction Sums>
-  static constexpr OverlappedRow overlapped = &overlapped_row<Kind, Varying, Sums>;
+  static constexpr OverlappedLoop overlapped = &overlapped_loop<Kind, Varying, Sums>;
   template <bool Across>
-  static constexpr WeightRow weights = &weight_row<Across>;
+  static constexpr WeightLoop weights = &weight_loop<Across>;
   template <bool Adds>
-  static constexpr SquareRow square = &square_row<Adds>;
+  static constexpr SquareLoop square = &square_loop<Adds>;
 
   template <bool Masked>
-  static ResponseRow response(float beta) {
-    if (beta == 0.75f) return &response_row<Masked, PowerOfThreeQuarters>;
-    if (beta == 0.5f) return &response_row<Masked, PowerOfHalf>;
-    return beta == 1 ? &response_row<Masked, PowerOfOne> : &response_row<Masked, AnyPower>;
+  static ResponseLoop response(float beta) {
+    if (beta == 0.75f) return &response_loop<Masked, PowerOfThreeQuarters>;
+    if (beta == 0.5f) return &response_loop<Masked, PowerOfHalf>;
+    return beta == 1 ? &response_loop<Masked, PowerOfOne> : &response_loop<Masked, AnyPower>;
   }
 };

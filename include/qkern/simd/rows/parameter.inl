@@ -1,4 +1,4 @@
-/// A parameter array of a row: one value per element if `Varying`, and else one for all, kept in a register.
+/// A parameter array of a loop: one value per element if `Varying`, and else one for all, kept in a register.
 template <class T, bool Varying>
 class Parameter {
  public:

@@ -1,25 +1,25 @@
-// Every row, written once over the ops. Each target includes this in its own namespace, after its ops.
+// Every loop, written once over the ops. Each target includes this in its own namespace, after its ops.
 
+#include <qkern/formats/steps.inl>
 #include <qkern/simd/rows/overlap.inl>
 #include <qkern/simd/rows/parameter.inl>
-#include <qkern/simd/rows/steps.inl>
-#include <qkern/simd/rows/traffic.inl>
+#include <qkern/simd/traffic.inl>
 
-#include <qkern/simd/rows/affine.inl>
-#include <qkern/simd/rows/affine_screened.inl>
-#include <qkern/simd/rows/affine_uniform.inl>
+#include <qkern/formats/affine/loops.inl>
+#include <qkern/formats/affine/screened.inl>
+#include <qkern/formats/affine/uniform.inl>
+#include <qkern/formats/float/loops.inl>
+#include <qkern/formats/half_scales.inl>
+#include <qkern/formats/mini_float/loops.inl>
+#include <qkern/formats/packing.inl>
 #include <qkern/simd/rows/arithmetic_rows.inl>
 #include <qkern/simd/rows/camera_rows.inl>
-#include <qkern/simd/rows/floats.inl>
-#include <qkern/simd/rows/half_scales.inl>
-#include <qkern/simd/rows/mini_floats.inl>
 #include <qkern/simd/rows/normalization_rows.inl>
-#include <qkern/simd/rows/packing.inl>
 #include <qkern/simd/rows/reorder.inl>
 
-#include <qkern/simd/rows/line.inl>
+#include <qkern/engine/tables/loops.inl>
 
-/// What the kernels see of a target. A program compiles only the rows that its calls can reach.
+/// What the kernels see of a target. A program compiles only the loops that its calls can reach.
 struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static constexpr Target id = target;
   static constexpr auto is_supported = &cpu_supports;
@@ -28,7 +28,7 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   static void finish_streams() { stream_fence(); }
 
   template <class Format>
-  static CodecRows<DecodeRow> decode() {
+  static CodecLoops<DecodeLoop> decode() {
     using enum Spacing;
     if constexpr (Format::quantized) {
       using Code = typename Format::Storage;
@@ -42,12 +42,12 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
   }
 
   template <class Format>
-  static CodecRows<EncodeRow> encode([[maybe_unused]] Rounding rule) {
+  static CodecLoops<EncodeLoop> encode([[maybe_unused]] Rounding rule) {
     using enum Spacing;
     if constexpr (Format::quantized) {
-      EncodeRow cyclic = nullptr;
+      EncodeLoop cyclic = nullptr;
       if constexpr (sizeof(typename Format::Storage) == 1) cyclic = &encode_affine_cyclic<Format>;
-      return {&encode_affine_uniform<Format>, encode_row_for_groups<Format>(), &encode_affine<Format, PerElement>,
+      return {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>,
               cyclic};
     } else if constexpr (IsScaledFloat<Format>) {
       // Flushing a subnormal product would lose its sign here, so that case runs the scalar codec.
@@ -63,27 +63,27 @@ struct Rows : ArithmeticRows, CameraRows, MovementRows, NormalizationRows {
     }
   }
 
-  static HalfStepsRow half_steps(DataType scale_type) {
-    return scale_type == DataType::Float16 ? &half_steps_row<detail_formats::Float16>
-                                           : &half_steps_row<detail_formats::BFloat16>;
+  static HalfStepsLoop half_steps(DataType scale_type) {
+    return scale_type == DataType::Float16 ? &half_steps_loop<detail_formats::Float16>
+                                           : &half_steps_loop<detail_formats::BFloat16>;
   }
 
-  static LookupRow lookup() { return &lookup_row; }
+  static LookupLoop lookup() { return &lookup_loop; }
 
   template <class Signed = std::int8_t,
             class Unsigned = std::uint8_t>  // A template, so that only its users compile it.
-  static LineRow line(bool signed_in, bool signed_out) {
-    if (lookup_beats_line) return nullptr;
-    if (signed_in) return signed_out ? &line_row<Signed, Signed> : &line_row<Signed, Unsigned>;
-    return signed_out ? &line_row<Unsigned, Signed> : &line_row<Unsigned, Unsigned>;
+  static RampLoop ramp(bool signed_in, bool signed_out) {
+    if (lookup_beats_ramp) return nullptr;
+    if (signed_in) return signed_out ? &ramp_loop<Signed, Signed> : &ramp_loop<Signed, Unsigned>;
+    return signed_out ? &ramp_loop<Unsigned, Signed> : &ramp_loop<Unsigned, Unsigned>;
   }
 
   template <class Signed = std::int8_t, class Unsigned = std::uint8_t>
-  static PixelLinesRow pixel_lines(bool signed_out, Index channels) {
-    return signed_out ? pixel_lines_row_for<Signed>(channels) : pixel_lines_row_for<Unsigned>(channels);
+  static PixelRampLoop pixel_ramps(bool signed_out, Index channels) {
+    return signed_out ? pixel_ramp_loop_for<Signed>(channels) : pixel_ramp_loop_for<Unsigned>(channels);
   }
 
-  static PackingRows packing(int bits) {
-    return bits == 4 ? PackingRows{&unpack_row<4>, &pack_row<4>} : PackingRows{&unpack_row<2>, &pack_row<2>};
+  static PackingLoops packing(int bits) {
+    return bits == 4 ? PackingLoops{&unpack_loop<4>, &pack_loop<4>} : PackingLoops{&unpack_loop<2>, &pack_loop<2>};
   }
 };

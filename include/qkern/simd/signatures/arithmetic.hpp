@@ -1,27 +1,27 @@
 #pragma once
 
-#include <qkern/codec/calibration.hpp>
 #include <qkern/core/dims.hpp>
+#include <qkern/kernels/calibrate/calibrator.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The reach of a whole row.
-using ReachRow = Reach (*)(Index n, const float* in);
+/// The reach of a whole loop.
+using ReachLoop = Reach (*)(Index n, const float* in);
 
 /// Includes each element in a reach of its own.
-using ColumnReachRow = void (*)(Index n, std::int32_t* below, std::int32_t* above, const float* in);
+using ColumnReachLoop = void (*)(Index n, std::int32_t* below, std::int32_t* above, const float* in);
 
 /// Codes of 8 or 16 bits to 32 bits, and back.
-using WidenRow = void (*)(Index n, std::int32_t* out, const std::byte* in);
-using NarrowRow = void (*)(Index n, std::byte* out, const std::int32_t* in);
+using WidenLoop = void (*)(Index n, std::int32_t* out, const std::byte* in);
+using NarrowLoop = void (*)(Index n, std::byte* out, const std::int32_t* in);
 
 /// A number `m`, less than twice the least one, such that every code is from `-m - 1` to `m`.
-using CodeBoundRow = std::int32_t (*)(Index n, const std::int32_t* codes);
+using CodeBoundLoop = std::int32_t (*)(Index n, const std::int32_t* codes);
 
-/// A `RescaleRow` works in 32 bits. It needs `(code + offset) << left_shift`, and the zero point, below this size.
+/// A `RescaleLoop` works in 32 bits. It needs `(code + offset) << left_shift`, and the zero point, below this size.
 inline constexpr std::int64_t rescale_limit = std::int64_t{1} << 30;
 
 /// The members of a `CodeMapping`, with the shift split by its sign. Neither part is over 31.
@@ -36,6 +36,6 @@ struct RescaleParameters {
 };
 
 /// `CodeMapping::apply`, in place.
-using RescaleRow = void (*)(Index n, std::int32_t* codes, const RescaleParameters& parameters);
+using RescaleLoop = void (*)(Index n, std::int32_t* codes, const RescaleParameters& parameters);
 
 }  // namespace qkern::inline QKERN_ISA::detail

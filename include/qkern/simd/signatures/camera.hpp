@@ -9,8 +9,8 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Converts `n` pixels: any even number from `least_yuv_pixels` up.
-using YuvRow = void (*)(Index n, std::byte* rgb, const std::byte* luma, const std::byte* chroma,
-                        const YuvWeights& weights);
+using YuvLoop = void (*)(Index n, std::byte* rgb, const std::byte* luma, const std::byte* chroma,
+                         const YuvWeights& weights);
 inline constexpr Index least_yuv_pixels = 64;
 
 /// What a row of a resize is made from.
@@ -23,7 +23,7 @@ struct ResizeSources {
 };
 
 /// Makes `n` pixels: any number from `least_resized_pixels` up. It reads `resize_window` bytes at each offset.
-using ResizeRow = void (*)(Index n, std::byte* out, const ResizeSources& sources);
+using ResizeLoop = void (*)(Index n, std::byte* out, const ResizeSources& sources);
 inline constexpr Index least_resized_pixels = 8;
 inline constexpr Index resize_window = 8;
 

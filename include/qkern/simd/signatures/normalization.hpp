@@ -1,4 +1,5 @@
-// The rows of the normalizations and softmax. All but standardize's take any length, and read and write nothing beyond.
+// The loops of the normalizations and softmax. All but standardize's take any length, and read and write nothing
+// beyond.
 #pragma once
 
 #include <qkern/core/dims.hpp>
@@ -9,10 +10,10 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// `(x - mean) / stddev`
-using StandardizeRow = void (*)(Index n, float* out, const float* in, const float* means, const float* stddevs);
+using StandardizeLoop = void (*)(Index n, float* out, const float* in, const float* means, const float* stddevs);
 
-/// `count` stretches of `length` elements, end to end. A row *along* groups takes each run for part of one group, and
-/// has one total or constant per run. A row *across* groups has one per element of a run, for all the runs.
+/// `count` stretches of `length` elements, end to end. A loop *along* groups takes each run for part of one group, and
+/// has one total or constant per run. A loop *across* groups has one per element of a run, for all the runs.
 struct Runs {
   Index count;
   Index length;
@@ -40,11 +41,11 @@ constexpr bool has_squares(Reduction kind) { return kind == Reduction::Moments |
 constexpr float reduction_identity(Reduction kind) { return kind == Reduction::Maximum ? -infinity : 0.0f; }
 
 /// Along groups it sets the totals, and across groups it adds to them.
-using ReduceRow = void (*)(Runs runs, Totals totals, const float* in, const float* pivots);
+using ReduceLoop = void (*)(Runs runs, Totals totals, const float* in, const float* pivots);
 
 /// Moves the pivot of each of `n` groups to its mean, if that is more than a standard deviation away. Returns whether
 /// it moved any.
-using RecentreRow = bool (*)(Index n, float* pivots, Totals totals, float inverse_size);
+using RecentreLoop = bool (*)(Index n, float* pivots, Totals totals, float inverse_size);
 
 /// A group's divisor is `max(sum * scale + epsilon, floor)`, or the square root of that for a sum of squares.
 struct Divisor {
@@ -56,9 +57,10 @@ struct Divisor {
 
 /// For each of `n` groups, the reciprocal of the divisor, or NaN if f32 is not enough. Returns whether it is for all.
 /// `Reduction::Moments` also gives the shift that takes `(x - pivot) * factor` to a mean of 0.
-using FactorRow = bool (*)(Index n, float* factors, float* shifts, Totals totals, const float* pivots, Divisor divisor);
+using FactorLoop = bool (*)(Index n, float* factors, float* shifts, Totals totals, const float* pivots,
+                            Divisor divisor);
 
-/// Gamma or beta. Each run has one value, or in a varying row one per element.
+/// Gamma or beta. Each run has one value, or in a varying loop one per element.
 struct RunValues {
   const float* first;
   Index stride;  // From one run's to the next's.
@@ -79,27 +81,27 @@ struct NormConstants {
   RunValues beta;
 };
 
-using NormalizeRow = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
+using NormalizeLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
 
-/// A `NormalizeRow` along groups, and a `ReduceRow` with pivots of 0 on the same runs at `next`. Together they keep
+/// A `NormalizeLoop` along groups, and a `ReduceLoop` with pivots of 0 on the same runs at `next`. Together they keep
 /// loads and stores in flight at once, as a copy does. From `least_overlapped_run` up, no bit of a total differs.
-using OverlappedRow = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
-                               const float* next);
+using OverlappedLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                                const float* next);
 inline constexpr Index least_overlapped_run = 64;
 
-/// A constant, at least 1, times `2^((x - maximum) * rate)`. It sums them as a `ReduceRow` would.
-using WeightRow = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate);
+/// A constant, at least 1, times `2^((x - maximum) * rate)`. It sums them as a `ReduceLoop` would.
+using WeightLoop = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate);
 
 /// Stores `x^2`, or adds it. The runs of `out` start `stride` apart.
-using SquareRow = void (*)(Runs runs, float* out, Index stride, const float* in);
+using SquareLoop = void (*)(Runs runs, float* out, Index stride, const float* in);
 
-/// Where an element's window lies in an array of squares. Rows may read a block beyond the last window.
+/// Where an element's window lies in an array of squares. Rows may read a chunk beyond the last window.
 struct Window {
   const float* first;  // The first tap of the first element.
   Index taps;
-  Index step;        // From one tap to the next.
-  Index stride = 0;  // From one run to the next.
-  // A masked row takes one run, and leaves out the taps that lie beyond either end of the window's axis.
+  Index stride;     // From one tap to the next.
+  Index pitch = 0;  // From one run to the next.
+  // A masked loop takes one run, and leaves out the taps that lie beyond either end of the window's axis.
   const std::int32_t* coordinates = nullptr;  // Of each element, along that axis.
   std::int32_t extent = 0;
   std::int32_t before = 0;  // How many taps come before the element's own.
@@ -113,7 +115,7 @@ struct Response {
 };
 
 /// It has time to prefetch the input that lies `ahead` elements further on.
-using ResponseRow = void (*)(Runs runs, float* out, const float* in, const Window& window, const Response& response,
-                             Index ahead);
+using ResponseLoop = void (*)(Runs runs, float* out, const float* in, const Window& window, const Response& response,
+                              Index ahead);
 
 }  // namespace qkern::inline QKERN_ISA::detail

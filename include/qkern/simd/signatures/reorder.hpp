@@ -8,22 +8,22 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// A loop of a copy, and how far each turn moves in the source and in the destination.
-struct CopyLoop {
+struct CopyAxis {
   Index count;
-  Index from_step;
-  Index to_step;
+  Index from_stride;
+  Index to_stride;
 };
 
 /// Copies a run of `bytes` at each turn of a loop in bytes. A target's row takes runs of over `short_run_bytes`.
 /// If the source `repeats`, it is `pattern_bytes` of one element, however long the run.
-using CopyRow = void (*)(std::byte* to, const std::byte* from, const CopyLoop& runs, Index bytes, bool repeats);
+using CopyLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool repeats);
 inline constexpr Index short_run_bytes = 32;
 inline constexpr Index pattern_bytes = 128;
 
-/// Takes an even number of steps. Byte i of a step's output is byte `order[i]` of its input.
-/// Each reads and writes `select_bytes_per_step`, however far it moves on.
-using SelectRow = void (*)(std::byte* to, const std::byte* from, const CopyLoop& steps, const std::byte* order);
-inline constexpr Index select_bytes_per_step = 16;
+/// Takes an even number of turns. Byte i of a turn's output is byte `order[i]` of its input.
+/// Each reads and writes `segment_bytes`, however far it moves on.
+using SelectLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& turns, const std::byte* order);
+inline constexpr Index segment_bytes = 16;
 
 /// The rows of a matrix: `stride` bytes apart, or, if there are `offsets`, each at its own.
 template <class Byte>
@@ -64,19 +64,19 @@ struct LineCopy {
 };
 
 /// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
-using ChannelRow = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
+using ChannelLoop = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
 
 /// Up to this many channels, a target has ops of its own that split and merge them.
 inline constexpr Index few_channels = 4;
 
 /// The rows that reorder elements of one size.
-struct ReorderRows {
+struct ReorderLoops {
   void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
   Index least_in_rows;
   Index least_out_rows;
   void (*write_lines)(const LineCopy&);  // Null unless the target can bypass the cache.
   /// The row that splits or merges `n` pixels, or null if they suit none.
-  ChannelRow (*channel_row)(bool splits, Index channels, Index n);
+  ChannelLoop (*channel_loop)(bool splits, Index channels, Index n);
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,136 @@
+// Spreads out, piece by piece, the scales and zero points that have no short period.
+#pragma once
+
+#include <qkern/engine/access/affine_piece.hpp>
+#include <qkern/engine/access/channel_parameters.hpp>
+#include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/operands.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A slab is all the elements along the quantized axis and the axes after it, and a slice is those of one index.
+/// Parameters that are not blocked count as blocks of one slice, which every slab shares.
+class BlockParameters {
+ public:
+  BlockParameters(const TensorInfo& info, Target target) : quantization_(info.quantization), target_(target) {
+    if (!quantization_.has_axis || info.element_count() == 0) return;
+    const int axis = quantized_axis(info);
+    const Channels channels = Channels::along(info.shape, axis);
+    const bool blocked = is_blocked(quantization_);
+    block_size_ = blocked ? std::min(quantization_.block_size, channels.count) : 1;
+    block_length_ = block_size_ * channels.stride;
+    slab_length_ = channels.count * channels.stride;
+    per_block_ = blocked ? channels.stride : 1;
+    per_slab_ = blocked ? (channels.count + block_size_ - 1) / block_size_ * per_block_ : 0;
+    has_groups_ = per_block_ == 1 && block_length_ % group_length == 0 &&
+                  (slab_length_ % group_length == 0 || slab_length_ >= long_slab);
+    applies_ = blocked || !quantization_.scale_bits.empty() ||
+               (has_groups_ && channels.stride < uniform_stride && slab_length_ > longest_period);
+  }
+
+  /// Whether this serves the tensor better than `ChannelParameters` does.
+  [[nodiscard]] bool applies() const { return applies_; }
+
+  /// The longest piece from `position`, of at most `n` elements.
+  AffinePiece at(Index position, Index n) {
+    Range range{position / slab_length_, position % slab_length_, n, 1};
+    if (has_groups_ && range.first % group_length == 0) {
+      if (slab_length_ % group_length != 0) n = std::min(n, slab_length_ - range.first);
+      range.unit = group_length;
+      range.first /= group_length;
+    } else if (has_groups_) {
+      n = std::min(n, group_length - range.first % group_length);  // The groups start after it.
+    } else if (per_block_ >= uniform_stride) {
+      n = std::min(n, per_block_ - range.first % per_block_);  // They then need no copy.
+    }
+    n = std::min(n, tile_length * range.unit);
+    range.count = range.in_units(n);
+    return {scales(range), zero_points(range), n, range.unit == 1 ? Spacing::PerElement : Spacing::PerGroup};
+  }
+
+ private:
+  /// A slab that ends within a group takes a call of its own, which pays from this length on.
+  static constexpr Index long_slab = 256;
+
+  /// `count` units of `unit` elements, from unit `first` of a slab.
+  struct Range {
+    Index slab;
+    Index first;
+    Index count;
+    Index unit;
+
+    [[nodiscard]] Index in_units(Index n) const { return unit == 1 ? n : (n + group_length - 1) / group_length; }
+  };
+
+  const float* scales(const Range& range) {
+    if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, scales_.data());
+    ParameterTable<std::uint16_t> table;
+    const std::uint16_t* bits = spread(quantization_.scale_bits.data(), range, table.data());
+    const float one = 1;
+    const std::int32_t zero = 0;
+    const auto rows = quantization_.scale_type == DataType::Float16 ? decode_loops<Codec<DataType::Float16>>(target_)
+                                                                    : decode_loops<Codec<DataType::BFloat16>>(target_);
+    AffinePiece{&one, &zero, range.count, Spacing::Uniform}.run(
+        rows.uniform, Stream<float>{scales_.data()},
+        Stream<const std::byte>{reinterpret_cast<const std::byte*>(bits), 2}, Traffic::Cached);
+    return scales_.data();
+  }
+
+  const std::int32_t* zero_points(const Range& range) {
+    std::int32_t* table = zero_points_.data();
+    if (!quantization_.zero_points.empty()) return spread(quantization_.zero_points.data(), range, table);
+    if (range.count > shared_zero_points_) repeat(quantization_.zero_point, shared_zero_points_ = range.count, table);
+    return table;
+  }
+
+  /// A value for each unit: in `table`, or else where they lie.
+  template <class T>
+  QKERN_NOINLINE const T* spread(const T* values, const Range& range, T* table) const {
+    const Index block_units = range.in_units(block_length_);
+    Index slab_units = range.in_units(slab_length_);
+    // Where no slab ends within a block, those that follow are as more of the first.
+    if (per_slab_ * block_units == slab_units * per_block_) slab_units = range.first + range.count;
+    const T* slab = values + range.slab * per_slab_;
+    for (Index i = 0, first = range.first; i < range.count; i += slab_units - first, first = 0, slab += per_slab_) {
+      const Index n = std::min(range.count - i, slab_units - first);
+      if (n == range.count && (block_units == per_block_ || (per_block_ > 1 && first % per_block_ + n <= per_block_))) {
+        return slab + first / block_units * per_block_ + first % per_block_;
+      }
+      per_block_ == 1 ? repeat_each(slab, block_units, first, n, table + i) : repeat_slices(slab, first, n, table + i);
+    }
+    return table;
+  }
+
+  /// For a slab where each element of a slice has its own parameters, and the block's other slices repeat them.
+  template <class T>
+  QKERN_NOINLINE void repeat_slices(const T* slab, Index first, Index n, T* to) const {
+    const T* values = slab + first / block_length_ * per_block_;
+    Index slices_left = block_size_ - first % block_length_ / per_block_;
+    for (Index i = 0, inner = first % per_block_; i < n; i += per_block_ - inner, inner = 0) {
+      copy_bytes(reinterpret_cast<std::byte*>(to + i), reinterpret_cast<const std::byte*>(values + inner),
+                 std::min(per_block_ - inner, n - i) * Index{sizeof(T)});
+      if (--slices_left > 0) continue;
+      values += per_block_;
+      slices_left = block_size_;
+    }
+  }
+
+  const Quantization& quantization_;
+  Target target_;
+  bool applies_ = false;
+  bool has_groups_ = false;  // Whether one value can serve each `group_length` elements of a slab.
+  Index block_size_ = 1;     // In slices.
+  Index block_length_ = 1;   // In elements.
+  Index slab_length_ = 1;
+  Index per_block_ = 1;  // How many parameters a block has, and a slab.
+  Index per_slab_ = 0;
+  Index shared_zero_points_ = 0;  // How many places of the table hold the one zero point.
+  ParameterTable<float> scales_;
+  ParameterTable<std::int32_t> zero_points_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/layout.hpp>
+#include <qkern/engine/tile.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The stored elements of a tensor that is not empty, by position.
+template <class Byte>
+class Elements {
+ public:
+  explicit Elements(const Tensor<Byte>& tensor, const PackingLoops& packing = {})
+      : storage_(tensor, packing), layout_(tensor.info), is_dense_(layout_.is_dense() && !storage_.is_packed()) {}
+
+  [[nodiscard]] Index element_size() const { return storage_.element_size(); }
+  /// Whether the tensor is a plain array of its elements.
+  [[nodiscard]] bool is_dense() const { return is_dense_; }
+
+  /// How many elements from `position` on form a plain array, up to `limit`. Packed ones never do.
+  [[nodiscard]] Index adjacent(Index position, Index limit) const {
+    if (is_dense_) return limit;
+    if (storage_.is_packed()) return 0;
+    return layout_.run_stride() == 1 ? std::min(limit, layout_.run_length() - position % layout_.run_length()) : 1;
+  }
+
+  /// The start of such an array.
+  [[nodiscard]] Byte* address(Index position) const {
+    return storage_.address(is_dense_ ? position : layout_.offset(position));
+  }
+
+  /// Copies `n` elements out, side by side.
+  void gather(Index position, Index n, std::byte* to) const {
+    layout_.for_each_run(position, n, [&](Index offset, Index count) {
+      storage_.read(offset, layout_.run_stride(), count, to);
+      to += count * element_size();
+    });
+  }
+
+  /// Copies `n` elements in.
+  void scatter(Index position, Index n, const std::byte* from) const {
+    layout_.for_each_run(position, n, [&](Index offset, Index count) {
+      storage_.write(offset, layout_.run_stride(), count, from);
+      from += count * element_size();
+    });
+  }
+
+ private:
+  Storage<Byte> storage_;
+  Layout layout_;
+  bool is_dense_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

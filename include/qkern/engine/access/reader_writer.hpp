@@ -1,0 +1,134 @@
+// Reads and writes any stretch of a tensor as f32, whatever its type, strides and quantization.
+// With these two, a kernel needs only its own f32 maths.
+#pragma once
+
+#include <qkern/engine/access/affine_parameters.hpp>
+#include <qkern/engine/access/elements.hpp>
+#include <qkern/engine/access/piece_codecs.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// What a reader and a writer share: cutting a stretch into pieces that one loop call can take.
+template <class Byte, class PieceCodec>
+class RealAccess {
+ public:
+  /// Whether the tensor already is one dense array of f32, so that any length can be read or written in place.
+  [[nodiscard]] bool is_plain() const { return is_f32_ && elements_.is_dense(); }
+
+ protected:
+  template <class Operand>
+  RealAccess(const Operand& tensor, Target target)
+      : codec_(tensor, target),
+        elements_(tensor, codec_.packing()),
+        is_f32_(tensor.info.type == DataType::Float32),
+        parameters_(tensor.info, target) {}
+
+  /// The address of `n` elements that are f32 and side by side, or else null.
+  [[nodiscard]] Byte* as_f32(Index position, Index n) const {
+    return is_f32_ && elements_.adjacent(position, n) == n ? elements_.address(position) : nullptr;
+  }
+
+  /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
+  template <class Visit>
+  void for_each_piece(Index position, Index n, const Visit& visit) {
+    const Index staged = elements_.element_size() == 1 ? 4 * tile_length : tile_length;
+    for (Index done = 0; done < n;) {
+      const Index left = n - done;
+      const Index adjacent = elements_.adjacent(position + done, left);
+      const bool in_place = adjacent == left || adjacent >= long_run;
+      const AffinePiece piece =
+          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), codec_.takes_cycles());
+      visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
+      done += piece.length;
+    }
+  }
+
+  PieceCodec codec_;
+  Elements<Byte> elements_;
+  ByteTile<> staging_;
+
+ private:
+  bool is_f32_;
+  AffineParameters parameters_;
+};
+
+/// Decodes a tensor. An empty one is allowed, since a pad may have nothing but borders.
+class Reader : public RealAccess<const std::byte, PieceDecoder> {
+ public:
+  QKERN_NOINLINE Reader(const Source& source, Target target) : RealAccess(source, target) {}
+
+  /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
+  const float* read(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
+    if (const std::byte* values = as_f32(position, n)) return reinterpret_cast<const float*>(values);
+    read_into(position, n, buffer, traffic);
+    return buffer;
+  }
+
+  /// Puts the real values of `n` elements in `buffer`.
+  QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
+      if (stored == nullptr) {
+        elements_.gather(position + done, piece.length, staging_.data());
+        stored = staging_.data();
+      }
+      codec_(piece, buffer + done, stored, traffic);
+    });
+  }
+};
+
+/// Encodes into a tensor that is not empty.
+class Writer : public RealAccess<std::byte, PieceEncoder> {
+ public:
+  QKERN_NOINLINE Writer(const Sink& sink, Target target) : RealAccess(sink, target) {}
+
+  /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
+  [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
+    std::byte* values = as_f32(position, n);
+    return values != nullptr ? reinterpret_cast<float*>(values) : buffer;
+  }
+
+  /// Encodes `n` real values.
+  QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
+    if (values == destination(position, n, nullptr)) return;
+    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
+      std::byte* to = stored != nullptr ? stored : staging_.data();
+      codec_(piece, to, values + done, traffic);
+      if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
+    });
+  }
+};
+
+/// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.
+QKERN_NOINLINE inline void transfer(Reader& reader, Index from, Writer& writer, Index to, Index n,
+                                    Traffic traffic = Traffic::Cached) {
+  Tile<float> tile;
+  const Index most = reader.is_plain() || writer.is_plain() ? n : tile_length;  // One side needs no tile.
+  for (Index done = 0; done < n; done += most) {
+    const Index length = std::min(most, n - done);
+    float* buffer = writer.destination(to + done, length, tile.data());
+    const float* values = reader.read(from + done, length, buffer, writer.is_plain() ? traffic : Traffic::Cached);
+    writer.write(to + done, length, values, reader.is_plain() ? traffic : Traffic::Cached);
+  }
+}
+
+/// Writes `loop(x, first, second)` for `n` elements, with a pair of parameter arrays that follow the position.
+template <class Loop, class... Constants>
+void transform(Reader& reader, Writer& writer, Index position, Index n, ChannelParameters<float, float>& parameters,
+               const LoopPair<Loop>& loops, const Constants&... constants) {
+  Tile<float> tile;
+  for (const Index end = position + n; position < end;) {
+    const auto piece = parameters.at(position, std::min(tile_length, end - position));
+    const auto loop = [&](auto... arguments) { loops.pick(piece.is_varying())(arguments..., constants...); };
+    const float* x = reader.read(position, piece.length, tile.data());
+    float* y = writer.destination(position, piece.length, tile.data());
+    run_loop(loop, piece.length, Stream<float>{y}, Stream<const float>{x}, piece.first, piece.second);
+    writer.write(position, piece.length, y);
+    position += piece.length;
+  }
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,150 @@
+// Moves stored elements as a `CopyNest` says, a run of adjacent bytes at a time.
+#pragma once
+
+#include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/copy/nest.hpp>
+#include <qkern/engine/operands.hpp>
+#include <qkern/engine/tile.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A stack buffer as a tensor that a `Copier` can pair with `other`. A packed code takes a whole byte of it.
+template <class Byte, class OtherByte>
+Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
+  return {data, 0, other.info, other.type.is_packed() ? facts_of<Codec<DataType::QAsymmU8>> : other.type};
+}
+
+/// Copies where either side is packed.
+inline void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                        Target target) {
+  const Storage source(in, packing_loops(in.type, target));
+  const Storage sink(out, packing_loops(out.type, target));
+  const CopyAxis run = nest.take(0);
+  Tile<std::byte> codes;
+  do {
+    for_each_tile(run.count, [&](Index done, Index n) {
+      source.read(nest.from + done * run.from_stride, run.from_stride, n, codes.data());
+      sink.write(nest.to + done * run.to_stride, run.to_stride, n, codes.data());
+    });
+  } while (nest.advance());
+}
+using PackedCopy = decltype(&copy_packed);
+
+/// Null for a view that cannot be packed, so that its calls do not compile the packing loops.
+template <class View>
+constexpr PackedCopy packed_copy_for() {
+  if constexpr (is_typed_view<View>) {
+    if (!facts_of<Codec<View::type>>.is_packed()) return nullptr;
+  }
+  return SimdTargets::empty ? nullptr : &copy_packed;
+}
+
+/// What copying every element of `out` costs, for `task_count`. Plain bytes move twice as fast as a simple kernel.
+inline Index copy_work(const Tensor<std::byte>& out) { return out.info.element_count() / (out.type.bits == 8 ? 2 : 1); }
+
+class Copier {
+ public:
+  /// The target must have loops.
+  Copier(Target target, PackedCopy packed_copy)
+      : target_(target),
+        packed_copy_(packed_copy),
+        loop_(SimdTargets::pick<CopyLoop>(target, []<class Rows>(Rows) { return Rows::copy; })) {}
+
+  [[nodiscard]] Target target() const { return target_; }
+
+  /// Uses up `nest`.
+  void copy(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
+    move(in, out, nest, false);
+  }
+
+  /// Uses up `nest`, whose source offset and strides must be 0.
+  QKERN_NOINLINE void fill(const ElementBytes& element, const Tensor<std::byte>& out, CopyNest& nest) const {
+    ElementBytes word;
+    for (std::size_t i = 0; i < word.size(); ++i) word[i] = element[i & to_size(out.type.bytes - 1)];
+    std::array<std::uint32_t, pattern_bytes / sizeof word> pattern;
+    for (std::uint32_t& part : pattern) part = QKERN_BIT_CAST(std::uint32_t, word);
+    move(buffer_for(reinterpret_cast<const std::byte*>(pattern.data()), out), out, nest, true);
+  }
+
+ private:
+  /// From here on memcpy is as fast as the loop, and knows when to bypass the cache.
+  static constexpr Index memcpy_bytes = Index{1} << 17;
+  /// So few cache lines stay in L1 until the next turn of the outer loop uses the rest of each.
+  static constexpr Index strip_turns = 128;
+
+  /// It takes two axes, since a call for a few short runs would cost more than they do.
+  using ShortLoop = void (*)(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes);
+
+  /// Runs of `Width` to `2 * Width` bytes, as one move or two that overlap.
+  template <Index Width>
+  static void copy_short(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes) {
+    for (Index j = 0; j < outer.count; ++j) {
+      const auto out = [&](Index i) { return to + j * outer.to_stride + i * inner.to_stride; };
+      const auto in = [&](Index i) { return from + j * outer.from_stride + i * inner.from_stride; };
+      Index i = 0;
+      if (Width == 1 || bytes == Width) {
+        for (; i + 1 < inner.count; i += 2) {  // Two at a time, since one move is less work than the loop around it.
+          std::memcpy(out(i), in(i), Width);
+          std::memcpy(out(i + 1), in(i + 1), Width);
+        }
+      }
+      for (; i < inner.count; ++i) copy_ends<Width>(out(i), in(i), bytes);
+    }
+  }
+
+  static void copy_long(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool /*repeats*/) {
+    for (Index i = 0; i < runs.count; ++i)
+      std::memcpy(to + i * runs.to_stride, from + i * runs.from_stride, to_size(bytes));
+  }
+
+  static ShortLoop short_loop_for(Index bytes) {
+    if (bytes >= 8) return bytes >= 16 ? &copy_short<16> : &copy_short<8>;
+    return bytes >= 4 ? &copy_short<4> : bytes >= 2 ? &copy_short<2> : &copy_short<1>;
+  }
+
+  /// The strides are in bytes.
+  void copy_runs(std::byte* to, const std::byte* from, const CopyAxis& inner, const CopyAxis& outer, Index bytes,
+                 bool repeats) const {
+    if (bytes <= short_run_bytes) return short_loop_for(bytes)(to, from, inner, outer, bytes);
+    const CopyLoop loop = bytes >= memcpy_bytes && !repeats ? &copy_long : loop_;
+    for (Index j = 0; j < outer.count; ++j)
+      loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
+  }
+
+  QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                           bool repeats) const {
+    if (in.type.is_packed() || out.type.is_packed()) return packed_copy_(in, out, nest, target_);
+    const Index size = out.type.bytes;
+    const Index bytes = nest.take_run(repeats) * size;
+
+    // A loop over two or three short runs costs more than they do, so a longer loop then goes first.
+    int first = 0;
+    for (int level = 1; level < nest.depth() && nest[first].count < 4 && bytes < cache_line; ++level) {
+      if (nest[level].count > nest[first].count) first = level;
+    }
+    const CopyAxis inner = nest.take(first);
+    const CopyAxis outer = nest.take(0);
+    const bool shares_lines = first > 0 || (outer.count > 1 && !repeats && outer.from_stride * size < cache_line);
+    const Index strip = shares_lines ? strip_turns : inner.count;
+    do {
+      for (Index i = 0; i < inner.count; i += strip) {
+        copy_runs(out.data + (nest.to + i * inner.to_stride) * size,
+                  in.data + (nest.from + i * inner.from_stride) * size,
+                  {std::min(strip, inner.count - i), inner.from_stride * size, inner.to_stride * size},
+                  {outer.count, outer.from_stride * size, outer.to_stride * size}, bytes, repeats);
+      }
+    } while (nest.advance());
+  }
+
+  Target target_;
+  PackedCopy packed_copy_;
+  CopyLoop loop_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,63 @@
+// The loops that copy and fill runs of bytes.
+
+template <Index Count>
+QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
+  if constexpr (Count < 16 * segments) {
+    std::memcpy(to, from, Count);
+  } else {
+    Vectors<Bytes, Count / (16 * segments)> x;
+    QKERN_UNROLL
+    for (int k = 0; k < Count / (16 * segments); ++k) x[k] = load_vector(from + k * 16 * segments);
+    QKERN_UNROLL
+    for (int k = 0; k < Count / (16 * segments); ++k) store_bytes(to + k * 16 * segments, x[k]);
+  }
+}
+
+inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& loop, Index bytes, bool repeats) {
+  constexpr Index unit = short_run_bytes;
+  const CopyAxis runs = loop;                              // A copy, which the stores cannot alias.
+  const Index moves = repeats ? 0 : -1;                    // Masks each move of the source.
+  const bool is_scattered = runs.from_stride > 2 * bytes;  // The CPU foresees only runs that lie close.
+  const Index ahead = 4 * runs.from_stride;
+  for (Index i = 0; i < runs.count; ++i) {
+    std::byte* out = to + i * runs.to_stride;
+    const std::byte* in = from + i * runs.from_stride;
+    std::byte* const last = out + bytes - unit;
+    const std::byte* const last_in = in + ((bytes - unit) & moves);
+
+    // A store that straddles cache lines costs two, so only the first and the last of a run may.
+    const Index head = bytes_to_boundary(out, unit);
+    if (head > 0) copy_vectors<unit>(out, in);
+    out += head;
+    in += head & moves;
+    for (; last - out >= 3 * unit; out += 4 * unit, in += 4 * unit & moves) {
+      if (is_scattered) prefetch_lines<4 * unit>(in, ahead);
+      prefetch_lines<4 * unit>(out, write_ahead);
+      copy_vectors<4 * unit>(out, in);
+    }
+    if (out == last + unit) continue;
+    if (is_scattered) prefetch(in, ahead);
+    for (; out < last; out += unit, in += unit) copy_vectors<unit>(out, in);
+    copy_vectors<unit>(last, last_in);
+  }
+}
+
+inline void write_lines_loop(const LineCopy& job) {
+  // Copies, which the stores cannot alias.
+  const auto [to, first, pitch, bytes, copies_head, copies_tail, streams] = job;
+  for (Index row = 0; row < to.count; ++row) {
+    const std::byte* from = first + row * pitch;
+    std::byte* out = to[row];
+    Index done = lesser(bytes_to_boundary(out, cache_line), bytes);
+    if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
+    for (; !streams && done + cache_line <= bytes; done += cache_line)
+      copy_vectors<cache_line>(out + done, from + done);
+    for (; done + cache_line <= bytes; done += cache_line) {
+      QKERN_UNROLL
+      for (Index k = 0; k < cache_line; k += 4 * lanes) {
+        stream(reinterpret_cast<float*>(out + done + k), QKERN_BIT_CAST(F32, load_vector(from + done + k)));
+      }
+    }
+    if (copies_tail && done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
+  }
+}

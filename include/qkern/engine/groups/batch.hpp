@@ -1,0 +1,209 @@
+// Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
+// - Along: a piece holds one run of each group of the batch, and the elements of a run share their constants.
+// - Across: a run is a row of many narrow groups side by side, so each of its elements has a slot of its own for
+//   totals and constants. Short rows are folded, several into one run.
+// Nothing is gathered either way.
+#pragma once
+
+#include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/groups/grouping.hpp>
+#include <qkern/engine/parallel.hpp>
+
+#include <algorithm>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// The most groups in a batch, and the most slots in a run across them.
+inline constexpr Index batch_lanes = tile_length / 2;
+
+/// The longest run. Every target keeps at least 16 sums of it, so none adds more than about 64 terms in f32.
+inline constexpr Index longest_run = 1024;
+
+/// Small groups are batched up to this many elements, and so stay in the cache between passes.
+inline constexpr Index batch_elements = 4 * longest_run;
+
+/// One value for each group of a batch, or for each slot.
+using GroupConstants = Tile<float, batch_lanes>;
+
+/// Consecutive positions.
+struct GroupPiece {
+  Index position;
+  Runs runs;
+  Index earlier;  // How many elements of the batch come before it.
+};
+
+class GroupBatch {
+ public:
+  /// Starts before the first batch, of a tensor that is not empty. A kernel that `sums` walks each batch several times.
+  GroupBatch(const Grouping& grouping, bool sums)
+      : grouping_(grouping),
+        across_(grouping.width == 1 ||
+                (grouping.rows > 1 && (sums ? grouping.width < long_run : grouping.row_length() <= batch_lanes))),
+        capacity_(across_ ? batch_lanes / grouping.width : groups_along(grouping, sums)),
+        fold_(across_ ? rows_per_run(grouping) : 1),
+        depth_(grouping.groups <= capacity_ ? std::min<Index>(batch_elements / (fold_ * grouping.row_length()), 16)
+                                            : 1),
+        end_(grouping.count()),
+        end_row_(grouping.rows) {}
+
+  /// Calls `visit(walk)` with shares of the batches. The batches stay as they are, and so does the order of each sum.
+  template <class Visit>
+  void share_batches(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) const {
+    const Index per_sample = batches_per_sample();
+    const auto first_group = [&](Index batch) {
+      return batch / per_sample * grouping_.groups + batch % per_sample * capacity_;
+    };
+    for_each_share(if_bytes_divide(executor, out, grouping_.width), grouping_.samples * per_sample, 1,
+                   out.info.element_count() * cost, [&](Index first, Index end) {
+                     GroupBatch walk = *this;
+                     walk.first_ = first_group(first);
+                     walk.end_ = first_group(end);
+                     visit(walk);
+                   });
+  }
+
+  /// Calls `visit(walk)` with shares of the rows of every batch, for a kernel that sums nothing.
+  template <class Visit>
+  void share_rows(Executor* executor, const Visit& visit) const {
+    for_each_share(executor, grouping_.rows, fold_, grouping_.count() * grouping_.size(), [&](Index first, Index end) {
+      GroupBatch walk = *this;
+      walk.first_row_ = first;
+      walk.end_row_ = end;
+      visit(walk);
+    });
+  }
+
+  /// Moves to the next batch, if there is one.
+  bool next() {
+    first_ += count_;
+    if (first_ == end_) return false;
+    const Index place = grouping_.samples == 1 ? first_ : first_ % grouping_.groups;
+    count_ = std::min(capacity_, grouping_.groups - place);  // It stays within a sample.
+    return true;
+  }
+
+  [[nodiscard]] bool is_across() const { return across_; }
+  /// False for all but one of the walks that `share_rows` gives.
+  [[nodiscard]] bool has_first_row() const { return first_row_ == 0; }
+  /// The number in the tensor of this batch's group 0.
+  [[nodiscard]] Index first() const { return first_; }
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Index elements() const { return count_ * grouping_.size(); }
+  [[nodiscard]] Index batches_per_sample() const { return (grouping_.groups + capacity_ - 1) / capacity_; }
+  /// The positions from this batch to the next, within a sample.
+  [[nodiscard]] Index distance_to_next() const { return count_ * grouping_.width; }
+
+  /// Whether the next batch has the same pieces, that much further on, and they suit an `OverlappedLoop`.
+  [[nodiscard]] bool suits_overlap() const {
+    return !across_ && grouping_.width >= least_overlapped_run && grouping_.samples == 1 && first_ + 2 * count_ <= end_;
+  }
+
+  template <class Visit>
+  void for_each_piece(const Visit& visit) const {
+    const Index width = grouping_.width;
+    Index earlier = 0;
+    Index start = grouping_.start(first_) + first_row_ * grouping_.row_length();
+    for (Index row = first_row_; row < end_row_;) {
+      Index rows = 1;
+      if (across_) {
+        const Index folded = std::min(fold_, end_row_ - row);
+        const Runs runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width};
+        visit(GroupPiece{start, runs, earlier});
+        rows = runs.count * folded;
+      } else {
+        for (Index done = 0; done < width; done += longest_run) {
+          visit(GroupPiece{start + done, {count_, std::min(longest_run, width - done)}, earlier + done});
+        }
+      }
+      row += rows;
+      start += rows * grouping_.row_length();
+      earlier += rows * count_ * width;
+    }
+  }
+
+  /// Whether each group has one slot, and that is its own number.
+  [[nodiscard]] bool slots_are_groups() const { return !across_ || fold_ * grouping_.width == 1; }
+
+  /// Calls `visit(slot)` for each slot of a group.
+  template <class Visit>
+  void for_each_slot(Index group, const Visit& visit) const {
+    if (slots_are_groups()) return visit(group);
+    for (Index row = 0; row < fold_; ++row) {
+      const Index start = row * grouping_.row_length() + group * grouping_.width;
+      for (Index slot = start; slot < start + grouping_.width; ++slot) visit(slot);
+    }
+  }
+
+  /// The groups' values by slot: where they are if that is the same, and else in `slots`.
+  const float* spread(const float* values, GroupConstants& slots) const {
+    if (slots_are_groups()) return values;
+    for (Index group = 0; group < count_; ++group) {
+      for_each_slot(group, [&slots, value = values[group]](Index slot) { slots.data()[slot] = value; });
+    }
+    return slots.data();
+  }
+
+  /// Sets every slot in use, and the spare ones up to a multiple of 8.
+  void fill(GroupConstants& constants, float value) const {
+    repeat(value, across_ ? fold_ * count_ * grouping_.width : count_, constants.data());
+  }
+
+ private:
+  /// The loops that find constants take 8 groups at a time.
+  static Index groups_along(const Grouping& grouping, bool sums) {
+    if (grouping.width > longest_run) return 1;
+    const Index most = std::clamp<Index>(batch_elements / (sums ? grouping.size() : grouping.width), 1, batch_lanes);
+    return most < 8 ? most : most - most % 8;
+  }
+
+  /// Each lane costs scalar work once, so it should serve several rows. Runs of whole chunks need no tails.
+  static Index rows_per_run(const Grouping& grouping) {
+    const Index most = std::max<Index>(std::min(batch_lanes / grouping.row_length(), grouping.rows / 8), 1);
+    for (Index rows = most; rows > most / 2; --rows) {
+      if (rows * grouping.row_length() % chunk == 0) return rows;
+    }
+    return most;
+  }
+
+  Grouping grouping_;
+  bool across_;
+  Index capacity_;
+  Index fold_;   // Across groups: the rows in a run,
+  Index depth_;  // and the most runs in a piece. Only a batch of whole rows has them end to end.
+  Index first_ = 0;
+  Index count_ = 0;
+  Index end_;
+  Index first_row_ = 0;
+  Index end_row_;
+};
+
+/// Reads the pieces of a batch, pass after pass. Where they must be decoded, a small batch is decoded only once.
+class BatchReader {
+ public:
+  BatchReader(const Source& in, const GroupBatch& batch, Target target) : batch_(batch), reader_(in, target) {}
+
+  /// Whether each piece has a buffer of its own, where values stay from one pass to the next.
+  [[nodiscard]] bool keeps_pieces() const { return batch_.elements() <= batch_elements; }
+  [[nodiscard]] float* buffer_of(const GroupPiece& piece) {
+    return buffer_.data() + (keeps_pieces() ? piece.earlier : 0);
+  }
+  /// Whether an `OverlappedLoop` can reduce the next batch while it writes this one.
+  [[nodiscard]] bool can_overlap() const { return reader_.is_plain() && batch_.suits_overlap(); }
+  /// If so, the same piece of the next batch.
+  const float* read_next(const GroupPiece& piece) {
+    return reader_.read(piece.position + batch_.distance_to_next(), piece.runs.size(), nullptr);
+  }
+
+  const float* read(const GroupPiece& piece, bool is_first_pass) {
+    if (reader_.is_plain()) return reader_.read(piece.position, piece.runs.size(), nullptr);
+    if (is_first_pass || !keeps_pieces()) reader_.read_into(piece.position, piece.runs.size(), buffer_of(piece));
+    return buffer_of(piece);
+  }
+
+ private:
+  const GroupBatch& batch_;
+  Reader reader_;
+  Tile<float, batch_elements> buffer_;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

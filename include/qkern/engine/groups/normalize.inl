@@ -1,0 +1,86 @@
+// The loops that write the results of standardize and the normalizations, and softmax's quotients.
+// A group's constants vary along a run if it goes `Across` groups, and gamma and beta do if `Varying`.
+
+template <bool Varying>
+void standardize_loop(Index n, float* out, const float* in, const float* means, const float* stddevs) {
+  const Parameter<float, Varying> mean(means);
+  const Parameter<float, Varying> stddev(stddevs);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> x = load_quad(in + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = divide(subtract(x[k], mean[i + k * lanes]), stddev[i + k * lanes]);
+    store_quad(out + i, x);
+  }
+}
+
+template <Formula Kind, bool Across, bool Varying>
+struct Normalize {
+  float* out;
+  const float* in;
+  Parameter<float, Across> pivot;
+  Parameter<float, Across> factor;
+  Parameter<float, Across> shift;
+  Parameter<float, Varying> gamma;
+  Parameter<float, Varying> beta;
+
+  template <class Place>
+  QKERN_INLINE F32 operator()(Place place) const {
+    const F32 x = place.read(in);
+    if constexpr (Kind == Formula::Scaled) return x * factor[place];
+    if constexpr (Kind == Formula::Weighted) return x * factor[place] * gamma[place];
+    return multiply_add(multiply_add(x - pivot[place], factor[place], shift[place]), gamma[place], beta[place]);
+  }
+};
+
+template <Formula Kind, bool Across, bool Varying>
+struct NormalizeRuns {
+  static constexpr bool writes_tensor = true;
+
+  float* out;
+  const float* in;
+  NormConstants constants;  // A copy, which the stores cannot alias.
+
+  /// Where the formula has no use for a constant, another stands in.
+  [[nodiscard]] QKERN_INLINE Normalize<Kind, Across, Varying> of_run(Index run, Index first) const {
+    const Index group = run * constants.stride;
+    const Parameter<float, Across> factor(constants.factors + group);
+    const Parameter<float, Varying> gamma(
+        Kind == Formula::Scaled ? constants.factors : constants.gamma.first + run * constants.gamma.stride);
+    if constexpr (Kind != Formula::Centred) return {out + first, in + first, factor, factor, factor, gamma, gamma};
+    const Parameter<float, Across> pivot(constants.pivots + group);
+    const Parameter<float, Across> shift(constants.shifts + group);
+    const Parameter<float, Varying> beta(constants.beta.first + run * constants.beta.stride);
+    return {out + first, in + first, pivot, factor, shift, gamma, beta};
+  }
+};
+
+template <Formula Kind, bool Across, bool Varying>
+void normalize_loop(Runs runs, float* out, const float* in, const NormConstants& constants) {
+  const NormalizeRuns<Kind, Across, Varying> maps{out, in, constants};
+  if constexpr (Across) {
+    map_long_runs(runs, maps);
+  } else {
+    map_runs(runs, maps);
+  }
+}
+
+template <Formula Kind, bool Varying, Reduction Sums>
+void overlapped_loop(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                     const float* next) {
+  const NormalizeRuns<Kind, false, Varying> maps{out, in, constants};
+  const Index n = runs.length;
+  const Index whole = n - n % quad_lanes;
+  for (Index run = 0; run < runs.count; ++run) {
+    auto map = maps.of_run(run, run * n);
+    RunTotals<Sums> total(next + run * n);
+    for (Index i = 0; i < whole; i += quad_lanes) {
+      total.add_quad(i);
+      map_quad(i, map);
+    }
+    if (whole < n) {
+      total.add_tail(whole, n);
+      map_tail(whole, n, map);
+    }
+    total.store(totals, run);
+  }
+}

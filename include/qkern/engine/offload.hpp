@@ -1,0 +1,37 @@
+// Hands a call to the context's back end. Without one, it costs a kernel two comparisons.
+#pragma once
+
+#include <qkern/engine/backend.hpp>
+#include <qkern/engine/checks.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// `check.context`, for a kernel that calls `offload`. With a back end, it selects the target to fall back to.
+inline bool check_offloadable(Checks& check, const Context& context) {
+  return check.context({context.target, context.allow_fallback || uses_backend(context), context.executor});
+}
+
+QKERN_COLD inline bool call_backend(Checks& check, const Context& context, std::uint8_t kind, const void* descriptor,
+                                    const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                    const Rounding& rule) {
+  const detail_backend::Operation operation{kind, descriptor, rule, &in.info, &out.info};
+  const char* obstacle = context.backend->obstacle(operation);
+  if (obstacle != nullptr && context.allow_fallback) return false;
+  const Status status = obstacle != nullptr ? fallback_refused(context.target, obstacle)
+                                            : context.backend->run(operation, in.data, out.data);
+  if (!status.ok()) check.refuse({status.message()}, status.code());
+  return true;
+}
+
+/// Returns true if the call is over, with its outcome in `check`, and false if the CPU is to run it.
+template <class Descriptor>
+bool offload(Checks& check, const Context& context, const Descriptor* descriptor, const Tensor<const std::byte>& in,
+             const Tensor<std::byte>& out, const Rounding& rule = rounding::onnx) {
+  return uses_backend(context) &&
+         call_backend(check, context, detail_backend::Kinds::of<Descriptor>, descriptor, in, out, rule);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -1,0 +1,70 @@
+// The loops that look up 8-bit codes in a table, or stand in for one.
+
+inline void lookup_loop(Index n, std::byte* out, const std::byte* in, const std::byte* table) {
+  look_up(n, out, in, table);
+}
+
+/// The caller bounds the ramp, so every result converts, and checks all 256 of them, so it may be fused or not.
+QKERN_INLINE Quad<I32> on_ramp(Quad<I32> codes, const Ramp& ramp) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k)
+    codes[k] = round_even(multiply_add(to_float(codes[k]), splat(ramp.slope), splat(ramp.intercept)));
+  return codes;
+}
+
+template <class In, class Out>
+void ramp_loop(Index n, std::byte* out, const std::byte* in, Ramp ramp) {
+  for (Index i = 0; i < n; i += quad_lanes) {
+    store_saturated(reinterpret_cast<Out*>(out) + i, on_ramp(load_widened(reinterpret_cast<const In*>(in) + i), ramp));
+  }
+}
+
+/// A `FixedRamp` in registers. In 16 bits a vector holds twice the elements, and nothing is converted.
+struct PlaneWriter {
+  I32 multiplier;
+  I32 offset;
+  I32 reducer;
+  std::byte* out;
+
+  QKERN_INLINE static PlaneWriter of(const PlaneRamp& plane) {
+    return {splat_halves(plane.ramp.multiplier), splat_halves(plane.ramp.offset), splat_halves(plane.ramp.reducer),
+            plane.out};
+  }
+
+  template <class Out>
+  QKERN_INLINE void write(Index at, Halves x) const {
+    QKERN_UNROLL
+    for (int k = 0; k < 2; ++k) {
+      x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
+    }
+    store_lowered_bytes(reinterpret_cast<Out*>(out) + at, x[0], x[1]);
+  }
+};
+
+/// Splitting a whole loop first would leave the arithmetic idle while memory is read, and memory idle after.
+template <class Out, int Channels>
+void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps) {
+  constexpr int quads = plane_width / quad_lanes;
+  Vectors<PlaneWriter, Channels> writers;
+  QKERN_UNROLL
+  for (int c = 0; c < Channels; ++c) writers[c] = PlaneWriter::of(ramps[to_size(c)]);
+  // The whole turns, and then one that moves back to end where the loop does.
+  for (Index at = 0; at < n;) {
+    for (at = at < n - plane_width ? at : n - plane_width; at <= n - plane_width; at += plane_width) {
+      prefetch_lines<2 * cache_line>(pixels + at * Channels, 1536);
+      const auto raised = load_raised_channels<Channels>(pixels + at * Channels);
+      QKERN_UNROLL
+      for (int k = 0; k < Channels * quads; ++k) {
+        const PlaneWriter& writer = writers[k / quads];
+        if (Channels < 4 || writer.out != nullptr) writer.write<Out>(at + k % quads * quad_lanes, raised[k]);
+      }
+    }
+  }
+}
+
+/// Null unless there are 2 to 4 channels.
+template <class Out>
+PixelRampLoop pixel_ramp_loop_for(Index channels) {
+  if (channels == 3) return &pixel_ramp_loop<Out, 3>;
+  return channels == 4 ? &pixel_ramp_loop<Out, 4> : channels == 2 ? &pixel_ramp_loop<Out, 2> : nullptr;
+}

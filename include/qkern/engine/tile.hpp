@@ -1,0 +1,121 @@
+// The stack buffers that loops work in, and the way that a loop's tail goes through them.
+#pragma once
+
+#include <qkern/simd/row_types.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Elements in a tile: few enough that several stay in L1, and such that RGB parameters stay in phase.
+inline constexpr Index tile_length = cycle_length;
+
+/// Below this length, a call per run costs more than copying several runs into a tile.
+inline constexpr Index long_run = 4 * chunk;
+
+/// A stack buffer. It starts unwritten, and costs nothing until it is used.
+template <class T, Index Length = tile_length>
+struct Tile {
+  Tile() {}  // NOLINT(modernize-use-equals-default): that would zero it when it is value-initialized.
+  [[nodiscard]] T* data() { return values.data(); }
+
+  alignas(64) std::array<T, std::size_t{Length}> values;
+};
+
+/// A tile of stored elements of any type.
+template <Index Length = tile_length>
+using ByteTile = Tile<std::byte, 4 * Length>;
+
+constexpr Index whole_chunks(Index n) { return n - n % chunk; }
+constexpr Index covering_chunks(Index n) { return whole_chunks(n + chunk - 1); }
+
+/// Calls `visit(done, length)` for each tile of `n` elements.
+template <class Visit>
+void for_each_tile(Index n, const Visit& visit) {
+  for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
+}
+
+/// Writes `n` copies and more up to a multiple of `Chunk`, in chunks that compile to vector stores.
+template <Index Chunk = 8, class T>
+QKERN_INLINE void repeat(T value, Index n, T* to) {
+  for (Index i = 0; i < n; i += Chunk) {
+    QKERN_UNROLL
+    for (Index k = 0; k < Chunk; ++k) to[i + k] = value;
+  }
+}
+
+/// Sets `to[i]` to `values[(first + i) / stride]` for `n` places, and may write up to 7 more.
+template <class T>
+QKERN_NOINLINE void repeat_each(const T* values, Index stride, Index first, Index n, T* to) {
+  const Index skipped =
+      first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
+  values += skipped;
+  Index i = std::min((skipped + 1) * stride - first, n);
+  repeat(*values++, i, to);
+  if (stride == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
+    for (; i < n; i += 2) repeat<2>(*values++, 2, to + i);
+  } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
+    for (; i < n; i += stride) repeat<4>(*values++, 4, to + i);
+  } else if (stride <= 8) {
+    for (; i < n; i += stride) repeat(*values++, 8, to + i);
+  } else {
+    for (; i < n; i += stride) repeat(*values++, std::min(stride, n - i), to + i);
+  }
+}
+
+/// Repeats the first `period` places of a table until it has `n`.
+template <class T>
+void repeat_period(T* table, Index period, Index n) {
+  for (Index done = period; done < n; done *= 2) {
+    std::memcpy(table + done, table, to_size(std::min(done, n - done)) * sizeof(T));
+  }
+}
+
+/// An array that a loop reads or writes. A `stride` of 0 marks a parameter that has one value for the whole loop.
+template <class T>
+struct Stream {
+  T* data;
+  Index stride = 1;  // In units of T.
+};
+
+/// Copies `n` elements, and completes them to a chunk with `filler`.
+template <class T, Index Length>
+const T* completed(Tile<T, Length>& tile, const T* values, Index n, T filler) {
+  for (T& value : tile.values) value = filler;  // std::fill is shared by files with different flags; see core/abi.hpp.
+  std::memcpy(tile.data(), values, to_size(n) * sizeof(T));
+  return tile.data();
+}
+
+/// A chunk of 4-byte elements, as `T`s.
+template <class T>
+using ChunkOf = Tile<T, chunk * 4 / Index{sizeof(T)}>;
+
+/// The end of a stream as a whole chunk. The spare lanes repeat the last element, or hold zero codes, so that they
+/// raise no floating-point exception that the real ones do not.
+template <class T>
+const T* tail_of(const Stream<const T>& stream, Index first, Index n, ChunkOf<T>&& copy = {}) {
+  if (stream.stride == 0) return stream.data;
+  const T filler = sizeof(T) == 1 ? T{} : stream.data[n - 1];
+  return completed(copy, stream.data + first * stream.stride, (n - first) * stream.stride, filler);
+}
+
+/// Runs `loop(chunk, out, in...)` on elements `whole` to `n - 1`, which are less than a chunk.
+template <class Loop, class Out, class... In>
+void run_tail(const Loop& loop, Index whole, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
+  ChunkOf<Out> last;
+  loop(chunk, last.data(), tail_of(in, whole, n)...);
+  std::memcpy(out.data + whole * out.stride, last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
+}
+
+/// Runs `loop(n, out, in...)` for any `n`.
+template <class Loop, class Out, class... In>
+void run_loop(const Loop& loop, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
+  const Index whole = whole_chunks(n);
+  if (whole > 0) loop(whole, out.data, in.data...);
+  if (whole < n) run_tail(loop, whole, n, out, in...);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

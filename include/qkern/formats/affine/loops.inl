@@ -1,0 +1,109 @@
+// The loops of AffineCodec that serve any parameters and any rule.
+
+QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
+  if (ties == Ties::ToEven) return {round_even(x[0]), round_even(x[1]), round_even(x[2]), round_even(x[3])};
+  return {round_away(x[0]), round_away(x[1]), round_away(x[2]), round_away(x[3])};
+}
+
+/// Saturated to 16 bits. NaN gives 0.
+QKERN_INLINE Halves rounded_halves(const Quad<F32>& x, Ties ties) {
+  const Halves result = packed_halves(rounded(x, ties));
+  if (may_be_unconverted(result)) [[unlikely]]
+    return packed_halves(rounded(bounded(x), ties));
+  return result;
+}
+
+// A 32-bit code and its zero point can be 33 bits apart, so the next two work on high and low halves of 16 bits.
+
+/// `float(code - zero_point)`. Both terms are exact, so their sum is the only rounding.
+QKERN_INLINE F32 wide_steps(I32 code, I32 zero_point) {
+  const I32 high = shift_right<16>(code) - shift_right<16>(zero_point);
+  const I32 low = (code & splat(0xffff)) - (zero_point & splat(0xffff));
+  return multiply_add(to_float(high), splat(0x1p16f), to_float(low));
+}
+
+/// `round(steps) + zero_point`, saturated to 32 bits.
+QKERN_INLINE I32 wide_code(F32 steps, I32 zero_point, Ties ties) {
+  const F32 finite = clamp(zero_if_nan(steps), splat(-0x1p33f), splat(0x1p33f));
+  // The rest is exact and has the sign and parity of the whole, so it rounds as the whole would.
+  const I32 whole_high = truncate(finite * splat(0x1p-16f));
+  const F32 rest = multiply_add(to_float(whole_high), splat(-0x1p16f), finite);
+  const I32 low = (ties == Ties::ToEven ? round_even(rest) : round_away(rest)) + (zero_point & splat(0xffff));
+  const I32 high = whole_high + shift_right<16>(zero_point) + shift_right<16>(low);
+  const I32 code = shift_left<16>(high) | (low & splat(0xffff));
+  return select(high > splat(0x7fff), splat_bits(0x7fff'ffff),
+                select(high < splat(-0x8000), splat_bits(0x8000'0000), code));
+}
+
+template <class Format>
+inline constexpr bool fills_storage = Format::lowest == std::numeric_limits<typename Format::Storage>::min() &&
+                                      Format::highest == std::numeric_limits<typename Format::Storage>::max();
+
+/// Clamps to the codes of a format of 8 bits or fewer, unless narrowing to its storage will.
+template <class Format>
+QKERN_INLINE I32 clamped_halves(I32 x) {
+  if constexpr (fills_storage<Format>) return x;
+  return min_halves(max_halves(x, splat_halves(Format::lowest)), splat_halves(Format::highest));
+}
+
+/// Stores `clamp(round(steps) + zero_point)`.
+template <class Format>
+QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& steps, const Quad<I32>& zero_points,
+                              Ties ties) {
+  if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
+    const Halves x = rounded_halves(steps, ties);
+    const Halves zero = packed_halves(zero_points);
+    store_halves(to, clamped_halves<Format>(add_halves_saturated(x[0], zero[0])),
+                 clamped_halves<Format>(add_halves_saturated(x[1], zero[1])));
+  } else {
+    Quad<I32> x;
+    if constexpr (sizeof(*to) == 2) x = rounded(convertible(steps), ties);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      x[k] = sizeof(*to) == 2 ? add_zero_point(x[k], zero_points[k]) : wide_code(steps[k], zero_points[k], ties);
+      if constexpr (!fills_storage<Format>) {
+        x[k] = clamp(x[k], splat(std::int32_t{Format::lowest}), splat(std::int32_t{Format::highest}));
+      }
+    }
+    if constexpr (sizeof(*to) == 2) {
+      store_saturated(to, x);
+    } else {
+      store_quad(to, x);
+    }
+  }
+}
+
+template <class Code, Spacing Each>
+void decode_affine(Index n, float* out, const std::byte* in, const float* scales, const std::int32_t* zero_points,
+                   Traffic traffic) {
+  const auto* codes = reinterpret_cast<const Code*>(in);
+  const QuadParameter<float, Each> scale_at(scales);
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
+  traffic = for_output(traffic, out, n);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<I32> x;
+    if constexpr (sizeof(Code) == 4) {
+      x = load_quad(codes + i);
+    } else {
+      x = load_widened(codes + i);
+    }
+    const Quad<I32> zero_point = zero_point_at[i];
+    Quad<F32> y = scale_at[i];
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      y[k] = y[k] * (sizeof(Code) == 4 ? wide_steps(x[k], zero_point[k]) : to_float(x[k] - zero_point[k]));
+    }
+    write_reals(out + i, y, traffic);
+  }
+}
+
+template <class Format, Spacing Each>
+void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
+                   Rounding rule, Traffic traffic) {
+  auto* codes = reinterpret_cast<typename Format::Storage*>(out);
+  const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales), rule.scaling};
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    store_codes<Format>(codes + i, to_steps(read_reals(in + i, traffic), i), zero_point_at[i], rule.ties);
+  }
+}

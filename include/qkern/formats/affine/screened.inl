@@ -1,0 +1,125 @@
+// Encodes codes of 8 bits or fewer by a multiply, and divides only near a tie.
+//
+// `x / scale + zero_point + 1/2` is estimated in 16.16 fixed point, so that the high half is the code by either tie
+// rule, unless the low half is near zero. Wherever a code does not saturate, the estimate is off by under 3.5 in its
+// last place: 1 from the reciprocal, a half each from the product, the sum and the rule's own rounding, and under 1
+// from truncating. So with 4 added, a low half of 8 or more is safe. NaN, and whatever is out of range, give 0 or
+// saturate.
+
+/// Elements that one test for ties covers.
+inline constexpr Index screened_length = 4 * quad_lanes;
+
+/// Stores the terms of the multiply-add that makes the estimate.
+QKERN_INLINE void store_estimate(float* factors, float* addends, F32 scale, I32 zero_point) {
+  // With an extreme scale, a reciprocal is subnormal or infinite. NaN then sends every element to the divider.
+  const I32 size = magnitude_bits(scale);
+  const I32 moderate = clamp(size, as_bits(splat(1 / moderate_scale)), as_bits(splat(moderate_scale)));
+  store(factors, divide(splat(0x1p16f), as_float(select(size == moderate, as_bits(scale), splat_bits(f32_quiet_nan)))));
+  store(addends, to_float(shift_left<16>(zero_point) + splat(0x8000 + 4)));
+}
+
+/// The estimates for `Places` pairs of parameters.
+template <Index Places, Spacing Each>
+class Screen {
+ public:
+  QKERN_INLINE void set(float scale, std::int32_t zero_point) {
+    store_estimate(factors_.items, addends_.items, splat(scale), splat(zero_point));
+  }
+
+  /// `n` is a multiple of `lanes`.
+  QKERN_INLINE void set(Index n, const float* scales, const std::int32_t* zero_points) {
+    for (Index k = 0; k < n; k += lanes)
+      store_estimate(factors_.items + k, addends_.items + k, load(scales + k), load(zero_points + k));
+  }
+
+  /// Stores `screened_length` codes from place `first` on, and says whether they can be trusted.
+  template <class Format>
+  QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
+    if (traffic == Traffic::Memory) [[unlikely]] {
+      for (Index i = 0; i < screened_length; i += quad_lanes) read_ahead(in + i);
+    }
+    const QuadParameter<float, Each> factor_at(factors_.items + first);
+    const QuadParameter<float, Each> addend_at(addends_.items + first);
+    I32 least = splat(-1);
+    QKERN_UNROLL
+    for (Index i = 0; i < screened_length; i += quad_lanes) {
+      const Quad<F32> factor = factor_at[i];
+      const Quad<F32> addend = addend_at[i];
+      Quad<I32> x;
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[k], addend[k]));
+        least = i + k == 0 ? x[k] : min_unsigned_halves(least, x[k]);
+      }
+      store_high_halves(reinterpret_cast<typename Format::Storage*>(out) + i,
+                        clamped_halves<Format>(high_halves(x[0], x[1])),
+                        clamped_halves<Format>(high_halves(x[2], x[3])));
+    }
+    return !any_half_equal(least & splat(0xfff8), splat(0x1'0000));  // The high halves, 0 and 1, never match.
+  }
+
+ private:
+  alignas(F32) Vectors<float, int{Places}> factors_;
+  alignas(F32) Vectors<float, int{Places}> addends_;
+};
+
+/// For one scale. `n` is a multiple of `screened_length`.
+template <class Format>
+QKERN_INLINE void encode_screened(Index n, std::byte* out, const float* in, const float* scale,
+                                  const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
+  Screen<lanes, Spacing::Uniform> screen;
+  screen.set(*scale, *zero_point);
+  for (const float* end = in + n; in != end; in += screened_length, out += screened_length) {
+    if (!screen.encode<Format>(out, in, 0, traffic)) [[unlikely]]
+      encode_affine<Format, Spacing::Uniform>(screened_length, out, in, scale, zero_point, rule, Traffic::Cached);
+  }
+}
+
+/// `n` is a multiple of `screened_length`.
+template <class Format>
+void encode_affine_cyclic(Index n, std::byte* out, const float* in, const float* scales,
+                          const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+  Screen<cycle_length, Spacing::PerElement> screen;
+  screen.set(cycle_length, scales, zero_points);
+  Index first = 0;
+  for (const float* end = in + n; in != end; in += screened_length, out += screened_length) {
+    if (!screen.encode<Format>(out, in, first, traffic)) [[unlikely]] {
+      encode_affine<Format, Spacing::PerElement>(screened_length, out, in, scales + first, zero_points + first, rule,
+                                                 Traffic::Cached);
+    }
+    first = first + screened_length == cycle_length ? 0 : first + screened_length;
+  }
+}
+
+/// One division gives the reciprocals of all the groups that a test covers.
+template <class Format>
+void encode_affine_groups(Index n, std::byte* out, const float* in, const float* scales,
+                          const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+  static_assert(screened_length == lanes * group_length);
+  constexpr Index batch = 64;  // Groups that are set together, so that no element waits for a division.
+  Screen<batch, Spacing::PerGroup> screen;
+  while (n >= screened_length) {
+    const Index groups = lesser(n / screened_length * lanes, batch);
+    screen.set(groups, scales, zero_points);
+    for (Index k = 0; k < groups; k += lanes, in += screened_length, out += screened_length) {
+      if (!screen.encode<Format>(out, in, k, traffic)) [[unlikely]] {
+        encode_affine<Format, Spacing::PerGroup>(screened_length, out, in, scales + k, zero_points + k, rule,
+                                                 Traffic::Cached);
+      }
+    }
+    n -= groups * group_length;
+    scales += groups;
+    zero_points += groups;
+  }
+  if (n > 0) encode_affine<Format, Spacing::PerGroup>(n, out, in, scales, zero_points, rule, traffic);
+}
+
+/// With no fused multiply-add, a screen gains too little over a division to be worth its compile time.
+template <class Format>
+constexpr EncodeLoop encode_loop_for_groups() {
+  if constexpr (sizeof(typename Format::Storage) == 1 && fuses_multiply_add) {
+    return &encode_affine_groups<Format>;
+  } else {
+    return &encode_affine<Format, Spacing::PerGroup>;
+  }
+}

@@ -1,0 +1,52 @@
+// Encodes with one scale, and gives the codes of true division without waiting for the divider.
+
+template <class Format, Ties Rule, class Scaler>
+QKERN_INLINE void encode_scaled(Index n, typename Format::Storage* codes, const float* in, Scaler to_steps,
+                                std::int32_t zero_point, Traffic traffic) {
+  constexpr int quads = chunk / quad_lanes;
+  const Quad<I32> zero_points = QuadParameter<std::int32_t, Spacing::Uniform>(&zero_point)[0];
+  for (const float* end = in + n; in != end; in += chunk, codes += chunk) {
+    Vectors<Quad<F32>, quads> steps;  // All loads come first, so that an in-order core need not wait.
+    QKERN_UNROLL
+    for (int q = 0; q < quads; ++q) steps[q] = to_steps(read_reals(in + q * quad_lanes, traffic), 0);
+    if (std::is_same_v<Format, AffineCodec<std::int16_t>> && zero_point == 0) {  // As 16-bit codes nearly always are.
+      QKERN_UNROLL
+      for (int q = 0; q < quads; ++q) {
+        const Halves x = rounded_halves(steps[q], Rule);
+        store_halves(codes + q * quad_lanes, x[0], x[1]);
+      }
+    } else {
+      QKERN_UNROLL
+      for (int q = 0; q < quads; ++q) store_codes<Format>(codes + q * quad_lanes, steps[q], zero_points, Rule);
+    }
+  }
+}
+
+template <class Format>
+void encode_affine_uniform(Index n, std::byte* out, const float* in, const float* scales,
+                           const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+  using Code = typename Format::Storage;
+  constexpr Ties even = Ties::ToEven;
+  auto* codes = reinterpret_cast<Code*>(out);
+  const float scale = *scales;
+  const bool is_moderate = 1 / moderate_scale <= scale && scale <= moderate_scale;
+  const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
+  const bool multiplies = rule.scaling == Scaling::Reciprocal && (scale < 0 ? -scale : scale) >= least_invertible;
+  if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
+    return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
+  }
+
+  Index done = 0;
+  // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
+  if constexpr (sizeof(Code) == 1 && !(fuses_multiply_add && conversions_saturate)) {
+    done = n - n % screened_length;
+    if (done > 0) encode_screened<Format>(done, out, in, scales, zero_points, rule, traffic);
+  } else if constexpr (sizeof(Code) < 4 && fuses_multiply_add) {
+    if (rule.scaling == Scaling::Divide && is_moderate && SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
+      const SplitReciprocal split(scale);
+      if (rule.ties == even) return encode_scaled<Format, even>(n, codes, in, split, *zero_points, traffic);
+      return encode_scaled<Format, Ties::AwayFromZero>(n, codes, in, split, *zero_points, traffic);
+    }
+  }
+  encode_affine<Format, Spacing::Uniform>(n - done, out + done, in + done, scales, zero_points, rule, traffic);
+}

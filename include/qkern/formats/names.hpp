@@ -1,0 +1,47 @@
+#pragma once
+
+#include <qkern/core/context.hpp>
+#include <qkern/formats/erased.hpp>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace qkern::inline QKERN_ISA {
+
+/// Every built-in type.
+inline constexpr auto all_data_types = [] {
+  std::array<DataType, detail::built_in_type_count> types{};
+  for (std::size_t i = 0; i < types.size(); ++i) types[i] = static_cast<DataType>(i);
+  return types;
+}();
+
+/// The tag's own name, such as "QAsymmU8", or "unknown" if it is not built in.
+constexpr const char* name(DataType type) noexcept { return detail::facts_for(type).name; }
+
+/// The built-in type with exactly this name. Arm NN's old names are understood too.
+constexpr std::optional<DataType> parse_data_type(std::string_view text) noexcept {
+  if (text == "QuantisedAsymm8") return DataType::QAsymmU8;
+  if (text == "QuantisedSymm16") return DataType::QSymmS16;
+  for (const DataType type : all_data_types) {
+    if (text == name(type)) return type;
+  }
+  return std::nullopt;
+}
+
+/// The target with exactly this name, "auto" included.
+constexpr std::optional<Target> parse_target(std::string_view text) noexcept {
+  if (text == name(Target::Auto)) return Target::Auto;
+  for (const Target target : all_targets) {
+    if (text == name(target)) return target;
+  }
+  return std::nullopt;
+}
+
+/// The size of the least buffer that holds a tensor of a built-in type. It means nothing if kernels refuse the shape.
+constexpr std::size_t storage_bytes(const TensorInfo& info) noexcept {
+  return detail::to_size(detail::bytes_for(detail::span_of(info), detail::facts_for(info.type)));
+}
+
+}  // namespace qkern::inline QKERN_ISA

@@ -1,0 +1,251 @@
+// From a range of real values to a scale and a zero point.
+#pragma once
+
+#include <qkern/core/quantization.hpp>
+#include <qkern/kernels/requantize/fixed_point.hpp>
+
+#include <cstdint>
+#include <limits>
+
+namespace qkern {
+
+/// A rule for choosing parameters. The range is first widened to hold zero. An asymmetric scale is then
+/// `(max - min) / (highest - lowest)`, and the zero point is what sends `min` to `lowest`, and `max` to `highest`.
+struct Calibration {
+  /// What each operation rounds to. The scale ends as an f32 in any case.
+  enum class Precision : std::uint8_t { Float32, Float64 };
+
+  /// How the zero point is solved for. The forms differ only near a tie.
+  enum class ZeroPoint : std::uint8_t {
+    FromMin,        ///< `round(lowest - min / scale)`
+    StepsFromMin,   ///< `lowest + round(-min / scale)`
+    SignedFromMin,  ///< `FromMin` for the signed type of the same width, moved up by 128 for `QAsymmU8`.
+    SmallerGap,     ///< From the end, `min` or `max`, where `abs(code) - abs(real / scale)` is less.
+  };
+
+  /// What becomes of a range that is too small for a scale, such as that of a tensor of zeros.
+  enum class SmallRange : std::uint8_t {
+    UnitScale,   ///< A scale of 0 becomes 1, and an asymmetric zero point 0.
+    UnitMax,     ///< A scale of 0 is chosen again for the range from 0 to 1.
+    UnitIfTiny,  ///< A scale below 2^-126 becomes 1, and the zero point 0 even if symmetric.
+    RaiseMax,    ///< `max` is at least 2^-126, except for a symmetric type of up to 8 bits. Then as `UnitScale`.
+    RaiseScale,  ///< The scale is at least 2^-23, and the zero point follows from that scale.
+    Stretch,     ///< A scale with no f32 reciprocal becomes 0.1. Any other range stretches until its scale is 6.1e-5.
+  };
+
+  /// Where a symmetric scale puts the largest magnitude.
+  enum class Peak : std::uint8_t {
+    AtHighest,   ///< On the highest code: `absmax / 127`.
+    AtHalfSpan,  ///< Half of all the steps away from zero: `absmax / 127.5`.
+  };
+
+  Precision precision = Precision::Float32;        ///< Of the scale and the zero point.
+  Ties ties = Ties::ToEven;                        ///< Of the zero point.
+  ZeroPoint zero_point = ZeroPoint::FromMin;       ///< Unless `is_symmetric`.
+  SmallRange small_range = SmallRange::UnitScale;  ///< No choice gives a scale of 0.
+  Peak peak = Peak::AtHighest;                     ///< If `is_symmetric`.
+  bool is_symmetric = false;                       ///< The zero point is the middle code: 0, or 128 for `QAsymmU8`.
+  bool is_narrow = false;                          ///< The type's lowest code is left unused.
+  bool is_reduced = false;                         ///< The range is fitted to half of the codes, such as 0 to 127.
+  /// A signed type of 8 bits or more, if symmetric or reduced, is fitted to as many codes below zero as above it: -127
+  /// to 127, or -64 to 64.
+  bool is_balanced = false;
+
+  /// This rule with `is_symmetric` set.
+  QKERN_ISA_TAG [[nodiscard]] constexpr Calibration symmetric() const noexcept {
+    Calibration rule = *this;
+    rule.is_symmetric = true;
+    return rule;
+  }
+  /// This rule with `is_narrow` set.
+  QKERN_ISA_TAG [[nodiscard]] constexpr Calibration narrow() const noexcept {
+    Calibration rule = *this;
+    rule.is_narrow = true;
+    return rule;
+  }
+  /// This rule with `is_reduced` set. Only the parameters change: quantizing still clamps to the whole type. A type of
+  /// fewer than 8 codes has none to spare, and keeps them all.
+  QKERN_ISA_TAG [[nodiscard]] constexpr Calibration reduce_range() const noexcept {
+    Calibration rule = *this;
+    rule.is_reduced = true;
+    return rule;
+  }
+};
+
+/// Each tool's rule. docs/calibration.md names the versions, and the forms that their output checks.
+namespace calibration {
+/// ONNX's DynamicQuantizeLinear, as ONNX Runtime runs it. The default.
+inline constexpr Calibration onnx{};
+/// ONNX Runtime's static quantizer, `compute_scale_zp`.
+inline constexpr Calibration onnx_static{.precision = Calibration::Precision::Float64,
+                                         .small_range = Calibration::SmallRange::UnitIfTiny,
+                                         .peak = Calibration::Peak::AtHalfSpan,
+                                         .is_balanced = true};
+/// The converter of TFLite and LiteRT, `CalibrationWrapper.QuantizeModel`. It starts its search for an activation's
+/// maximum at 2^-126. Its only symmetric 8-bit tensors are weights, whose ranges it takes as they are.
+inline constexpr Calibration tflite{.ties = Ties::AwayFromZero,
+                                    .zero_point = Calibration::ZeroPoint::SignedFromMin,
+                                    .small_range = Calibration::SmallRange::RaiseMax};
+/// Arm NN's quantizer, `INetworkQuantizer`.
+inline constexpr Calibration armnn{.precision = Calibration::Precision::Float64,
+                                   .ties = Ties::AwayFromZero,
+                                   .zero_point = Calibration::ZeroPoint::StepsFromMin,
+                                   .small_range = Calibration::SmallRange::UnitMax};
+/// PyTorch's dynamic quantization, `quantize_per_tensor_dynamic`.
+inline constexpr Calibration pytorch_dynamic{.precision = Calibration::Precision::Float64,
+                                             .zero_point = Calibration::ZeroPoint::SmallerGap,
+                                             .small_range = Calibration::SmallRange::Stretch};
+/// PyTorch's `MinMaxObserver`.
+inline constexpr Calibration pytorch_observer{.zero_point = Calibration::ZeroPoint::StepsFromMin,
+                                              .small_range = Calibration::SmallRange::RaiseScale,
+                                              .peak = Calibration::Peak::AtHalfSpan};
+}  // namespace calibration
+
+}  // namespace qkern
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A `Calibration` applied to a type, of whose codes it must use at least three.
+///
+/// It computes in f64. Rounding an f64 sum or quotient of f32 values to f32 gives exactly what f32 arithmetic would.
+class Calibrator {
+ public:
+  constexpr Calibrator(CodeRange type, Calibration rule)
+      : rule_(rule),
+        codes_{type.lowest + (rule.is_narrow ? 1 : 0), type.highest},
+        ends_(ends_of(type, rule)),
+        middle_(static_cast<std::int32_t>(ends_.lowest + (ends_.highest - ends_.lowest + 1) / 2)),
+        raises_max_(rule.small_range == Calibration::SmallRange::RaiseMax &&
+                    !(rule.is_symmetric && type.highest - type.lowest <= 255)) {
+    if (ends_.lowest < codes_.lowest) ends_.lowest = codes_.lowest;  // After `middle_`, which narrowing must not move.
+    steps_ = rounded(steps());
+  }
+
+  /// The codes that quantizing may write. A reduced rule fits its ranges to only half of them.
+  [[nodiscard]] constexpr CodeRange codes() const { return codes_; }
+  /// The zero point of a symmetric rule. It also serves a range to which `UnitIfTiny` gives 0, since all of that range
+  /// quantizes to the zero point.
+  [[nodiscard]] constexpr std::int32_t middle() const { return middle_; }
+
+  /// For a finite range that holds zero.
+  [[nodiscard]] constexpr Affine operator()(float range_min, float range_max) const {
+    const auto max = static_cast<double>(range_max);
+    Fit fit = fitted(static_cast<double>(range_min), raises_max_ && max < least_normal_f32 ? least_normal_f32 : max);
+    switch (rule_.small_range) {
+      case Calibration::SmallRange::UnitMax: fit = to_f32(fit.scale) == 0 ? fitted(0, 1) : fit; break;
+      case Calibration::SmallRange::UnitIfTiny:
+        if (fit.scale < least_normal_f32) return {1.0f, clamped(0, ends_)};
+        break;
+      case Calibration::SmallRange::RaiseScale: fit.scale = fit.scale < 0x1p-23 ? 0x1p-23 : fit.scale; break;
+      case Calibration::SmallRange::Stretch: fit = stretched(fit); break;
+      default:
+        if (to_f32(fit.scale) == 0) return {1.0f, rule_.is_symmetric ? middle_ : clamped(0, ends_)};
+    }
+    return {static_cast<float>(fit.scale), rule_.is_symmetric ? middle_ : clamped(zero_point(fit), ends_)};
+  }
+
+ private:
+  struct Fit {
+    double min;
+    double max;
+    double scale;
+  };
+
+  static constexpr double largest_f32 = static_cast<double>(std::numeric_limits<float>::max());
+  static constexpr double least_normal_f32 = 0x1p-126;
+
+  /// The codes to which a range is fitted, before a narrow rule drops the type's lowest.
+  static constexpr CodeRange ends_of(CodeRange type, Calibration rule) {
+    const bool balances = rule.is_balanced && type.lowest <= -128 && type.highest == -(type.lowest + 1);
+    if (!rule.is_reduced || type.highest - type.lowest < 7) {
+      return {balances && rule.is_symmetric ? -type.highest : type.lowest, type.highest};
+    }
+    const std::int64_t origin = clamped(0, type);  // A user's codec may have no code 0.
+    const std::int64_t lowest = origin + ((type.lowest - origin) >> 1);
+    return {lowest, balances ? -lowest : origin + ((type.highest - origin) >> 1)};
+  }
+
+  static constexpr double magnitude(double x) { return x < 0 ? -x : x; }
+
+  /// What would overflow stays as it is, so that a range wider than the largest f32 still gets a finite scale.
+  static constexpr double to_f32(double x) {
+    return magnitude(x) > largest_f32 ? x : static_cast<double>(opaque(static_cast<float>(x)));
+  }
+
+  [[nodiscard]] constexpr double rounded(double x) const {
+    return rule_.precision == Calibration::Precision::Float32 ? to_f32(x) : x;
+  }
+
+  /// How many steps cover the range, or its largest magnitude if symmetric.
+  [[nodiscard]] constexpr double steps() const {
+    const auto span = static_cast<double>(ends_.highest - ends_.lowest);
+    if (!rule_.is_symmetric) return span;
+    return rule_.peak == Calibration::Peak::AtHalfSpan ? span / 2 : static_cast<double>(ends_.highest - middle_);
+  }
+
+  [[nodiscard]] constexpr Fit fitted(double min, double max) const {
+    if (!rule_.is_symmetric) return {min, max, rounded(rounded(max - min) / steps_)};
+    return {min, max, (-min > max ? -min : max) / steps_};  // No zero point depends on it, so it is rounded at the end.
+  }
+
+  [[nodiscard]] constexpr Fit stretched(const Fit& fit) const {
+    constexpr auto least = static_cast<double>(6.1e-5f);
+    if (to_f32(fit.scale) <= 0x1p-128) return {fit.min, fit.max, 0.1};
+    if (fit.scale >= least) return fit;
+    const double factor = to_f32(least / to_f32(fit.scale));
+    return {to_f32(fit.min * factor), to_f32(fit.max * factor), least};
+  }
+
+  /// `round_to` for a value near the codes. It does not branch on the direction, which no CPU can predict: a wrong
+  /// guess waits for both divisions, and that doubles the cost of a block.
+  [[nodiscard]] constexpr std::int64_t nearest(double code) const {
+    const double x = rounded(code);
+    const auto whole = static_cast<std::int64_t>(x);
+    const double halves = 2 * (x - static_cast<double>(whole));  // Exact, and between -2 and 2.
+    const bool stays = magnitude(halves) == 1 && rule_.ties == Ties::ToEven && whole % 2 == 0;
+    return stays ? whole : whole + static_cast<std::int64_t>(halves);
+  }
+
+  [[nodiscard]] constexpr std::int64_t zero_point(const Fit& fit) const {
+    const auto lowest = static_cast<double>(ends_.lowest);
+    const double below = rounded(-fit.min / fit.scale);
+    switch (rule_.zero_point) {
+      case Calibration::ZeroPoint::FromMin: break;
+      case Calibration::ZeroPoint::StepsFromMin: return ends_.lowest + nearest(below);
+      case Calibration::ZeroPoint::SignedFromMin: return middle_ + nearest(lowest - middle_ + below);
+      case Calibration::ZeroPoint::SmallerGap: {
+        const auto highest = static_cast<double>(ends_.highest);
+        const double above = rounded(fit.max / fit.scale);
+        return nearest(magnitude(lowest) - below < magnitude(highest) - above ? lowest + below : highest - above);
+      }
+    }
+    return nearest(lowest + below);
+  }
+
+  Calibration rule_;
+  CodeRange codes_;
+  CodeRange ends_;
+  std::int32_t middle_;
+  bool raises_max_;
+  double steps_ = 0;
+};
+
+/// How far some values reach on either side of zero, as the bits of two magnitudes. Those order as integers, with NaN
+/// above infinity, so no CPU's treatment of NaN, -0 or subnormals can change the result.
+struct Reach {
+  std::int32_t below = 0;
+  std::int32_t above = 0;
+
+  constexpr void include(Reach other) {
+    if (other.below > below) below = other.below;
+    if (other.above > above) above = other.above;
+  }
+  constexpr void include(float value) {
+    include({static_cast<std::int32_t>(bits_of(value) ^ f32_sign), static_cast<std::int32_t>(bits_of(value))});
+  }
+
+  [[nodiscard]] constexpr float min() const { return -float_of(static_cast<std::uint32_t>(below)); }
+  [[nodiscard]] constexpr float max() const { return float_of(static_cast<std::uint32_t>(above)); }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

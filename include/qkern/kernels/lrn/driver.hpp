@@ -1,0 +1,225 @@
+// Each element is squared once, into a buffer where a window is a few taps at equal distances. A 2D window is
+// separable: the buffer then holds sums of squares down the outer axis.
+//
+// A slab is all the elements that differ in the window's inner axis and the axes after it. How the buffer is laid out
+// depends on the slab, but no result depends on where a tile or a task starts.
+#pragma once
+
+#include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/lrn/reference.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// Whether the f32 loops keep their error bound with these constants. Beyond them, f32 overflows or underflows.
+inline bool suits_loops(const LrnWindow& window) {
+  return 0 < window.beta && window.beta <= 8 && window.bias >= 0x1p-60 && 0x1p-60 <= window.coefficient &&
+         window.coefficient <= 0x1p30 && std::pow(window.bias, window.beta) >= 0x1p-250;
+}
+
+template <class Targets>
+class LocalResponse {
+ public:
+  LocalResponse(const Source& in, const Sink& out, const LrnWindow& window, Target target)
+      : window_(window),
+        count_(in.info.element_count()),
+        inner_(Channels::along(in.info.shape, window.inner.axis)),
+        outer_(Channels::along(in.info.shape, window.outer.axis)),
+        slab_(inner_.count * inner_.stride),
+        taps_(window.inner.before + 1 + window.inner.after),
+        walk_(walk_of(inner_, window.inner)),
+        response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
+        loops_(Targets::template pick<Picked>(target, [&]<class Rows>(Rows) { return loops_of<Rows>(); })),
+        reader_(in, target),
+        writer_(out, target) {}
+
+  /// What the ends of a share of the positions must be a multiple of.
+  static Index grain(const Shape& shape, const LrnWindow& window) {
+    const Channels inner = Channels::along(shape, window.inner.axis);
+    const Walk walk = walk_of(inner, window.inner);
+    return walk == Walk::Halos ? chunk : walk == Walk::Ring ? inner.stride : inner.count * inner.stride;
+  }
+
+  void run(Index first, Index end) {
+    if (walk_ == Walk::Gaps || walk_ == Walk::Masks) return run_short_slabs(first, end);
+    clear(squares_.data(), capacity);
+    for (Index start = first - first % slab_; start < end; start += slab_) {
+      const Index from = std::max<Index>(first - start, 0);
+      const Index to = std::min(end - start, slab_);
+      walk_ == Walk::Halos ? run_with_halos(start, from, to)
+                           : run_ring(start, from / inner_.stride, to / inner_.stride);
+    }
+  }
+
+ private:
+  static constexpr Index longest_tile = 2 * tile_length;
+  static constexpr Index capacity = 4096;  // Of the buffer.
+
+  enum class Walk : std::uint8_t {
+    Gaps,   // Several slabs at once, with zeros between them.
+    Masks,  // The same, end to end, for short slabs that would each end in part of a chunk.
+    Halos,  // A tile of a long slab, with as much of its neighbours as the window reaches.
+    Ring,   // Where that is too much: a slot for each tap. The tile moves along the axis, and one slot is renewed.
+  };
+
+  struct Picked {
+    SquareLoop square;
+    SquareLoop add_square;
+    ResponseLoop response;
+  };
+
+  static Walk walk_of(Channels inner, const LrnWindow::Span& span) {
+    const Index slab = inner.count * inner.stride;
+    if (slab <= tile_length) return slab < long_run && slab % chunk != 0 ? Walk::Masks : Walk::Gaps;
+    return (span.before + span.after) * inner.stride <= longest_tile ? Walk::Halos : Walk::Ring;
+  }
+
+  template <class Rows>
+  [[nodiscard]] Picked loops_of() const {
+    return {Rows::template square<false>, Rows::template square<true>,
+            walk_ == Walk::Masks ? Rows::template response<true>(response_.beta)
+                                 : Rows::template response<false>(response_.beta)};
+  }
+
+  static void clear(float* first, Index n) { std::memset(first, 0, to_size(n) * sizeof(float)); }
+  /// Rounds up to a whole number of the widest vectors, which keeps them aligned.
+  static Index aligned(Index n) { return (n + 7) / 8 * 8; }
+
+  void run_short_slabs(Index first, Index end) {
+    const bool masked = walk_ == Walk::Masks;
+    const Index margin = aligned(std::max(window_.inner.before, window_.inner.after) * inner_.stride);
+    pitch_ = masked ? 0 : aligned(slab_) + margin;
+    const Index room = masked ? slab_ : pitch_;
+    const Index most = std::min({longest_tile / slab_, (capacity - 2 * margin - chunk) / room, (end - first) / slab_});
+    clear(squares_.data(), 2 * margin + most * room + chunk);
+
+    float* own = squares_.data() + margin;
+    Window window{own - window_.inner.before * inner_.stride, taps_, inner_.stride, pitch_};
+    Tile<std::int32_t, longest_tile + chunk> coordinates;
+    if (masked) {
+      std::int32_t* table = coordinates.data();
+      for (Index i = 0; i < slab_; ++i) table[i] = static_cast<std::int32_t>(i / inner_.stride);
+      repeat_period(table, slab_, most * slab_ + chunk);
+      window.coordinates = table;
+      window.extent = static_cast<std::int32_t>(inner_.count);
+      window.before = static_cast<std::int32_t>(window_.inner.before);
+    }
+    for (Index position = first; position < end; position += most * slab_) {
+      const Index n = std::min(most * slab_, end - position);
+      respond(position, runs_of(n), square(loops_.square, position, n, own), window, n);
+    }
+  }
+
+  /// Elements `from` to `to - 1` of the slab at `start`.
+  void run_with_halos(Index start, Index from, Index to) {
+    const Index before = window_.inner.before * inner_.stride;
+    const Index after = window_.inner.after * inner_.stride;
+    float* own = squares_.data() + aligned(before);
+    for (Index at = from; at < to; at += longest_tile) {
+      const Index n = std::min(longest_tile, to - at);
+      const Index earlier = std::min(before, at);
+      const Index later = std::min(after, slab_ - at - n);
+      clear(own - before, before - earlier);
+      clear(own + n + later, after - later);
+      if (earlier > 0) square(loops_.square, start + at - earlier, earlier, own - earlier);
+      if (later > 0) square(loops_.square, start + at + n, later, own + n);
+      const float* x = square(loops_.square, start + at, n, own);
+      respond(start + at, {1, n}, x, {own - before, taps_, inner_.stride}, n + after);
+    }
+  }
+
+  /// Coordinates `from` to `to - 1` of the slab at `start`. If the slots do not fit, one holds the window's sum.
+  void run_ring(Index start, Index from, Index to) {
+    const Index before = window_.inner.before;
+    const Index after = window_.inner.after;
+    const Index slots = taps_ * chunk <= capacity ? taps_ : 1;
+    const Index width = std::min(whole_chunks(capacity / slots), longest_tile);
+    for (Index done = 0; done < inner_.stride; done += width) {
+      const Index n = std::min(width, inner_.stride - done);
+      const auto position_of = [&](Index coordinate) { return start + coordinate * inner_.stride + done; };
+      const auto take = [&](Index coordinate) {
+        float* slot = squares_.data() + (coordinate + before) % slots * width;
+        if (0 <= coordinate && coordinate < inner_.count) {
+          square(slots == taps_ ? loops_.square : loops_.add_square, position_of(coordinate), n, slot);
+        } else if (slots == taps_) {
+          clear(slot, n);
+        }
+      };
+      for (Index coordinate = from; coordinate < to; ++coordinate) {
+        const bool starts_anew = coordinate == from || slots != taps_;
+        if (slots != taps_) clear(squares_.data(), n);
+        for (Index tap = starts_anew ? -before : after; tap <= after; ++tap) take(coordinate + tap);
+        respond(position_of(coordinate), {1, n}, nullptr, {squares_.data(), slots, width}, (after + 1) * inner_.stride);
+      }
+    }
+  }
+
+  [[nodiscard]] Runs runs_of(Index n) const { return pitch_ > 0 ? Runs{n / slab_, slab_} : Runs{1, n}; }
+
+  /// Runs `loop` on `n` elements, and adds the squares of their neighbours on the outer axis.
+  /// Returns their values, or null if those are no longer at hand.
+  const float* square(SquareLoop loop, Index position, Index n, float* to) {
+    const float* x = reader_.read(position, n, tile_.data());
+    loop(runs_of(n), to, pitch_, x);
+    for (Index offset = -window_.outer.before; offset <= window_.outer.after; ++offset) {
+      if (offset == 0) continue;
+      add_neighbours(position, n, offset * outer_.stride, to);
+      x = nullptr;
+    }
+    return x;
+  }
+
+  /// Adds the squares of the elements `shift` positions on, wherever those lie in the same plane.
+  void add_neighbours(Index position, Index n, Index shift, float* to) {
+    const Index first = std::max<Index>(position + shift, 0);
+    const Index end = std::min(position + n + shift, count_);
+    if (first >= end) return;
+    const float* x = reader_.read(first, end - first, tile_.data());
+    const Index plane = outer_.count * outer_.stride;
+    for (Index start = position - position % plane; start < position + n; start += plane) {
+      const Index from = std::max(position, start + std::max<Index>(-shift, 0));
+      const Index length = std::min(position + n, start + plane - std::max<Index>(shift, 0)) - from;
+      if (length <= 0) continue;
+      const Index skipped = pitch_ > 0 ? (from - position) / slab_ * pitch_ : from - position;
+      loops_.add_square(runs_of(length), to + skipped, pitch_, x + (from + shift - first));
+    }
+  }
+
+  void respond(Index position, Runs runs, const float* x, const Window& window, Index ahead) {
+    if (x == nullptr) x = reader_.read(position, runs.size(), tile_.data());
+    float* y = writer_.destination(position, runs.size(), tile_.data());
+    loops_.response(runs, y, x, window, response_, reader_.is_plain() ? ahead : 0);
+    writer_.write(position, runs.size(), y);
+  }
+
+  LrnWindow window_;
+  Index count_;
+  Channels inner_;
+  Channels outer_;
+  Index slab_;
+  Index taps_;
+  Index pitch_ = 0;  // From one slab's squares to the next's, if there are gaps.
+  Walk walk_;
+  Response response_;
+  Picked loops_;
+  Reader reader_;
+  Writer writer_;
+  Tile<float, longest_tile> tile_;
+  Tile<float, capacity> squares_;
+};
+
+template <class Targets>
+void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target,
+                         Executor* executor) {
+  const Index count = in.info.element_count();
+  const Index grain = LocalResponse<Targets>::grain(in.info.shape, window);
+  for_each_share(if_bytes_divide(executor, out, grain), count, grain, count * 4,
+                 [&](Index first, Index end) { LocalResponse<Targets>(in, out, window, target).run(first, end); });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

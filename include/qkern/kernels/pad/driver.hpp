@@ -1,0 +1,198 @@
+// Along each axis, a pad's output falls into a few stretches whose sources are evenly spaced. One stretch of each axis
+// makes a box, which is a plain strided copy or fill. So a border costs one call for many rows.
+#pragma once
+
+#include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/copy/copier.hpp>
+#include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/pad/reference.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
+
+struct PadJob {
+  const Input& in;
+  const Output& out;
+  const Pad& pad;
+  Transfer how;
+  Copier copier;
+};
+
+/// The boxes that make up output positions `first` to `end - 1`. They come a window at a time: a box of the output
+/// that stays in cache while its parts are written.
+class PadBoxes {
+ public:
+  /// Boxes address memory if `by_strides`, and otherwise positions.
+  QKERN_NOINLINE PadBoxes(const PadJob& job, Index first, Index end, bool by_strides)
+      : rank_(job.in.info.shape.rank()), position_(first), end_(end), window_(window_bytes / job.out.type.bytes) {
+    const TensorInfo& in = job.in.info;
+    const TensorInfo& out = job.out.info;
+    Index in_dense = 1;
+    Index out_dense = 1;
+    for (int i = rank_ - 1; i >= 0; --i) {
+      Axis& axis = axes_[to_size(i)];
+      axis.pad = PadAxis::of(job.pad, in.shape, i);
+      axis.positions = out_dense;
+      axis.in_stride = by_strides && has_strides(in) ? in.strides[i] : in_dense;
+      axis.out_stride = by_strides && has_strides(out) ? out.strides[i] : out_dense;
+      axis.first = axis.count = axis.window_end = 0;
+      in_dense *= in.shape[i];
+      out_dense *= out.shape[i];
+    }
+  }
+
+  /// Moves on to the next box, if there is one.
+  QKERN_NOINLINE bool next() {
+    int turned = rank_ - 1;
+    while (turned >= 0 && axes_[to_size(turned)].is_last_of_window()) --turned;
+    if (turned < 0 && position_ == end_) return false;
+    if (turned < 0) open_window();
+    is_filled_ = false;
+    for (int i = 0; i < rank_; ++i) {
+      Axis& axis = axes_[to_size(i)];
+      if (i >= turned) axis.start_stretch(i == turned ? axis.first + axis.count : axis.window_first, is_filled_);
+      is_filled_ = is_filled_ || axis.source == PadAxis::filled;
+    }
+    return true;
+  }
+
+  /// Whether the box is part of a constant border. It then has no source.
+  [[nodiscard]] bool is_filled() const { return is_filled_; }
+
+  [[nodiscard]] QKERN_NOINLINE CopyNest nest() const {
+    CopyNest nest;
+    for (int i = rank_ - 1; i >= 0; --i) {
+      const Axis& axis = axes_[to_size(i)];
+      const Index in_stride = is_filled_ ? 0 : axis.in_stride;
+      nest.from += axis.source * in_stride;
+      nest.to += axis.first * axis.out_stride;
+      nest.add_outer(axis.count, axis.direction * in_stride, axis.out_stride);
+    }
+    return nest;
+  }
+
+ private:
+  static constexpr Index window_bytes = Index{1} << 18;
+
+  struct Axis {
+    PadAxis pad;
+    Index positions;  // That one index covers in the output.
+    Index in_stride;
+    Index out_stride;
+    Index window_first;
+    Index window_end;
+    // The stretch: output index `first + i` comes from input index `source + i * direction`.
+    Index first;
+    Index count;
+    Index source;
+    Index direction;
+
+    [[nodiscard]] bool is_last_of_window() const { return first + count == window_end; }
+
+    /// Takes the longest stretch from `index` that stays within the window, and within a border or the kept elements.
+    void start_stretch(Index index, bool is_filled) {
+      first = index;
+      count = window_end - index;
+      source = direction = 0;
+      if (is_filled) return;
+      const Index edge = index < pad.before ? pad.before : pad.before + pad.kept;
+      if (index < edge) count = std::min(count, edge - index);
+      source = pad.source(index);
+      if (count > 1) direction = pad.source(index + 1) - source;
+      if (direction > 0) {
+        count = std::min(count, pad.cropped + pad.kept - source);
+      } else if (direction == -1) {
+        count = std::min(count, source - pad.cropped + 1);
+      } else if (direction < 0 || (pad.mode == PadMode::Symmetric && pad.kept > 1)) {
+        count = 1;  // It wraps or turns here.
+      }
+    }
+  };
+
+  /// A window is one index of some outer axes, a range of the next, and all of the rest.
+  void open_window() {
+    const Index most = std::min(window_, end_ - position_);
+    Index within = position_;
+    Index size = 1;
+    for (int i = 0; i < rank_; ++i) {
+      Axis& axis = axes_[to_size(i)];
+      axis.window_first = within / axis.positions;
+      within %= axis.positions;
+      const Index fits = within == 0 ? std::max<Index>(most / axis.positions, 1) : 1;
+      axis.window_end = std::min(axis.window_first + fits, axis.pad.padded_extent());
+      size *= axis.window_end - axis.window_first;
+    }
+    position_ += size;
+  }
+
+  std::array<Axis, max_rank> axes_;
+  int rank_;
+  Index position_;
+  Index end_;
+  Index window_;
+  bool is_filled_ = false;
+};
+
+/// Whether a box goes through f32: a copy between different codes, or a fill that each channel encodes differently.
+inline bool is_converted(const PadJob& job, bool is_filled) {
+  return is_filled ? fill_varies(job.pad.fill, job.out.info) : job.how == Transfer::Convert;
+}
+
+/// Writes the boxes that go through f32.
+inline void convert_boxes(const PadJob& job, const Source& in, const Sink& out, Index first, Index end) {
+  Reader reader(in, job.copier.target());
+  Writer writer(out, job.copier.target());
+  Tile<float> fill;
+  for (float& value : fill.values) value = static_cast<float>(job.pad.fill.value);
+  for (PadBoxes boxes(job, first, end, false); boxes.next();) {
+    if (!is_converted(job, boxes.is_filled())) continue;
+    CopyNest nest = boxes.nest();
+    const Index n = nest.take_run(boxes.is_filled());
+    do {
+      if (boxes.is_filled()) {
+        for_each_tile(n, [&](Index done, Index length) { writer.write(nest.to + done, length, fill.data()); });
+      } else {
+        transfer(reader, nest.from, writer, nest.to, n);
+      }
+    } while (nest.advance());
+  }
+}
+
+/// What `convert_boxes` needs. Only a call that makes one of these compiles it.
+struct PadConversion {
+  Source in;
+  Sink out;
+  decltype(&convert_boxes) run = SimdTargets::empty ? nullptr : &convert_boxes;
+};
+
+QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion* conversion, Index first, Index end) {
+  bool converts = false;
+  const bool fills = job.out.encode != nullptr && job.pad.mode == PadMode::Constant;
+  const ElementBytes fill =
+      fills ? fill_element(job.pad.fill, job.out, affine_at(job.out.info.quantization, 0)) : ElementBytes{};
+  for (PadBoxes boxes(job, first, end, true); boxes.next();) {
+    CopyNest nest = boxes.nest();
+    if (is_converted(job, boxes.is_filled())) {
+      converts = true;
+    } else if (boxes.is_filled()) {
+      job.copier.fill(fill, job.out, nest);
+    } else {
+      job.copier.copy(job.in, job.out, nest);
+    }
+  }
+  if (converts) conversion->run(job, conversion->in, conversion->out, first, end);
+}
+
+inline void pad(const PadJob& job, const PadConversion* conversion, Executor* executor) {
+  const Index count = job.out.info.element_count();
+  for_each_share(if_bytes_divide(executor, job.out, tile_length), count, tile_length,
+                 job.how == Transfer::Copy ? copy_work(job.out) : count,
+                 [&](Index first, Index end) { pad_positions(job, conversion, first, end); });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -1,0 +1,81 @@
+// A permute is a copy between two tensors of one shape whose strides differ. Its innermost axes decide how it runs:
+// as a few channels to or from planes, as a transpose, or as runs of adjacent elements.
+#pragma once
+
+#include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/permute/transposer.hpp>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// Returns false, and leaves `nest` as it is, unless one tensor holds packed pixels and the other their planes.
+inline bool move_channels(const PermuteJob& job, CopyNest& nest) {
+  const int level = nest.find(&CopyAxis::from_stride, 1);
+  if (level == 0 || nest[0].to_stride != 1 || job.in.type.is_packed()) return false;
+  const bool splits = nest[level].count < nest[0].count;
+  const CopyAxis channels = nest[splits ? level : 0];
+  const CopyAxis pixels = nest[splits ? 0 : level];
+  const ChannelLoop loop = job.loops.channel_loop(splits, channels.count, pixels.count);
+  if (loop == nullptr || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
+  const Index size = job.in.type.bytes;
+  const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
+  nest.take(level);
+  nest.take(0);
+  do {
+    loop(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes, channels.count);
+  } while (nest.advance());
+  return true;
+}
+
+/// Where tasks divide a copy: along one axis, at multiples of `multiple`.
+struct Cut {
+  static constexpr Index enough_parts = 8;
+
+  int level = 0;
+  Index multiple = 1;
+
+  /// A cut that leaves whole vectors on both sides. The further out it lies in the output, the fewer lines and pages
+  /// the tasks share, so an inner axis is cut only if the outer ones have few parts.
+  static Cut of(const CopyNest& nest, bool is_packed) {
+    Cut best;
+    Index most = 0;
+    for (int level = nest.depth() - 1; level >= 0 && most < enough_parts; --level) {
+      const CopyAxis& axis = nest[level];
+      const Index multiple = std::min(axis.from_stride, axis.to_stride) < chunk ? chunk : is_packed ? 4 : 1;
+      if (is_packed) return {level, multiple};  // Parts of an inner axis could share bytes.
+      if (const Index parts = (axis.count + multiple - 1) / multiple; parts > most) {
+        best = {level, multiple};
+        most = parts;
+      }
+    }
+    return best;
+  }
+};
+
+QKERN_NOINLINE inline void permute_part(const PermuteJob& job, CopyNest nest, int level, Index first, Index end) {
+  nest.narrow(level, first, end);
+  if (move_channels(job, nest)) return;
+  Transposer transposer(job, nest);
+  transposer.applies() ? transposer.run() : job.copier.copy(job.in, job.out, nest);
+}
+
+/// Output axis i is input axis `order[i]`.
+inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order,
+                    const ReorderLoops& loops, const Copier& copier, Executor* executor) {
+  const Dims in_strides = strides_of(in.info);
+  const Dims out_strides = strides_of(out.info);
+  const Dims by_memory = memory_order(out.info);
+  CopyNest nest;
+  for (int place = order.rank() - 1; place >= 0; --place) {
+    const int axis = static_cast<int>(by_memory[place]);
+    nest.add_outer(out.info.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
+  }
+  const PermuteJob job{in, out, loops, copier};
+  const Cut cut = executor != nullptr ? Cut::of(nest, out.type.is_packed()) : Cut{};
+  for_each_share(executor, nest[cut.level].count, cut.multiple, copy_work(out),
+                 [&](Index first, Index end) { permute_part(job, nest, cut.level, first, end); });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -1,0 +1,49 @@
+// The loops of CodeMapping.
+
+template <class Code>
+void widen_loop(Index n, std::int32_t* out, const std::byte* in) {
+  const auto* codes = reinterpret_cast<const Code*>(in);
+  for (Index i = 0; i < n; i += quad_lanes) store_quad(out + i, load_widened(codes + i));
+}
+
+template <class Code>
+void narrow_loop(Index n, std::byte* out, const std::int32_t* in) {
+  auto* codes = reinterpret_cast<Code*>(out);
+  for (Index i = 0; i < n; i += quad_lanes) store_saturated(codes + i, load_quad(in + i));
+}
+
+inline std::int32_t code_bound_loop(Index n, const std::int32_t* codes) {
+  I32 bits = splat(0);
+  for (Index i = 0; i < n; i += lanes) {
+    const I32 x = load(codes + i);
+    bits = bits | (x ^ shift_right<31>(x));
+  }
+  return largest_lane(bits);
+}
+
+/// Every rule counts in halves, so that one last `(halves + 1) >> 1` rounds any right shift, even one of 0.
+template <FixedRounding Rule, bool Varying>
+void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& parameters) {
+  using Integers = Parameter<std::int32_t, Varying>;
+  const Integers offset(parameters.offsets);
+  const Integers left_shift(parameters.left_shifts);
+  const Integers multiplier(parameters.multipliers);
+  const Integers right_shift(parameters.right_shifts);
+  const Integers zero_point(parameters.zero_points);
+  const I32 lowest = splat(parameters.lowest);
+  const I32 highest = splat(parameters.highest);
+  for (Index i = 0; i < n; i += lanes) {
+    const I32 steps = shift_left_by(load(codes + i) + offset[i], left_shift[i]);
+    I32 halves;
+    if constexpr (Rule == FixedRounding::Once) {
+      halves = multiply_q31<false>(steps + steps, multiplier[i]);
+    } else {
+      const I32 product = multiply_q31<true>(steps, multiplier[i]);
+      halves = product + product;
+      // Half a step less sends a negative tie down, and changes nothing else.
+      if constexpr (Rule == FixedRounding::TwiceAway) halves = halves + shift_right<31>(product);
+    }
+    const I32 rounded = shift_right<1>(shift_right_by(halves, right_shift[i]) + splat(1));
+    store(codes + i, clamp(rounded + zero_point[i], lowest, highest));
+  }
+}

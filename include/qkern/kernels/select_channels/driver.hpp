@@ -1,0 +1,102 @@
+// Where several pixels fit in 16 bytes, one byte shuffle makes them all. What is left is a strided copy per channel.
+#pragma once
+
+#include <qkern/engine/copy/copier.hpp>
+#include <qkern/engine/parallel.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+class ChannelSelector {
+ public:
+  /// `loop` may be null.
+  ChannelSelector(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
+                  SelectLoop loop, Target target)
+      : in_(in), out_(out), channels_(channels), size_(in.type.bytes), copier_(target, nullptr) {
+    const Dims in_strides = strides_of(in.info);
+    const Dims out_strides = strides_of(out.info);
+    const int last = in.info.shape.rank() - 1;
+    for (int axis = last - 1; axis >= 0; --axis) {
+      pixels_.add_outer(in.info.shape[axis], in_strides[axis], out_strides[axis]);
+    }
+    channel_ = {channels.rank(), in_strides[last], out_strides[last]};
+
+    const Index in_channels = in.info.shape[last];
+    const bool is_dense = pixels_[0].from_stride == in_channels && pixels_[0].to_stride == channel_.count &&
+                          (in_channels == 1 || channel_.from_stride == 1) &&
+                          (channel_.count == 1 || channel_.to_stride == 1);
+    pixels_per_turn_ = turn_bytes / (std::max(in_channels, channel_.count) * size_);
+    if (!is_dense || pixels_per_turn_ == 0) return;
+    loop_ = loop;
+    for (Index byte = 0; byte < pixels_per_turn_ * channel_.count * size_; ++byte) {
+      const Index element = byte / size_;
+      const Index source =
+          element / channel_.count * in_channels + channels[static_cast<int>(element % channel_.count)];
+      order_[to_size(byte)] = static_cast<std::byte>(source * size_ + byte % size_);
+    }
+  }
+
+  /// The work is cut along the outermost loop over pixels.
+  [[nodiscard]] Index turns() const { return pixels_[outermost()].count; }
+
+  /// Goes in parts that stay in cache from one channel to the next.
+  void run(Index first, Index end) const {
+    const Index most = std::max<Index>(part_elements / (in_.info.element_count() / turns()), 1);
+    for (; first < end; first += most) {
+      CopyNest part = pixels_;
+      part.narrow(outermost(), first, std::min(first + most, end));
+      if (loop_ != nullptr) shuffle(part);
+      for (int c = 0; c < channels_.rank() && part[0].count > 0; ++c) {
+        CopyNest nest = part;
+        nest.from += channels_[c] * channel_.from_stride;
+        nest.to += c * channel_.to_stride;
+        copier_.copy(in_, out_, nest);
+      }
+    }
+  }
+
+ private:
+  static constexpr Index turn_bytes = segment_bytes;
+  static constexpr Index part_elements = 65536;
+
+  [[nodiscard]] int outermost() const { return std::max(pixels_.depth() - 1, 0); }
+
+  /// Takes the turns whose 16 bytes lie within each row of pixels, and leaves the ends of the rows in `part`.
+  void shuffle(CopyNest& part) const {
+    CopyNest rows = part;
+    const CopyAxis row = rows.take(0);
+    const Index narrowest = std::min(row.from_stride, row.to_stride) * size_;
+    if (row.count * narrowest < turn_bytes) return;
+    const Index count = ((row.count * narrowest - turn_bytes) / (pixels_per_turn_ * narrowest) + 1) / 2 * 2;
+    const CopyAxis turns{count, pixels_per_turn_ * row.from_stride * size_, pixels_per_turn_ * row.to_stride * size_};
+    do {
+      loop_(out_.data + rows.to * size_, in_.data + rows.from * size_, turns, order_.data());
+    } while (rows.advance());
+    part.narrow(0, count * pixels_per_turn_, row.count);
+  }
+
+  const Tensor<const std::byte>& in_;
+  const Tensor<std::byte>& out_;
+  const Dims& channels_;
+  Index size_;
+  Copier copier_;
+  CopyNest pixels_;
+  CopyAxis channel_;
+  SelectLoop loop_ = nullptr;
+  Index pixels_per_turn_;
+  std::array<std::byte, turn_bytes> order_{};
+};
+
+template <class Targets>
+void select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
+                     Target target, Executor* executor) {
+  const auto loop = Targets::template pick<SelectLoop>(target, []<class Rows>(Rows) { return Rows::select(); });
+  const ChannelSelector selector(in, out, channels, loop, target);
+  for_each_share(executor, selector.turns(), 1, copy_work(out),
+                 [&](Index first, Index end) { selector.run(first, end); });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

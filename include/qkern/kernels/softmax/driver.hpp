@@ -1,0 +1,121 @@
+// Three passes over each batch: the maxima, the weights `exp(beta * (x - maximum))` with their sums, and the quotients.
+// NaN needs no care: whatever it does to the maximum, it reaches the sum, and so every result of its group.
+#pragma once
+
+#include <qkern/engine/groups/totals.hpp>
+
+#include <numbers>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// Whether the f32 loops keep their error bound. Beyond this, an `x - maximum` that leaves f32's range could matter.
+inline bool suits_softmax_loops(float beta) { return 0x1p-60f <= beta && beta <= 0x1p60f; }
+
+template <class Targets>
+class SoftmaxPasses {
+ public:
+  SoftmaxPasses(const Source& in, const Sink& out, const GroupBatch& walk, float beta, Target target)
+      : rate_(static_cast<float>(static_cast<double>(beta) * std::numbers::log2e)),
+        batch_(walk),
+        loops_(Targets::template pick<Picked>(
+            target,
+            [&]<class Rows>(Rows) { return batch_.is_across() ? loops_of<Rows, true>() : loops_of<Rows, false>(); })),
+        reader_(in, batch_, target),
+        writer_(out, target) {}
+
+  void run() {
+    bool has_maxima = false;  // Whether writing the last batch also found those of this one.
+    while (batch_.next()) {
+      if (!has_maxima) find_maxima();
+      const float* maxima = batch_.spread(maxima_.latest().linear, maxima_by_slot_);
+      const float* factors = find_factors(maxima);
+      const NormConstants constants{nullptr, factors, nullptr, batch_.is_across() ? 0 : 1, {}, {}};
+      has_maxima = keeps_weights() && reader_.can_overlap();
+      if (has_maxima) {
+        write_and_find_next_maxima(constants);
+      } else {
+        batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, maxima, constants); });
+      }
+    }
+  }
+
+ private:
+  struct Picked {
+    ReduceLoop maxima;
+    WeightLoop weights;
+    FactorLoop factors;
+    NormalizeLoop scale;
+    OverlappedLoop overlapped;
+  };
+
+  template <class Rows, bool Across>
+  static Picked loops_of() {
+    return {Rows::template reduce<Reduction::Maximum, Across>, Rows::template weights<Across>,
+            Rows::template factors<Reduction::Magnitudes>, Rows::template normalize<Formula::Scaled, Across, false>,
+            Rows::template overlapped<Formula::Scaled, false, Reduction::Maximum>};
+  }
+
+  void find_maxima() {
+    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+      loops_.maxima(piece.runs, partial, reader_.read(piece, true), nullptr);
+    });
+  }
+
+  const float* find_factors(const float* maxima) {
+    const Totals sums = sums_.collect<Reduction::Magnitudes>(
+        batch_, [&](const GroupPiece& piece, Totals partial) { weigh(piece, maxima, partial.linear); });
+    loops_.factors(batch_.count(), factors_.data(), nullptr, sums, nullptr, {});  // A sum is at least 1, or NaN.
+    return batch_.spread(factors_.data(), factors_by_slot_);
+  }
+
+  /// Whether the weights have somewhere to wait for their sum.
+  [[nodiscard]] bool keeps_weights() const { return writer_.is_plain() || reader_.keeps_pieces(); }
+
+  void write(const GroupPiece& piece, const float* maxima, const NormConstants& constants) {
+    if (!keeps_weights()) {
+      batch_.fill(sums_.linear(), 0);
+      weigh(piece, maxima, sums_.linear().data());
+    }
+    float* y = weights_of(piece);
+    loops_.scale(piece.runs, y, y, constants);
+    writer_.write(piece.position, piece.runs.size(), y);
+  }
+
+  void write_and_find_next_maxima(const NormConstants& constants) {
+    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+      float* y = weights_of(piece);
+      loops_.overlapped(piece.runs, y, y, constants, partial, reader_.read_next(piece));
+      writer_.write(piece.position, piece.runs.size(), y);
+    });
+  }
+
+  void weigh(const GroupPiece& piece, const float* maxima, float* sums) {
+    loops_.weights(piece.runs, weights_of(piece), sums, reader_.read(piece, false), maxima, rate_);
+  }
+
+  float* weights_of(const GroupPiece& piece) {
+    return writer_.is_plain() ? writer_.destination(piece.position, piece.runs.size(), nullptr)
+                              : reader_.buffer_of(piece);
+  }
+
+  float rate_;
+  GroupBatch batch_;
+  Picked loops_;
+  BatchReader reader_;
+  Writer writer_;
+  GroupTotals maxima_;
+  GroupTotals sums_;
+  GroupConstants maxima_by_slot_;
+  GroupConstants factors_;
+  GroupConstants factors_by_slot_;
+};
+
+template <class Targets>
+void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,
+             Executor* executor) {
+  GroupBatch(grouping, true).share_batches(executor, out, 4, [&](const GroupBatch& walk) {
+    SoftmaxPasses<Targets>(in, out, walk, beta, target).run();
+  });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -1,0 +1,89 @@
+// The loops that weigh the elements of a softmax.
+
+template <bool Across>
+struct Weigh {
+  float* out;
+  float* sums;
+  const float* in;
+  Parameter<float, Across> maximum;
+  Decay decay;
+  F32 sum;  // Along a group, by lane.
+
+  /// The spare lanes of a `Part` weigh nothing.
+  template <class Place>
+  [[nodiscard]] QKERN_INLINE Decay::Begun begin(Place place) const {
+    return decay.begin(place.read(in, splat(-infinity)) - maximum[place]);
+  }
+
+  template <class Place>
+  QKERN_INLINE void operator()(Place place) {
+    const F32 weight = Decay::finish(begin(place));
+    place.write(out, weight);
+    if constexpr (Across) place.write(sums, place.read(sums) + weight);
+    sum = sum + weight;
+  }
+
+  /// Finishes the four vectors from element `i`, and begins the next four if there are any.
+  QKERN_INLINE void advance(Quad<Decay::Begun>& begun, Index i, bool has_next) {
+    Quad<F32> weights;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      weights[k] = Decay::finish(begun[k]);
+      if (has_next) begun[k] = begin(Whole{i + quad_lanes + k * lanes});
+    }
+    store_quad(out + i, weights);
+    if constexpr (Across) store_quad(sums + i, plus(load_quad(sums + i), weights));
+    sum = sum + combined<Reduction::Magnitudes>(weights);
+  }
+};
+
+template <bool Across>
+void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
+  const Decay decay(rate);
+  const Index n = runs.length;
+  const Index whole = n - n % quad_lanes;
+  for (Index run = 0; run < runs.count; ++run, out += n, in += n) {
+    Weigh<Across> weigh{out, sums, in, Parameter<float, Across>(Across ? maxima : maxima + run), decay, splat(0.0f)};
+    if (whole > 0) {
+      Quad<Decay::Begun> begun;
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) begun[k] = weigh.begin(Whole{k * lanes});
+      const Index last = whole - quad_lanes;
+      for (Index i = 0; i < last; i += quad_lanes) weigh.advance(begun, i, true);
+      weigh.advance(begun, last, false);
+    }
+    for_each_vector(whole, n, weigh);
+    if constexpr (!Across) store_total<Reduction::Magnitudes>(sums + run, weigh.sum);
+  }
+}
+
+struct SubtractMaximum {
+  static constexpr bool writes_tensor = true;
+
+  float* out;
+  const float* in;
+  const float* maxima;
+  F32 maximum;
+
+  [[nodiscard]] QKERN_INLINE SubtractMaximum of_run(Index run, Index first) const {
+    return {out + first, in + first, maxima, splat(maxima[run])};
+  }
+
+  template <class Place>
+  QKERN_INLINE F32 operator()(Place place) const {
+    return place.read(in) - maximum;
+  }
+};
+
+template <bool Across>
+void weight_loop(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
+  if constexpr (!Across) {
+    if (runs.length < 2 * quad_lanes) {  // Short runs share one run of exponentials, which leaves no lane idle.
+      map_runs(runs, SubtractMaximum{out, in, maxima, splat(0.0f)});
+      const float zero = 0;
+      weigh_runs<false>({1, runs.size()}, out, sums, out, &zero, rate);
+      return reduce_along<Reduction::Magnitudes>(runs, {sums, nullptr}, out, nullptr);
+    }
+  }
+  weigh_runs<Across>(runs, out, sums, in, maxima, rate);
+}

@@ -1,0 +1,120 @@
+// Decides, from the strides that a run is given, in which order a fused pass visits its axes.
+#pragma once
+
+#include <qkern/pipeline/fused_pass.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// An axis of the output, or several that are contiguous on both sides.
+struct PassAxis {
+  Index extent = 1;
+  Index source_extent = 1;
+  Index in_stride = 0;
+  Index out_stride = 0;
+  const IndexMap* map = nullptr;  // Null if each index reads the same index of the source.
+  int source_axis = -1;
+  bool is_channel = false;
+  Index unit = 1;  // How many adjacent indices each of the map's stands for. If several, its runs all go forward.
+
+  [[nodiscard]] IndexMap::Run from(Index index, Index limit = 1) const {
+    if (map == nullptr) return {index, limit, index};
+    if (unit == 1) return map->from(index, limit);
+    const Index skipped = index % unit;
+    const IndexMap::Run run = map->from(index / unit, limit);
+    return {index, std::min(limit, run.length * unit - skipped), run.source * unit + skipped * run.direction,
+            run.direction, run.fill};
+  }
+};
+
+/// Rows follow the axis `along`. If either tensor is contiguous along another axis, that is `across`, and a patch of
+/// rows is transposed on its way in or out.
+class PassOrder {
+ public:
+  PassAxis along;
+  PassAxis across;
+  std::array<PassAxis, max_rank> outer;
+  std::size_t outer_count = 0;
+
+  PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
+    const bool has_chain = !pass.chain().empty();
+    const Dims in_strides = strides_of(has_chain ? pass.source() : in);
+    const Dims out_strides = strides_of(out);
+    for (const Index i : memory_order(out)) {
+      const FusedPass::Axis& axis = pass.axes()[to_size(i)];
+      const Index source_extent = pass.source().shape[axis.source];
+      const bool is_plain = axis.map.is_shift() && axis.map.extent() == source_extent;
+      const PassAxis walked{axis.map.extent(),
+                            source_extent,
+                            in_strides[axis.source],
+                            out_strides[static_cast<int>(i)],
+                            is_plain ? nullptr : &axis.map,
+                            axis.source,
+                            axis.source == pass.channel_axis()};
+      if (has_chain || !merge(walked)) outer[outer_count++] = walked;
+    }
+    if (!has_chain) {
+      choose_by_strides();
+      return;
+    }
+    // A chain makes one row of pixels at a time.
+    const int rank = pass.source().shape.rank();
+    along = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 2; });
+    across = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 1; });
+  }
+
+ private:
+  /// Shorter axes waste most of a vector's lanes.
+  static constexpr Index short_extent = 16;
+
+  bool merge(const PassAxis& inner) {
+    if (inner.map != nullptr || (inner.is_channel && inner.extent > 1)) return false;
+    if (inner.extent == 1) return true;
+    if (outer_count == 0) return false;
+    PassAxis& last = outer[outer_count - 1];
+    if ((last.map != nullptr && !last.map->goes_forward()) || last.is_channel ||
+        last.in_stride != inner.in_stride * inner.extent || last.out_stride != inner.out_stride * inner.extent) {
+      return false;
+    }
+    last = {.extent = last.extent * inner.extent,
+            .source_extent = last.source_extent * inner.extent,
+            .in_stride = inner.in_stride,
+            .out_stride = inner.out_stride,
+            .map = last.map,
+            .unit = last.unit * inner.extent};
+    return true;
+  }
+
+  template <class Key>
+  [[nodiscard]] std::size_t least(const Key& key) const {
+    std::size_t best = 0;
+    for (std::size_t i = 1; i < outer_count; ++i) best = key(outer[i]) <= key(outer[best]) ? i : best;
+    return best;
+  }
+
+  template <class Key>
+  PassAxis take_least(const Key& key) {
+    if (outer_count == 0) return {};
+    const std::size_t index = least(key);
+    const PassAxis taken = outer[index];
+    for (std::size_t i = index + 1; i < outer_count; ++i) outer[i - 1] = outer[i];
+    --outer_count;
+    return taken;
+  }
+
+  void choose_by_strides() {
+    const auto by_out = [](const PassAxis& walked) { return std::pair(walked.extent == 1, walked.out_stride); };
+    const auto by_in = [](const PassAxis& walked) { return std::pair(walked.source_extent == 1, walked.in_stride); };
+    const bool agree = least(by_out) == least(by_in);
+    along = take_least(by_out);
+    if (agree && along.extent >= short_extent) return;
+    across = agree ? take_least(by_out) : take_least(by_in);
+    if (along.extent < short_extent && along.extent < across.extent) std::swap(along, across);
+  }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail

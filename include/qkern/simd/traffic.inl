@@ -1,0 +1,46 @@
+// How the loops meet memory.
+
+/// Stores leave in order, so each one that misses L1 holds up the rest. Loops fetch their output this many bytes ahead.
+inline constexpr Index write_ahead = 1024;
+
+/// How far `at` lies before the next multiple of a power of two.
+QKERN_INLINE Index bytes_to_boundary(const void* at, Index multiple) {
+  return static_cast<Index>((0 - reinterpret_cast<std::uintptr_t>(at)) % to_size(multiple));
+}
+
+template <Index Count>
+QKERN_INLINE void prefetch_lines(const void* near, Index offset) {
+  QKERN_UNROLL
+  for (Index line = 0; line < Count; line += cache_line) prefetch(near, offset + line);
+}
+
+/// Fetches a quad's worth of what `at` will reach soon. Memory serves four streams faster than one, so while one window
+/// is read in order, the next is fetched from its four quarters in turn.
+QKERN_INLINE void read_ahead(const float* at) {
+  constexpr std::uintptr_t quarter = 16384;
+  constexpr std::uintptr_t unit = quad_lanes * sizeof(float);
+  const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(at) % (4 * quarter);
+  const std::uintptr_t offset = 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
+  QKERN_UNROLL
+  for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, static_cast<Index>(offset) + line);
+}
+
+QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
+  if (traffic == Traffic::Memory) read_ahead(from);
+  return load_quad(from);
+}
+
+/// The traffic that a loop can have with its output: a short or misaligned one would stream only parts of lines.
+QKERN_INLINE Traffic for_output(Traffic wanted, const float* out, Index n) {
+  return streams_bypass_cache && n >= 16 * chunk && bytes_to_boundary(out, 16) == 0 ? wanted : Traffic::Cached;
+}
+
+QKERN_INLINE void write_reals(float* to, const Quad<F32>& x, Traffic traffic) {
+  if (traffic == Traffic::Memory) [[unlikely]] {
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) stream(to + k * lanes, x[k]);
+    return;
+  }
+  prefetch_lines<quad_lanes * sizeof(float)>(to, write_ahead);
+  store_quad(to, x);
+}
