@@ -1,12 +1,9 @@
 #pragma once
 
-#include <qkern/core/descriptors/instance_norm.hpp>
-#include <qkern/core/descriptors/l2_norm.hpp>
-#include <qkern/core/descriptors/layer_norm.hpp>
-#include <qkern/core/descriptors/rms_norm.hpp>
 #include <qkern/core/rounding.hpp>
 #include <qkern/core/tensor_info.hpp>
 #include <qkern/kernels/lrn/descriptor.hpp>
+#include <qkern/kernels/norm/descriptor.hpp>
 #include <qkern/kernels/pad/descriptor.hpp>
 #include <qkern/kernels/permute/descriptor.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>

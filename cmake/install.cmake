@@ -9,7 +9,7 @@ install(DIRECTORY include/qkern DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} PATTERN 
 install(TARGETS qkern EXPORT qkernTargets)
 install(EXPORT qkernTargets NAMESPACE qkern:: DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/qkernConfig.cmake ${PROJECT_BINARY_DIR}/qkernConfigVersion.cmake
-              cmake/qkernXsimd.cmake DESTINATION ${package_dir})
+              cmake/compiled.cmake cmake/qkernXsimd.cmake DESTINATION ${package_dir})
 foreach(part IN LISTS qkern_opt_in_parts)
   install(FILES cmake/${part}.cmake DESTINATION ${package_dir})
 endforeach()

@@ -3,21 +3,30 @@ find_package(Eigen3 CONFIG QUIET) # With no version, since Eigen's package rejec
 qkern_require(doctest_FOUND doctest)
 qkern_require(Eigen3_FOUND Eigen)
 
-# NAME_test.cpp holds the doctest suite NAME.
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
-list(TRANSFORM sources REPLACE _test.cpp "" OUTPUT_VARIABLE suites)
+find_package(Threads REQUIRED)
+
+option(QKERN_TEST_HEADER_ONLY "Test the header-only mode, and not the compiled one" OFF)
 set(QKERN_SUITES "" CACHE STRING "The test suites to build, such as pad. Empty means all")
-if(QKERN_SUITES)
-  set(suites ${QKERN_SUITES})
-  list(TRANSFORM suites APPEND _test.cpp OUTPUT_VARIABLE sources)
-endif()
+
+# NAME_test.cpp holds the doctest suite NAME, in the folder that matches the headers that it tests.
+foreach(folder IN ITEMS core simd formats engine kernels pipeline debug testing)
+  file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  foreach(source IN LISTS found)
+    string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${source})
+    if(NOT QKERN_SUITES OR suite IN_LIST QKERN_SUITES)
+      list(APPEND suites ${suite})
+      list(APPEND sources ${source})
+    endif()
+  endforeach()
+endforeach()
 
 add_executable(qkern_tests ${sources} support/main.cpp support/eigen_oracle.cpp)
 target_include_directories(qkern_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(qkern_tests PRIVATE qkern::qkern doctest::doctest Eigen3::Eigen)
+target_link_libraries(qkern_tests PRIVATE $<IF:$<BOOL:${QKERN_TEST_HEADER_ONLY}>,qkern::qkern,qkern::compiled>
+                                          doctest::doctest Eigen3::Eigen Threads::Threads)
 target_compile_definitions(qkern_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-# Each suite runs every type on every target, so they share one translation unit, and compile those rows once.
+# The suites share one translation unit, so that they compile their support once. The library builds beside it.
 set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(support/main.cpp support/eigen_oracle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

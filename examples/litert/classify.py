@@ -16,7 +16,7 @@ RESOLVERS = {"default": OpResolverType.AUTO, "reference": OpResolverType.BUILTIN
 MODES = {1: "L", 3: "RGB"}  # Pillow's name for each number of channels.
 
 
-class Affine(ctypes.Structure):
+class Parameters(ctypes.Structure):
     _fields_ = (("scale", ctypes.c_float), ("zero_point", ctypes.c_int32))
 
 
@@ -73,7 +73,7 @@ def classify(options: argparse.Namespace) -> tuple[NDArray[Any], NDArray[np.floa
         "prepare_input",
         Tensor(pixels),
         Tensor(model_input()),
-        Affine(*source["quantization"]),
+        Parameters(*source["quantization"]),
         per_channel("--mean", options.mean, shape[3]),
         per_channel("--std", options.std, shape[3]),
         ctypes.c_bool(options.kernels == "reference"),
@@ -81,7 +81,7 @@ def classify(options: argparse.Namespace) -> tuple[NDArray[Any], NDArray[np.floa
     prepared = model_input().copy()  # For --out. The run may overwrite it.
     model.invoke()
     scores = np.empty(model_output().shape, np.float32)
-    call("read_scores", Tensor(model_output()), Affine(*result["quantization"]), Tensor(scores))
+    call("read_scores", Tensor(model_output()), Parameters(*result["quantization"]), Tensor(scores))
     return prepared, scores
 
 

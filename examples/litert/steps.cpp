@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -23,8 +24,9 @@ qkern::Crop centre_of(const qkern::Shape& image, const qkern::Shape& input) {
 void shrink(qkern::Pipeline& pipeline, const qkern::Crop& crop, const qkern::Shape& input) {
   Index factor = 1;
   while (2 * factor * input[1] <= crop.height) factor *= 2;
-  pipeline << crop << qkern::Resize{factor * input[2], factor * input[1], qkern::Interpolation::Nearest};
-  while ((factor /= 2) > 0) pipeline << qkern::Resize{factor * input[2], factor * input[1]};
+  pipeline << crop << qkern::Resize{factor * input[2], factor * input[1], qkern::Interpolation::Nearest, true};
+  while ((factor /= 2) > 0)
+    pipeline << qkern::Resize{.width = factor * input[2], .height = factor * input[1], .is_channels_last = true};
 }
 
 qkern::Status prepare(const qkern::AnyView& pixels, const qkern::AnyView& input, const qkern::Standardize& standardize,
@@ -48,11 +50,17 @@ const char* outcome(const qkern::Status& status) {
 
 }  // namespace
 
+/// As classify.py lays it out.
+struct Parameters {
+  float scale;
+  std::int32_t zero_point;
+};
+
 /// Fills the model's input from the pixels. Both are NHWC, and `mean` and `stddev` have a value for each channel.
-extern "C" const char* prepare_input(const DLManagedTensor* pixels, const DLManagedTensor* input, qkern::Affine affine,
+extern "C" const char* prepare_input(const DLManagedTensor* pixels, const DLManagedTensor* input, Parameters parameters,
                                      const float* mean, const float* stddev, bool reference_kernels) {
   const auto in = qkern::from_dlpack(pixels->dl_tensor, {.scale = 1});
-  const auto out = qkern::from_dlpack(input->dl_tensor, affine);
+  const auto out = qkern::from_dlpack(input->dl_tensor, {parameters.scale, parameters.zero_point});
   if (!in.ok() || !out.ok()) return outcome(in.ok() ? out.status() : in.status());
   const auto channels = static_cast<std::size_t>(in->info().shape[3]);
   return outcome(prepare(*in, *out, {.axis = 3, .mean = {mean, channels}, .stddev = {stddev, channels}},
@@ -60,8 +68,9 @@ extern "C" const char* prepare_input(const DLManagedTensor* pixels, const DLMana
 }
 
 /// Turns the model's output into real scores.
-extern "C" const char* read_scores(const DLManagedTensor* output, qkern::Affine affine, const DLManagedTensor* scores) {
-  const auto in = qkern::from_dlpack(output->dl_tensor, affine);
+extern "C" const char* read_scores(const DLManagedTensor* output, Parameters parameters,
+                                   const DLManagedTensor* scores) {
+  const auto in = qkern::from_dlpack(output->dl_tensor, {parameters.scale, parameters.zero_point});
   const auto out = qkern::from_dlpack(scores->dl_tensor);
   if (!in.ok() || !out.ok()) return outcome(in.ok() ? out.status() : in.status());
   return outcome(qkern::dequantize(*in, *out));

@@ -1,15 +1,25 @@
 // Opt-in: cursors that read and write a tensor as real values, when its type is known only at run time.
 #pragma once
 
-#include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/element.hpp>
+#include <qkern/engine/layout.hpp>
+#include <qkern/engine/operands.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <utility>
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// For a target that has loops.
+QKERN_ENTRY void read_reals(const AnyConstView& in, Target target, Index position, std::span<float> values);
+QKERN_ENTRY void write_reals(const AnyView& out, Rounding rule, Target target, Index position,
+                             std::span<const float> values);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -112,8 +122,7 @@ class Decoder : public detail::Cursor<Decoder, const std::byte> {
     const Status status = check_bulk("Decoder::read", values);
     if (!status.ok() || values.empty()) return status;
     if (detail::is_simd(target())) {
-      const detail::DefaultFloatMode mode;
-      detail::Reader(detail::source(tensor()), target()).read_into(position(), std::ssize(values), values.data());
+      detail_abi::read_reals(tensor(), target(), position(), values);
       *this += std::ssize(values);
     } else {
       for (float& value : values) {
@@ -153,8 +162,7 @@ class Encoder : public detail::Cursor<Encoder, std::byte> {
     const Status status = check_bulk("Encoder::write", values);
     if (!status.ok() || values.empty()) return status;
     if (detail::is_simd(target())) {
-      const detail::DefaultFloatMode mode;
-      detail::Writer(detail::sink(tensor(), rule_), target()).write(position(), std::ssize(values), values.data());
+      detail_abi::write_reals(tensor(), rule_, target(), position(), values);
       *this += std::ssize(values);
     } else {
       for (const float value : values) {
@@ -210,3 +218,22 @@ Result<Encoder> make_encoder(Range&& buffer, const TensorInfo& info, Rounding ru
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/engine/access/reader_writer.hpp>
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY void read_reals(const AnyConstView& in, Target target, Index position, std::span<float> values) {
+  const DefaultFloatMode mode;
+  WithScratch<Reader>(source(in), target).read_into(position, std::ssize(values), values.data());
+}
+
+QKERN_ENTRY void write_reals(const AnyView& out, Rounding rule, Target target, Index position,
+                             std::span<const float> values) {
+  const DefaultFloatMode mode;
+  WithScratch<Writer>(sink(out, rule), target).write(position, std::ssize(values), values.data());
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
+#endif

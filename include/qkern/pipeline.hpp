@@ -1,12 +1,10 @@
 // Adds Pipeline and Plan to the kernels: chains of them that run in as few passes over memory as they can.
 #pragma once
 
+#include <qkern/kernels/debug/debug.hpp>
+#include <qkern/kernels/to/to.hpp>
 #include <qkern/pipeline/plan.hpp>
-
-#include <limits>
-#include <memory>
-#include <optional>
-#include <utility>
+#include <qkern/qkern.hpp>
 
 namespace qkern::inline QKERN_ISA {
 
@@ -14,44 +12,42 @@ namespace qkern::inline QKERN_ISA {
 class Pipeline {
  public:
   /// Starts from the tensor that `input` describes. Its strides do not matter.
-  explicit Pipeline(const TensorInfo& input) {
-    draft_.input = {input.type, input.shape, input.quantization};
-    draft_.arrays.own(draft_.input.quantization);
-  }
+  explicit Pipeline(const TensorInfo& input) : input_{input.type, input.shape, memory_.own(input.quantization)} {}
 
   /// Adds a stage: any kernel's descriptor, or `to()`. Nothing is checked until `plan`.
   template <class Descriptor>
   Pipeline& operator<<(const Descriptor& descriptor) {
     static_assert(
-        requires { detail::StageKind<Descriptor>::name; },
+        requires { stage_for(descriptor, memory_); },
         "qkern: a Pipeline takes a kernel's descriptor, to<Type>(), or a Target");
-    draft_.stages.push_back({std::make_shared<detail::StageOf<Descriptor>>(descriptor), hint_});
+    memory_ = memory_.extended();  // Copies of this pipeline, and its plans, share what it had so far.
+    last_ = &memory_.make<detail_abi::StageLink>(&stage_for(descriptor, memory_), has_hint_, hint_, last_);
     return *this;
   }
 
   /// Hints a target for the stages after this, in place of the context's.
   Pipeline& operator<<(Target hint) {
+    has_hint_ = true;
     hint_ = hint;
     return *this;
   }
 
   /// Infers each stage's output and target, and fuses them. A refusal gives the stage's position, counted from 1.
   Result<Plan> plan(const Context& context = {}, Fusion fusion = Fusion::On) const {
-    const detail::DefaultFloatMode mode;
-    auto schedule = std::make_shared<detail::Schedule>(draft_);
-    schedule->executor = context.executor;
-    if (const Status status = infer_stages(*schedule, context); !status.ok()) return status;
-    if (const Status status = group_stages(*schedule, context.backend, fusion); !status.ok()) return status;
-    constexpr Index most = std::numeric_limits<std::ptrdiff_t>::max() / 4;
-    if (std::max({schedule->buffer_bytes[0], schedule->buffer_bytes[1], schedule->chain_bytes}) > most) {
-      return Status(StatusCode::InvalidArgument, "plan: the size of the workspace overflows");
-    }
-    return Plan(std::move(schedule));
+    detail_abi::PlanMemory memory = memory_.extended();
+    detail_abi::Schedule& schedule = memory.array<detail_abi::Schedule>(1)[0];
+    schedule.input = input_;
+    const Status status = detail_abi::make_schedule(schedule, last_, context, fusion, memory);
+    if (!status.ok()) return status;
+    return Plan(memory, schedule);
   }
 
  private:
-  detail::Schedule draft_;
-  std::optional<Target> hint_;
+  detail_abi::PlanMemory memory_;
+  TensorInfo input_;
+  const detail_abi::StageLink* last_ = nullptr;
+  bool has_hint_ = false;
+  Target hint_ = Target::Auto;
 };
 
 }  // namespace qkern::inline QKERN_ISA

@@ -21,7 +21,7 @@ check_cxx_source_compiles([[extern "C" int LLVMFuzzerTestOneInput(const char*, u
 if(QKERN_HAS_LIBFUZZER)
   add_executable(model_fuzzer model_fuzzer.cpp)
   target_link_libraries(model_fuzzer PRIVATE qkern::advisor)
-  # The rows have fuzzers of their own. The assertions catch an index that leaves a span but stays within the file.
+  # The loops have fuzzers of their own. The assertions catch an index that leaves a span but stays within the file.
   target_compile_definitions(model_fuzzer PRIVATE QKERN_NO_SIMD _GLIBCXX_ASSERTIONS)
   target_compile_options(model_fuzzer PRIVATE ${sanitizers} -fno-sanitize-recover=all -gline-tables-only
                                               -fno-sanitize-coverage=trace-cmp,stack-depth)

@@ -174,7 +174,7 @@ TEST_CASE_FIXTURE(Example, "on OpenCL, the softmax falls back") {
   CHECK(timed.groups.back().last_stage == 5);
 
   const std::array<std::int8_t, 4> codes = {-100, 0, 7, 100};
-  const AnyConstView small = view<DataType::QAsymmS8>(codes, {2, 2});
+  const AnyConstView small = view<DataType::QAsymmS8>(codes, {2, 2}, {.scale = 1});
   const PipelineOptimization tried =
       value_of(collect_optimization(Pipeline(small.info()) << Permute{1, 0}, small, context, briefly));
   REQUIRE(changes_in(tried) == std::vector<std::string>{"fusion off", "QAsymmS4 output"});

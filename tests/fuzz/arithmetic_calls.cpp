@@ -1,6 +1,6 @@
 #include "fuzz/kinds.hpp"
 
-#include <qkern/kernels/arithmetic.hpp>
+#include <qkern/qkern.hpp>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 
 #include <fuzzer/FuzzedDataProvider.h>
 #include <qkern/core/context.hpp>
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 #include <qkern/formats/names.hpp>
 #include <qkern/testing/generator.hpp>
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "fuzz/calls.hpp"
-#include "fuzz/rows.hpp"
 
 #include <vector>
 

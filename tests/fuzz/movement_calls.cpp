@@ -1,8 +1,8 @@
 #include "fuzz/kinds.hpp"
 
-#include <qkern/kernels/camera.hpp>
 #include <qkern/kernels/pad/pad.hpp>
 #include <qkern/kernels/permute/permute.hpp>
+#include <qkern/qkern.hpp>
 
 #include <algorithm>
 #include <array>

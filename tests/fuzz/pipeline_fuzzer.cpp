@@ -1,6 +1,5 @@
 // A plan against its stages run one by one, on every target.
 #define DOCTEST_CONFIG_DISABLE
-#include "rows.hpp"
 #include "support/random_pipeline.hpp"
 
 #include <cstdio>

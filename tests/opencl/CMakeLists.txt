@@ -9,8 +9,9 @@ qkern_require(doctest_FOUND doctest)
 qkern_require(Eigen3_FOUND Eigen)
 
 # The suites of the kernels that the device has, which compare with exact arithmetic and with Eigen.
-set(kernel_suites convert requantize standardize pad permute edge_cases layer_norm local_response_norm normalizations)
-list(TRANSFORM kernel_suites REPLACE "(.+)" "../\\1_test.cpp" OUTPUT_VARIABLE kernel_sources)
+set(kernel_suites convert/convert requantize/requantize standardize/standardize pad/pad permute/permute edge_cases
+                  norm/layer_norm norm/normalizations lrn/local_response_norm)
+list(TRANSFORM kernel_suites REPLACE "(.+)" "../kernels/\\1_test.cpp" OUTPUT_VARIABLE kernel_sources)
 
 add_executable(qkern_opencl_tests main.cpp device_test.cpp plan_test.cpp known_answer_test.cpp limits_test.cpp
                                   faulty_driver.cpp ${kernel_sources} doctest.cpp ../support/eigen_oracle.cpp)

@@ -2,7 +2,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #include <doctest/doctest.h>
 #include <opencv2/imgproc.hpp>
-#include <qkern/kernels/camera.hpp>
+#include <qkern/qkern.hpp>
 
 #include <cstdint>
 #include <span>

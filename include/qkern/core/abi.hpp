@@ -51,13 +51,23 @@
 
 #if defined(QKERN_NO_SIMD)
 #define QKERN_ISA_SIMD _no_simd
+#elif defined(QKERN_EMULATED_TARGET)
+#define QKERN_ISA_SIMD _emulated
 #else
 #define QKERN_ISA_SIMD
 #endif
 
-#define QKERN_ISA_PASTE(vectors, fma, bmi, simd) isa_##vectors##fma##bmi##simd
+#if defined(QKERN_BUILDS_LIBRARY)
+#define QKERN_ISA_MODE _library
+#elif defined(QKERN_COMPILED)
+#define QKERN_ISA_MODE _compiled
+#else
+#define QKERN_ISA_MODE
+#endif
+
+#define QKERN_ISA_PASTE(vectors, fma, bmi, simd, mode) isa_##vectors##fma##bmi##simd##mode
 #define QKERN_ISA_NAME(...) QKERN_ISA_PASTE(__VA_ARGS__)
-#define QKERN_ISA QKERN_ISA_NAME(QKERN_ISA_VECTORS, QKERN_ISA_FMA, QKERN_ISA_BMI, QKERN_ISA_SIMD)
+#define QKERN_ISA QKERN_ISA_NAME(QKERN_ISA_VECTORS, QKERN_ISA_FMA, QKERN_ISA_BMI, QKERN_ISA_SIMD, QKERN_ISA_MODE)
 
 #define QKERN_QUOTE_TOKEN(token) #token
 #define QKERN_QUOTE(macro) QKERN_QUOTE_TOKEN(macro)

@@ -102,7 +102,8 @@ class Values {
     other.heap_ = its_heap;
     return *this;
   }
-  QKERN_ISA_TAG constexpr ~Values() {
+  // Inlined, since it ends up in the descriptors' destructors, which files with different flags share.
+  QKERN_ISA_TAG QKERN_INLINE constexpr ~Values() {
     if (heap_ != nullptr) heap_->release(elsewhere_);
   }
 

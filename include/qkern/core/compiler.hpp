@@ -1,4 +1,4 @@
-// Compiler extensions, each with a portable fallback. Only simd/ops and float_mode.hpp have others.
+// Compiler extensions, each with a portable fallback. Only simd/ and float_mode.hpp have others.
 #pragma once
 
 #include <cstdint>
@@ -39,6 +39,12 @@
 #define QKERN_HIDE(value) static_cast<void>(0)  // MSVC fuses only when asked to.
 #endif
 
+#if defined(__GNUC__)
+#define QKERN_HIDE_POINTER(pointer) asm("" : "+r"(pointer))
+#else
+#define QKERN_HIDE_POINTER(pointer) static_cast<void>(0)
+#endif
+
 // std::bit_cast is a function that files with different -m flags would share at -O0; see core/abi.hpp.
 #if defined(__GNUC__) || defined(_MSC_VER)
 #define QKERN_BIT_CAST(Type, value) __builtin_bit_cast(Type, value)
@@ -47,10 +53,13 @@
 #define QKERN_BIT_CAST(Type, value) std::bit_cast<Type>(value)
 #endif
 
-// Adds one to a counter that threads share, and gives the sum. <atomic> would lengthen every user's compile.
+// These change a counter that threads share by one, and give its new value. <atomic> would lengthen every user's
+// compile.
 #if defined(__GNUC__)
 #define QKERN_ATOMIC_INCREMENT(counter) __atomic_add_fetch(&(counter), 1, __ATOMIC_RELAXED)
+#define QKERN_ATOMIC_DECREMENT(counter) __atomic_sub_fetch(&(counter), 1, __ATOMIC_ACQ_REL)
 #else
 #include <atomic>
 #define QKERN_ATOMIC_INCREMENT(counter) (++std::atomic_ref(counter))
+#define QKERN_ATOMIC_DECREMENT(counter) (--std::atomic_ref(counter))
 #endif

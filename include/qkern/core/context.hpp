@@ -16,6 +16,7 @@ enum class Target : std::uint8_t {
   Avx2,       ///< x86-64 with AVX2, FMA and F16C. Needs no compiler flag.
   Neon,       ///< AArch64, or Armv7 built with Neon.
   OpenCl,     ///< The device of the context's back end. `Auto` never picks it.
+  Emulated,   ///< Wide vectors in plain C++, for testing. `QKERN_EMULATED_TARGET` builds it in place of the others.
 };
 
 class Backend;
@@ -33,7 +34,8 @@ struct Context {
 namespace qkern::inline QKERN_ISA {
 
 /// Every target but `Auto`, whether it is available here or not.
-inline constexpr std::array all_targets = {Target::Reference, Target::Sse2, Target::Avx2, Target::Neon, Target::OpenCl};
+inline constexpr std::array all_targets = {Target::Reference, Target::Sse2,   Target::Avx2,
+                                           Target::Neon,      Target::OpenCl, Target::Emulated};
 
 /// The target's name in lower case, such as "avx2".
 constexpr const char* name(Target target) noexcept {
@@ -44,6 +46,7 @@ constexpr const char* name(Target target) noexcept {
     case Target::Avx2: return "avx2";
     case Target::Neon: return "neon";
     case Target::OpenCl: return "opencl";
+    case Target::Emulated: return "emulated";
   }
   return "unknown";
 }

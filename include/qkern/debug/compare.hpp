@@ -1,8 +1,8 @@
 #pragma once
 
-#include <qkern/debug/operands.hpp>
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/element.hpp>
+#include <qkern/engine/operands.hpp>
 
 #include <array>
 #include <cmath>
@@ -41,6 +41,16 @@ inline constexpr PresetMatches named_presets = {{{"onnx", rounding::onnx},
                                                  {"armnn", rounding::armnn},
                                                  {"pytorch", rounding::pytorch},
                                                  {"xnnpack", rounding::xnnpack}}};
+
+/// An input that can also say how it would store a value.
+struct Inspected : Input {
+  EncodeOne encode;
+};
+
+template <class View>
+Inspected inspect(const View& view) {
+  return {{erase<const std::byte>(view), scalar_decoder_for(view)}, scalar_encoder_for(view)};
+}
 
 /// An element as its type holds it.
 struct StoredValue {

@@ -1,69 +1,49 @@
 // What kernels and plans know of a device: one abstract class, so that the core depends on no driver.
 #pragma once
 
+#include <qkern/config.hpp>
+#include <qkern/core/any_view.hpp>
 #include <qkern/core/rounding.hpp>
 #include <qkern/core/status.hpp>
-#include <qkern/core/tensor_info.hpp>
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
-#include <type_traits>
 
-namespace qkern {
+namespace qkern::detail_abi {
 
-struct L2Norm;
-struct LayerNorm;
-struct LocalResponseNorm;
-struct Pad;
-class Permute;
-struct Requantize;
-struct RmsNorm;
-struct Standardize;
-struct Crop;
-class SelectChannels;
-
-}  // namespace qkern
-
-// These are not in `detail`, whose name depends on compiler flags while `Backend`'s does not.
-namespace qkern::detail_backend {
-
-/// Stands for the descriptor of quantize, dequantize, cast, and requantize through f32.
-struct Convert;
-
-/// The descriptor of the layer normalization that also writes its statistics.
-struct KeptLayerNorm {
-  const LayerNorm& norm;
-  std::span<float> mean;
-  std::span<float> inverse_stddev;
-};
-
-/// Numbers some types from 1, and gives 0 to every other. It spares each program `std::variant`.
-template <class... Listed>
-struct Numbering {
-  template <class T>
-  static constexpr std::uint8_t of = [] {
-    std::uint8_t number = 0;
-    return ((++number, std::is_same_v<T, Listed>) || ...) ? number : std::uint8_t{0};
-  }();
-};
-
-/// The descriptors that a back end can recognize.
-using Kinds = Numbering<Convert, Requantize, Standardize, Pad, Crop, Permute, SelectChannels, LocalResponseNorm,
-                        LayerNorm, KeptLayerNorm, RmsNorm, L2Norm>;
+class PlanMemory;
 
 /// A kernel's call, or a stage, whose arguments have passed their checks. It borrows all of them.
 struct Operation {
-  std::uint8_t kind;       // `Kinds::of` the descriptor's type.
-  const void* descriptor;  // Null for a `Convert`, and for the fixed-point requantize that takes none.
+  const char* kernel;      // The `kernel` of the descriptor's type, by which a back end knows that type.
+  const void* descriptor;  // Null for a call that takes none.
   Rounding rounding;
   const TensorInfo* in;
   const TensorInfo* out;
 };
 
-struct Segment;
+/// What a back end makes of a segment. Several threads may run it at once.
+class Prepared {
+ public:
+  /// From host memory to host memory. The views have passed their checks.
+  virtual Status run(const AnyConstView& in, const AnyView& out) const noexcept = 0;
 
-}  // namespace qkern::detail_backend
+ protected:
+  ~Prepared() = default;
+};
+
+/// Neighbouring stages that run on a back end, with their intermediate results kept there.
+struct Segment {
+  std::span<const Operation> operations;
+  bool fuses;
+
+  // The back end fills in these.
+  const void* owner;                          // Tells back ends apart.
+  std::span<const std::size_t> pass_lengths;  // How many operations each of its kernels does.
+  const Prepared* prepared;
+};
+
+}  // namespace qkern::detail_abi
 
 namespace qkern {
 
@@ -71,14 +51,13 @@ namespace qkern {
 class Backend {
  public:
   /// Why the device cannot do this, in static storage, or null if it can.
-  [[nodiscard]] virtual const char* obstacle(const detail_backend::Operation& operation) const noexcept = 0;
+  [[nodiscard]] virtual const char* obstacle(const detail_abi::Operation& operation) const noexcept = 0;
 
   /// Does an operation that has no obstacle, from host memory to host memory.
-  virtual Status run(const detail_backend::Operation& operation, const std::byte* in,
-                     std::byte* out) const noexcept = 0;
+  virtual Status run(const detail_abi::Operation& operation, const std::byte* in, std::byte* out) const noexcept = 0;
 
-  /// Builds and allocates all that some stages of a plan need.
-  virtual Status prepare(detail_backend::Segment& segment) const noexcept = 0;
+  /// Builds and allocates all that some stages of a plan need, and leaves it to the plan's memory.
+  virtual Status prepare(detail_abi::Segment& segment, detail_abi::PlanMemory& memory) const noexcept = 0;
 
  protected:
   ~Backend() = default;

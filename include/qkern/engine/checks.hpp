@@ -4,7 +4,7 @@
 #include <qkern/core/float_mode.hpp>
 #include <qkern/core/message.hpp>
 #include <qkern/engine/target.hpp>
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -42,18 +42,19 @@ struct AddressRange {
   std::size_t size = 0;
 };
 
-/// The index of the first value whose bits under `mask` are not from `lowest` to `highest`, counting round, or else -1.
+/// The index of the first value whose bits under `mask` lie outside `lowest..highest`, or else -1. The range may wrap
+/// past the greatest unsigned number, as that of a signed type does.
 template <class Bits, class T>
 Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits highest) {
   const auto is_outside = [&](std::size_t i) {
     const Bits bits = QKERN_BIT_CAST(Bits, values.data()[i]) & mask;
     return static_cast<Bits>(bits - lowest) > static_cast<Bits>(highest - lowest);
   };
-  constexpr std::size_t chunk = 64;  // Blocked weights have many scales, and a loop with no exit vectorizes.
+  constexpr std::size_t batch = 64;  // Blocked weights have many scales, and a loop with no exit vectorizes.
   std::size_t first = 0;
-  for (; first + chunk <= values.size(); first += chunk) {
+  for (; first + batch <= values.size(); first += batch) {
     Bits any = 0;
-    for (std::size_t i = 0; i < chunk; ++i) any |= is_outside(first + i) ? Bits{1} : Bits{0};
+    for (std::size_t i = 0; i < batch; ++i) any |= is_outside(first + i) ? Bits{1} : Bits{0};
     if (any != 0) break;
   }
   while (first < values.size() && !is_outside(first)) ++first;
@@ -233,7 +234,7 @@ class Checks {
     return true;
   }
 
-  bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
+  QKERN_NOINLINE bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
     if (type.bytes == 0)
       return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
     return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
@@ -341,5 +342,27 @@ class Checks {
   AddressRange written_;
   Status status_;
 };
+
+inline bool check_integer_type(Checks& check, const char* name, const TypeFacts& type) {
+  return type.quantized || check.refuse({name, " must hold integer codes, but is ", type.name});
+}
+
+/// An axis to reduce. A scalar is a group of one, as in numpy.
+inline bool check_reduced_axis(Checks& check, int axis, const Shape& shape) {
+  return (shape.rank() == 0 && (axis == 0 || axis == -1)) || check.axis("axis", axis, shape.rank());
+}
+
+/// An array with one value per channel, one for all, or none. The axis matters only in the first case.
+inline bool check_per_channel(Checks& check, const char* name, std::span<const float> values, int axis,
+                              const Shape& shape) {
+  if (values.size() > 1) {
+    if (!check.axis("axis", axis, shape.rank())) return false;
+    const Index channels = shape[resolve_axis(axis, shape.rank())];
+    if (std::ssize(values) != channels) {
+      return check.refuse({name, " has ", values.size(), " values, but axis ", axis, " has extent ", channels});
+    }
+  }
+  return check.unwritten(name, values);
+}
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,7 +1,7 @@
 // Access to single elements by their coordinates: all that the reference kernels are written in.
 #pragma once
 
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 
 #include <cstddef>
 #include <cstdint>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
 

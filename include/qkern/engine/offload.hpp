@@ -5,7 +5,6 @@
 #include <qkern/engine/checks.hpp>
 
 #include <cstddef>
-#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -14,10 +13,10 @@ inline bool check_offloadable(Checks& check, const Context& context) {
   return check.context({context.target, context.allow_fallback || uses_backend(context), context.executor});
 }
 
-QKERN_COLD inline bool call_backend(Checks& check, const Context& context, std::uint8_t kind, const void* descriptor,
+QKERN_COLD inline bool call_backend(Checks& check, const Context& context, const char* kernel, const void* descriptor,
                                     const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                     const Rounding& rule) {
-  const detail_backend::Operation operation{kind, descriptor, rule, &in.info, &out.info};
+  const Operation operation{kernel, descriptor, rule, &in.info, &out.info};
   const char* obstacle = context.backend->obstacle(operation);
   if (obstacle != nullptr && context.allow_fallback) return false;
   const Status status = obstacle != nullptr ? fallback_refused(context.target, obstacle)
@@ -30,8 +29,7 @@ QKERN_COLD inline bool call_backend(Checks& check, const Context& context, std::
 template <class Descriptor>
 bool offload(Checks& check, const Context& context, const Descriptor* descriptor, const Tensor<const std::byte>& in,
              const Tensor<std::byte>& out, const Rounding& rule = rounding::onnx) {
-  return uses_backend(context) &&
-         call_backend(check, context, detail_backend::Kinds::of<Descriptor>, descriptor, in, out, rule);
+  return uses_backend(context) && call_backend(check, context, Descriptor::kernel, descriptor, in, out, rule);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,88 +1,86 @@
-// Where a typed view becomes an erased tensor that knows its loops.
+// Where a view becomes an erased tensor that knows its loops.
 #pragma once
 
-#include <qkern/formats/erased.hpp>
-#include <qkern/simd/targets.hpp>
+#include <qkern/core/status.hpp>
+#include <qkern/engine/tensor.hpp>
+#include <qkern/formats/loop_types.hpp>
 
-namespace qkern::inline QKERN_ISA::detail {
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/formats/loops.hpp>
+#endif
 
-/// A kernel's input. `loops` gives null pointers for a codec that has none.
+#include <cstddef>
+#include <type_traits>
+
+namespace qkern::detail_abi {
+
+/// How to decode a type. `loops` is null for a codec that has none, and gives null for the reference.
+struct Decoding {
+  DecodeOne one = nullptr;
+  const CodecLoops<DecodeLoop>* (*loops)(Target target) = nullptr;
+};
+
+struct Encoding {
+  EncodeOne one = nullptr;
+  const CodecLoops<EncodeLoop>* (*loops)(Target target) = nullptr;
+};
+
+/// A kernel's input.
 struct Source : Input {
-  CodecLoops<DecodeLoop> (*loops)(Target target);
+  decltype(Decoding::loops) loops;
 };
 
 /// A kernel's output.
 struct Sink : Output {
-  CodecLoops<EncodeLoop> (*loops)(Target target, Rounding rule);
+  decltype(Encoding::loops) loops;
 };
-
-template <class C, class Rows, class Loop>
-CodecLoops<Loop> with_packing(CodecLoops<Loop> loops) {
-  if constexpr (bits_of_codec<C> < 8) loops.packing = Rows::packing(bits_of_codec<C>);
-  return loops;
-}
-
-template <class C>
-CodecLoops<DecodeLoop> decode_loops([[maybe_unused]] Target target) {
-  if constexpr (HasLoops<C>) {
-    return SimdTargets::pick<CodecLoops<DecodeLoop>>(
-        target, []<class Rows>(Rows) { return with_packing<C, Rows>(Rows::template decode<typename C::Format>()); });
-  }
-  return {};
-}
-
-template <class C>
-CodecLoops<EncodeLoop> encode_loops([[maybe_unused]] Target target, [[maybe_unused]] Rounding rule) {
-  if constexpr (HasLoops<C>) {
-    return SimdTargets::pick<CodecLoops<EncodeLoop>>(target, [rule]<class Rows>(Rows) {
-      return with_packing<C, Rows>(Rows::template encode<typename C::Format>(rule));
-    });
-  }
-  return {};
-}
-
-template <DataType Type, class Element>
-Source source(const BasicView<Type, Element>& view) {
-  return {{erase<const std::byte>(view), &decode_one<Codec<Type>>}, &decode_loops<Codec<Type>>};
-}
 
 /// Whether a float that may take a scale is written with one. Without, the encoding is a plain cast.
 enum class Scale : bool { Applied, Absent };
 
-template <class C, Scale Use>
-struct Encoding {
-  using Type = C;
-};
-template <IsScaledFloat C>
-struct Encoding<C, Scale::Absent> {
-  using Type = typename C::Unscaled;
-};
+}  // namespace qkern::detail_abi
 
-template <Scale Use = Scale::Applied, DataType Type, class Element>
-Sink sink(const BasicView<Type, Element>& view, Rounding rule) {
-  using C = typename Encoding<Codec<Type>, Use>::Type;
-  return {{erase<std::byte>(view), &encode_one<C>, rule}, &encode_loops<C>};
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// These compile every built-in type. For any other tag they give nulls, and the checks refuse it.
+QKERN_ENTRY Decoding decoding_of(DataType type);
+template <Scale Use>
+Encoding encoding_of(DataType type);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// These compile one type.
+template <DataType Type>
+constexpr Decoding decoding_for() {
+  using C = Codec<Type>;
+  if constexpr (Type >= DataType::User0) {
+    if constexpr (HasLoops<C>) return {&decode_one<C>, decoding_for<twin_of<C>>().loops};
+    return {&decode_one<C>};
+  } else {
+#if QKERN_DEFINES_ENTRIES
+    return {&decode_one<typename C::Format>, &decode_loops_on<typename C::Format, bits_of_codec<C>>};
+#else
+    return decoding_of(Type);
+#endif
+  }
 }
 
-template <class Byte>
-Source source(const BasicAnyView<Byte>& view) {
-  Source result{{erase<const std::byte>(view), nullptr}, nullptr};
-  visit_data_type(view.info().type, [&]<DataType Type>() {
-    result.decode = &decode_one<Codec<Type>>;
-    result.loops = &decode_loops<Codec<Type>>;
-  });
-  return result;
-}
-
-template <Scale Use = Scale::Applied, class Byte>
-Sink sink(const BasicAnyView<Byte>& view, Rounding rule) {
-  Sink result{{erase<std::byte>(view), nullptr, rule}, nullptr};
-  visit_data_type(view.info().type, [&]<DataType Type>() {
-    using C = typename Encoding<Codec<Type>, Use>::Type;
-    result.encode = &encode_one<C>;
-    result.loops = &encode_loops<C>;
-  });
-  return result;
+template <DataType Type, Scale Use, class C = Codec<Type>>
+constexpr Encoding encoding_for() {
+  if constexpr (Type >= DataType::User0) {
+    if constexpr (HasLoops<C>) return {&encode_one<C>, encoding_for<twin_of<C>, Use>().loops};
+    return {&encode_one<C>};
+  } else if constexpr (QKERN_DEFINES_ENTRIES && Use == Scale::Absent && IsScaledFloat<C>) {
+    return encoding_for<Type, Use, typename C::Unscaled>();
+  } else {
+#if QKERN_DEFINES_ENTRIES
+    return {&encode_one<typename C::Format>, &encode_loops_on<typename C::Format, bits_of_codec<C>>};
+#else
+    return encoding_of<Use>(Type);
+#endif
+  }
 }
 
 template <class T>
@@ -103,7 +101,93 @@ concept MayBeUnquantized = !is_typed_view<View> || !Codec<View::type>::quantized
 template <class A, class B>
 concept MayShareType = !is_typed_view<A> || !is_typed_view<B> || A::type == B::type;
 
+template <class View>
+QKERN_INLINE Source source(const View& view, Decoding decoding) {
+  return {{erase<const std::byte>(view), decoding.one}, decoding.loops};
+}
+
+template <class View>
+QKERN_INLINE Sink sink(const View& view, Rounding rule, Encoding encoding) {
+  return {{erase<std::byte>(view), encoding.one, rule}, encoding.loops};
+}
+
+template <class View>
+QKERN_INLINE Source source(const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return source(view, decoding_for<View::type>());
+  } else {
+    return source(view, decoding_of(view.info().type));
+  }
+}
+
+template <Scale Use = Scale::Applied, class View>
+QKERN_INLINE Sink sink(const View& view, Rounding rule) {
+  if constexpr (is_typed_view<View>) {
+    return sink(view, rule, encoding_for<View::type, Use>());
+  } else {
+    return sink(view, rule, encoding_of<Use>(view.info().type));
+  }
+}
+
+/// These two are for code that goes element by element, and so need compile no loops.
+template <class View>
+DecodeOne scalar_decoder_for([[maybe_unused]] const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return &decode_one<Codec<View::type>>;
+  } else if constexpr (QKERN_DEFINES_ENTRIES) {
+    return scalar_codec_of(view.info().type).decode;
+  } else {
+    return decoding_of(view.info().type).one;
+  }
+}
+
+template <class View>
+EncodeOne scalar_encoder_for([[maybe_unused]] const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return &encode_one<Codec<View::type>>;
+  } else if constexpr (QKERN_DEFINES_ENTRIES) {
+    return scalar_codec_of(view.info().type).encode;
+  } else {
+    return encoding_of<Scale::Applied>(view.info().type).one;
+  }
+}
+
+/// Stands for a size of element that is not known until run time.
+inline constexpr int any_bits = 0;
+
+/// The size of a view's elements, for a kernel that moves them and need compile no other size.
+template <class View>
+inline constexpr int known_bits = [] {
+  if constexpr (is_typed_view<View> && QKERN_DEFINES_ENTRIES) return bits_of_codec<Codec<View::type>>;
+  return any_bits;
+}();
+
+/// Whether a view may hold integers that mean `(code - zero_point) * scale`. Those of a user's codec need not.
+template <class View>
+concept MayHoldAffineCodes = !is_typed_view<View> || (Codec<View::type>::quantized &&
+                                                      (View::type < DataType::User0 || HasLoops<Codec<View::type>>));
+
 }  // namespace qkern::inline QKERN_ISA::detail
+
+#if QKERN_DEFINES_ENTRIES
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Decoding decoding_of(DataType type) {
+  return entry_for(type, Decoding{}, []<DataType Type>() { return decoding_for<Type>(); });
+}
+
+template <Scale Use>
+Encoding encoding_of(DataType type) {
+  return entry_for(type, Encoding{}, []<DataType Type>() { return encoding_for<Type, Use>(); });
+}
+
+QKERN_INSTANTIATE(encoding_of<Scale::Applied>);
+QKERN_INSTANTIATE(encoding_of<Scale::Absent>);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
+
+#endif
 
 namespace qkern::inline QKERN_ISA {
 
@@ -112,3 +196,10 @@ template <class T>
 concept TensorView = detail::is_made_by_qkern_view<T>;
 
 }  // namespace qkern::inline QKERN_ISA
+
+/// Adds the form of a kernel's call that leaves out the rounding, which is then ONNX's, and still gives a context.
+#define QKERN_WITH_DEFAULT_ROUNDING(kernel, Descriptor)                                                 \
+  template <TensorView In, TensorView Out>                                                              \
+  Status kernel(const In& in, const Out& out, const Descriptor& how, const Context& context) noexcept { \
+    return qkern::kernel(in, out, how, rounding::onnx, context);                                        \
+  }

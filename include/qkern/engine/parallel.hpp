@@ -5,8 +5,8 @@
 #include <qkern/core/executor.hpp>
 #include <qkern/core/float_mode.hpp>
 #include <qkern/engine/layout.hpp>
+#include <qkern/engine/tensor.hpp>
 #include <qkern/engine/tile.hpp>
-#include <qkern/formats/erased.hpp>
 #include <qkern/simd/targets.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // The stack buffers that loops work in, and the way that a loop's tail goes through them.
 #pragma once
 
-#include <qkern/simd/row_types.hpp>
+#include <qkern/formats/loop_types.hpp>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +14,10 @@ namespace qkern::inline QKERN_ISA::detail {
 inline constexpr Index tile_length = cycle_length;
 
 /// Below this length, a call per run costs more than copying several runs into a tile.
-inline constexpr Index long_run = 4 * chunk;
+inline constexpr Index long_run = 128;
+
+/// From this many elements on, an f32 tensor of 16 MB is taken to be in no cache, and to be better kept out of them.
+inline constexpr Index beyond_cache = Index{1} << 22;
 
 /// A stack buffer. It starts unwritten, and costs nothing until it is used.
 template <class T, Index Length = tile_length>

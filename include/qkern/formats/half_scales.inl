@@ -33,12 +33,12 @@ void half_steps_loop(Index n, float* out, const float* in, const float* scales, 
       if (rounds_product) product = rounded_to<Half>(product);
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) {
-        steps[k] = as_float(select(magnitude_bits(reciprocal[k]) < infinite, as_bits(product[k]), as_bits(steps[k])));
+        steps[k] = select(less(magnitude_bits(reciprocal[k]), infinite), product[k], steps[k]);
       }
     }
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
-      steps[k] = as_float(select(magnitude_bits(steps[k]) > infinite, as_bits(x[k]), as_bits(steps[k])));
+      steps[k] = select(greater(magnitude_bits(steps[k]), infinite), x[k], steps[k]);
     }
     store_quad(out + i, steps);
   }

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <qkern/core/context.hpp>
-#include <qkern/formats/erased.hpp>
+#include <qkern/core/tensor_info.hpp>
+#include <qkern/formats/type_facts.hpp>
 
 #include <array>
 #include <cstddef>

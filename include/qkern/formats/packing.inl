@@ -8,26 +8,23 @@ inline constexpr std::uint32_t code_mask = 0x0101'0101U * ((1U << Bits) - 1);
 template <int Bits>
 using CodePlanes = Vectors<std::byte, 8 / Bits* int{plane_width}>;
 
-QKERN_INLINE I32 load_words(const std::byte* from) { return QKERN_BIT_CAST(I32, load_vector(from)); }
-QKERN_INLINE void store_words(std::byte* to, I32 x) { store_bytes(to, QKERN_BIT_CAST(Bytes, x)); }
-
 template <int Bits>
 void unpack_loop(Index n, std::byte* codes, const std::byte* packed, bool is_signed) {
   constexpr int per_byte = 8 / Bits;
   const I32 sign_bits = splat(is_signed ? 0x0101'0101 << (Bits - 1) : 0);
   const I32 top_bits = splat_bits(0x8080'8080);
-  const I32 to_top = subtract_halves(top_bits, sign_bits);
+  const U16 to_top = as<U16>(top_bits) - as<U16>(sign_bits);
   for (const std::byte* end = codes + n; codes != end; codes += per_byte * plane_width, packed += plane_width) {
     prefetch(packed, 2048);  // For the next call, while this one's codes are decoded.
     CodePlanes<Bits> planes;
     QKERN_UNROLL
     for (Index i = 0; i < plane_width; i += Index{sizeof(Bytes)}) {
-      I32 x = load_words(packed + i);
+      I32 x = as<I32>(load_bytes(packed + i));
       QKERN_UNROLL
       for (int k = 0; k < per_byte; ++k) {
         // Extends each sign, with no carry out of its byte.
-        const I32 extended = add_halves((x & splat_bits(code_mask<Bits>)) ^ sign_bits, to_top) ^ top_bits;
-        store_words(planes.items + k * plane_width + i, extended);
+        const I32 extended = as<I32>(as<U16>((x & splat_bits(code_mask<Bits>)) ^ sign_bits) + to_top) ^ top_bits;
+        store_bytes(planes.items + k * plane_width + i, as<Bytes>(extended));
         x = shift_right<Bits>(x);
       }
     }
@@ -47,9 +44,10 @@ void pack_loop(Index n, std::byte* packed, const std::byte* codes) {
       I32 x = splat(0);
       QKERN_UNROLL
       for (int k = per_byte - 1; k >= 0; --k) {
-        x = shift_left<Bits>(x) | (load_words(planes.items + k * plane_width + i) & splat_bits(code_mask<Bits>));
+        x = shift_left<Bits>(x) |
+            (as<I32>(load_bytes(planes.items + k * plane_width + i)) & splat_bits(code_mask<Bits>));
       }
-      store_words(packed + i, x);
+      store_bytes(packed + i, as<Bytes>(x));
     }
   }
 }

@@ -18,8 +18,9 @@ class QuadParameter {
     if constexpr (Each == Spacing::PerElement) return load_quad(values_ + i);
     if constexpr (Each == Spacing::PerGroup) {
       const T* group = values_ + to_size(i) / group_length;
-      constexpr Index second = 2 * lanes / group_length;  // The group of the quad's second half.
-      return {splat(*group), splat(*group), splat(group[second]), splat(group[second])};
+      static_assert(group_length % lanes == 0, "a vector must lie within one group");
+      return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]),
+              splat(group[3 * lanes / group_length])};
     }
     const Vector value = splat(first_);
     return {value, value, value, value};
@@ -30,12 +31,8 @@ class QuadParameter {
   T first_;
 };
 
-QKERN_INLINE I32 magnitude_bits(F32 x) { return as_bits(x) & splat_bits(~f32_sign); }
-
 /// `x / scale`, or 0 where the scale is.
-QKERN_INLINE F32 quotient(F32 x, F32 scale) {
-  return keep_if_greater(magnitude_bits(scale), splat(0), divide(x, scale));
-}
+QKERN_INLINE F32 quotient(F32 x, F32 scale) { return zero_if(equal(scale, splat(0.0f)), divide(x, scale)); }
 
 /// As `to_steps` does, for any rule and any f32 scales.
 template <Spacing Each>
@@ -56,11 +53,10 @@ struct AnyScaler {
     const I32 least = min(min(magnitude_bits(scale[0]), magnitude_bits(scale[1])),
                           min(magnitude_bits(scale[2]), magnitude_bits(scale[3])));
     const I32 limit = splat_bits(bits_of(least_invertible));
-    if (any_half_equal(select(least < limit, splat(-1), splat(0)), splat(-1))) [[unlikely]] {
+    if (!all(less(limit - splat(1), least))) [[unlikely]] {
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) {
-        steps[k] =
-            as_float(select(magnitude_bits(scale[k]) < limit, as_bits(quotient(x[k], scale[k])), as_bits(steps[k])));
+        steps[k] = select(less(magnitude_bits(scale[k]), limit), quotient(x[k], scale[k]), steps[k]);
       }
     }
     return steps;

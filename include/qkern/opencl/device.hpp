@@ -87,14 +87,14 @@ class Device final : public Backend {
         [&] { return detail::ocl::PlanRunner(gatekeeper_->runtime(), plan, in, out).run(workspace); });
   }
 
-  [[nodiscard]] const char* obstacle(const detail_backend::Operation& operation) const noexcept override {
+  [[nodiscard]] const char* obstacle(const detail_abi::Operation& operation) const noexcept override {
     const detail::ocl::Obstacle found =
         detail::ocl::without_exceptions([&] { return gatekeeper_->obstacle({&operation, 1}); });
     // An error is no reason to fall back. Preparing the operation tests it again, and reports the error.
     return found.ok() ? *found : nullptr;
   }
 
-  Status run(const detail_backend::Operation& operation, const std::byte* in, std::byte* out) const noexcept override {
+  Status run(const detail_abi::Operation& operation, const std::byte* in, std::byte* out) const noexcept override {
     return detail::ocl::without_exceptions([&] {
       detail::ocl::Sequence sequence(gatekeeper_);
       if (const Status status = sequence.prepare({&operation, 1}, false); !status.ok()) return status;
@@ -103,13 +103,13 @@ class Device final : public Backend {
     });
   }
 
-  Status prepare(detail_backend::Segment& segment) const noexcept override {
+  Status prepare(detail_abi::Segment& segment, detail_abi::PlanMemory& memory) const noexcept override {
     return detail::ocl::without_exceptions([&] {
-      auto sequence = std::make_unique<detail::ocl::Sequence>(gatekeeper_);
-      const Status status = sequence->prepare(segment.operations, segment.fuses);
+      auto& sequence = memory.make<detail::ocl::Sequence>(gatekeeper_);
+      const Status status = sequence.prepare(segment.operations, segment.fuses);
       segment.owner = &gatekeeper_->runtime();
-      segment.pass_lengths = sequence->lengths();
-      segment.prepared = std::move(sequence);
+      segment.pass_lengths = memory.copy(sequence.lengths());
+      segment.prepared = &sequence;
       return status;
     });
   }

@@ -2,21 +2,27 @@
 #pragma once
 
 #include <qkern/engine/backend.hpp>
+#include <qkern/kernels/convert/descriptor.hpp>
+#include <qkern/kernels/crop/descriptor.hpp>
+#include <qkern/kernels/lrn/descriptor.hpp>
+#include <qkern/kernels/norm/descriptor.hpp>
+#include <qkern/kernels/pad/descriptor.hpp>
+#include <qkern/kernels/permute/descriptor.hpp>
 #include <qkern/kernels/requantize/reference.hpp>
+#include <qkern/kernels/select_channels/descriptor.hpp>
+#include <qkern/kernels/standardize/descriptor.hpp>
 #include <qkern/opencl/layout.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <span>
+#include <string_view>
 
 namespace qkern::inline QKERN_ISA::detail::ocl {
 
-using detail_backend::KeptLayerNorm;
-using detail_backend::Operation;
-
 template <class... Descriptors>
 bool is_one_of(const Operation& operation) {
-  return ((operation.kind == detail_backend::Kinds::of<Descriptors>) || ...);
+  return ((std::string_view(operation.kernel) == Descriptors::kernel) || ...);
 }
 
 /// The descriptor, or null if it is of another type.
@@ -60,7 +66,8 @@ inline const char* obstacle_of(const TensorInfo& info) {
 
 /// Why the device cannot do this, or null.
 inline const char* obstacle_of(const Operation& operation) {
-  if (operation.kind == 0) return "it does not have this kernel";
+  if (!moves(operation) && !normalizes(operation) && !is_one_of<Convert, Requantize, Standardize>(operation))
+    return "it does not have this kernel";
   for (const TensorInfo* info : {operation.in, operation.out}) {
     if (const char* obstacle = obstacle_of(*info)) return obstacle;
   }

@@ -40,7 +40,7 @@ class Mapping {
   void* data_ = nullptr;
 };
 
-class PlanRunner {
+class PlanRunner final : SegmentRunner {
  public:
   PlanRunner(Runtime& runtime, const Plan& plan, const Origin& in, const Destination& out)
       : runtime_(runtime),
@@ -53,20 +53,22 @@ class PlanRunner {
 
   Status run(std::span<std::byte> workspace) {
     if (!check_arguments(workspace)) return check_.status();
-    const std::vector<Pass>& passes = schedule_.passes;
     Mapping read(runtime_);
     Mapping written(runtime_);
     const auto in = on_host(in_, starts_on_device(), read, CL_MAP_READ);
     if (!in.ok()) return in.status();
     const auto out = on_host(out_, ends_on_device(), written, CL_MAP_WRITE);
     if (!out.ok()) return out.status();
-    return run_passes(schedule_, *in, *out, workspace, [&](const Pass& pass, const auto& from, const auto& to) {
-      return static_cast<const Sequence&>(*pass.segment->prepared)
-          .run_between(&pass == &passes.front() ? in_ : Origin(from), &pass == &passes.back() ? out_ : Destination(to));
-    });
+    return run_passes(schedule_, *in, *out, workspace.data(), this);
   }
 
  private:
+  Status run_segment(const Pass& pass, const AnyConstView& from, const AnyView& to) const override {
+    return static_cast<const Sequence&>(*pass.segment->prepared)
+        .run_between(&pass == &schedule_.passes.front() ? in_ : Origin(from),
+                     &pass == &schedule_.passes.back() ? out_ : Destination(to));
+  }
+
   [[nodiscard]] bool starts_on_device() const { return !schedule_.passes.empty() && schedule_.passes.front().segment; }
   [[nodiscard]] bool ends_on_device() const { return !schedule_.passes.empty() && schedule_.passes.back().segment; }
 

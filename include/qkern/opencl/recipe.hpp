@@ -2,8 +2,7 @@
 #pragma once
 
 #include <qkern/kernels/lrn/lrn.hpp>
-#include <qkern/kernels/norm/layer_norm.hpp>
-#include <qkern/kernels/norm/lp_norm.hpp>
+#include <qkern/kernels/norm/checks.hpp>
 #include <qkern/opencl/chain.hpp>
 #include <qkern/opencl/generate.hpp>
 

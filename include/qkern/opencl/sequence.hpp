@@ -3,7 +3,6 @@
 
 #include <qkern/opencl/gatekeeper.hpp>
 #include <qkern/opencl/transfer.hpp>
-#include <qkern/pipeline/segment.hpp>
 
 #include <algorithm>
 #include <array>
@@ -22,7 +21,7 @@ using Origin = std::variant<AnyConstView, opencl::BufferView>;
 using Destination = std::variant<AnyView, opencl::BufferView>;
 
 /// Threads take turns to enqueue all of it. The queue is in order, so they can share its buffers.
-class Sequence final : public detail_backend::Prepared {
+class Sequence final : public Prepared {
  public:
   explicit Sequence(std::shared_ptr<Gatekeeper> gatekeeper)
       : gatekeeper_(std::move(gatekeeper)), runtime_(gatekeeper_->runtime()) {}

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <qkern/kernels/pad/reference.hpp>
+#include <qkern/engine/stage.hpp>
+#include <qkern/pipeline/list.hpp>
 
 #include <algorithm>
-#include <vector>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Where each index along an axis comes from, after any number of pads, crops and selections: the source, or a border.
+/// Where each index along an axis comes from, after any number of stages: the source, or a border.
 class IndexMap {
  public:
   static constexpr int no_fill = -1;
@@ -22,12 +22,13 @@ class IndexMap {
   };
 
   IndexMap() = default;
-  explicit IndexMap(Index extent) : runs_{{.length = extent}} {}
+  IndexMap(PlanMemory& memory, Index extent) { append(memory, {.length = extent}); }
 
   [[nodiscard]] Index extent() const { return runs_.empty() ? 0 : runs_.back().first + runs_.back().length; }
   [[nodiscard]] bool is_shift() const {
     return runs_.size() == 1 && runs_[0].fill == no_fill && runs_[0].direction == 1;
   }
+
   /// Whether each run is a border or reads consecutive indices.
   [[nodiscard]] bool goes_forward() const {
     return std::all_of(runs_.begin(), runs_.end(),
@@ -35,7 +36,7 @@ class IndexMap {
   }
 
   /// The rest of the run that holds `index`, cut to `limit` indices.
-  [[nodiscard]] Run from(Index index, Index limit = 1) const {
+  [[nodiscard]] QKERN_NOINLINE Run from(Index index, Index limit = 1) const {
     const auto precedes = [](Index i, const Run& run) { return i < run.first; };
     const Run& run = *(std::upper_bound(runs_.begin(), runs_.end(), index, precedes) - 1);
     const Index skipped = index - run.first;
@@ -43,30 +44,20 @@ class IndexMap {
             run.fill};
   }
 
-  /// This map after a pad, whose constant border is number `fill`.
-  [[nodiscard]] IndexMap padded(const PadAxis& axis, int fill) const {
+  /// This map and then a stage's, whose border is number `fill`.
+  [[nodiscard]] IndexMap then(PlanMemory& memory, Index new_extent, const AxisMap& map, int fill) const {
     IndexMap result;
-    const auto border = [&](Index first, Index count) {
-      if (axis.mode == PadMode::Constant) return result.append({.length = count, .direction = 0, .fill = fill});
-      for (Index i = first; i < first + count; ++i) result.append(from(axis.source(i)));
-    };
-    border(0, axis.before);
-    for (Index done = 0; done < axis.kept; done = result.extent() - axis.before) {
-      result.append(from(axis.cropped + done, axis.kept - done));
+    while (result.extent() < new_extent) {
+      const AxisRun run = map.run_at(result.extent());
+      result.append(memory, run.source == AxisRun::border ? Run{.length = run.length, .direction = 0, .fill = fill}
+                                                          : from(run.source, run.length));
     }
-    border(axis.before + axis.kept, axis.after);
-    return result;
-  }
-
-  [[nodiscard]] IndexMap selected(const Dims& indices) const {
-    IndexMap result;
-    for (const Index index : indices) result.append(from(index));
     return result;
   }
 
  private:
-  void append(Run run) {
-    if (run.length == 0) return;
+  /// Joins the run to the last one if it continues that.
+  QKERN_NOINLINE void append(PlanMemory& memory, Run run) {
     if (!runs_.empty() && runs_.back().fill == run.fill) {
       Run& last = runs_.back();
       const Index direction = run.source - (last.source + (last.length - 1) * last.direction);
@@ -78,10 +69,10 @@ class IndexMap {
       }
     }
     run.first = extent();
-    runs_.push_back(run);
+    runs_.push_back(memory, run);
   }
 
-  std::vector<Run> runs_;
+  List<Run> runs_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <qkern/formats/names.hpp>
-#include <qkern/kernels/permute/permute.hpp>
+#include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/reorder/loops.hpp>
 
 #include <cstddef>
 
@@ -18,22 +18,24 @@ struct Matrix {
 /// Copies matrices of one element size, with the target's transposes where they fit.
 class MatrixCopier {
  public:
-  MatrixCopier(DataType type, Target target)
-      : type_(type),
-        size_(facts_for(type).bytes),
-        target_(target),
-        loops_(reorder_loops_for(AnyView({}, {type}))(target)) {}
+  /// `loops` is null for the reference.
+  MatrixCopier(Index size, const ReorderLoops* loops) : size_(size), loops_(loops) {}
 
-  void operator()(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
-    const bool splits = holds_pixels(from, rows) && to.stride == 1;
-    if (loops_ != nullptr && (splits || (holds_pixels(to, rows) && from.stride == 1))) {
-      if (const ChannelLoop loop = loops_->channel_loop(splits, rows, n)) {
-        return loop(n, to.data, from.data, (splits ? to.row_stride : from.row_stride) * size_, rows);
+  QKERN_NOINLINE void operator()(Index rows, Index n, const Matrix<std::byte>& to,
+                                 const Matrix<const std::byte>& from) const {
+    const bool gathers = from.row_stride == 1 && from.stride > 0 && to.stride == 1;  // The columns of `from` are dense.
+    const bool scatters = to.row_stride == 1 && from.stride == 1;
+    if (loops_ != nullptr && (gathers || scatters)) {
+      const bool holds_pixels = (gathers ? from.stride : to.stride) == rows;
+      if (const ChannelLoop loop = holds_pixels ? loops_->channel_loop(gathers, rows, n) : nullptr) {
+        return loop(n, to.data, from.data, (gathers ? to.row_stride : from.row_stride) * size_, rows);
       }
-    }
-    if (loops_ != nullptr && rows > few_channels && n >= chunk && from.stride > 0) {
-      // These arguments are valid by construction.
-      return static_cast<void>(permute(as_view(from, rows, n), as_view(to, rows, n), {0, 1}, {.target = target_}));
+      const Transposition job{
+          {from.data, gathers ? n : rows, (gathers ? from.stride : from.row_stride) * size_, nullptr},
+          {to.data, gathers ? rows : n, (gathers ? to.row_stride : to.stride) * size_, nullptr},
+          false};
+      if (job.in.count >= loops_->least_in_rows && job.out.count >= loops_->least_out_rows)
+        return loops_->transpose(job);
     }
     for (Index k = 0; k < rows; ++k) {
       copy_run(size_, n, to.data + k * to.row_stride * size_, to.stride, from.data + k * from.row_stride * size_,
@@ -42,20 +44,7 @@ class MatrixCopier {
   }
 
  private:
-  template <class Byte>
-  static bool holds_pixels(const Matrix<Byte>& matrix, Index rows) {
-    return matrix.row_stride == 1 && matrix.stride == rows;
-  }
-
-  template <class Byte>
-  BasicAnyView<Byte> as_view(const Matrix<Byte>& matrix, Index rows, Index n) const {
-    const TensorInfo info{type_, {rows, n}, {}, {matrix.row_stride, matrix.stride}};
-    return {{matrix.data, storage_bytes(info)}, info};
-  }
-
-  DataType type_;
   Index size_;
-  Target target_;
   const ReorderLoops* loops_;
 };
 

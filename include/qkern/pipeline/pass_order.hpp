@@ -40,12 +40,12 @@ class PassOrder {
   std::array<PassAxis, max_rank> outer;
   std::size_t outer_count = 0;
 
-  PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
+  QKERN_NOINLINE PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
     const bool has_chain = !pass.chain().empty();
     const Dims in_strides = strides_of(has_chain ? pass.source() : in);
     const Dims out_strides = strides_of(out);
     for (const Index i : memory_order(out)) {
-      const FusedPass::Axis& axis = pass.axes()[to_size(i)];
+      const FusedPass::Axis& axis = pass.axis(i);
       const Index source_extent = pass.source().shape[axis.source];
       const bool is_plain = axis.map.is_shift() && axis.map.extent() == source_extent;
       const PassAxis walked{axis.map.extent(),

@@ -14,7 +14,7 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Runs a range of a pass, on one thread. A unit of work is one stretch of the rows, at one place in the outer axes.
-class PassRunner {
+QKERN_LAZY class PassRunner {
  public:
   PassRunner(const FusedPass& pass, const PassOrder& order, const Tensor<const std::byte>& in,
              const Tensor<std::byte>& out, std::byte* workspace)
@@ -25,11 +25,12 @@ class PassRunner {
         in_size_(facts_for(pass.source().type).bytes),
         out_size_(out.type.bytes),
         stretch_(stretch_for(order, std::max(in_size_, out_size_))),
-        copy_in_(pass.source().type, pass.target()),
-        copy_out_(out.info.type, pass.target()),
+        copy_in_(in_size_, reorder_loops_on<any_bits>(pass.target(), in_size_)),
+        copy_out_(out_size_, reorder_loops_on<any_bits>(pass.target(), out_size_)),
         ramps_(pass.ramps()),
-        pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order) ? ramps_->pixel_loop(order.along.in_stride)
-                                                                         : nullptr) {
+        pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order)
+                        ? ramps_->pixel_loops[to_size(order.along.in_stride)]
+                        : nullptr) {
     if (!pass.chain().empty()) chain_.emplace(pass.chain(), in, workspace);
   }
 
@@ -192,7 +193,7 @@ class PassRunner {
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       planes[to_size(row.source)] = {is_short ? short_planes.data() + r * chunk : out.data + r * out.row_stride,
-                                     ramps_->of(channel_of(place, run, row).first)};
+                                     ramps_->fixed_ramps.at(channel_of(place, run, row).first)};
     }
     pixel_loop_(std::max(run.length, chunk), pixels, planes);
     for (Index r = 0; is_short && r < rows_.count; ++r) {
@@ -232,14 +233,14 @@ class PassRunner {
 };
 
 /// The workspace holds `tasks` times what the pass's chain needs.
-inline void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                     std::byte* workspace, Executor* executor, int tasks) {
+QKERN_LAZY void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                         std::byte* workspace, Executor* executor, int tasks) {
   const PassOrder order(pass, in.info, out.info);
-  const Index stretch = PassRunner::stretch_for(order, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
+  const Index stretch = PassRunner<>::stretch_for(order, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
   Index units = (order.along.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < order.outer_count; ++i) units *= order.outer[i].extent;
   run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units, [&](int task, Index first, Index end) {
-    PassRunner(pass, order, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
+    PassRunner<>(pass, order, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
   });
 }
 

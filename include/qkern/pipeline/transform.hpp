@@ -1,16 +1,14 @@
 // The elementwise work of a fused pass. Transforms call the same loops as the kernels, so they give the same bytes.
 #pragma once
 
-#include <qkern/engine/access/reader_writer.hpp>
-#include <qkern/kernels/standardize/reference.hpp>
+#include <qkern/engine/access/piece_codecs.hpp>
+#include <qkern/engine/stage.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <functional>
 #include <span>
-#include <utility>
-#include <vector>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -22,10 +20,10 @@ struct Channel {
   [[nodiscard]] Channel after(Index n) const { return {advances ? first + n : first, advances}; }
 };
 
-/// One value per channel of the pass's output, or one for all.
+/// One value per channel of the pass's output, or one for all, or none if nothing reads it.
 template <class T>
 struct PerChannel {
-  std::vector<T> values;
+  std::span<T> values{};
 
   [[nodiscard]] Stream<const T> from(Channel channel) const {
     if (values.size() == 1) return {values.data(), 0};
@@ -34,97 +32,97 @@ struct PerChannel {
 
   [[nodiscard]] T at(Index channel) const { return *from({channel}).data; }
 
-  /// Channel i takes the value of channel `sources[i]`.
-  void gather(std::span<const Index> sources) {
-    if (values.size() == 1) return;
-    std::vector<T> gathered;
-    for (const Index source : sources) gathered.push_back(values[to_size(source)]);
-    values = std::move(gathered);
+  /// Follows a change of the channel axis. A border channel never sees the values so far, so any will do for it.
+  QKERN_NOINLINE void remap(PlanMemory& memory, Index extent, const AxisMap& map) {
+    if (values.size() <= 1) return;
+    const std::span<T> moved = memory.array<T>(extent);
+    for (Index c = 0; c < extent; ++c) moved[to_size(c)] = values[to_size(std::max<Index>(map.run_at(c).source, 0))];
+    values = moved;
   }
 };
 
-/// Turns stored elements into others: a decode, a standardize, an encode, or a table that stands for several.
+/// Turns stored elements into others: a decode, a `RealMap`, an encode, or a table that stands for several.
 struct Transform {
-  using Function = std::function<void(const Transform&, Index n, std::byte* out, const std::byte* in, Channel)>;
-
-  Function function;
-  Index in_size = 4;
-  Index out_size = 4;
-  PerChannel<float> scales{{1.0f}};  // These three are equally long, unless a transform does not use one.
-  PerChannel<float> means{{0.0f}};
-  PerChannel<std::int32_t> zero_points{{0}};
+  void (*function)(const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel);
+  const void* state;  // What the function needs besides the parameters.
+  Index in_size;
+  Index out_size;
+  // Those of these that it uses are equally long.
+  PerChannel<float> first{};  // Scales, or a map's first parameters.
+  PerChannel<float> second{};
+  PerChannel<std::int32_t> zero_points{};
 
   void run(Index n, std::byte* out, const std::byte* in, Channel channel) const {
     function(*this, n, out, in, channel);
   }
 
-  [[nodiscard]] bool has_channels() const { return scales.values.size() > 1; }
+  [[nodiscard]] bool has_channels() const { return first.values.size() > 1; }
 
-  [[nodiscard]] AffinePiece parameters(Channel channel, Index n) const {
-    const Stream<const float> first = scales.from(channel);
-    return {first.data, zero_points.from(channel).data, n, first.stride == 0 ? Spacing::Uniform : Spacing::PerElement};
+  template <class State>
+  [[nodiscard]] const State& state_as() const {
+    return *static_cast<const State*>(state);
   }
 
-  void set_parameters(const TensorInfo& info) {
-    scales.values.clear();
-    zero_points.values.clear();
-    for (Index i = 0; i < (info.quantization.has_axis ? info.shape[quantized_axis(info)] : 1); ++i) {
-      const Affine parameters = affine_at(info.quantization, i);
-      scales.values.push_back(parameters.scale);
-      zero_points.values.push_back(parameters.zero_point);
-    }
+  [[nodiscard]] AffinePiece piece(Channel channel, Index n) const {
+    const Stream<const float> scales = first.from(channel);
+    return {scales.data, zero_points.from(channel).data, n,
+            scales.stride == 0 ? Spacing::Uniform : Spacing::PerElement};
   }
 };
 
 inline float* as_reals(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
 inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
 
-inline Transform decode_transform(const Source& from, Target target) {
-  Transform result{[decode = PieceDecoder(from, target)](const Transform& transform, Index n, std::byte* out,
-                                                         const std::byte* in, Channel channel) {
-    decode(transform.parameters(channel, n), as_reals(out), in, Traffic::Cached);
-  }};
-  result.in_size = from.type.bytes;
-  result.set_parameters(from.info);
-  return result;
+QKERN_NOINLINE inline Transform with_parameters(Transform transform, const TensorInfo& info, PlanMemory& memory) {
+  const Index count = info.quantization.has_axis ? info.shape[quantized_axis(info)] : 1;
+  transform.first = {memory.array<float>(count)};
+  transform.zero_points = {memory.array<std::int32_t>(count)};
+  for (Index c = 0; c < count; ++c) {
+    const Affine parameters = affine_at(info.quantization, c);
+    transform.first.values[to_size(c)] = parameters.scale;
+    transform.zero_points.values[to_size(c)] = parameters.zero_point;
+  }
+  return transform;
 }
 
-inline Transform encode_transform(const Sink& to, Target target) {
-  Transform result{[encode = PieceEncoder(to, target)](const Transform& transform, Index n, std::byte* out,
-                                                       const std::byte* in, Channel channel) {
-    encode(transform.parameters(channel, n), out, as_reals(in), Traffic::Cached);
-  }};
-  result.out_size = to.type.bytes;
-  result.set_parameters(to.info);
-  return result;
-}
-
-inline Transform standardize_transform(const Standardize& by, Target target) {
-  const auto loops =
-      SimdTargets::pick<LoopPair<StandardizeLoop>>(target, []<class Rows>(Rows) { return Rows::standardize(); });
-  Transform result{[loops](const Transform& transform, Index n, std::byte* out, const std::byte* in, Channel channel) {
-    const auto means = transform.means.from(channel);
-    const auto stddevs = transform.scales.from(channel);
-    if (const StandardizeLoop loop = loops.pick(means.stride != 0)) {
-      return run_loop(loop, n, Stream<float>{as_reals(out)}, Stream<const float>{as_reals(in)}, means, stddevs);
-    }
-    for (Index i = 0; i < n; ++i) {
-      as_reals(out)[i] = standardized(as_reals(in)[i], means.data[i * means.stride], stddevs.data[i * stddevs.stride]);
-    }
-  }};
-  const auto spread = [count = std::max<std::size_t>({by.mean.size(), by.stddev.size(), 1})](
-                          std::span<const float> values, float absent) {
-    if (values.size() > 1) return std::vector<float>(values.begin(), values.end());
-    return std::vector<float>(count, values.empty() ? absent : values[0]);
+inline Transform decode_transform(const Source& from, Target target, PlanMemory& memory) {
+  const auto decode = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    self.state_as<PieceDecoder>()(self.piece(channel, n), as_reals(out), in, Traffic::Cached);
   };
-  result.means.values = spread(by.mean, 0);
-  result.scales.values = spread(by.stddev, 1);
+  return with_parameters({decode, &memory.make<PieceDecoder>(from, target), from.type.bytes, 4}, from.info, memory);
+}
+
+inline Transform encode_transform(const Sink& to, Target target, PlanMemory& memory) {
+  const auto encode = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    self.state_as<PieceEncoder>()(self.piece(channel, n), out, as_reals(in), Traffic::Cached);
+  };
+  return with_parameters({encode, &memory.make<PieceEncoder>(to, target), 4, to.type.bytes}, to.info, memory);
+}
+
+inline Transform map_transform(const RealMap& map, PlanMemory& memory) {
+  const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto& how = self.state_as<RealMap>();
+    const Stream<const float> first = self.first.from(channel);
+    const Stream<const float> second = self.second.from(channel);
+    if (const RealMapLoop loop = first.stride != 0 ? how.varying : how.uniform) {
+      return run_loop(loop, n, Stream<float>{as_reals(out)}, Stream<const float>{as_reals(in)}, first, second);
+    }
+    for (Index i = 0; i < n; ++i)
+      as_reals(out)[i] = how.one(as_reals(in)[i], first.data[i * first.stride], second.data[i * second.stride]);
+  };
+  const Index count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
+  const Transform result{apply, &memory.make<RealMap>(map),   4,
+                         4,     {memory.array<float>(count)}, {memory.array<float>(count)}};
+  for (Index c = 0; c < count; ++c) {
+    result.first.values[to_size(c)] = value_of(map.first, c);
+    result.second.values[to_size(c)] = value_of(map.second, c);
+  }
   return result;
 }
 
 /// Runs one transform after another, a tile at a time.
-inline void run_transforms(std::span<const Transform> transforms, Index n, std::byte* out, const std::byte* in,
-                           Channel channel) {
+QKERN_NOINLINE inline void run_transforms(std::span<const Transform> transforms, Index n, std::byte* out,
+                                          const std::byte* in, Channel channel) {
   if (transforms.size() == 1) return transforms[0].run(n, out, in, channel);
   std::array<ByteTile<>, 2> tiles;
   for_each_tile(n, [&](Index done, Index length) {

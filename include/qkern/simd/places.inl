@@ -16,7 +16,7 @@ struct Part {
 
   QKERN_INLINE F32 read(const float* array) const { return load_first(array + at, count); }
   QKERN_INLINE F32 read(const float* array, F32 filler) const {
-    return select(lane_numbers() < splat(static_cast<float>(count)), read(array), filler);
+    return select(less(lane_numbers(), splat(static_cast<float>(count))), read(array), filler);
   }
   QKERN_INLINE void write(float* array, F32 x) const { store_first(array + at, count, x); }
 };

@@ -1,6 +1,6 @@
 // Powers, to a few units in the last place.
 //
-// Each has two halves, `begin` and `finish`, and a loop begins later vectors while it finishes these.
+// Each has two parts, `begin` and `finish`, and a loop begins later vectors while it finishes these.
 // In one piece, the chain of dependent operations is too long for a CPU to overlap with the next.
 
 /// c0 + x * (c1 + x * (...)). The last coefficient may be a vector.
@@ -118,16 +118,16 @@ class AnyPower {
     const F32 t = begun.t;
     const I32 exponent = exponent_of(t);
     const F32 large = high_ * to_float(exponent);
-    const F32 small = multiply_add(low_, to_float(exponent), power_ * begun.log_m);
-    const I32 whole = round_even(large + small);
-    const F32 exp_f = exp2_fraction<1>((large - to_float(whole)) + small);
+    const F32 slight = multiply_add(low_, to_float(exponent), power_ * begun.log_m);
+    const I32 whole = round_even(large + slight);
+    const F32 exp_f = exp2_fraction<1>((large - to_float(whole)) + slight);
 
-    // 2^whole goes on in two halves, since it may be beyond f32 when the result is not.
+    // 2^whole goes on in two parts, since it may be beyond f32 when the result is not.
     const I32 bounded = clamp(whole, splat(-252), splat(252));
     const I32 half = shift_right<1>(bounded);
     const F32 result = x * power_of_two(half) * exp_f * power_of_two(bounded - half);
     // Any negative power of infinity is 0, and of NaN is NaN, so the estimate serves for those.
-    return select(t < splat(infinity), result, x * rsqrt_estimate(t));
+    return select(less(t, splat(infinity)), result, x * rsqrt_estimate(t));
   }
 
  private:

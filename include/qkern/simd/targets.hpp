@@ -1,56 +1,155 @@
-// The one list of SIMD targets.
+// The SIMD targets: what each is like, whether this CPU can run it, and which of them this build has.
+// It includes no intrinsics. Those are in ops.hpp.
 #pragma once
 
-#include <qkern/simd/row_types.hpp>
+#include <qkern/config.hpp>
+#include <qkern/core/context.hpp>
+#include <qkern/core/dims.hpp>
+
+#include <array>
 
 #if defined(QKERN_NO_SIMD)
-#define QKERN_SIMD_TARGETS
+#define QKERN_TARGET_TAGS
+#elif defined(QKERN_EMULATED_TARGET)
+#define QKERN_HAS_EMULATED
+#define QKERN_TARGET_TAGS emulated::Tag
 #elif defined(__x86_64__) && defined(__GNUC__)
-#include <qkern/simd/ops/avx2.hpp>
-#include <qkern/simd/ops/sse2.hpp>
-#define QKERN_SIMD_TARGETS avx2::Rows, sse2::Rows
+#define QKERN_HAS_X86
+#define QKERN_TARGET_TAGS avx2::Tag, sse2::Tag
+#include <cpuid.h>
 #elif defined(__ARM_NEON) && defined(__GNUC__) && !defined(__ARM_BIG_ENDIAN)
-#include <qkern/simd/ops/neon.hpp>
-#define QKERN_SIMD_TARGETS neon::Rows
+#define QKERN_HAS_NEON
+#define QKERN_TARGET_TAGS neon::Tag
 #else
-#define QKERN_SIMD_TARGETS
+#define QKERN_TARGET_TAGS
 #endif
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Targets, fastest first.
-template <class... Rows>
-struct TargetList {
-  static constexpr bool empty = sizeof...(Rows) == 0;
+/// Each target has a `Tag` in its own namespace, so passing one to a function finds that target's copy of it.
+/// A tag has an `id`, the number of floats in a vector as `lanes`, and whichever of these facts differ.
+struct UsualTarget {
+  static constexpr Index plane_width = 32;  // The bytes of each plane that `split_channels` and `merge_channels` move.
+  static constexpr bool fuses_multiply_add = false;
+  static constexpr bool flushes_subnormals = false;  // In the vector operators. Extreme scales then run as scalars.
+  static constexpr bool conversions_saturate =
+      false;  // If so, NaN gives 0. If not, all that is out of range is INT_MIN.
+  static constexpr bool streams_bypass_cache = false;
+  static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
+  static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
 
-  static bool supports([[maybe_unused]] Target target) { return ((target == Rows::id && Rows::is_supported()) || ...); }
+  static bool is_supported() { return true; }
+  static void finish_streams() {}
+};
+
+namespace emulated {
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Emulated;
+  static constexpr Index lanes = 16;
+  static constexpr Index plane_width = 64;
+  // It claims these so that the loops which depend on them run at its width.
+  static constexpr bool fuses_multiply_add = true;
+  static constexpr bool streams_bypass_cache = true;
+  static constexpr bool selects_bytes_fast = true;
+};
+}  // namespace emulated
+
+#if defined(QKERN_HAS_X86)
+namespace sse2 {
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Sse2;
+  static constexpr Index lanes = 4;
+  static constexpr bool streams_bypass_cache = true;
+
+  static void finish_streams() { __builtin_ia32_sfence(); }
+};
+}  // namespace sse2
+
+namespace avx2 {
+QKERN_COLD inline bool ask_cpu() {
+  __builtin_cpu_init();
+  std::array<unsigned, 4> registers{};
+  auto& [eax, ebx, ecx, edx] = registers;
+  const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
+  return has_f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+}
+
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Avx2;
+  static constexpr Index lanes = 8;
+  static constexpr bool fuses_multiply_add = true;
+  static constexpr bool streams_bypass_cache = true;
+  static constexpr bool selects_bytes_fast = true;
+
+  static bool is_supported() {
+    static const bool supported = ask_cpu();  // Asked once, since a hypervisor makes cpuid cost microseconds.
+    return supported;
+  }
+  static void finish_streams() { __builtin_ia32_sfence(); }
+};
+}  // namespace avx2
+#endif
+
+#if defined(QKERN_HAS_NEON)
+namespace neon {
+/// Arm cores notice a run of whole cache lines and stream it by themselves.
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Neon;
+  static constexpr Index lanes = 4;
+  static constexpr Index plane_width = 16;
+  static constexpr bool conversions_saturate = true;
+  static constexpr bool selects_bytes_fast = true;
+#if defined(__aarch64__)
+  static constexpr bool fuses_multiply_add = true;
+  static constexpr bool lookup_beats_ramp = true;
+#else
+  static constexpr bool flushes_subnormals = true;
+#endif
+};
+}  // namespace neon
+#endif
+
+/// Targets, fastest first.
+template <class... Tags>
+struct TargetList {
+  static constexpr bool empty = sizeof...(Tags) == 0;
+  static constexpr Index most_lanes = [] {
+    Index most = 8;  // Narrow targets take two quads at a time, which keeps an in-order core busy.
+    ((most = Tags::lanes > most ? Tags::lanes : most), ...);
+    return most;
+  }();
+
+  static bool supports([[maybe_unused]] Target target) { return ((target == Tags::id && Tags::is_supported()) || ...); }
 
   /// The first that this CPU can run, or else the reference.
   static Target fastest() {
     Target found = Target::Reference;
-    static_cast<void>(((Rows::is_supported() && (found = Rows::id, true)) || ...));
+    static_cast<void>(((Tags::is_supported() && (found = Tags::id, true)) || ...));
     return found;
   }
 
-  /// `pick(Rows{})` for the given target, which must be supported.
+  /// `pick(tag)` for the given target, which must be supported. For the reference, an empty `Picked`.
   template <class Picked, class Pick>
-  static Picked pick([[maybe_unused]] Target target, [[maybe_unused]] const Pick& pick) {
+  QKERN_INLINE static Picked pick([[maybe_unused]] Target target, [[maybe_unused]] const Pick& pick) {
     Picked picked{};
-    static_cast<void>(((target == Rows::id && (picked = pick(Rows{}), true)) || ...));
+    static_cast<void>(((target == Tags::id && (picked = pick(Tags{}), true)) || ...));
     return picked;
   }
 };
 
-using SimdTargets = TargetList<QKERN_SIMD_TARGETS>;
+using SimdTargets = TargetList<QKERN_TARGET_TAGS>;
 
-#undef QKERN_SIMD_TARGETS
-
-/// Must follow stores that bypass the cache, on the thread that made them.
-inline void finish_streams(Target target) {
-  SimdTargets::pick<void (*)()>(target, []<class Rows>(Rows) { return &Rows::finish_streams; })();
-}
+/// Most loops take a multiple of this many elements: four of the widest vectors in this build.
+inline constexpr Index chunk = 4 * SimdTargets::most_lanes;
 
 /// Whether a target that was selected has loops. It is a constant in a build without SIMD, which drops the drivers.
 constexpr bool is_simd(Target target) { return !SimdTargets::empty && target != Target::Reference; }
 
+/// Must follow stores that bypass the cache, on the thread that made them.
+inline void finish_streams(Target target) {
+  SimdTargets::pick<void (*)()>(target, []<class Tag>(Tag) { return &Tag::finish_streams; })();
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail
+
+#undef QKERN_TARGET_TAGS

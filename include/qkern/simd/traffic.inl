@@ -9,9 +9,9 @@ QKERN_INLINE Index bytes_to_boundary(const void* at, Index multiple) {
 }
 
 template <Index Count>
-QKERN_INLINE void prefetch_lines(const void* near, Index offset) {
+QKERN_INLINE void prefetch_lines(const void* from, Index offset) {
   QKERN_UNROLL
-  for (Index line = 0; line < Count; line += cache_line) prefetch(near, offset + line);
+  for (Index line = 0; line < Count; line += cache_line) prefetch(from, offset + line);
 }
 
 /// Fetches a quad's worth of what `at` will reach soon. Memory serves four streams faster than one, so while one window
@@ -32,7 +32,7 @@ QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
 
 /// The traffic that a loop can have with its output: a short or misaligned one would stream only parts of lines.
 QKERN_INLINE Traffic for_output(Traffic wanted, const float* out, Index n) {
-  return streams_bypass_cache && n >= 16 * chunk && bytes_to_boundary(out, 16) == 0 ? wanted : Traffic::Cached;
+  return Tag::streams_bypass_cache && n >= 512 && bytes_to_boundary(out, 16) == 0 ? wanted : Traffic::Cached;
 }
 
 QKERN_INLINE void write_reals(float* to, const Quad<F32>& x, Traffic traffic) {

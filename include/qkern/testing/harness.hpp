@@ -2,7 +2,7 @@
 #pragma once
 
 #include <qkern/engine/element.hpp>
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 #include <qkern/testing/guarded_buffer.hpp>
 #include <qkern/testing/search.hpp>
 

@@ -1,7 +1,7 @@
 // Searches hard inputs for one that breaks a property.
 #pragma once
 
-#include <qkern/formats/erased.hpp>
+#include <qkern/engine/tensor.hpp>
 #include <qkern/testing/generator.hpp>
 #include <qkern/testing/shrink.hpp>
 

@@ -7,15 +7,15 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The parameters of a tensor, of any kind.
+/// The parameters of a tensor, of any kind. Only one of its two members is in use, so they share the tables.
 class AffineParameters {
  public:
-  QKERN_NOINLINE AffineParameters(const TensorInfo& info, Target target)
-      : blocks_(info, target),
+  QKERN_NOINLINE AffineParameters(const TensorInfo& info, Target target, const AffineTables& tables)
+      : blocks_(info, target, tables),
         channels_(info.quantization.scales, single_scale(info.quantization), info.quantization.zero_points,
                   info.quantization.zero_point,
                   info.quantization.has_axis ? Channels::along(info.shape, quantized_axis(info)) : Channels{},
-                  info.element_count()) {}
+                  info.element_count(), tables) {}
 
   /// The longest piece from `position`, of at most `n` elements, that one call of a loop can take.
   QKERN_NOINLINE AffinePiece at(Index position, Index n, bool may_cycle) {

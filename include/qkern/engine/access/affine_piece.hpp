@@ -24,20 +24,25 @@ struct AffinePiece {
 
   /// Runs `loop(n, out, in, scales, zero_points, constants...)` on the whole piece.
   template <class Loop, class Out, class In, class... Constants>
-  QKERN_NOINLINE void run(Loop loop, const Stream<Out>& out, const Stream<const In>& in, Constants... constants) const {
+  QKERN_INLINE void run(Loop loop, const Stream<Out>& out, const Stream<const In>& in,
+                        const Constants&... constants) const {
     const Index whole = whole_chunks(length);
     if (whole > 0) loop(whole, out.data, in.data, scales, zero_points, constants...);
-    if (whole == length) return;
-    ChunkOf<float> last_scales;
-    ChunkOf<std::int32_t> last_zero_points;
-    copy_last_chunk(last_scales.data(), last_zero_points.data());
-    run_tail([&](auto... streams) { loop(streams..., last_scales.data(), last_zero_points.data(), constants...); },
-             whole, length, out, in);
+    if (whole < length) run_last_chunk(loop, out, in, constants...);
   }
 
  private:
   [[nodiscard]] Index place_of(Index i) const {
     return spacing == Spacing::Uniform ? 0 : spacing == Spacing::PerGroup ? i / group_length : i;
+  }
+
+  template <class Loop, class Out, class In, class... Constants>
+  QKERN_NOINLINE void run_last_chunk(Loop loop, Stream<Out> out, Stream<const In> in, Constants... constants) const {
+    ChunkOf<float> last_scales;
+    ChunkOf<std::int32_t> last_zero_points;
+    copy_last_chunk(last_scales.data(), last_zero_points.data());
+    run_tail([&](auto... streams) { loop(streams..., last_scales.data(), last_zero_points.data(), constants...); },
+             whole_chunks(length), length, out, in);
   }
 
   /// The parameters of a last chunk that is not whole. Its spare lanes repeat those of the last element.

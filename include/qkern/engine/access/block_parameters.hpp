@@ -4,7 +4,7 @@
 #include <qkern/engine/access/affine_piece.hpp>
 #include <qkern/engine/access/channel_parameters.hpp>
 #include <qkern/engine/access/storage.hpp>
-#include <qkern/engine/operands.hpp>
+#include <qkern/formats/loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -12,11 +12,14 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+using AffineTables = ParameterTables<float, std::int32_t>;
+
 /// A slab is all the elements along the quantized axis and the axes after it, and a slice is those of one index.
 /// Parameters that are not blocked count as blocks of one slice, which every slab shares.
 class BlockParameters {
  public:
-  BlockParameters(const TensorInfo& info, Target target) : quantization_(info.quantization), target_(target) {
+  BlockParameters(const TensorInfo& info, Target target, const AffineTables& tables)
+      : quantization_(info.quantization), target_(target), tables_(tables) {
     if (!quantization_.has_axis || info.element_count() == 0) return;
     const int axis = quantized_axis(info);
     const Channels channels = Channels::along(info.shape, axis);
@@ -29,7 +32,7 @@ class BlockParameters {
     has_groups_ = per_block_ == 1 && block_length_ % group_length == 0 &&
                   (slab_length_ % group_length == 0 || slab_length_ >= long_slab);
     applies_ = blocked || !quantization_.scale_bits.empty() ||
-               (has_groups_ && channels.stride < uniform_stride && slab_length_ > longest_period);
+               (has_groups_ && channels.stride < uniform_stride && 2 * slab_length_ > tables.length);
   }
 
   /// Whether this serves the tensor better than `ChannelParameters` does.
@@ -43,11 +46,11 @@ class BlockParameters {
       range.unit = group_length;
       range.first /= group_length;
     } else if (has_groups_) {
-      n = std::min(n, group_length - range.first % group_length);  // The groups start after it.
+      n = std::min(n, group_length - range.first % group_length);  // Up to the start of the next group.
     } else if (per_block_ >= uniform_stride) {
-      n = std::min(n, per_block_ - range.first % per_block_);  // They then need no copy.
+      n = std::min(n, per_block_ - range.first % per_block_);  // Within a slice, they are read in place.
     }
-    n = std::min(n, tile_length * range.unit);
+    n = std::min(n, tables_.length * range.unit);
     range.count = range.in_units(n);
     return {scales(range), zero_points(range), n, range.unit == 1 ? Spacing::PerElement : Spacing::PerGroup};
   }
@@ -67,21 +70,22 @@ class BlockParameters {
   };
 
   const float* scales(const Range& range) {
-    if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, scales_.data());
+    if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, tables_.first);
     ParameterTable<std::uint16_t> table;
     const std::uint16_t* bits = spread(quantization_.scale_bits.data(), range, table.data());
     const float one = 1;
     const std::int32_t zero = 0;
-    const auto rows = quantization_.scale_type == DataType::Float16 ? decode_loops<Codec<DataType::Float16>>(target_)
-                                                                    : decode_loops<Codec<DataType::BFloat16>>(target_);
+    const auto* loops = quantization_.scale_type == DataType::Float16
+                            ? decode_loops_on<detail_formats::Float16, 16>(target_)
+                            : decode_loops_on<detail_formats::BFloat16, 16>(target_);
     AffinePiece{&one, &zero, range.count, Spacing::Uniform}.run(
-        rows.uniform, Stream<float>{scales_.data()},
+        loops->uniform, Stream<float>{tables_.first},
         Stream<const std::byte>{reinterpret_cast<const std::byte*>(bits), 2}, Traffic::Cached);
-    return scales_.data();
+    return tables_.first;
   }
 
   const std::int32_t* zero_points(const Range& range) {
-    std::int32_t* table = zero_points_.data();
+    std::int32_t* table = tables_.second;
     if (!quantization_.zero_points.empty()) return spread(quantization_.zero_points.data(), range, table);
     if (range.count > shared_zero_points_) repeat(quantization_.zero_point, shared_zero_points_ = range.count, table);
     return table;
@@ -92,7 +96,8 @@ class BlockParameters {
   QKERN_NOINLINE const T* spread(const T* values, const Range& range, T* table) const {
     const Index block_units = range.in_units(block_length_);
     Index slab_units = range.in_units(slab_length_);
-    // Where no slab ends within a block, those that follow are as more of the first.
+    // If slabs hold whole blocks, the parameters of one continue straight into those of the next. All the slabs can
+    // then be treated as one.
     if (per_slab_ * block_units == slab_units * per_block_) slab_units = range.first + range.count;
     const T* slab = values + range.slab * per_slab_;
     for (Index i = 0, first = range.first; i < range.count; i += slab_units - first, first = 0, slab += per_slab_) {
@@ -121,6 +126,7 @@ class BlockParameters {
 
   const Quantization& quantization_;
   Target target_;
+  AffineTables tables_;
   bool applies_ = false;
   bool has_groups_ = false;  // Whether one value can serve each `group_length` elements of a slab.
   Index block_size_ = 1;     // In slices.
@@ -129,8 +135,6 @@ class BlockParameters {
   Index per_block_ = 1;  // How many parameters a block has, and a slab.
   Index per_slab_ = 0;
   Index shared_zero_points_ = 0;  // How many places of the table hold the one zero point.
-  ParameterTable<float> scales_;
-  ParameterTable<std::int32_t> zero_points_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

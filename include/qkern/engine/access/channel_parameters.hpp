@@ -18,53 +18,60 @@ struct Channels {
   static Channels along(const Shape& shape, int axis) { return {shape[axis], dense_stride(shape, axis)}; }
 };
 
-/// Up to this period, one table of several periods serves every call.
-inline constexpr Index longest_period = tile_length / 2;
-
 /// From this stride on, each channel takes a call of its own.
 inline constexpr Index uniform_stride = 2 * long_run;
 
-/// A tile of parameters, with room for what `repeat` writes beyond it.
-template <class T>
-using ParameterTable = Tile<T, tile_length + chunk>;
+/// A table of parameters, with room for what `repeat` writes beyond it.
+template <class T, Index Length = tile_length>
+using ParameterTable = Tile<T, Length + chunk>;
+
+/// Two such tables, borrowed. Up to a period of half their length, one filling serves every call.
+template <class First, class Second>
+struct ParameterTables {
+  First* first;
+  Second* second;
+  Index length;
+};
 
 /// One value per channel, or one for all, spread out to one per position.
 template <class T>
 class Spread {
  public:
   /// `absent` stands in for an empty array. `total` bounds the positions that will be asked for.
-  Spread(std::span<const T> values, T absent, Channels channels, Index total)
+  Spread(std::span<const T> values, T absent, Channels channels, Index total, T* table, Index length)
       : values_(values.size() > 1 ? values.data() : nullptr),
         shared_(values.empty() ? absent : values[0]),
         channels_(values.size() > 1 ? channels : Channels{}),
-        total_(total) {}
+        total_(total),
+        table_(table),
+        length_(length) {}
 
   [[nodiscard]] const T* of_channel(Index channel) const { return values_ != nullptr ? values_ + channel : &shared_; }
 
-  /// The values from `position` on. It lowers `n` if it has fewer to hand.
+  /// The values from `position` on. It lowers `n` if it cannot give that many at once.
   const T* from(Index position, Index& n) {
     const Index period = channels_.count * channels_.stride;
     const Index phase = position % period;
-    if (period <= longest_period) {
+    if (2 * period <= length_) {
       if (!has_table_) fill_with_periods(period);
-      if (n > tile_length - phase) n = whole_chunks(tile_length - phase);
-      return table_.data() + phase;
+      if (n > length_ - phase) n = whole_chunks(length_ - phase);
+      return table_ + phase;
     }
     if (channels_.stride == 1) {
       n = std::min(n, period - phase);
       return values_ + phase;
     }
-    n = std::min(n, tile_length);
+    n = std::min(n, length_);
     for (Index i = 0, first = phase; i < n; i += period - first, first = 0) {
-      repeat_each(values_, channels_.stride, first, std::min(period - first, n - i), table_.data() + i);
+      repeat_each(values_, channels_.stride, first, std::min(period - first, n - i), table_ + i);
     }
-    return table_.data();
+    return table_;
   }
 
  private:
   QKERN_NOINLINE void fill_with_periods(Index period) {
-    repeat_each(of_channel(0), channels_.stride, 0, period, table_.data());
-    repeat_period(table_.data(), period, std::min(tile_length, total_));
+    repeat_each(of_channel(0), channels_.stride, 0, period, table_);
+    repeat_period(table_, period, std::min(length_, total_));
     has_table_ = true;
   }
 
@@ -72,8 +79,9 @@ class Spread {
   T shared_;
   Channels channels_;
   Index total_;
+  T* table_;
+  Index length_;
   bool has_table_ = false;
-  ParameterTable<T> table_;
 };
 
 /// The two parameter arrays of a loop, such as scales and zero points.
@@ -91,10 +99,10 @@ class ChannelParameters {
 
   /// Each array holds one value per channel, one for all, or none, which means its `absent` value.
   ChannelParameters(std::span<const First> first, First first_absent, std::span<const Second> second,
-                    Second second_absent, Channels channels, Index total)
+                    Second second_absent, Channels channels, Index total, const ParameterTables<First, Second>& tables)
       : channels_(first.size() > 1 || second.size() > 1 ? channels : Channels{}),
-        first_(first, first_absent, channels, total),
-        second_(second, second_absent, channels, total) {}
+        first_(first, first_absent, channels, total, tables.first, tables.length),
+        second_(second, second_absent, channels, total, tables.second, tables.length) {}
 
   /// The longest piece from `position`, of at most `n` elements, that one call of a loop can take.
   Piece at(Index position, Index n) {
@@ -109,7 +117,7 @@ class ChannelParameters {
   }
 
   /// Whether a varying piece of a whole tile also serves every tile after it.
-  [[nodiscard]] bool repeats_each_tile() const { return longest_period % (channels_.count * channels_.stride) == 0; }
+  [[nodiscard]] bool repeats_each_tile() const { return tile_length / 2 % (channels_.count * channels_.stride) == 0; }
 
  private:
   [[nodiscard]] Piece uniform(Index channel, Index n) const {

@@ -3,6 +3,7 @@
 
 #include <qkern/engine/access/affine_piece.hpp>
 #include <qkern/engine/operands.hpp>
+#include <qkern/formats/loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -14,7 +15,7 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Whether the target's loops are exact for these scales. With a scale near either end of the f32 range, a subnormal
 /// input, reciprocal or result matters, and Armv7 would flush it.
 inline bool loops_are_exact(Target target, const Quantization& quantization) {
-  if (SimdTargets::pick<bool>(target, []<class Rows>(Rows) { return Rows::keeps_subnormals; })) return true;
+  if (!SimdTargets::pick<bool>(target, []<class Tag>(Tag) { return Tag::flushes_subnormals; })) return true;
   const Index count = quantization.has_axis ? std::ssize(quantization.scales) + std::ssize(quantization.scale_bits) : 1;
   for (Index i = 0; i < count; ++i) {
     const float size = float_of(magnitude_bits(affine_at(quantization, i).scale));
@@ -23,25 +24,33 @@ inline bool loops_are_exact(Target target, const Quantization& quantization) {
   return true;
 }
 
+/// A codec's loops for a target, or a table of nulls if it has none that are exact for these parameters.
+template <class Loop>
+const CodecLoops<Loop>* exact_loops(const CodecLoops<Loop>* (*loops_on)(Target), Target target,
+                                    const Quantization& quantization, Scaling scaling = Scaling::Divide) {
+  static constexpr CodecLoops<Loop> none{};
+  const CodecLoops<Loop>* loops =
+      loops_on != nullptr && loops_are_exact(target, quantization) ? loops_on(target) : nullptr;
+  return loops != nullptr && (loops->can_multiply || scaling == Scaling::Divide) ? loops : &none;
+}
+
 class PieceDecoder {
  public:
   PieceDecoder(const Source& in, Target target)
-      : loops_(loops_are_exact(target, in.info.quantization) ? in.loops(target) : CodecLoops<DecodeLoop>{}),
-        decode_(in.decode),
-        size_(in.type.bytes) {}
+      : loops_(exact_loops(in.loops, target, in.info.quantization)), decode_(in.decode), size_(in.type.bytes) {}
 
-  [[nodiscard]] const PackingLoops& packing() const { return loops_.packing; }
+  [[nodiscard]] const PackingLoops& packing() const { return loops_->packing; }
   [[nodiscard]] static bool takes_cycles() { return false; }
 
-  void operator()(const AffinePiece& piece, float* out, const std::byte* in, Traffic traffic) const {
-    if (const DecodeLoop loop = loops_.pick(piece.spacing)) {
+  QKERN_NOINLINE void operator()(const AffinePiece& piece, float* out, const std::byte* in, Traffic traffic) const {
+    if (const DecodeLoop loop = loops_->pick(piece.spacing)) {
       return piece.run(loop, Stream<float>{out}, Stream<const std::byte>{in, size_}, traffic);
     }
     for (Index i = 0; i < piece.length; ++i) out[i] = decode_(in + i * size_, piece.at(i));
   }
 
  private:
-  CodecLoops<DecodeLoop> loops_;
+  const CodecLoops<DecodeLoop>* loops_;
   DecodeOne decode_;
   Index size_;
 };
@@ -50,8 +59,7 @@ class PieceDecoder {
 class PieceEncoder {
  public:
   PieceEncoder(const Sink& out, Target target)
-      : loops_(loops_are_exact(target, out.info.quantization) ? out.loops(target, out.rounding)
-                                                              : CodecLoops<EncodeLoop>{}),
+      : loops_(exact_loops(out.loops, target, out.info.quantization, out.rounding.scaling)),
         encode_(out.encode),
         type_(&out.type),
         target_(target),
@@ -59,21 +67,22 @@ class PieceEncoder {
         scale_type_(out.info.quantization.scale_type),
         is_narrow_(out.info.quantization.is_narrow) {}
 
-  [[nodiscard]] const PackingLoops& packing() const { return loops_.packing; }
-  [[nodiscard]] bool takes_cycles() const { return loops_.cyclic != nullptr && scale_type_ == DataType::Float32; }
+  [[nodiscard]] const PackingLoops& packing() const { return loops_->packing; }
+  [[nodiscard]] bool takes_cycles() const { return loops_->cyclic != nullptr && scale_type_ == DataType::Float32; }
 
   QKERN_NOINLINE void operator()(const AffinePiece& piece, std::byte* out, const float* in, Traffic traffic) const {
-    const EncodeLoop loop = loops_.pick(piece.spacing);
+    const EncodeLoop loop = loops_->pick(piece.spacing);
     if (loop == nullptr) return encode_each(piece, out, in);
     if (scale_type_ == DataType::Float32) {
       piece.run(loop, Stream<std::byte>{out, type_->bytes}, Stream<const float>{in}, rounding_, traffic);
     } else {
       encode_with_half_scales(loop, piece, out, in);
     }
-    if (!is_narrow_) return;
-    if (type_->bytes == 1) raise_lowest<std::uint8_t>(piece.length, out);
-    if (type_->bytes == 2) raise_lowest<std::uint16_t>(piece.length, out);
-    if (type_->bytes == 4) raise_lowest<std::uint32_t>(piece.length, out);
+    const CodeRange codes{type_->lowest + (is_narrow_ ? 1 : 0), type_->highest};
+    if (codes == loops_->codes) return;
+    if (type_->bytes == 1) clamp_codes<std::uint8_t>(piece.length, out, codes);
+    if (type_->bytes == 2) clamp_codes<std::uint16_t>(piece.length, out, codes);
+    if (type_->bytes == 4) clamp_codes<std::uint32_t>(piece.length, out, codes);
   }
 
  private:
@@ -87,9 +96,9 @@ class PieceEncoder {
   /// Finds the steps first, and then encodes those with a scale of 1.
   QKERN_NOINLINE void encode_with_half_scales(EncodeLoop loop, const AffinePiece& piece, std::byte* out,
                                               const float* in) const {
-    constexpr Index most = 8 * chunk;
+    constexpr Index most = 256;
     const auto steps_loop =
-        SimdTargets::pick<HalfStepsLoop>(target_, [&]<class Rows>(Rows) { return Rows::half_steps(scale_type_); });
+        SimdTargets::pick<HalfStepsLoop>(target_, [&](auto tag) { return half_steps_loop_of(tag, scale_type_); });
     const auto find_steps = [&](Index n, float* to, const float* from, const float* scales, const std::int32_t*) {
       steps_loop(n, to, from, scales, piece.spacing, rounding_.scaling == Scaling::Reciprocal,
                  rounding_.input_type == scale_type_);
@@ -106,23 +115,28 @@ class PieceEncoder {
     }
   }
 
-  /// Moves the type's lowest code up by one. A loop of constant length compiles to vectors.
+  /// Flipping the top bit of signed codes puts them in unsigned order. A loop of constant length compiles to vectors.
   template <class Bits>
-  void raise_lowest(Index n, std::byte* codes) const {
-    const auto raise = [codes, lowest = static_cast<Bits>(type_->lowest)](Index i) {
+  void clamp_codes(Index n, std::byte* codes, CodeRange range) const {
+    const auto flip = static_cast<Bits>(loops_->codes.lowest < 0 ? 1U << (8 * sizeof(Bits) - 1) : 0);
+    const auto lowest = static_cast<Bits>(range.lowest ^ flip);
+    const auto highest = static_cast<Bits>(range.highest ^ flip);
+    const auto clamp = [=](Index i) {
       Bits code;
       std::memcpy(&code, codes + i * Index{sizeof code}, sizeof code);
-      code = static_cast<Bits>(code + (code == lowest ? 1 : 0));
+      code ^= flip;
+      code = code < lowest ? lowest : code;
+      code = (code > highest ? highest : code) ^ flip;
       std::memcpy(codes + i * Index{sizeof code}, &code, sizeof code);
     };
     Index i = 0;
     for (; i + chunk <= n; i += chunk) {
-      for (Index k = 0; k < chunk; ++k) raise(i + k);
+      for (Index k = 0; k < chunk; ++k) clamp(i + k);
     }
-    for (; i < n; ++i) raise(i);
+    for (; i < n; ++i) clamp(i);
   }
 
-  CodecLoops<EncodeLoop> loops_;
+  const CodecLoops<EncodeLoop>* loops_;
   EncodeOne encode_;
   const TypeFacts* type_;
   Target target_;

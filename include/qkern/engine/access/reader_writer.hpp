@@ -12,6 +12,12 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+/// The buffers that a reader or a writer borrows. `staging` holds as many 4-byte elements as each table.
+struct Scratch {
+  std::byte* staging;
+  AffineTables tables;
+};
+
 /// What a reader and a writer share: cutting a stretch into pieces that one loop call can take.
 template <class Byte, class PieceCodec>
 class RealAccess {
@@ -21,11 +27,13 @@ class RealAccess {
 
  protected:
   template <class Operand>
-  RealAccess(const Operand& tensor, Target target)
+  RealAccess(const Operand& tensor, Target target, const Scratch& scratch)
       : codec_(tensor, target),
         elements_(tensor, codec_.packing()),
+        staging_(scratch.staging),
+        staging_length_(scratch.tables.length * (tensor.type.bytes == 1 ? 4 : 1)),
         is_f32_(tensor.info.type == DataType::Float32),
-        parameters_(tensor.info, target) {}
+        parameters_(tensor.info, target, scratch.tables) {}
 
   /// The address of `n` elements that are f32 and side by side, or else null.
   [[nodiscard]] Byte* as_f32(Index position, Index n) const {
@@ -35,13 +43,12 @@ class RealAccess {
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
   template <class Visit>
   void for_each_piece(Index position, Index n, const Visit& visit) {
-    const Index staged = elements_.element_size() == 1 ? 4 * tile_length : tile_length;
     for (Index done = 0; done < n;) {
       const Index left = n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
-          parameters_.at(position + done, in_place ? adjacent : std::min(left, staged), codec_.takes_cycles());
+          parameters_.at(position + done, in_place ? adjacent : std::min(left, staging_length_), codec_.takes_cycles());
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
@@ -49,9 +56,10 @@ class RealAccess {
 
   PieceCodec codec_;
   Elements<Byte> elements_;
-  ByteTile<> staging_;
+  std::byte* staging_;
 
  private:
+  Index staging_length_;
   bool is_f32_;
   AffineParameters parameters_;
 };
@@ -59,7 +67,8 @@ class RealAccess {
 /// Decodes a tensor. An empty one is allowed, since a pad may have nothing but borders.
 class Reader : public RealAccess<const std::byte, PieceDecoder> {
  public:
-  QKERN_NOINLINE Reader(const Source& source, Target target) : RealAccess(source, target) {}
+  QKERN_NOINLINE Reader(const Source& source, Target target, const Scratch& scratch)
+      : RealAccess(source, target, scratch) {}
 
   /// The real values of `n` elements: in the tensor itself if possible, and else in `buffer`.
   const float* read(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
@@ -72,8 +81,8 @@ class Reader : public RealAccess<const std::byte, PieceDecoder> {
   QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
-        elements_.gather(position + done, piece.length, staging_.data());
-        stored = staging_.data();
+        elements_.gather(position + done, piece.length, staging_);
+        stored = staging_;
       }
       codec_(piece, buffer + done, stored, traffic);
     });
@@ -83,7 +92,7 @@ class Reader : public RealAccess<const std::byte, PieceDecoder> {
 /// Encodes into a tensor that is not empty.
 class Writer : public RealAccess<std::byte, PieceEncoder> {
  public:
-  QKERN_NOINLINE Writer(const Sink& sink, Target target) : RealAccess(sink, target) {}
+  QKERN_NOINLINE Writer(const Sink& sink, Target target, const Scratch& scratch) : RealAccess(sink, target, scratch) {}
 
   /// Where to compute `n` values so that `write` has least to do: in the tensor itself if possible, else in `buffer`.
   [[nodiscard]] float* destination(Index position, Index n, float* buffer) const {
@@ -95,11 +104,32 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
-      std::byte* to = stored != nullptr ? stored : staging_.data();
+      std::byte* to = stored != nullptr ? stored : staging_;
       codec_(piece, to, values + done, traffic);
       if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });
   }
+};
+
+template <Index Length>
+struct ScratchTiles {
+  ByteTile<Length> staging;
+  ParameterTable<float, Length> scales;
+  ParameterTable<std::int32_t, Length> zero_points;
+};
+
+/// A kernel that has large buffers of its own gives its reader and writer this length, to fit a 64 KB stack.
+inline constexpr Index short_scratch = 256;
+
+/// A `Reader` or a `Writer` with its buffers. They matter only for strided, packed or per-axis tensors.
+template <class Access, Index Length = tile_length>
+class WithScratch : ScratchTiles<Length>, public Access {
+ public:
+  template <class Operand>
+  WithScratch(const Operand& tensor, Target target)
+      : Access(tensor, target, {this->staging.data(), {this->scales.data(), this->zero_points.data(), Length}}) {}
+  WithScratch(const WithScratch&) = delete;
+  WithScratch& operator=(const WithScratch&) = delete;
 };
 
 /// Decodes `n` elements and encodes them again. `traffic` is that of a side that is plain f32.
@@ -112,22 +142,6 @@ QKERN_NOINLINE inline void transfer(Reader& reader, Index from, Writer& writer, 
     float* buffer = writer.destination(to + done, length, tile.data());
     const float* values = reader.read(from + done, length, buffer, writer.is_plain() ? traffic : Traffic::Cached);
     writer.write(to + done, length, values, reader.is_plain() ? traffic : Traffic::Cached);
-  }
-}
-
-/// Writes `loop(x, first, second)` for `n` elements, with a pair of parameter arrays that follow the position.
-template <class Loop, class... Constants>
-void transform(Reader& reader, Writer& writer, Index position, Index n, ChannelParameters<float, float>& parameters,
-               const LoopPair<Loop>& loops, const Constants&... constants) {
-  Tile<float> tile;
-  for (const Index end = position + n; position < end;) {
-    const auto piece = parameters.at(position, std::min(tile_length, end - position));
-    const auto loop = [&](auto... arguments) { loops.pick(piece.is_varying())(arguments..., constants...); };
-    const float* x = reader.read(position, piece.length, tile.data());
-    float* y = writer.destination(position, piece.length, tile.data());
-    run_loop(loop, piece.length, Stream<float>{y}, Stream<const float>{x}, piece.first, piece.second);
-    writer.write(position, piece.length, y);
-    position += piece.length;
   }
 }
 

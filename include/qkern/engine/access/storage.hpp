@@ -1,8 +1,8 @@
 // Moves runs of stored elements, whatever they mean. Outside a tensor, a packed code takes a whole byte.
 #pragma once
 
-#include <qkern/formats/erased.hpp>
-#include <qkern/simd/targets.hpp>
+#include <qkern/engine/tensor.hpp>
+#include <qkern/formats/loop_types.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -46,12 +46,6 @@ QKERN_INLINE void copy_run(Index size, Index n, std::byte* to, Index to_stride, 
   if (size == 1) return copy_spaced<1>(n, to, to_stride, from, from_stride);
   if (size == 2) return copy_spaced<2>(n, to, to_stride, from, from_stride);
   return copy_spaced<4>(n, to, to_stride, from, from_stride);
-}
-
-/// None for a type that is not packed.
-inline PackingLoops packing_loops(const TypeFacts& type, Target target) {
-  if (!type.is_packed()) return {};
-  return SimdTargets::pick<PackingLoops>(target, [&]<class Rows>(Rows) { return Rows::packing(type.bits); });
 }
 
 /// A tensor's buffer, by offset in elements.

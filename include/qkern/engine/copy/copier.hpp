@@ -2,9 +2,13 @@
 #pragma once
 
 #include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/copy/loops.hpp>
 #include <qkern/engine/copy/nest.hpp>
+#include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
+#include <qkern/engine/parallel.hpp>
 #include <qkern/engine/tile.hpp>
+#include <qkern/formats/loops.hpp>
 
 #include <algorithm>
 #include <array>
@@ -21,10 +25,10 @@ Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
 }
 
 /// Copies where either side is packed.
-inline void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
-                        Target target) {
-  const Storage source(in, packing_loops(in.type, target));
-  const Storage sink(out, packing_loops(out.type, target));
+QKERN_LAZY void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                            Target target) {
+  const Storage source(in, packing_loops_on(target, in.type.bits));
+  const Storage sink(out, packing_loops_on(target, out.type.bits));
   const CopyAxis run = nest.take(0);
   Tile<std::byte> codes;
   do {
@@ -34,15 +38,14 @@ inline void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byt
     });
   } while (nest.advance());
 }
-using PackedCopy = decltype(&copy_packed);
+using PackedCopy = void (*)(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
+                            Target target);
 
-/// Null for a view that cannot be packed, so that its calls do not compile the packing loops.
-template <class View>
+/// Null for elements that are known not to be packed, so that their calls do not compile the packing loops.
+template <int Bits>
 constexpr PackedCopy packed_copy_for() {
-  if constexpr (is_typed_view<View>) {
-    if (!facts_of<Codec<View::type>>.is_packed()) return nullptr;
-  }
-  return SimdTargets::empty ? nullptr : &copy_packed;
+  if constexpr (Bits < 8 && !SimdTargets::empty) return &copy_packed;
+  return nullptr;
 }
 
 /// What copying every element of `out` costs, for `task_count`. Plain bytes move twice as fast as a simple kernel.
@@ -54,7 +57,7 @@ class Copier {
   Copier(Target target, PackedCopy packed_copy)
       : target_(target),
         packed_copy_(packed_copy),
-        loop_(SimdTargets::pick<CopyLoop>(target, []<class Rows>(Rows) { return Rows::copy; })) {}
+        loop_(SimdTargets::pick<CopyLoop>(target, [](auto tag) { return copy_loop_of(tag); })) {}
 
   [[nodiscard]] Target target() const { return target_; }
 
@@ -75,7 +78,8 @@ class Copier {
  private:
   /// From here on memcpy is as fast as the loop, and knows when to bypass the cache.
   static constexpr Index memcpy_bytes = Index{1} << 17;
-  /// So few cache lines stay in L1 until the next turn of the outer loop uses the rest of each.
+  /// Where the outer axis comes back for the rest of each cache line, the inner one goes in strips of this many, so
+  /// that those lines are still in L1.
   static constexpr Index strip_turns = 128;
 
   /// It takes two axes, since a call for a few short runs would cost more than they do.
@@ -146,5 +150,39 @@ class Copier {
   PackedCopy packed_copy_;
   CopyLoop loop_;
 };
+
+/// The nest in which axis i of `out` reads axis `order[i]` of `in`. It follows the output's memory.
+QKERN_NOINLINE inline CopyNest nest_between(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
+  const Dims in_strides = strides_of(in);
+  const Dims out_strides = strides_of(out);
+  const Dims by_memory = memory_order(out);
+  CopyNest nest;
+  for (int place = order.rank() - 1; place >= 0; --place) {
+    const int axis = static_cast<int>(by_memory[place]);
+    nest.add_outer(out.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
+  }
+  return nest;
+}
+
+/// Copies the stored elements between tensors of one type and shape.
+QKERN_LAZY void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target,
+                            Executor* executor) {
+  if (out.info.element_count() == 0) return;
+  if (!is_simd(target)) {
+    return reference::for_each_element(out.info.shape, [&](const reference::Coordinates& at) {
+      reference::store_bytes(out, at, reference::load_bytes(in, at).data());
+    });
+  }
+  Dims same;
+  for (int axis = 0; axis < out.info.shape.rank(); ++axis) same.push_back(axis);
+  const CopyNest whole = nest_between(in.info, out.info, same);
+  const int outermost = std::max(whole.depth() - 1, 0);
+  for_each_share(out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
+                 [&](Index first, Index end) {
+                   CopyNest part = whole;
+                   part.narrow(outermost, first, end);
+                   Copier(target, packed_copy_for<any_bits>()).copy(in, out, part);
+                 });
+}
 
 }  // namespace qkern::inline QKERN_ISA::detail

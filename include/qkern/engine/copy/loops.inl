@@ -7,15 +7,15 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
   } else {
     Vectors<Bytes, Count / (16 * segments)> x;
     QKERN_UNROLL
-    for (int k = 0; k < Count / (16 * segments); ++k) x[k] = load_vector(from + k * 16 * segments);
+    for (int k = 0; k < Count / (16 * segments); ++k) x[k] = load_bytes(from + k * 16 * segments);
     QKERN_UNROLL
     for (int k = 0; k < Count / (16 * segments); ++k) store_bytes(to + k * 16 * segments, x[k]);
   }
 }
 
-inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& loop, Index bytes, bool repeats) {
+inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis, Index bytes, bool repeats) {
   constexpr Index unit = short_run_bytes;
-  const CopyAxis runs = loop;                              // A copy, which the stores cannot alias.
+  const CopyAxis runs = axis;                              // A copy, which the stores cannot alias.
   const Index moves = repeats ? 0 : -1;                    // Masks each move of the source.
   const bool is_scattered = runs.from_stride > 2 * bytes;  // The CPU foresees only runs that lie close.
   const Index ahead = 4 * runs.from_stride;
@@ -42,22 +42,4 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& loop
   }
 }
 
-inline void write_lines_loop(const LineCopy& job) {
-  // Copies, which the stores cannot alias.
-  const auto [to, first, pitch, bytes, copies_head, copies_tail, streams] = job;
-  for (Index row = 0; row < to.count; ++row) {
-    const std::byte* from = first + row * pitch;
-    std::byte* out = to[row];
-    Index done = lesser(bytes_to_boundary(out, cache_line), bytes);
-    if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
-    for (; !streams && done + cache_line <= bytes; done += cache_line)
-      copy_vectors<cache_line>(out + done, from + done);
-    for (; done + cache_line <= bytes; done += cache_line) {
-      QKERN_UNROLL
-      for (Index k = 0; k < cache_line; k += 4 * lanes) {
-        stream(reinterpret_cast<float*>(out + done + k), QKERN_BIT_CAST(F32, load_vector(from + done + k)));
-      }
-    }
-    if (copies_tail && done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
-  }
-}
+inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }

@@ -1,12 +1,19 @@
 // A copy between strided tensors, as nested axes. Pad, permute and select_channels all reduce to these.
 #pragma once
 
-#include <qkern/simd/signatures/reorder.hpp>
+#include <qkern/core/dims.hpp>
 
 #include <array>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
+
+/// An axis of a copy, and how far each index moves in the source and in the destination.
+struct CopyAxis {
+  Index count;
+  Index from_stride;
+  Index to_stride;
+};
 
 /// Axes, innermost first, with those merged that memory does not tell apart. Offsets and strides are in elements.
 class CopyNest {
@@ -18,7 +25,7 @@ class CopyNest {
   Index from = 0;  // Where the current element lies in the source,
   Index to = 0;    // and in the destination.
 
-  /// No axis runs just once, so a single element has depth 0.
+  /// No axis has a single index, so a single element has depth 0.
   [[nodiscard]] int depth() const { return depth_; }
   /// Level `depth()` is `once`.
   [[nodiscard]] const CopyAxis& operator[](int level) const { return axes_[to_size(level)]; }

@@ -7,6 +7,7 @@
 
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/groups/grouping.hpp>
+#include <qkern/engine/groups/loops.hpp>
 #include <qkern/engine/parallel.hpp>
 
 #include <algorithm>
@@ -202,7 +203,7 @@ class BatchReader {
 
  private:
   const GroupBatch& batch_;
-  Reader reader_;
+  WithScratch<Reader, short_scratch> reader_;
   Tile<float, batch_elements> buffer_;
 };
 

@@ -1,17 +1,5 @@
-// The loops that write the results of standardize and the normalizations, and softmax's quotients.
+// The loops that write the results of the normalizations, and softmax's quotients.
 // A group's constants vary along a run if it goes `Across` groups, and gamma and beta do if `Varying`.
-
-template <bool Varying>
-void standardize_loop(Index n, float* out, const float* in, const float* means, const float* stddevs) {
-  const Parameter<float, Varying> mean(means);
-  const Parameter<float, Varying> stddev(stddevs);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    Quad<F32> x = load_quad(in + i);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = divide(subtract(x[k], mean[i + k * lanes]), stddev[i + k * lanes]);
-    store_quad(out + i, x);
-  }
-}
 
 template <Formula Kind, bool Across, bool Varying>
 struct Normalize {

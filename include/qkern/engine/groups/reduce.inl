@@ -13,7 +13,7 @@ QKERN_INLINE F32 combined(const Quad<F32>& x) {
 }
 
 /// Stores that of the lanes, taken in pairs.
-template <Reduction Kind, Index Distance = lanes / 2>
+template <Reduction Kind, int Distance = lanes / 2>
 QKERN_INLINE void store_total(float* to, F32 x) {
   if constexpr (Distance == 0) {
     store_first(to, 1, x);
@@ -62,11 +62,11 @@ QKERN_INLINE Quad<F32> load_columns(const float* from, Index stride) {
   const Index pitch = stride * Index{sizeof(float)};
   Quad<Bytes> runs;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) runs[k] = load_segments(bytes + k * pitch, bytes + (k + lanes - 4) * pitch);
+  for (int k = 0; k < 4; ++k) runs[k] = load_segments(bytes + k * pitch, 4 * pitch);
   runs = transposed<4, 4>(runs);
   Quad<F32> columns;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) columns[k] = QKERN_BIT_CAST(F32, runs[k]);
+  for (int k = 0; k < 4; ++k) columns[k] = as<F32>(runs[k]);
   return columns;
 }
 
@@ -180,7 +180,7 @@ struct Recentre {
   QKERN_INLINE void operator()(Place place) {
     const auto total = LaneTotals<Kind>::read(place, totals);
     const F32 offset = total.linear * inverse_size;
-    const F32 move = select(total.squares < (offset + offset) * total.linear, offset, splat(0.0f));
+    const F32 move = select(less(total.squares, (offset + offset) * total.linear), offset, splat(0.0f));
     place.write(pivots, place.read(pivots) + move);
     moved = moved | as_bits(move);
   }
@@ -212,11 +212,11 @@ struct FindFactors {
       const F32 linear = place.read(totals.linear);
       offset = linear * splat(divisor.scale);
       const F32 pivot = as_float(as_bits(place.read(pivots)) & splat_bits(~f32_sign));
-      sum = select(pivot < splat(0x1p100f), sum - offset * linear, nan);  // Or `x - pivot` could overflow.
+      sum = select(less(pivot, splat(0x1p100f)), sum - offset * linear, nan);  // Or `x - pivot` could overflow.
     }
     F32 base = multiply_add(sum, splat(divisor.scale), splat(divisor.epsilon));
-    base = select(base < splat(divisor.floor), splat(divisor.floor), base);
-    const auto suits = (splat(divisor.least) < base) & (base < splat(0x1p120f));
+    base = select(less(base, splat(divisor.floor)), splat(divisor.floor), base);
+    const Mask suits = both(less(splat(divisor.least), base), less(base, splat(0x1p120f)));
     base = select(suits, base, one);
     const F32 factor = select(suits, divide(one, has_squares(Kind) ? square_root(base) : base), nan);
     place.write(factors, factor);

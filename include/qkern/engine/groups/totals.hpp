@@ -6,12 +6,6 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-/// The loop that reduces a piece of these batches.
-template <Reduction Kind, class Rows>
-ReduceLoop reduce_loop_for(const GroupBatch& batch) {
-  return batch.is_across() ? Rows::template reduce<Kind, true> : Rows::template reduce<Kind, false>;
-}
-
 class GroupTotals {
  public:
   /// Calls `add(piece, totals)` for each piece, which acts as a `ReduceLoop` does. Returns one total per group.

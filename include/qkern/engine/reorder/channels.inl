@@ -46,19 +46,19 @@ QKERN_INLINE Bytes pair_order(bool splits, Index pixel_bytes) {
     const Index closed = k < pixel_bytes ? k : (k - pixel_bytes + 8) % 16;
     order[k] = static_cast<std::byte>(splits ? k % 2 * pixel_bytes + k / 2 : closed);
   }
-  return load_segments(order.items, order.items);
+  return load_segments(order.items, 0);
 }
 
-template <Index Size, bool Pairs, class Vector = Bytes>
+template <Index Size, bool Pairs>
 void split_many_loop(Index n, std::byte* planes, const std::byte* pixels, Index plane_bytes, Index channels) {
   constexpr Index per_segment = Pairs ? 2 : 1;
   constexpr int group = tile_out_rows<Size * per_segment>;
   const Index pixel_bytes = channels * Size;
   const Index end = n - overrunning_pixels(pixel_bytes);
-  [[maybe_unused]] const Vector order = Pairs ? pair_order(true, pixel_bytes) : Vector{};
+  [[maybe_unused]] const Bytes order = Pairs ? pair_order(true, pixel_bytes) : Bytes{};
   for (Index i = 0; i < end; i = next_start(i, tile_in_rows<Size>, end)) {
     for (Index c = 0; c < (Pairs ? 1 : channels); c = next_start(c, group, channels)) {
-      Vectors<Vector, group> x = load_rows<group>(pixels + i * pixel_bytes + c * Size, per_segment * pixel_bytes);
+      Vectors<Bytes, group> x = load_rows<group>(pixels + i * pixel_bytes + c * Size, per_segment * pixel_bytes);
       if constexpr (Pairs) {
         QKERN_UNROLL
         for (int k = 0; k < group; ++k) x[k] = select_bytes(x[k], order);
@@ -77,21 +77,21 @@ void split_many_loop(Index n, std::byte* planes, const std::byte* pixels, Index 
                       {channels, Size, plane_bytes});
 }
 
-template <Index Size, bool Pairs, class Vector = Bytes>
+template <Index Size, bool Pairs>
 void merge_many_loop(Index n, std::byte* pixels, const std::byte* planes, Index plane_bytes, Index channels) {
   constexpr Index per_segment = Pairs ? 2 : 1;
   constexpr int group = tile_out_rows<Size * per_segment>;
   const Index pixel_bytes = channels * Size;
   const Index end = n - overrunning_pixels(pixel_bytes);
-  [[maybe_unused]] const Vector order = Pairs ? pair_order(false, pixel_bytes) : Vector{};
+  [[maybe_unused]] const Bytes order = Pairs ? pair_order(false, pixel_bytes) : Bytes{};
   for (Index i = 0; i < end; i = next_start(i, tile_in_rows<Size>, end)) {
     for (Index c = 0; c < (Pairs ? 1 : channels); c = next_start(c, group, channels)) {
       const std::byte* from = planes + c * plane_bytes + i * Size;
-      Vectors<Vector, group> x;
+      Vectors<Bytes, group> x;
       QKERN_UNROLL
       for (int k = 0; k < group; ++k) {  // The last plane stands in for those that are missing.
         if (k > 0) from = advanced(from, k <= few_channels || k < channels ? plane_bytes : 0);
-        x[k] = load_vector(from);
+        x[k] = load_bytes(from);
       }
       x = transposed<Size, group>(x);
       if constexpr (Pairs) {
@@ -113,7 +113,7 @@ void merge_many_loop(Index n, std::byte* pixels, const std::byte* planes, Index 
                       {channels, plane_bytes, Size});
 }
 
-template <Index Size, class Vector = Bytes>
+template <Index Size>
 ChannelLoop channel_loop_for(bool splits, Index channels, Index n) {
   if (channels <= few_channels) {
     if (channels < 2 || n * Size < plane_width) return nullptr;
@@ -124,8 +124,8 @@ ChannelLoop channel_loop_for(bool splits, Index channels, Index n) {
   // From there on, a transpose by squares of whole cache lines is as fast.
   if (channels >= 32 || channels * Size > 48) return nullptr;
   if (n < tile_in_rows<Size> + overrunning_pixels(channels * Size)) return nullptr;
-  if constexpr (Size == 1 && SelectsBytes<Vector>) {
-    if (channels <= 8) return splits ? &split_many_loop<1, true, Vector> : &merge_many_loop<1, true, Vector>;
+  if constexpr (Size == 1 && Tag::selects_bytes_fast) {
+    if (channels <= 8) return splits ? &split_many_loop<1, true> : &merge_many_loop<1, true>;
   }
   return splits ? &split_many_loop<Size, false> : &merge_many_loop<Size, false>;
 }

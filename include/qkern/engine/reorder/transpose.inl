@@ -10,15 +10,14 @@ inline constexpr Index tile_in_rows = segments * tile_out_rows<Size>;
 template <Index Size>
 inline constexpr Index square_rows = cache_line / Size;
 
-/// 16 bytes of each of `Count` rows, and in a second segment those of the next `Count`.
+/// 16 bytes of each of `Count` rows, and in each further segment those of the next `Count`.
 template <int Count>
 QKERN_INLINE Vectors<Bytes, Count> load_rows(const std::byte* in, Index stride) {
-  const Index second = (segments - 1) * Count * stride;
   Vectors<Bytes, Count> rows;
   QKERN_UNROLL
   for (int k = 0; k < Count; ++k) {
     if (k > 0) in = advanced(in, stride);
-    rows[k] = load_segments(in, in + second);
+    rows[k] = load_segments(in, Count * stride);
   }
   return rows;
 }

@@ -21,34 +21,35 @@ void ramp_loop(Index n, std::byte* out, const std::byte* in, Ramp ramp) {
 
 /// A `FixedRamp` in registers. In 16 bits a vector holds twice the elements, and nothing is converted.
 struct PlaneWriter {
-  I32 multiplier;
-  I32 offset;
-  I32 reducer;
+  U16 multiplier;
+  U16 offset;
+  I16 reducer;
   std::byte* out;
 
   QKERN_INLINE static PlaneWriter of(const PlaneRamp& plane) {
-    return {splat_halves(plane.ramp.multiplier), splat_halves(plane.ramp.offset), splat_halves(plane.ramp.reducer),
+    const FixedRamp& ramp = plane.ramp;
+    return {as<U16>(splat_shorts(ramp.multiplier)), as<U16>(splat_shorts(ramp.offset)), splat_shorts(ramp.reducer),
             plane.out};
   }
 
+  QKERN_INLINE I16 apply(Bytes raised) const {
+    return multiply_high(as<I16>(multiply_high(as<U16>(raised), multiplier) + offset), reducer);
+  }
+
   template <class Out>
-  QKERN_INLINE void write(Index at, Halves x) const {
-    QKERN_UNROLL
-    for (int k = 0; k < 2; ++k) {
-      x[k] = multiply_high_signed_halves(add_halves(multiply_high_halves(x[k], multiplier), offset), reducer);
-    }
-    store_lowered_bytes(reinterpret_cast<Out*>(out) + at, x[0], x[1]);
+  QKERN_INLINE void write(Index at, const Vectors<Bytes, 2>& raised) const {
+    store_bytes(out + at, pack_bytes<Out>(apply(raised[0]), apply(raised[1])));
   }
 };
 
-/// Splitting a whole loop first would leave the arithmetic idle while memory is read, and memory idle after.
+/// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
 template <class Out, int Channels>
 void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps) {
   constexpr int quads = plane_width / quad_lanes;
   Vectors<PlaneWriter, Channels> writers;
   QKERN_UNROLL
   for (int c = 0; c < Channels; ++c) writers[c] = PlaneWriter::of(ramps[to_size(c)]);
-  // The whole turns, and then one that moves back to end where the loop does.
+  // The whole turns, and then one that moves back to end where the row does.
   for (Index at = 0; at < n;) {
     for (at = at < n - plane_width ? at : n - plane_width; at <= n - plane_width; at += plane_width) {
       prefetch_lines<2 * cache_line>(pixels + at * Channels, 1536);
@@ -67,4 +68,18 @@ template <class Out>
 PixelRampLoop pixel_ramp_loop_for(Index channels) {
   if (channels == 3) return &pixel_ramp_loop<Out, 3>;
   return channels == 4 ? &pixel_ramp_loop<Out, 4> : channels == 2 ? &pixel_ramp_loop<Out, 2> : nullptr;
+}
+
+inline LookupLoop lookup_loop_of(Tag) { return &lookup_loop; }
+
+QKERN_LAZY RampLoop ramp_loop_of(Tag, bool signed_in, bool signed_out) {
+  using Signed = std::int8_t;
+  using Unsigned = std::uint8_t;
+  if (Tag::lookup_beats_ramp) return nullptr;
+  if (signed_in) return signed_out ? &ramp_loop<Signed, Signed> : &ramp_loop<Signed, Unsigned>;
+  return signed_out ? &ramp_loop<Unsigned, Signed> : &ramp_loop<Unsigned, Unsigned>;
+}
+
+QKERN_LAZY PixelRampLoop pixel_ramp_loop_of(Tag, bool signed_out, Index channels) {
+  return signed_out ? pixel_ramp_loop_for<std::int8_t>(channels) : pixel_ramp_loop_for<std::uint8_t>(channels);
 }

@@ -6,14 +6,15 @@ QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
 }
 
 /// Saturated to 16 bits. NaN gives 0.
-QKERN_INLINE Halves rounded_halves(const Quad<F32>& x, Ties ties) {
-  const Halves result = packed_halves(rounded(x, ties));
-  if (may_be_unconverted(result)) [[unlikely]]
-    return packed_halves(rounded(bounded(x), ties));
+QKERN_INLINE Shorts rounded_shorts(const Quad<F32>& x, Ties ties) {
+  const Shorts result = pack_shorts(rounded(x, ties));
+  // A conversion that failed gave INT_MIN, which packs to the least short.
+  if (!Tag::conversions_saturate && any_equal(min(result[0], result[1]), splat_shorts(-0x8000))) [[unlikely]]
+    return pack_shorts(rounded(bounded(x), ties));
   return result;
 }
 
-// A 32-bit code and its zero point can be 33 bits apart, so the next two work on high and low halves of 16 bits.
+// A 32-bit code and its zero point can be 33 bits apart, so the next two work on the high and the low 16 bits apart.
 
 /// `float(code - zero_point)`. Both terms are exact, so their sum is the only rounding.
 QKERN_INLINE F32 wide_steps(I32 code, I32 zero_point) {
@@ -31,8 +32,8 @@ QKERN_INLINE I32 wide_code(F32 steps, I32 zero_point, Ties ties) {
   const I32 low = (ties == Ties::ToEven ? round_even(rest) : round_away(rest)) + (zero_point & splat(0xffff));
   const I32 high = whole_high + shift_right<16>(zero_point) + shift_right<16>(low);
   const I32 code = shift_left<16>(high) | (low & splat(0xffff));
-  return select(high > splat(0x7fff), splat_bits(0x7fff'ffff),
-                select(high < splat(-0x8000), splat_bits(0x8000'0000), code));
+  return select(greater(high, splat(0x7fff)), splat_bits(0x7fff'ffff),
+                select(less(high, splat(-0x8000)), splat_bits(0x8000'0000), code));
 }
 
 template <class Format>
@@ -41,9 +42,9 @@ inline constexpr bool fills_storage = Format::lowest == std::numeric_limits<type
 
 /// Clamps to the codes of a format of 8 bits or fewer, unless narrowing to its storage will.
 template <class Format>
-QKERN_INLINE I32 clamped_halves(I32 x) {
+QKERN_INLINE I16 clamped_shorts(I16 x) {
   if constexpr (fills_storage<Format>) return x;
-  return min_halves(max_halves(x, splat_halves(Format::lowest)), splat_halves(Format::highest));
+  return min(max(x, splat_shorts(Format::lowest)), splat_shorts(Format::highest));
 }
 
 /// Stores `clamp(round(steps) + zero_point)`.
@@ -51,10 +52,10 @@ template <class Format>
 QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& steps, const Quad<I32>& zero_points,
                               Ties ties) {
   if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
-    const Halves x = rounded_halves(steps, ties);
-    const Halves zero = packed_halves(zero_points);
-    store_halves(to, clamped_halves<Format>(add_halves_saturated(x[0], zero[0])),
-                 clamped_halves<Format>(add_halves_saturated(x[1], zero[1])));
+    const Shorts x = rounded_shorts(steps, ties);
+    const Shorts zero = pack_shorts(zero_points);
+    store_shorts(to, clamped_shorts<Format>(add_saturated(x[0], zero[0])),
+                 clamped_shorts<Format>(add_saturated(x[1], zero[1])));
   } else {
     Quad<I32> x;
     if constexpr (sizeof(*to) == 2) x = rounded(convertible(steps), ties);

@@ -1,9 +1,9 @@
 // Encodes codes of 8 bits or fewer by a multiply, and divides only near a tie.
 //
-// `x / scale + zero_point + 1/2` is estimated in 16.16 fixed point, so that the high half is the code by either tie
-// rule, unless the low half is near zero. Wherever a code does not saturate, the estimate is off by under 3.5 in its
+// `x / scale + zero_point + 1/2` is estimated in 16.16 fixed point, so that the high 16 bits are the code by either tie
+// rule, unless the low 16 are near zero. Wherever a code does not saturate, the estimate is off by under 3.5 in its
 // last place: 1 from the reciprocal, a half each from the product, the sum and the rule's own rounding, and under 1
-// from truncating. So with 4 added, a low half of 8 or more is safe. NaN, and whatever is out of range, give 0 or
+// from truncating. So with 4 added, low bits of 8 or more are safe. NaN, and whatever is out of range, give 0 or
 // saturate.
 
 /// Elements that one test for ties covers.
@@ -14,7 +14,8 @@ QKERN_INLINE void store_estimate(float* factors, float* addends, F32 scale, I32 
   // With an extreme scale, a reciprocal is subnormal or infinite. NaN then sends every element to the divider.
   const I32 size = magnitude_bits(scale);
   const I32 moderate = clamp(size, as_bits(splat(1 / moderate_scale)), as_bits(splat(moderate_scale)));
-  store(factors, divide(splat(0x1p16f), as_float(select(size == moderate, as_bits(scale), splat_bits(f32_quiet_nan)))));
+  store(factors,
+        divide(splat(0x1p16f), as_float(select(equal(size, moderate), as_bits(scale), splat_bits(f32_quiet_nan)))));
   store(addends, to_float(shift_left<16>(zero_point) + splat(0x8000 + 4)));
 }
 
@@ -40,7 +41,7 @@ class Screen {
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);
     const QuadParameter<float, Each> addend_at(addends_.items + first);
-    I32 least = splat(-1);
+    U16 least{};
     QKERN_UNROLL
     for (Index i = 0; i < screened_length; i += quad_lanes) {
       const Quad<F32> factor = factor_at[i];
@@ -49,13 +50,14 @@ class Screen {
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) {
         x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[k], addend[k]));
-        least = i + k == 0 ? x[k] : min_unsigned_halves(least, x[k]);
+        least = i + k == 0 ? as<U16>(x[k]) : min(least, as<U16>(x[k]));
       }
-      store_high_halves(reinterpret_cast<typename Format::Storage*>(out) + i,
-                        clamped_halves<Format>(high_halves(x[0], x[1])),
-                        clamped_halves<Format>(high_halves(x[2], x[3])));
+      store_high_shorts(reinterpret_cast<typename Format::Storage*>(out) + i,
+                        clamped_shorts<Format>(high_shorts(x[0], x[1])),
+                        clamped_shorts<Format>(high_shorts(x[2], x[3])));
     }
-    return !any_half_equal(least & splat(0xfff8), splat(0x1'0000));  // The high halves, 0 and 1, never match.
+    // Only the low shorts count. The high ones are masked to 0 and compared with 1, so they never match.
+    return !any_equal(as<I16>(as<I32>(least) & splat(0xfff8)), as<I16>(splat(0x1'0000)));
   }
 
  private:
@@ -117,7 +119,7 @@ void encode_affine_groups(Index n, std::byte* out, const float* in, const float*
 /// With no fused multiply-add, a screen gains too little over a division to be worth its compile time.
 template <class Format>
 constexpr EncodeLoop encode_loop_for_groups() {
-  if constexpr (sizeof(typename Format::Storage) == 1 && fuses_multiply_add) {
+  if constexpr (sizeof(typename Format::Storage) == 1 && Tag::fuses_multiply_add) {
     return &encode_affine_groups<Format>;
   } else {
     return &encode_affine<Format, Spacing::PerGroup>;

@@ -12,8 +12,8 @@ QKERN_INLINE void encode_scaled(Index n, typename Format::Storage* codes, const 
     if (std::is_same_v<Format, AffineCodec<std::int16_t>> && zero_point == 0) {  // As 16-bit codes nearly always are.
       QKERN_UNROLL
       for (int q = 0; q < quads; ++q) {
-        const Halves x = rounded_halves(steps[q], Rule);
-        store_halves(codes + q * quad_lanes, x[0], x[1]);
+        const Shorts x = rounded_shorts(steps[q], Rule);
+        store_shorts(codes + q * quad_lanes, x[0], x[1]);
       }
     } else {
       QKERN_UNROLL
@@ -38,10 +38,10 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
 
   Index done = 0;
   // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
-  if constexpr (sizeof(Code) == 1 && !(fuses_multiply_add && conversions_saturate)) {
+  if constexpr (sizeof(Code) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate)) {
     done = n - n % screened_length;
     if (done > 0) encode_screened<Format>(done, out, in, scales, zero_points, rule, traffic);
-  } else if constexpr (sizeof(Code) < 4 && fuses_multiply_add) {
+  } else if constexpr (sizeof(Code) < 4 && Tag::fuses_multiply_add) {
     if (rule.scaling == Scaling::Divide && is_moderate && SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
       const SplitReciprocal split(scale);
       if (rule.ties == even) return encode_scaled<Format, even>(n, codes, in, split, *zero_points, traffic);

@@ -9,15 +9,6 @@
 #include <cstdint>
 #include <limits>
 
-/// IEEE binary16.
-namespace qkern::inline QKERN_ISA::detail::f16 {
-using Finite = NarrowFloat<10, 15>;
-inline constexpr std::uint16_t sign = 0x8000;
-inline constexpr std::uint16_t infinity = 0x7c00;
-inline constexpr std::uint16_t quiet_nan = 0x7e00;
-inline constexpr std::uint16_t mantissa = 0x03ff;
-}  // namespace qkern::inline QKERN_ISA::detail::f16
-
 // Bases of the built-in codecs. They are not in `detail`, whose name depends on compiler flags while `Codec`'s does
 // not.
 namespace qkern::detail_formats {

@@ -7,33 +7,34 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::Float16, const std::uint16_t* 
 QKERN_INLINE void store_reals(detail_formats::Float16, std::uint16_t* to, const Quad<F32>& x) { store_f16(to, x); }
 
 QKERN_INLINE Quad<F32> load_reals(detail_formats::BFloat16, const std::uint16_t* from) {
-  const Quad<I32> halves = load_widened(from);
+  const Quad<I32> shorts = load_widened(from);
   Quad<F32> result;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) result[k] = as_float(shift_left<16>(halves[k]));
+  for (int k = 0; k < 4; ++k) result[k] = as_float(shift_left<16>(shorts[k]));
   return result;
 }
 
 QKERN_INLINE void store_reals(detail_formats::BFloat16, std::uint16_t* to, Quad<F32> x) {
   if (any_nan(x)) [[unlikely]] {
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = select(x[k] == x[k], x[k], as_float(sign_bit(x[k]) | splat_bits(f32_quiet_nan)));
+    for (int k = 0; k < 4; ++k)
+      x[k] = select(equal(x[k], x[k]), x[k], as_float(sign_bit(x[k]) | splat_bits(f32_quiet_nan)));
   }
-  Quad<I32> halves;
+  Quad<I32> shorts;
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
     const I32 bits = as_bits(x[k]);
     const I32 odd = shift_right<16>(bits) & splat(1);
-    halves[k] = shift_right<16>(bits + splat(0x7fff) + odd);  // Sign-extended, to survive a signed narrowing.
+    shorts[k] = shift_right<16>(bits + splat(0x7fff) + odd);  // Sign-extended, to survive a signed narrowing.
   }
-  store_saturated(reinterpret_cast<std::int16_t*>(to), halves);
+  store_saturated(reinterpret_cast<std::int16_t*>(to), shorts);
 }
 
 QKERN_INLINE Quad<F32> load_reals(detail_formats::Boolean, const std::uint8_t* from) {
   const Quad<I32> flags = load_widened(from);
   Quad<F32> result;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) result[k] = keep_if_greater(flags[k], splat(0), splat(1.0f));
+  for (int k = 0; k < 4; ++k) result[k] = keep_if(greater(flags[k], splat(0)), splat(1.0f));
   return result;
 }
 
@@ -51,7 +52,7 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::ExponentOnly, const std::uint8
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
     const I32 power = max(shift_left<23>(codes[k]), splat_bits(Format::least));
-    result[k] = as_float(select(codes[k] == splat_bits(Format::nan), splat_bits(f32_quiet_nan), power));
+    result[k] = as_float(select(equal(codes[k], splat_bits(Format::nan)), splat_bits(f32_quiet_nan), power));
   }
   return result;
 }

@@ -6,11 +6,11 @@ QKERN_INLINE F32 mini_float_value(I32 stored) {
   const I32 code = stored & splat_bits(Format::sign - 1);
   I32 magnitude = magnitude_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(code);
   const I32 nan = splat_bits(f32_quiet_nan);
-  if constexpr (Format::nan_has_sign) magnitude = select(code > splat_bits(Format::highest), nan, magnitude);
+  if constexpr (Format::nan_has_sign) magnitude = select(greater(code, splat_bits(Format::highest)), nan, magnitude);
   if constexpr (Format::specials == Specials::Ieee) {
-    magnitude = select(code == splat_bits(Format::highest + 1U), splat_bits(f32_infinity), magnitude);
+    magnitude = select(equal(code, splat_bits(Format::highest + 1U)), splat_bits(f32_infinity), magnitude);
   } else if constexpr (Format::specials == Specials::UnsignedZero) {
-    magnitude = select(stored == splat_bits(Format::nan), nan, magnitude);
+    magnitude = select(equal(stored, splat_bits(Format::nan)), nan, magnitude);
   }
   return as_float(magnitude | shift_left<32 - Format::bits>(stored ^ code));
 }
@@ -19,10 +19,10 @@ QKERN_INLINE F32 mini_float_value(I32 stored) {
 template <class Format>
 QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 overflow_code) {
   I32 code = min(code_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(magnitude), overflow_code);
-  code = select(magnitude > splat_bits(f32_infinity), splat_bits(Format::nan), code);
+  code = select(greater(magnitude, splat_bits(f32_infinity)), splat_bits(Format::nan), code);
   const I32 signed_code = code | (shift_right<31>(sign) & splat_bits(Format::sign));
   if constexpr (Format::specials == detail_formats::Specials::UnsignedZero)
-    return select(code == splat(0), code, signed_code);
+    return select(equal(code, splat(0)), code, signed_code);
   return signed_code;
 }
 
@@ -39,8 +39,8 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
       const F32 value = mini_float_value<Format>(stored[k]);
       const F32 scaled = value * y[k];
       // A NaN has the code's sign. CPUs differ on that of infinity times 0, and Armv7 drops any.
-      const bool may_lose_sign = flushes_subnormals || Format::specials == detail_formats::Specials::Ieee;
-      y[k] = may_lose_sign ? select(scaled == scaled, scaled, as_float(as_bits(value) | splat_bits(f32_quiet_nan)))
+      const bool may_lose_sign = Tag::flushes_subnormals || Format::specials == detail_formats::Specials::Ieee;
+      y[k] = may_lose_sign ? select(equal(scaled, scaled), scaled, as_float(as_bits(value) | splat_bits(f32_quiet_nan)))
                            : scaled;
     }
     write_reals(out + i, y, traffic);
@@ -58,8 +58,8 @@ QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, O
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       const I32 magnitude = magnitude_bits(steps[k]);
-      I32 sign = select(magnitude > splat_bits(f32_infinity), as_bits(x[k]), as_bits(steps[k]));
-      if constexpr (AddsZero) sign = select(magnitude == splat(0), magnitude, sign);
+      I32 sign = select(greater(magnitude, splat_bits(f32_infinity)), as_bits(x[k]), as_bits(steps[k]));
+      if constexpr (AddsZero) sign = select(equal(magnitude, splat(0)), magnitude, sign);
       codes[k] = mini_float_code<Format>(magnitude, sign, overflow_code);
     }
     store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
@@ -95,8 +95,8 @@ void encode_exponent(Index n, std::byte* out, const float* in, const float* /*sc
     for (int k = 0; k < 4; ++k) {
       const I32 magnitude = as_bits(load(in + i + k * lanes)) & splat_bits(~f32_sign);
       const I32 rounded = min(shift_right<23>(min(magnitude, splat_bits(f32_infinity)) + carry), overflow_code);
-      codes[k] = select(magnitude > splat_bits(f32_infinity), splat_bits(Format::nan),
-                        select(magnitude > last_of_zero, rounded, splat(0)));
+      codes[k] = select(greater(magnitude, splat_bits(f32_infinity)), splat_bits(Format::nan),
+                        select(greater(magnitude, last_of_zero), rounded, splat(0)));
     }
     store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
   }

@@ -3,6 +3,7 @@
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/strips.hpp>
+#include <qkern/kernels/calibrate/loops.hpp>
 #include <qkern/kernels/calibrate/reference.hpp>
 
 #include <algorithm>
@@ -16,15 +17,12 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 class ReachFinder {
  public:
   ReachFinder(const Source& in, Target target)
-      : reader_(in, target),
-        loop_(SimdTargets::pick<ReachLoop>(target, []<class Rows>(Rows) { return Rows::reach(); })),
-        column_loop_(
-            SimdTargets::pick<ColumnReachLoop>(target, []<class Rows>(Rows) { return Rows::column_reach(); })) {}
+      : reader_(in, target), loops_(SimdTargets::pick<ReachLoops>(target, [](auto tag) { return reach_loops(tag); })) {}
 
   /// The reach of `n` consecutive elements.
   Reach of_run(Index position, Index n) {
     Reach reach;
-    read(position, n, [&](Index /*done*/, Index length, const float* x) { reach.include(loop_(length, x)); });
+    read(position, n, [&](Index /*done*/, Index length, const float* x) { reach.include(loops_.whole(length, x)); });
     return reach;
   }
 
@@ -35,7 +33,7 @@ class ReachFinder {
     std::memset(above_.data(), 0, bytes);
     strip.for_each_stretch([&](Index position, Index n) {
       read(position, n, [&](Index done, Index length, const float* x) {
-        column_loop_(length, below_.data() + done, above_.data() + done, x);
+        loops_.columns(length, below_.data() + done, above_.data() + done, x);
       });
     });
   }
@@ -57,15 +55,14 @@ class ReachFinder {
     }
   }
 
-  Reader reader_;
-  ReachLoop loop_;
-  ColumnReachLoop column_loop_;
+  WithScratch<Reader> reader_;
+  ReachLoops loops_;
   Tile<float> values_;
   Tile<std::int32_t> below_;
   Tile<std::int32_t> above_;
 };
 
-inline Reach reach(const Source& in, Target target, Executor* executor = nullptr) {
+inline Reach reach(const Source& in, Target target, Executor* executor) {
   const Index count = in.info.element_count();
   const int tasks = task_count(executor, count, count);
   std::array<Reach, most_tasks> parts;
@@ -76,8 +73,8 @@ inline Reach reach(const Source& in, Target target, Executor* executor = nullptr
   return parts[0];
 }
 
-/// For `count` channels that take turns of `stride` positions. Shares from `first` to `end` that cover the
-/// channels do each once.
+/// For `count` channels that take turns of `stride` positions. It does the share from channel `first` to `end - 1`,
+/// except that a strip of several channels goes whole to the share that holds its first.
 inline void choose_per_index(ReachFinder& finder, Index count, Index stride, Index total, Index first, Index end,
                              const ParameterWriter& write) {
   const Index period = count * stride;
@@ -124,8 +121,7 @@ inline void choose_per_block(ReachFinder& finder, Index extent, Index stride, In
   }
 }
 
-inline void choose_along_axis(const Source& in, const ParameterWriter& write, Target target,
-                              Executor* executor = nullptr) {
+inline void choose_along_axis(const Source& in, const ParameterWriter& write, Target target, Executor* executor) {
   const Shape& shape = in.info.shape;
   const int axis = resolve_axis(write.along.axis, shape.rank());
   const Index stride = dense_stride(shape, axis);

@@ -29,3 +29,5 @@ inline void column_reach_loop(Index n, std::int32_t* belows, std::int32_t* above
     store(aboves + i, above);
   }
 }
+
+inline ReachLoops reach_loops(Tag) { return {&reach_loop, &column_reach_loop}; }

@@ -20,6 +20,8 @@ enum class YuvMatrix : std::uint8_t {
 
 /// Describes `yuv_to_rgb`.
 struct YuvToRgb {
+  static constexpr const char* kernel = "yuv_to_rgb";  ///< Its name in messages and plans.
+
   YuvFormat format = YuvFormat::NV12;          ///< The order of U and V.
   YuvMatrix matrix = YuvMatrix::Bt601Limited;  ///< The coefficients and the range.
 };

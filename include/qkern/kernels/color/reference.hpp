@@ -1,6 +1,5 @@
 #pragma once
 
-#include <qkern/codec/pixel_weights.hpp>
 #include <qkern/engine/image.hpp>
 #include <qkern/kernels/color/descriptor.hpp>
 
@@ -10,6 +9,21 @@
 #include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
+
+/// Turns Y and the two chroma bytes, in the order in which they are stored, into R, G and B.
+struct YuvWeights {
+  static constexpr int fraction_bits = 20;
+  static constexpr std::int32_t half = 1 << (fraction_bits - 1);
+  static constexpr std::int32_t no_chroma = 128;
+
+  bool v_is_first;
+  std::int32_t black;
+  std::int32_t luma;
+  std::int32_t v_to_red;
+  std::int32_t u_to_green;
+  std::int32_t v_to_green;
+  std::int32_t u_to_blue;
+};
 
 /// From the shares of red and blue in luma. Limited range has 219 steps of luma and 224 of chroma.
 consteval YuvWeights derive_yuv_weights(double red, double blue, bool is_limited) {

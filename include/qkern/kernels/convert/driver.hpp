@@ -1,18 +1,18 @@
 #pragma once
 
 #include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/convert/reference.hpp>
+#include <qkern/kernels/convert/small_calls.hpp>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
-
-/// From this many elements on, an f32 tensor of 16 MB is taken to be in no cache, and to be better kept out of them.
-inline constexpr Index beyond_cache = Index{1} << 22;
 
 QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
   const Traffic traffic = out.info.element_count() < beyond_cache ? Traffic::Cached : Traffic::Memory;
   share_positions(executor, out, 1, [&](Index first, Index end) {
-    Reader reader(in, target);
-    Writer writer(out, target);
+    WithScratch<Reader> reader(in, target);
+    WithScratch<Writer> writer(out, target);
     transfer(reader, first, writer, first, end - first, traffic);
     if (traffic == Traffic::Memory) finish_streams(target);
   });
@@ -52,3 +52,55 @@ inline void convert(const Source& in, const Sink& out, Target target, Executor* 
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// An 8-bit or 4-bit float serves as codes, or, while it has no scale, as real values.
+template <class Byte>
+bool can_hold(const Tensor<Byte>& tensor, bool codes) {
+  return codes ? tensor.type.takes_scale : !tensor.type.quantized && is_identity(tensor.info.quantization);
+}
+
+constexpr const char* kernel_name(Conversion conversion) {
+  constexpr std::array names = {"cast", "quantize", "dequantize", "requantize"};
+  return names[static_cast<std::size_t>(conversion)];
+}
+
+inline bool check_conversion(Checks& check, Conversion called, const Source& in, const Sink& out) {
+  const bool reads_codes = called == Conversion::Dequantize || called == Conversion::Requantize;
+  const bool writes_codes = called == Conversion::Quantize || called == Conversion::Requantize;
+  if (can_hold(in, reads_codes) && can_hold(out, writes_codes)) return true;
+  const auto needed = static_cast<Conversion>((can_hold(in, false) ? 0 : 2) + (can_hold(out, false) ? 0 : 1));
+  const auto note = [](const auto& tensor) {
+    return tensor.type.quantized || can_hold(tensor, false) ? "" : " with a scale";
+  };
+  return check.refuse(
+      {"in is ", in.type.name, note(in), " and out is ", out.type.name, note(out), "; use ", kernel_name(needed)});
+}
+
+/// `Driver` is `driver::convert`, or a function that does the same.
+template <auto Driver>
+QKERN_NOINLINE Status check_and_convert(Conversion conversion, const Source& in, const Sink& out,
+                                        const Context& context) {
+  Checks check(kernel_name(conversion));
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+      !check_conversion(check, conversion, in, out) || !check.converts(in, out)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  if (offload<Convert>(check, context, nullptr, in, out, out.rounding)) return check.status();
+  is_simd(check.target()) ? Driver(in, out, check.target(), context.executor) : reference::convert(in, out);
+  return {};
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// For all but `Conversion::Requantize`.
+QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
+  if (!SimdTargets::empty && driver::convert_if_simple(conversion, in, out, context)) return {};
+  return check_and_convert<&driver::convert>(conversion, in, out, context);
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

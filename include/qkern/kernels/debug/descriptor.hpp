@@ -35,6 +35,8 @@ class Label {
 
 /// Describes `debug`, which writes a tensor as one line of JSON.
 struct Debug {
+  static constexpr const char* kernel = "debug";  ///< Its name in messages and plans.
+
   Label name{};                    ///< Written as `layerName`. Any bytes will do.
   std::uint64_t guid = 0;          ///< Written as `layerGuid`.
   std::uint32_t slot = 0;          ///< Written as `outputSlot`.

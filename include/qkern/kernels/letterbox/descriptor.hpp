@@ -52,6 +52,8 @@ class Color {
 
 /// Describes `letterbox`.
 struct Letterbox {
+  static constexpr const char* kernel = "letterbox";  ///< Its name in messages and plans.
+
   Index width = 0;              ///< Of the output, borders included.
   Index height = 0;             ///< Of the output, borders included.
   Color color = Color::grey();  ///< Of the borders. Only an image of 8-bit codes can take the default.

@@ -10,6 +10,8 @@ namespace qkern {
 /// Describes `local_response_norm`: `x / (bias + alpha * S)^beta`, where S sums the squares in a window around x.
 /// The window is clipped at the borders. The defaults are ONNX's, and each preset holds one runtime's conventions.
 struct LocalResponseNorm {
+  static constexpr const char* kernel = "local_response_norm";  ///< Its name in messages and plans.
+
   /// The axes that the window spans. The width is the last axis but the channels', and the height the one before.
   enum class Region : std::uint8_t {
     CrossMap,  ///< The channels. Arm NN calls it Across.

@@ -6,7 +6,9 @@
 #pragma once
 
 #include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/lrn/loops.hpp>
 #include <qkern/kernels/lrn/reference.hpp>
 
 #include <algorithm>
@@ -22,8 +24,7 @@ inline bool suits_loops(const LrnWindow& window) {
          window.coefficient <= 0x1p30 && std::pow(window.bias, window.beta) >= 0x1p-250;
 }
 
-template <class Targets>
-class LocalResponse {
+QKERN_LAZY class LocalResponse {
  public:
   LocalResponse(const Source& in, const Sink& out, const LrnWindow& window, Target target)
       : window_(window),
@@ -34,7 +35,12 @@ class LocalResponse {
         taps_(window.inner.before + 1 + window.inner.after),
         walk_(walk_of(inner_, window.inner)),
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
-        loops_(Targets::template pick<Picked>(target, [&]<class Rows>(Rows) { return loops_of<Rows>(); })),
+        loops_(SimdTargets::pick<ResponseLoops>(target,
+                                                [&](auto tag) {
+                                                  return walk_ == Walk::Masks
+                                                             ? response_loops<true>(tag, response_.beta)
+                                                             : response_loops<false>(tag, response_.beta);
+                                                })),
         reader_(in, target),
         writer_(out, target) {}
 
@@ -62,15 +68,9 @@ class LocalResponse {
 
   enum class Walk : std::uint8_t {
     Gaps,   // Several slabs at once, with zeros between them.
-    Masks,  // The same, end to end, for short slabs that would each end in part of a chunk.
+    Masks,  // Several short slabs with no gaps. Masks leave out the taps that cross into the next slab.
     Halos,  // A tile of a long slab, with as much of its neighbours as the window reaches.
-    Ring,   // Where that is too much: a slot for each tap. The tile moves along the axis, and one slot is renewed.
-  };
-
-  struct Picked {
-    SquareLoop square;
-    SquareLoop add_square;
-    ResponseLoop response;
+    Ring,   // For taps too far apart for that: one slot per tap. Each move along the axis refills the oldest.
   };
 
   static Walk walk_of(Channels inner, const LrnWindow::Span& span) {
@@ -79,16 +79,9 @@ class LocalResponse {
     return (span.before + span.after) * inner.stride <= longest_tile ? Walk::Halos : Walk::Ring;
   }
 
-  template <class Rows>
-  [[nodiscard]] Picked loops_of() const {
-    return {Rows::template square<false>, Rows::template square<true>,
-            walk_ == Walk::Masks ? Rows::template response<true>(response_.beta)
-                                 : Rows::template response<false>(response_.beta)};
-  }
-
   static void clear(float* first, Index n) { std::memset(first, 0, to_size(n) * sizeof(float)); }
   /// Rounds up to a whole number of the widest vectors, which keeps them aligned.
-  static Index aligned(Index n) { return (n + 7) / 8 * 8; }
+  static Index aligned(Index n) { return whole_chunks(4 * n + chunk - 1) / 4; }
 
   void run_short_slabs(Index first, Index end) {
     const bool masked = walk_ == Walk::Masks;
@@ -163,7 +156,7 @@ class LocalResponse {
 
   /// Runs `loop` on `n` elements, and adds the squares of their neighbours on the outer axis.
   /// Returns their values, or null if those are no longer at hand.
-  const float* square(SquareLoop loop, Index position, Index n, float* to) {
+  QKERN_NOINLINE const float* square(SquareLoop loop, Index position, Index n, float* to) {
     const float* x = reader_.read(position, n, tile_.data());
     loop(runs_of(n), to, pitch_, x);
     for (Index offset = -window_.outer.before; offset <= window_.outer.after; ++offset) {
@@ -190,7 +183,7 @@ class LocalResponse {
     }
   }
 
-  void respond(Index position, Runs runs, const float* x, const Window& window, Index ahead) {
+  QKERN_NOINLINE void respond(Index position, Runs runs, const float* x, const Window& window, Index ahead) {
     if (x == nullptr) x = reader_.read(position, runs.size(), tile_.data());
     float* y = writer_.destination(position, runs.size(), tile_.data());
     loops_.response(runs, y, x, window, response_, reader_.is_plain() ? ahead : 0);
@@ -206,20 +199,60 @@ class LocalResponse {
   Index pitch_ = 0;  // From one slab's squares to the next's, if there are gaps.
   Walk walk_;
   Response response_;
-  Picked loops_;
-  Reader reader_;
-  Writer writer_;
+  ResponseLoops loops_;
+  WithScratch<Reader, short_scratch> reader_;
+  WithScratch<Writer, short_scratch> writer_;
   Tile<float, longest_tile> tile_;
   Tile<float, capacity> squares_;
 };
 
-template <class Targets>
-void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target,
-                         Executor* executor) {
+QKERN_LAZY void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target,
+                                    Executor* executor) {
   const Index count = in.info.element_count();
-  const Index grain = LocalResponse<Targets>::grain(in.info.shape, window);
+  const Index grain = LocalResponse<>::grain(in.info.shape, window);
   for_each_share(if_bytes_divide(executor, out, grain), count, grain, count * 4,
-                 [&](Index first, Index end) { LocalResponse<Targets>(in, out, window, target).run(first, end); });
+                 [&](Index first, Index end) { LocalResponse<>(in, out, window, target).run(first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+inline bool check_local_response_norm(Checks& check, const LocalResponseNorm& norm, const Shape& shape) {
+  using Region = LocalResponseNorm::Region;
+  if (norm.size < 1) return check.refuse({"size must be at least 1, but is ", norm.size});
+  if (norm.size % 2 == 0 && norm.even_window == LocalResponseNorm::EvenWindow::Refused) {
+    return check.refuse({"size must be odd in this convention, but is ", norm.size});
+  }
+  const int least_rank = norm.region == Region::InMap2D ? 3 : norm.region == Region::CrossMap ? 0 : 2;
+  if (shape.rank() < least_rank) {
+    return check.refuse({"in: this region needs at least ", least_rank, " axes, but the shape is ", shape});
+  }
+  return (shape.rank() == 0 || check.axis("axis", norm.axis, shape.rank())) &&
+         check.real("alpha", norm.alpha, Sign::NotNegative) && check.real("beta", norm.beta, Sign::Any) &&
+         check.real("bias", norm.bias, Sign::NotNegative);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_local_response_norm(const Source& in, const Sink& out, const LocalResponseNorm& norm,
+                                           const Context& context) {
+  Checks check("local_response_norm");
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
+      !check.converts(in, out) || !check_local_response_norm(check, norm, in.info.shape)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
+  const LrnWindow window = LrnWindow::of(norm, in.info.shape);
+  if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_loops(window)) {
+    driver::local_response_norm(in, out, window, check.target(), context.executor);
+  } else {
+    reference::local_response_norm(in, out, window);
+  }
+  return {};
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

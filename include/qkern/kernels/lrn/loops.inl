@@ -26,7 +26,7 @@ void square_loop(Runs runs, float* out, Index stride, const float* in) {
 QKERN_INLINE Quad<F32> load_if_greater(const Quad<I32>& a, const Quad<I32>& b, const float* tap) {
   Quad<F32> x;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) x[k] = keep_if_greater(a[k], b[k], load(tap + k * lanes));
+  for (int k = 0; k < 4; ++k) x[k] = keep_if(greater(a[k], b[k]), load(tap + k * lanes));
   return x;
 }
 
@@ -131,4 +131,13 @@ void response_loop(Runs runs, float* out, const float* in, const Window& window,
     store_quad_first(out + whole, rest, respond(load_quad_first(in + whole, rest)));
     respond.find_bases();
   }
+}
+
+template <bool Masked>
+ResponseLoops response_loops(Tag, float beta) {
+  const ResponseLoop response = beta == 0.75f  ? &response_loop<Masked, PowerOfThreeQuarters>
+                                : beta == 0.5f ? &response_loop<Masked, PowerOfHalf>
+                                : beta == 1    ? &response_loop<Masked, PowerOfOne>
+                                               : &response_loop<Masked, AnyPower>;
+  return {&square_loop<false>, &square_loop<true>, response};
 }

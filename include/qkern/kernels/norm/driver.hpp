@@ -3,6 +3,7 @@
 
 #include <qkern/engine/groups/totals.hpp>
 #include <qkern/kernels/norm/gamma_and_beta.hpp>
+#include <qkern/kernels/norm/loops.hpp>
 #include <qkern/kernels/norm/reference.hpp>
 
 #include <array>
@@ -21,7 +22,9 @@ class Normalizer {
         norm_(norm),
         divisor_(divisor_of(norm)),
         batch_(walk),
-        loops_(SimdTargets::pick<Picked>(target, [&]<class Rows>(Rows) { return loops_of<Rows>(); })),
+        loops_(SimdTargets::pick<NormLoops>(
+            target,
+            [&](auto tag) { return walk.is_across() ? norm_loops<Kind, true>(tag) : norm_loops<Kind, false>(tag); })),
         parameters_(norm, batch_),
         reader_(in, batch_, target),
         writer_(out, target) {}
@@ -42,19 +45,7 @@ class Normalizer {
 
  private:
   static constexpr bool centred = is_centred(Kind);
-  static constexpr Reduction reduction = centred                ? Reduction::Moments
-                                         : Kind == NormKind::L1 ? Reduction::Magnitudes
-                                                                : Reduction::Squares;
-  static constexpr bool has_gamma = Kind != NormKind::L1 && Kind != NormKind::L2;
-  static constexpr Formula formula = centred ? Formula::Centred : has_gamma ? Formula::Weighted : Formula::Scaled;
-
-  struct Picked {
-    ReduceLoop reduce = nullptr;
-    RecentreLoop recentre = nullptr;
-    FactorLoop factors = nullptr;
-    LoopPair<NormalizeLoop> normalize;
-    LoopPair<OverlappedLoop> overlapped;
-  };
+  static constexpr Reduction reduction = reduction_of<Kind>;
 
   /// A group's constants are in `by_group`. They are copied to `by_slot` where that differs.
   struct Constant {
@@ -65,25 +56,6 @@ class Normalizer {
     const float* for_pieces(const GroupBatch& batch) { return batch.spread(by_group.data(), by_slot); }
   };
 
-  template <class Rows>
-  [[nodiscard]] Picked loops_of() const {
-    Picked loops;
-    loops.factors = Rows::template factors<reduction>;
-    if constexpr (Kind != NormKind::Given) {
-      loops.reduce = reduce_loop_for<reduction, Rows>(batch_);
-      loops.overlapped = {Rows::template overlapped<formula, false, reduction>,
-                          Rows::template overlapped<formula, has_gamma, reduction>};
-    }
-    if constexpr (Kind == NormKind::Measured) loops.recentre = Rows::template recentre<reduction>;
-    loops.normalize = batch_.is_across() ? normalize_loops<Rows, true>() : normalize_loops<Rows, false>();
-    return loops;
-  }
-
-  template <class Rows, bool Across>
-  static LoopPair<NormalizeLoop> normalize_loops() {
-    return {Rows::template normalize<formula, Across, false>, Rows::template normalize<formula, Across, has_gamma>};
-  }
-
   static Divisor divisor_of(const Normalization& norm) {
     const auto epsilon = static_cast<float>(norm.epsilon);
     const double terms = Kind == NormKind::Given ? 1 : static_cast<double>(norm.grouping.size());
@@ -92,8 +64,9 @@ class Normalizer {
     return {.scale = static_cast<float>(1 / terms), .epsilon = epsilon, .least = least};
   }
 
-  /// The variance is a difference, which cancels when the mean is far from the pivot. So such groups are measured again
-  /// from their mean. The first mean may be a few floats off, which can still be far. The second is the nearest.
+  /// The variance is a difference, which cancels when the mean is far from the pivot. So such groups are measured
+  /// again, with their mean as the pivot. That mean can itself be off by more than the deviations, so this may happen
+  /// twice.
   void measure(bool is_summed) {
     if constexpr (centred) batch_.fill(pivots_.by_group, 0);
     if (!is_summed) sum(true);
@@ -103,7 +76,7 @@ class Normalizer {
     }
   }
 
-  void sum(bool is_first_pass) {
+  QKERN_NOINLINE void sum(bool is_first_pass) {
     const float* pivots = centred ? pivots_.for_pieces(batch_) : nullptr;
     totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals totals) {
       loops_.reduce(piece.runs, totals, reader_.read(piece, is_first_pass), pivots);
@@ -165,7 +138,7 @@ class Normalizer {
   }
 
   /// With `next_totals`, it also sums the same piece of the next batch.
-  void write(const GroupPiece& piece, const NormConstants& of_batch, const Totals* next_totals) {
+  QKERN_NOINLINE void write(const GroupPiece& piece, const NormConstants& of_batch, const Totals* next_totals) {
     static constexpr std::array<float, batch_elements / least_overlapped_run> zeros{};
     const Index n = piece.runs.size();
     const float* x = reader_.read(piece, Kind == NormKind::Given);
@@ -195,10 +168,10 @@ class Normalizer {
   const Normalization& norm_;
   Divisor divisor_;
   GroupBatch batch_;
-  Picked loops_;
+  NormLoops loops_;
   GammaAndBeta parameters_;
   BatchReader reader_;
-  Writer writer_;
+  WithScratch<Writer, short_scratch> writer_;
   GroupTotals totals_;
   Constant pivots_;
   Constant factors_;

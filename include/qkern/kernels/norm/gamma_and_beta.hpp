@@ -28,11 +28,12 @@ class GammaAndBeta {
                                                                 : Channels{}),
         gamma_{norm.gamma.size() > 1 ? norm.gamma.data() : nullptr, norm.gamma.empty() ? 1 : norm.gamma[0]},
         beta_{norm.beta.size() > 1 ? norm.beta.data() : nullptr, norm.beta.empty() ? 0 : norm.beta[0]},
-        tables_(norm.gamma, 1.0f, norm.beta, 0.0f, channels_, norm.grouping.count() * norm.grouping.size()) {
+        tables_(norm.gamma, 1.0f, norm.beta, 0.0f, channels_, norm.grouping.count() * norm.grouping.size(),
+                {space_.data(), space_.data() + table_length, tile_length}) {
     if (is_across_ || channels_.count == 1 || channels_.stride > 1) return;
     if (gamma_.values != nullptr && beta_.values != nullptr) return;
     const float shared = gamma_.values == nullptr ? gamma_.shared : beta_.shared;
-    repeat(shared, covering_chunks(std::min(channels_.count, longest_run)), repeated_.data());
+    repeat(shared, covering_chunks(std::min(channels_.count, longest_run)), space_.data());
   }
 
   /// The longest part of a piece that starts `done` elements into it.
@@ -42,6 +43,9 @@ class GammaAndBeta {
   }
 
  private:
+  static constexpr Index table_length = tile_length + chunk;
+  static_assert(2 * table_length >= longest_run);
+
   struct Array {
     const float* values;  // One per channel, or null if all share one.
     float shared;
@@ -74,7 +78,7 @@ class GammaAndBeta {
 
     const auto values_of = [&](const Array& array) -> RunValues {
       if (array.values != nullptr) return {array.values + channel, advance};
-      return {varies ? repeated_.data() : &array.shared, 0};
+      return {varies ? space_.data() : &array.shared, 0};
     };
     return {{count, length}, group, whole_groups ? 1 : 0, values_of(gamma_), values_of(beta_), varies};
   }
@@ -83,8 +87,9 @@ class GammaAndBeta {
   Channels channels_;
   Array gamma_;
   Array beta_;
-  ChannelParameters<float, float> tables_;  // For pieces that run across groups.
-  Tile<float, longest_run> repeated_;       // A shared value, for when the other array varies along a run.
+  // Across groups, this holds the two tables. Along them, it repeats a shared value while the other array varies.
+  Tile<float, 2 * table_length> space_;
+  ChannelParameters<float, float> tables_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

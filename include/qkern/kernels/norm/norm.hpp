@@ -1,59 +1,98 @@
-// What the calls of the normalizations share.
+// Layer, RMS, instance, group, batch, L1 and L2 normalization.
 #pragma once
 
-#include <qkern/engine/offload.hpp>
-#include <qkern/kernels/norm/driver.hpp>
-#include <qkern/kernels/norm/reference.hpp>
+#include <qkern/engine/stage.hpp>
+#include <qkern/kernels/norm/descriptor.hpp>
 
 #include <span>
 
-namespace qkern::inline QKERN_ISA::detail {
+namespace qkern::detail_abi::inline QKERN_HOME {
 
-/// An axis to reduce. A scalar is a group of one, as in numpy.
-inline bool check_reduced_axis(Checks& check, int axis, const Shape& shape) {
-  return (shape.rank() == 0 && (axis == 0 || axis == -1)) || check.axis("axis", axis, shape.rank());
+template <IsNorm Norm>
+Status run_norm(const Source& in, const Sink& out, const Norm& norm, const Context& context);
+QKERN_ENTRY Status run_layer_norm(const Source& in, const Sink& out, const LayerNorm& norm, std::span<float> mean,
+                                  std::span<float> inverse_stddev, const Context& context);
+template <IsNorm Norm>
+const Stage& stage_for(const Norm& how, PlanMemory& memory);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
+
+namespace qkern::inline QKERN_ISA {
+
+/// Layer normalization, from any type to any type. It stays accurate when the mean is large.
+template <TensorView In, TensorView Out>
+Status layer_norm(const In& in, const Out& out, const LayerNorm& norm = {}, Rounding rule = rounding::onnx,
+                  const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
+}
+QKERN_WITH_DEFAULT_ROUNDING(layer_norm, LayerNorm)
+
+/// `layer_norm` that also writes each group's mean and `1 / sqrt(variance + epsilon)`, in row-major order.
+/// Each array has one place per group, or is empty and left out.
+template <TensorView In, TensorView Out>
+Status layer_norm(const In& in, const Out& out, const LayerNorm& norm, std::span<float> mean,
+                  std::span<float> inverse_stddev, Rounding rule = rounding::onnx,
+                  const Context& context = {}) noexcept {
+  return detail_abi::run_layer_norm(detail::source(in), detail::sink(out, rule), norm, mean, inverse_stddev, context);
 }
 
-/// An array with one value per channel, one for all, or none. The axis matters only in the first case.
-inline bool check_per_channel(Checks& check, const char* name, std::span<const float> values, int axis,
-                              const Shape& shape) {
-  if (values.size() > 1) {
-    if (!check.axis("axis", axis, shape.rank())) return false;
-    const Index channels = shape[resolve_axis(axis, shape.rank())];
-    if (std::ssize(values) != channels) {
-      return check.refuse({name, " has ", values.size(), " values, but axis ", axis, " has extent ", channels});
-    }
-  }
-  return check.unwritten(name, values);
+/// `layer_norm` with statistics, and with ONNX's rounding.
+template <TensorView In, TensorView Out>
+Status layer_norm(const In& in, const Out& out, const LayerNorm& norm, std::span<float> mean,
+                  std::span<float> inverse_stddev, const Context& context) noexcept {
+  return layer_norm(in, out, norm, mean, inverse_stddev, rounding::onnx, context);
 }
 
-/// Normalizes a tensor that is not empty.
-template <NormKind Kind>
-void normalize_on(Target target, const Source& in, const Sink& out, const Normalization& norm,
-                  Executor* executor = nullptr) {
-  if (is_simd(target)) return driver::normalize<Kind>(in, out, norm, target, executor);
-  reference::normalize(Kind, in, out, norm, 0, norm.grouping.count());
+/// Divides by the root mean square of the last axes, from any type to any type.
+template <TensorView In, TensorView Out>
+Status rms_norm(const In& in, const Out& out, const RmsNorm& norm = {}, Rounding rule = rounding::onnx,
+                const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
 }
+QKERN_WITH_DEFAULT_ROUNDING(rms_norm, RmsNorm)
 
-// Each descriptor has an overload of `check_norm` and of `normalization_of`, which argument-dependent lookup finds.
-
-template <class Descriptor>
-bool check_normalization(Checks& check, const Source& in, const Sink& out, const Descriptor& norm,
-                         const Context& context) {
-  return check_offloadable(check, context) && check.same_shape_operands(in, out, InPlace::Allowed) &&
-         check.converts(in, out) && check.real("epsilon", norm.epsilon, Sign::NotNegative) &&
-         check_norm(check, norm, in.info.shape);
+/// Normalizes each channel of each sample, from any type to any type.
+template <TensorView In, TensorView Out>
+Status instance_norm(const In& in, const Out& out, const InstanceNorm& norm = {}, Rounding rule = rounding::onnx,
+                     const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
 }
+QKERN_WITH_DEFAULT_ROUNDING(instance_norm, InstanceNorm)
 
-template <NormKind Kind, class Descriptor>
-Status run_normalization(const char* kernel, const Source& in, const Sink& out, const Descriptor& norm,
-                         const Context& context) {
-  Checks check(kernel);
-  if (!check_normalization(check, in, out, norm, context)) return check.status();
-  if (check.nothing_to_write()) return {};
-  if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
-  normalize_on<Kind>(check.target(), in, out, normalization_of(norm, in), context.executor);
-  return {};
+/// Normalizes each group of channels of each sample, from any type to any type.
+template <TensorView In, TensorView Out>
+Status group_norm(const In& in, const Out& out, const GroupNorm& norm, Rounding rule = rounding::onnx,
+                  const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
 }
+QKERN_WITH_DEFAULT_ROUNDING(group_norm, GroupNorm)
 
-}  // namespace qkern::inline QKERN_ISA::detail
+/// Normalizes each channel by a given mean and variance, from any type to any type.
+template <TensorView In, TensorView Out>
+Status batch_norm(const In& in, const Out& out, const BatchNorm& norm, Rounding rule = rounding::onnx,
+                  const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
+}
+QKERN_WITH_DEFAULT_ROUNDING(batch_norm, BatchNorm)
+
+/// Divides by the sum of magnitudes along an axis, from any type to any type.
+template <TensorView In, TensorView Out>
+Status l1_norm(const In& in, const Out& out, const L1Norm& norm = {}, Rounding rule = rounding::onnx,
+               const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
+}
+QKERN_WITH_DEFAULT_ROUNDING(l1_norm, L1Norm)
+
+/// Divides by the Euclidean norm along an axis, from any type to any type.
+template <TensorView In, TensorView Out>
+Status l2_norm(const In& in, const Out& out, const L2Norm& norm = {}, Rounding rule = rounding::onnx,
+               const Context& context = {}) noexcept {
+  return detail_abi::run_norm(detail::source(in), detail::sink(out, rule), norm, context);
+}
+QKERN_WITH_DEFAULT_ROUNDING(l2_norm, L2Norm)
+
+}  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/norm/stage.hpp>
+#endif

@@ -28,6 +28,8 @@ struct Fill {
 
 /// Describes `pad`. Negative amounts crop first, and the borders are made from what is left, as in ONNX.
 struct Pad {
+  static constexpr const char* kernel = "pad";  ///< Its name in messages and plans.
+
   Dims before{};                     ///< Elements to add at the start of each axis. None means zeros.
   Dims after{};                      ///< Elements to add at the end of each axis. None means zeros.
   PadMode mode = PadMode::Constant;  ///< A border wider than its axis keeps reflecting or wrapping.

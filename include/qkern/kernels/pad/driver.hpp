@@ -4,8 +4,9 @@
 
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/copy/copier.hpp>
+#include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
-#include <qkern/kernels/pad/reference.hpp>
+#include <qkern/kernels/pad/checks.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,11 +17,12 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
 
 struct PadJob {
-  const Input& in;
-  const Output& out;
+  const Source& in;
+  const Sink& out;
   const Pad& pad;
   Transfer how;
   Copier copier;
+  void (*convert_boxes)(const PadJob& job, Index first, Index end);  // Null if no box can need it.
 };
 
 /// The boxes that make up output positions `first` to `end - 1`. They come a window at a time: a box of the output
@@ -144,9 +146,9 @@ inline bool is_converted(const PadJob& job, bool is_filled) {
 }
 
 /// Writes the boxes that go through f32.
-inline void convert_boxes(const PadJob& job, const Source& in, const Sink& out, Index first, Index end) {
-  Reader reader(in, job.copier.target());
-  Writer writer(out, job.copier.target());
+QKERN_LAZY void convert_boxes(const PadJob& job, Index first, Index end) {
+  WithScratch<Reader> reader(job.in, job.copier.target());
+  WithScratch<Writer> writer(job.out, job.copier.target());
   Tile<float> fill;
   for (float& value : fill.values) value = static_cast<float>(job.pad.fill.value);
   for (PadBoxes boxes(job, first, end, false); boxes.next();) {
@@ -163,14 +165,7 @@ inline void convert_boxes(const PadJob& job, const Source& in, const Sink& out, 
   }
 }
 
-/// What `convert_boxes` needs. Only a call that makes one of these compiles it.
-struct PadConversion {
-  Source in;
-  Sink out;
-  decltype(&convert_boxes) run = SimdTargets::empty ? nullptr : &convert_boxes;
-};
-
-QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion* conversion, Index first, Index end) {
+QKERN_NOINLINE inline void pad_positions(const PadJob& job, Index first, Index end) {
   bool converts = false;
   const bool fills = job.out.encode != nullptr && job.pad.mode == PadMode::Constant;
   const ElementBytes fill =
@@ -185,14 +180,43 @@ QKERN_NOINLINE inline void pad_positions(const PadJob& job, const PadConversion*
       job.copier.copy(job.in, job.out, nest);
     }
   }
-  if (converts) conversion->run(job, conversion->in, conversion->out, first, end);
+  if (converts) job.convert_boxes(job, first, end);
 }
 
-inline void pad(const PadJob& job, const PadConversion* conversion, Executor* executor) {
+inline void pad(const PadJob& job, Executor* executor) {
   const Index count = job.out.info.element_count();
   for_each_share(if_bytes_divide(executor, job.out, tile_length), count, tile_length,
                  job.how == Transfer::Copy ? copy_work(job.out) : count,
-                 [&](Index first, Index end) { pad_positions(job, conversion, first, end); });
+                 [&](Index first, Index end) { pad_positions(job, first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// Without `MayConvert`, the types leave nothing but codes to copy and one element to fill with.
+template <int Bits, bool MayConvert>
+Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
+  Checks check("pad");
+  Shape padded;
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_pad(check, pad, in.info.shape, padded) || !check.output_shape(out.info, padded)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  const Transfer how = transfer_for(in.info, out.info, pad);
+  if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
+  if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
+  if (is_simd(check.target())) {
+    driver::PadJob job{in, out, pad, how, Copier(check.target(), packed_copy_for<Bits>()), nullptr};
+    if constexpr (MayConvert) job.convert_boxes = &driver::convert_boxes;
+    driver::pad(job, context.executor);
+  } else {
+    reference::pad(in, out, pad, how);
+  }
+  return {};
+}
+
+QKERN_INSTANTIATE(run_pad<any_bits, true>);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

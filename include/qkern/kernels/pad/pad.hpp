@@ -1,95 +1,18 @@
 #pragma once
 
-#include <qkern/engine/offload.hpp>
-#include <qkern/kernels/pad/driver.hpp>
-#include <qkern/kernels/pad/reference.hpp>
+#include <qkern/engine/stage.hpp>
+#include <qkern/kernels/pad/checks.hpp>
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// Without `MayConvert`, the types leave nothing but codes to copy and one element to fill with.
+template <int Bits, bool MayConvert>
+Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context);
+QKERN_ENTRY const Stage& stage_for(const Pad& how, PlanMemory& memory);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA::detail {
-
-inline bool check_pad_amounts(Checks& check, const char* name, const Dims& amounts, const Shape& shape) {
-  if (amounts.truncated() || (amounts.rank() != 0 && amounts.rank() != shape.rank())) {
-    return check.refuse({name, " is ", amounts, ", but needs one amount per axis of shape ", shape});
-  }
-  for (const Index amount : amounts) {
-    if (amount < -max_elements || amount > max_elements) return check.refuse({name, ": ", amount, " overflows"});
-  }
-  return true;
-}
-
-/// Also gives the padded shape.
-inline bool check_pad(Checks& check, const Pad& pad, const Shape& shape, Shape& padded) {
-  if (pad.mode > PadMode::Wrap) return check.refuse({"mode is not a PadMode"});
-  if (!check_pad_amounts(check, "before", pad.before, shape) || !check_pad_amounts(check, "after", pad.after, shape)) {
-    return false;
-  }
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    const PadAxis along = PadAxis::of(pad, shape, axis);
-    if (along.padded_extent() < 0) {
-      return check.refuse({"before and after crop ", shape[axis] - along.padded_extent(), " elements from axis ", axis,
-                           ", which has ", shape[axis]});
-    }
-    if (along.kept == 0 && along.padded_extent() > 0 && pad.mode != PadMode::Constant) {
-      return check.refuse({"mode makes borders from the input, but axis ", axis, " has no elements left"});
-    }
-    padded.push_back(along.padded_extent());
-  }
-  return check.shape("out", padded);
-}
-
-/// Whether each element that is copied meets its own parameters, where both tensors have them along `quantized`.
-QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& out, const Pad& pad, int quantized) {
-  const Index block_size = out.quantization.block_size;
-  // One element can speak for its block, unless the pad moves the blocks' edges or copies into a border.
-  const PadAxis along = PadAxis::of(pad, in.shape, quantized);
-  const bool keeps_blocks = block_size > 0 && along.before % block_size == 0 && along.cropped % block_size == 0 &&
-                            (pad.mode == PadMode::Constant || along.padded_extent() == along.kept);
-  Shape grid = parameter_shape(out);
-  if (!keeps_blocks) grid[quantized] = out.shape[quantized];
-
-  for (Index position = 0, end = product(grid, 0, grid.rank()); position < end; ++position) {
-    Dims to = reference::coordinates_of(grid, position);
-    if (keeps_blocks) to[quantized] *= block_size;
-    Dims from = to;
-    bool is_filled = false;
-    for (int axis = 0; axis < to.rank(); ++axis) {
-      if (block_size > 0 || axis == quantized) from[axis] = PadAxis::of(pad, in.shape, axis).source(to[axis]);
-      is_filled = is_filled || from[axis] == PadAxis::filled;
-    }
-    if (!is_filled && !decode_alike(affine_of_element(in, from), affine_of_element(out, to))) return false;
-  }
-  return true;
-}
-
-/// Codes can be copied if each keeps its type and its parameters.
-inline Transfer transfer_for(const TensorInfo& in, const TensorInfo& out, const Pad& pad) {
-  const Quantization& from = in.quantization;
-  const Quantization& to = out.quantization;
-  const int quantized = quantized_axis(out);
-  const bool copies =
-      in.type == out.type && quantized_axis(in) == quantized && from.block_size == to.block_size &&
-      (from.is_narrow || !to.is_narrow) &&
-      (quantized < 0 ? decode_alike(affine_at(from, 0), affine_at(to, 0)) : keeps_parameters(in, out, pad, quantized));
-  return copies ? Transfer::Copy : Transfer::Convert;
-}
-
-/// `conversion` may be null if the call's types leave nothing but codes to copy and one element to fill with.
-inline Status run_pad(const Input& in, const Output& out, const Pad& pad, PackedCopy packed_copy,
-                      const driver::PadConversion* conversion, const Context& context) {
-  Checks check("pad");
-  Shape padded;
-  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
-      !check_pad(check, pad, in.info.shape, padded) || !check.output_shape(out.info, padded)) {
-    return check.status();
-  }
-  if (check.nothing_to_write()) return {};
-  const Transfer how = transfer_for(in.info, out.info, pad);
-  if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
-  if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
-  is_simd(check.target())
-      ? driver::pad({in, out, pad, how, Copier(check.target(), packed_copy)}, conversion, context.executor)
-      : reference::pad(in, out, pad, how);
-  return {};
-}
 
 /// Whether both views are known to be of one type that has no parameters.
 template <class In, class Out>
@@ -103,21 +26,15 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status pad(const In& in, const Out& out, const Pad& pad, Rounding rule = rounding::onnx,
            const Context& context = {}) noexcept {
-  constexpr detail::PackedCopy packed_copy = detail::packed_copy_for<Out>();
-  if constexpr (detail::NeverConverts<In, Out>) {
-    const detail::Output to{detail::erase<std::byte>(out), &detail::encode_one<Codec<Out::type>>, rule};
-    return detail::run_pad({detail::erase<const std::byte>(in), nullptr}, to, pad, packed_copy, nullptr, context);
+  if constexpr (detail::NeverConverts<In, Out> && QKERN_DEFINES_ENTRIES) {
+    return detail_abi::run_pad<detail::known_bits<Out>, false>(
+        detail::source(in, {}), detail::sink(out, rule, {detail::scalar_encoder_for(out)}), pad, context);
   } else {
-    const detail::driver::PadConversion conversion{detail::source(in), detail::sink(out, rule)};
-    return detail::run_pad(conversion.in, conversion.out, pad, packed_copy, &conversion, context);
+    return detail_abi::run_pad<detail::known_bits<Out>, true>(detail::source(in), detail::sink(out, rule), pad,
+                                                              context);
   }
 }
-
-/// `pad` with ONNX's rounding.
-template <TensorView In, TensorView Out>
-Status pad(const In& in, const Out& out, const Pad& pad, const Context& context) noexcept {
-  return qkern::pad(in, out, pad, rounding::onnx, context);
-}
+QKERN_WITH_DEFAULT_ROUNDING(pad, Pad)
 
 /// The dense tensor that `pad` makes of `in`. Its parameter arrays stay as they are, so if the pad changes how many
 /// are needed, give the output new ones.
@@ -129,3 +46,7 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Pad& pad) noex
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/pad/stage.hpp>
+#endif

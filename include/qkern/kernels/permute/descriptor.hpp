@@ -9,6 +9,8 @@ namespace qkern {
 /// Describes `permute`. Negative axes count from the end.
 class Permute {
  public:
+  static constexpr const char* kernel = "permute";  ///< Its name in messages and plans.
+
   /// Output axis i is input axis `order[i]`, as in numpy, ONNX, PyTorch, TFLite and Arm NN's Transpose.
   template <std::integral... Integers>
   QKERN_ISA_TAG constexpr Permute(Integers... order) noexcept : axes_(order...) {}

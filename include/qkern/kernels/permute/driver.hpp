@@ -2,7 +2,9 @@
 // as a few channels to or from planes, as a transpose, or as runs of adjacent elements.
 #pragma once
 
+#include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/permute/checks.hpp>
 #include <qkern/kernels/permute/transposer.hpp>
 
 #include <algorithm>
@@ -64,14 +66,7 @@ QKERN_NOINLINE inline void permute_part(const PermuteJob& job, CopyNest nest, in
 /// Output axis i is input axis `order[i]`.
 inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& order,
                     const ReorderLoops& loops, const Copier& copier, Executor* executor) {
-  const Dims in_strides = strides_of(in.info);
-  const Dims out_strides = strides_of(out.info);
-  const Dims by_memory = memory_order(out.info);
-  CopyNest nest;
-  for (int place = order.rank() - 1; place >= 0; --place) {
-    const int axis = static_cast<int>(by_memory[place]);
-    nest.add_outer(out.info.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
-  }
+  const CopyNest nest = nest_between(in.info, out.info, order);
   const PermuteJob job{in, out, loops, copier};
   const Cut cut = executor != nullptr ? Cut::of(nest, out.type.is_packed()) : Cut{};
   for_each_share(executor, nest[cut.level].count, cut.multiple, copy_work(out),
@@ -79,3 +74,27 @@ inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& 
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+template <int Bits>
+Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
+                   const Context& context) {
+  Checks check("permute");
+  Dims order;
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_permute(check, permute, in.info.shape, order) || !check_permuted(check, in.info, order, out.info)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  if (offload(check, context, &permute, in, out)) return check.status();
+  const Target target = check.target();
+  is_simd(target) ? driver::permute(in, out, order, *reorder_loops_on<Bits>(target, in.type.bytes),
+                                    Copier(target, packed_copy_for<Bits>()), context.executor)
+                  : reference::permute(in, out, order);
+  return {};
+}
+
+QKERN_INSTANTIATE(run_permute<any_bits>);
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <qkern/engine/copy/nest.hpp>
-#include <qkern/simd/row_types.hpp>
+#include <qkern/engine/reorder/loops.hpp>
 
 #include <algorithm>
 #include <array>

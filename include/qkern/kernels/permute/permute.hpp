@@ -1,100 +1,18 @@
 #pragma once
 
-#include <qkern/engine/offload.hpp>
-#include <qkern/engine/operands.hpp>
-#include <qkern/kernels/permute/descriptor.hpp>
-#include <qkern/kernels/permute/driver.hpp>
-#include <qkern/kernels/permute/reference.hpp>
+#include <qkern/engine/stage.hpp>
+#include <qkern/kernels/permute/checks.hpp>
 
 #include <cstddef>
 
-namespace qkern::inline QKERN_ISA::detail {
+namespace qkern::detail_abi::inline QKERN_HOME {
 
-/// Also gives the order in numpy's convention, with no negative axes.
-inline bool check_permute(Checks& check, const Permute& permute, const Shape& shape, Dims& order) {
-  const Dims& axes = permute.axes();
-  const char* name = permute.is_inverse() ? "mapping " : "order ";
-  const int rank = shape.rank();
-  if (axes.rank() != rank || axes.truncated()) return check.refuse({name, axes, " must name each of ", rank, " axes"});
-  order = axes;
-  unsigned seen = 0;
-  for (int i = 0; i < rank; ++i) {
-    if (axes[i] < -rank || axes[i] >= rank) {
-      return check.refuse({name, axes, ": axis ", axes[i], " is out of range for rank ", rank});
-    }
-    const int axis = resolve_axis(axes[i], rank);
-    if (((seen >> axis) & 1U) != 0) return check.refuse({name, axes, " names axis ", axis, " twice"});
-    seen |= 1U << axis;
-    order[permute.is_inverse() ? axis : i] = permute.is_inverse() ? i : axis;
-  }
-  return true;
-}
+template <int Bits>
+Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
+                   const Context& context);
+QKERN_ENTRY const Stage& stage_for(const Permute& how, PlanMemory& memory);
 
-/// Whether each element has the same parameters in both tensors, whose quantized axes correspond.
-QKERN_COLD inline bool keeps_parameters(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
-  const Index block_size = out.quantization.block_size;
-  const Shape grid = parameter_shape(out);
-  for (Index position = 0, end = product(grid, 0, grid.rank()); position < end; ++position) {
-    Dims to = reference::coordinates_of(grid, position);
-    if (block_size > 0) to[quantized_axis(out)] *= block_size;
-    if (!decode_alike(affine_of_element(in, reference::permuted_from(to, order)), affine_of_element(out, to))) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// That `out` has the permuted shape, and that each element keeps its type and its parameters.
-inline bool check_permuted(Checks& check, const TensorInfo& in, const Dims& order, const TensorInfo& out) {
-  const TensorInfo permuted = with_axes(in, order);
-  if (out.type != in.type) return check.refuse({"out: type must be the input's, since permute only moves codes"});
-  if (!check.output_shape(out, permuted.shape)) return false;
-  const int axis = quantized_axis(permuted);
-  if (quantized_axis(out) != axis) {
-    return axis < 0 ? check.refuse({"out: quantization must be per tensor, as the input's is"})
-                    : check.refuse({"out: the input's per-axis quantization must follow its axis to axis ", axis});
-  }
-  const Quantization& from = in.quantization;
-  const Quantization& to = out.quantization;
-  if (to.block_size != from.block_size) return check.refuse({"out: block_size must be ", from.block_size});
-  const bool same = axis < 0 ? decode_alike(affine_at(from, 0), affine_at(to, 0)) : keeps_parameters(in, out, order);
-  return same || check.refuse({"out: scale and zero point must be the input's, since permute only moves codes",
-                               is_blocked(from) ? "; permute the blocks' arrays by the same order" : ""});
-}
-
-template <Index Size>
-const ReorderLoops* reorder_loops(Target target) {
-  return SimdTargets::pick<const ReorderLoops*>(target, []<class Rows>(Rows) { return &Rows::template reorder<Size>; });
-}
-
-/// A typed view brings in the loops of its own element size alone.
-template <class View>
-auto reorder_loops_for(const View& view) {
-  if constexpr (is_typed_view<View>) {
-    return &reorder_loops<sizeof(StorageOf<View::type>)>;
-  } else {
-    const Index size = facts_for(view.info().type).bytes;
-    return size == 1 ? &reorder_loops<1> : size == 2 ? &reorder_loops<2> : &reorder_loops<4>;
-  }
-}
-
-inline Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
-                          const ReorderLoops* (*loops)(Target), PackedCopy packed_copy, const Context& context) {
-  Checks check("permute");
-  Dims order;
-  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
-      !check_permute(check, permute, in.info.shape, order) || !check_permuted(check, in.info, order, out.info)) {
-    return check.status();
-  }
-  if (check.nothing_to_write()) return {};
-  if (offload(check, context, &permute, in, out)) return check.status();
-  const Target target = check.target();
-  is_simd(target) ? driver::permute(in, out, order, *loops(target), Copier(target, packed_copy), context.executor)
-                  : reference::permute(in, out, order);
-  return {};
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail
+}  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA {
 
@@ -102,8 +20,8 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status permute(const In& in, const Out& out, const Permute& order, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::permute: the input and the output must have the same DataType");
-  return detail::run_permute(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), order,
-                             detail::reorder_loops_for(in), detail::packed_copy_for<In>(), context);
+  return detail_abi::run_permute<detail::known_bits<In>>(detail::erase<const std::byte>(in),
+                                                         detail::erase<std::byte>(out), order, context);
 }
 
 /// The dense tensor that `permute` makes of `in`, with its quantized axis moved. Blocked parameters are
@@ -118,3 +36,7 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Permute& permu
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/permute/stage.hpp>
+#endif

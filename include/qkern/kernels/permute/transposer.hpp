@@ -113,11 +113,11 @@ class Transposer {
 
   /// The vector loops need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack
   /// do. There, a vector that overruns a short row reads the next, or writes what the next then replaces.
-  void run_staged() {
+  QKERN_NOINLINE void run_staged() {
     const ReorderLoops& loops = job_.loops;
     const Index elements = staged_bytes / size_;
     height_.cut(loops.least_in_rows, width_.length() <= 32 ? elements / 32 : MatrixSide::enough, 0);
-    width_.cut(loops.least_out_rows, elements / std::max(height_.piece_length(), Index{32}), 0);
+    width_.cut(loops.least_out_rows, elements / std::max({height_.piece_length(), loops.least_in_rows, Index{32}}), 0);
     // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
     constexpr Index gap_bytes = 32;
     const Index pitch = width_.piece_length() + (width_.piece_length() >= MatrixSide::enough ? gap_bytes / size_ : 0);

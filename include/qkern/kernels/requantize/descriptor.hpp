@@ -1,9 +1,9 @@
 #pragma once
 
 #include <qkern/core/arrays.hpp>
+#include <qkern/core/code_range.hpp>
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 
 namespace qkern {
@@ -17,24 +17,11 @@ struct FixedPoint {
   QKERN_ISA_TAG constexpr bool operator==(const FixedPoint&) const noexcept = default;
 };
 
-/// The codes from `lowest` to `highest`. The default holds every code of every type.
-struct CodeRange {
-  std::int64_t lowest = std::numeric_limits<std::int64_t>::min();   ///< Included.
-  std::int64_t highest = std::numeric_limits<std::int64_t>::max();  ///< Included.
-
-  /// Whether there is no such code.
-  QKERN_ISA_TAG [[nodiscard]] constexpr bool empty() const noexcept { return lowest > highest; }
-  /// Whether `code` is one of them.
-  QKERN_ISA_TAG [[nodiscard]] constexpr bool contains(std::int64_t code) const noexcept {
-    return lowest <= code && code <= highest;
-  }
-  /// Whether both members are equal.
-  QKERN_ISA_TAG constexpr bool operator==(const CodeRange&) const noexcept = default;
-};
-
 /// Describes a `requantize` in integers: `clamp(round((code - in zero point + bias) * ratio) + out zero point)`.
 /// With no `ratio` and no `multipliers`, the ratio is the input's scale over the output's.
 struct Requantize {
+  static constexpr const char* kernel = "requantize";  ///< Its name in messages and plans.
+
   std::optional<FixedPoint> ratio{};   ///< One for the whole tensor.
   int axis = -1;                       ///< The axis that the arrays below follow.
   Values<std::int32_t> multipliers{};  ///< One per index along the axis, or none.

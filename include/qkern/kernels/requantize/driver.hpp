@@ -3,9 +3,10 @@
 #include <qkern/engine/access/elements.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/strips.hpp>
-#include <qkern/engine/tables/code_table.hpp>
-#include <qkern/kernels/requantize/reference.hpp>
-#include <qkern/simd/targets.hpp>
+#include <qkern/formats/loops.hpp>
+#include <qkern/kernels/requantize/by_table.hpp>
+#include <qkern/kernels/requantize/checks.hpp>
+#include <qkern/kernels/requantize/loops.hpp>
 
 #include <algorithm>
 #include <array>
@@ -16,15 +17,14 @@
 namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// Reads and writes tiles of 32-bit codes, whatever the two tensors store.
-class CodeAccess {
+QKERN_LAZY class CodeAccess {
  public:
-  CodeAccess(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target)
-      : in_(in, packing_loops(in.type, target)),
-        out_(out, packing_loops(out.type, target)),
-        widen_(SimdTargets::pick<WidenLoop>(
-            target, [&]<class Rows>(Rows) { return Rows::widen_codes(in.type.bytes, in.type.lowest < 0); })),
-        narrow_(SimdTargets::pick<NarrowLoop>(
-            target, [&]<class Rows>(Rows) { return Rows::narrow_codes(out.type.bytes, out.type.lowest < 0); })) {}
+  CodeAccess(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const RequantizeLoops& loops,
+             Target target)
+      : in_(in, packing_loops_on(target, in.type.bits)),
+        out_(out, packing_loops_on(target, out.type.bits)),
+        widen_(loops.widen),
+        narrow_(loops.narrow) {}
 
   /// Gives `n` codes, and zeros up to a whole chunk.
   std::int32_t* read(Index position, Index n) {
@@ -166,7 +166,7 @@ class Mappings {
   bool has_channels_ = true;
 };
 
-class Requantizer {
+QKERN_LAZY class Requantizer {
  public:
   Requantizer(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
               FixedRounding rule, Target target)
@@ -174,9 +174,9 @@ class Requantizer {
         rule_(rule),
         range_(output_codes(out.type, out.info.quantization, how)),
         type_bound_(std::int64_t{1} << in.type.bits),
-        loops_(SimdTargets::pick<LoopPair<RescaleLoop>>(target, [&]<class Rows>(Rows) { return Rows::rescale(rule); })),
-        bound_loop_(SimdTargets::pick<CodeBoundLoop>(target, []<class Rows>(Rows) { return Rows::code_bound(); })),
-        access_(in, out, target) {}
+        loops_(SimdTargets::pick<RequantizeLoops>(
+            target, [&](auto tag) { return requantize_loops(tag, in.type, out.type, rule); })),
+        access_(in, out, loops_, target) {}
 
   /// Does positions `first` to `end - 1`. If channels take short turns, `first` must start one of channel 0's.
   void run(Index first, Index end) {
@@ -190,7 +190,7 @@ class Requantizer {
       for (Index start = first; start < end;) {
         const Index length = std::min(end - start, stride - start % stride);
         tables_.fill(0, 1, mappings_.at(start));
-        for_each_tile(length, [&](Index done, Index n) { run_tile(loops_.uniform, start + done, n); });
+        for_each_tile(length, [&](Index done, Index n) { run_tile(loops_.rescale.uniform, start + done, n); });
         start += length;
       }
     }
@@ -201,12 +201,12 @@ class Requantizer {
     mappings_.for_each_run(strip.first, strip.length, [&](Index first, Index last, const CodeMapping& mapping) {
       tables_.fill(first, last == strip.length ? covering_chunks(last) : last, mapping);
     });
-    strip.for_each_stretch([&](Index position, Index n) { run_tile(loops_.varying, position, n); });
+    strip.for_each_stretch([&](Index position, Index n) { run_tile(loops_.rescale.varying, position, n); });
   }
 
   void run_tile(RescaleLoop loop, Index position, Index n) {
     std::int32_t* codes = access_.read(position, n);
-    if (tables_.suit(type_bound_) || tables_.suit(bound_loop_(covering_chunks(n), codes))) {
+    if (tables_.suit(type_bound_) || tables_.suit(loops_.code_bound(covering_chunks(n), codes))) {
       loop(covering_chunks(n), codes, tables_.parameters(range_));
     } else {  // Something needs more than 32 bits, or a scale is negative.
       mappings_.for_each_run(position, n, [&](Index first, Index last, const CodeMapping& mapping) {
@@ -220,18 +220,17 @@ class Requantizer {
   FixedRounding rule_;
   CodeRange range_;
   std::int64_t type_bound_;  // Holds for whatever the input stores.
-  LoopPair<RescaleLoop> loops_;
-  CodeBoundLoop bound_loop_;
-  CodeAccess access_;
+  RequantizeLoops loops_;
+  CodeAccess<Unused...> access_;
   RescaleTables tables_;
 };
 
-inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
-                       FixedRounding rule, Target target, Executor* executor = nullptr) {
+QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
+                           FixedRounding rule, Target target, Executor* executor) {
   if (suits_table(in, out) && array_axis(how, in.info.shape.rank()) < 0) {
     return convert_by_table(in, out, target, executor,
                             [&](const Tensor<const std::byte>& codes, const Tensor<std::byte>& results) {
-                              Requantizer(codes, results, how, rule, target).run(0, 256);
+                              Requantizer<>(codes, results, how, rule, target).run(0, 256);
                             });
   }
   const Mappings mappings(in.info, out.info, how);
@@ -239,7 +238,49 @@ inline void requantize(const Tensor<const std::byte>& in, const Tensor<std::byte
   const Index cut = mappings.has_short_turns() ? periods * mappings.count() * mappings.stride() : tile_length;
   const Index count = in.info.element_count();
   for_each_share(if_bytes_divide(executor, out, cut), count, cut, 2 * count,
-                 [&](Index first, Index end) { Requantizer(in, out, how, rule, target).run(first, end); });
+                 [&](Index first, Index end) { Requantizer<>(in, out, how, rule, target).run(first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// `how` is null for the call that takes no `Requantize`. Without `UsesLoops`, only the reference is compiled.
+template <bool UsesLoops>
+Status requantize_in_integers(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize* how,
+                              Rescaling rescaling, const Context& context) {
+  Checks check("requantize");
+  if (!check_offloadable(check, context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+      !check_integer_type(check, "in", in.type) || !check_integer_type(check, "out", out.type) ||
+      (how != nullptr && !check_requantize(check, *how, rescaling, out)) ||
+      ((how == nullptr || uses_scales(*how)) && !check.converts(in, out))) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  if (offload(check, context, how, in, out, {.rescaling = rescaling})) return check.status();
+  const IntegerRescaling chosen = integer_rescaling(in, out, how, rescaling);
+  if constexpr (UsesLoops) {
+    if (is_simd(check.target())) {
+      driver::requantize(in, out, chosen.how, chosen.rule, check.target(), context.executor);
+      return {};
+    }
+  }
+  reference::requantize(in, out, chosen.how, chosen.rule);
+  return {};
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+/// `how` is null for the call that takes no `Requantize`.
+QKERN_ENTRY Status run_requantize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                  const Requantize* how, Rescaling rescaling, const Context& context) {
+  return requantize_in_integers<true>(in, out, how, rescaling, context);
+}
+
+QKERN_ENTRY Status run_requantize_through_float(const Source& in, const Sink& out, const Context& context) {
+  return check_and_convert<&driver::convert_codes<>>(Conversion::Requantize, in, out, context);
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

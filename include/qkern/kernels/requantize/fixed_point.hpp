@@ -1,6 +1,7 @@
 // Multiplication by a ratio in integers alone.
 #pragma once
 
+#include <qkern/core/code_range.hpp>
 #include <qkern/core/rounding.hpp>
 #include <qkern/kernels/requantize/descriptor.hpp>
 
@@ -54,10 +55,6 @@ constexpr std::int64_t times_ratio(std::int64_t steps, FixedPoint ratio, FixedRo
           ? scaled(product, std::int64_t{ratio.shift} - 31, negative)
           : scaled(scaled(product, -31, negative), ratio.shift, negative && rule == FixedRounding::TwiceUp));
   return negative ? -magnitude : magnitude;
-}
-
-constexpr std::int32_t clamped(std::int64_t code, CodeRange range) {
-  return static_cast<std::int32_t>(code < range.lowest ? range.lowest : code > range.highest ? range.highest : code);
 }
 
 /// All that differs between the channels of a requantization.

@@ -33,7 +33,7 @@ void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& paramet
   const I32 lowest = splat(parameters.lowest);
   const I32 highest = splat(parameters.highest);
   for (Index i = 0; i < n; i += lanes) {
-    const I32 steps = shift_left_by(load(codes + i) + offset[i], left_shift[i]);
+    const I32 steps = shift_each<true>(load(codes + i) + offset[i], left_shift[i]);
     I32 halves;
     if constexpr (Rule == FixedRounding::Once) {
       halves = multiply_q31<false>(steps + steps, multiplier[i]);
@@ -43,7 +43,22 @@ void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& paramet
       // Half a step less sends a negative tie down, and changes nothing else.
       if constexpr (Rule == FixedRounding::TwiceAway) halves = halves + shift_right<31>(product);
     }
-    const I32 rounded = shift_right<1>(shift_right_by(halves, right_shift[i]) + splat(1));
+    const I32 rounded = shift_right<1>(shift_each<false>(halves, right_shift[i]) + splat(1));
     store(codes + i, clamp(rounded + zero_point[i], lowest, highest));
   }
+}
+
+template <FixedRounding Rule>
+inline constexpr LoopPair<RescaleLoop> rescale_loops = {&rescale_loop<Rule, false>, &rescale_loop<Rule, true>};
+
+QKERN_LAZY RequantizeLoops requantize_loops(Tag, const TypeFacts& in, const TypeFacts& out, FixedRounding rule) {
+  using enum FixedRounding;
+  return {in.bytes == 1 ? (in.lowest < 0 ? &widen_loop<std::int8_t> : &widen_loop<std::uint8_t>)
+                        : (in.lowest < 0 ? &widen_loop<std::int16_t> : &widen_loop<std::uint16_t>),
+          out.bytes == 1 ? (out.lowest < 0 ? &narrow_loop<std::int8_t> : &narrow_loop<std::uint8_t>)
+                         : (out.lowest < 0 ? &narrow_loop<std::int16_t> : &narrow_loop<std::uint16_t>),
+          &code_bound_loop,
+          rule == Once      ? rescale_loops<Once>
+          : rule == TwiceUp ? rescale_loops<TwiceUp>
+                            : rescale_loops<TwiceAway>};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/core/code_range.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/kernels/requantize/fixed_point.hpp>
 
@@ -7,8 +8,6 @@
 #include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
-
-constexpr CodeRange codes_of(const TypeFacts& type) { return {type.lowest, type.highest}; }
 
 /// The codes that a requantization may give.
 constexpr CodeRange output_codes(const TypeFacts& type, const Quantization& quantization, const Requantize& how) {

@@ -3,7 +3,6 @@
 
 #include <qkern/engine/checks.hpp>
 #include <qkern/kernels/requantize/fixed_point.hpp>
-#include <qkern/kernels/requantize/requantize.hpp>
 
 #include <cstdint>
 #include <limits>

@@ -14,6 +14,8 @@ enum class Interpolation : std::uint8_t {
 
 /// Describes `resize`.
 struct Resize {
+  static constexpr const char* kernel = "resize";  ///< Its name in messages and plans.
+
   Index width = 0;                                        ///< Of the output.
   Index height = 0;                                       ///< Of the output.
   Interpolation interpolation = Interpolation::Bilinear;  ///< How pixels are made.

@@ -3,7 +3,8 @@
 #include <qkern/engine/access/storage.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/tile.hpp>
-#include <qkern/kernels/resize/reference.hpp>
+#include <qkern/kernels/resize/checks.hpp>
+#include <qkern/kernels/resize/loops.hpp>
 
 #include <array>
 #include <cstddef>
@@ -12,41 +13,29 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Makes the rows of a resized image, one at a time. It is a template so that only a file that uses it compiles its
-/// rows.
-template <class Targets>
-class BasicResizeRows {
+/// Makes the rows of a resized image, one at a time.
+QKERN_LAZY class Resizer {
  public:
   /// The table holds an offset for each column, and then a weight for each.
   static constexpr Index table_bytes_per_column = sizeof(Index) + sizeof(std::int32_t);
 
   /// The arguments have passed the kernel's checks.
-  BasicResizeRows(const TensorInfo& in, const Resize& resize, Target target)
-      : BasicResizeRows(ImageAxes::of(in.shape), facts_for(in.type), resize, target) {}
-
-  BasicResizeRows(const ImageAxes& in, const TypeFacts& type, const Resize& resize, Target target)
+  Resizer(const ImageAxes& in, const TypeFacts& type, const Resize& resize, Target target)
       : rows_{in.height, resize.height, resize.interpolation},
         columns_{in.width, resize.width, resize.interpolation},
         count_(resize.width),
         pixel_bytes_(in.channels * type.bytes),
         sign_(sign_of_codes(type)) {
-    loop_ = Targets::template pick<ResizeLoop>(target, [&]<class Rows>(Rows) -> ResizeLoop {
-      switch (pixel_bytes_) {
-        case 1: return pick_loop<Rows, 1>();
-        case 2: return pick_loop<Rows, 2>();
-        case 3: return pick_loop<Rows, 3>();
-        case 4: return pick_loop<Rows, 4>();
-        default: return nullptr;
-      }
-    });
+    loop_ = SimdTargets::pick<ResizeLoop>(
+        target, [&](auto tag) { return resize_loop_of(tag, pixel_bytes_, resize.interpolation, type.lowest < 0); });
     if (loop_ == nullptr) return;
     const auto overruns = [&](Index x) { return (in.width - columns_.tap(x).first) * pixel_bytes_ < resize_window; };
     for (loop_end_ = count_; loop_end_ > 0 && overruns(loop_end_ - 1);) --loop_end_;
   }
 
   /// The same, for only `count` columns of the output.
-  [[nodiscard]] BasicResizeRows strip(Index first, Index count) const {
-    BasicResizeRows result = *this;
+  [[nodiscard]] Resizer strip(Index first, Index count) const {
+    Resizer result = *this;
     result.first_ = first;
     result.count_ = count;
     return result;
@@ -88,13 +77,6 @@ class BasicResizeRows {
   }
 
  private:
-  template <class Rows, int PixelBytes>
-  [[nodiscard]] ResizeLoop pick_loop() const {
-    if (rows_.interpolation == Interpolation::Nearest) return Rows::template nearest<PixelBytes>;
-    return sign_ == std::byte{0} ? Rows::template bilinear<PixelBytes, false>
-                                 : Rows::template bilinear<PixelBytes, true>;
-  }
-
   QKERN_INLINE void make_pixel(std::byte* out, const ResizeSources& from, Index i) const {
     const std::byte* upper = from.upper + from.offsets[i];
     if (rows_.interpolation == Interpolation::Nearest) return copy_bytes(out, upper, pixel_bytes_);
@@ -117,24 +99,20 @@ class BasicResizeRows {
   Index loop_end_ = 0;  // The columns before this one are far enough from the input's end for `loop_`.
 };
 
-using ResizeRows = BasicResizeRows<SimdTargets>;
-
 }  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// For images with dense rows. It works down strips of columns, whose tables fit on the stack.
-template <class Targets>
-void resize(const InputImage& in, const OutputImage& out, Interpolation interpolation, const TypeFacts& type,
-            Target target, Executor* executor) {
-  using Rows = BasicResizeRows<Targets>;
-  const Rows whole(in, type, {out.width, out.height, interpolation}, target);
+QKERN_LAZY void resize(const InputImage& in, const OutputImage& out, Interpolation interpolation, const TypeFacts& type,
+                       Target target, Executor* executor) {
+  const Resizer<> whole(in, type, {out.width, out.height, interpolation}, target);
   const Index count = out.images * out.height;
   const int tasks = task_count(executor, count, count * out.width * out.channels);
   run_tasks(executor, tasks, count, [&](int, Index first, Index end) {
-    Tile<std::byte, tile_length * Rows::table_bytes_per_column> table;
+    Tile<std::byte, tile_length * Resizer<>::table_bytes_per_column> table;
     for_each_tile(out.width, [&](Index x, Index columns) {
-      const Rows rows = whole.strip(x, columns);
+      const Resizer<> rows = whole.strip(x, columns);
       rows.fill_table(table.data());
       for (Index row = first; row < end; ++row) {
         const Index image = row / out.height;
@@ -147,3 +125,33 @@ void resize(const InputImage& in, const OutputImage& out, Interpolation interpol
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+QKERN_LAZY void resize_image(const InputImage& in, const OutputImage& out, Interpolation interpolation,
+                             const TypeFacts& type, Target target, Executor* executor) {
+  if (is_simd(target) && in.has_dense_rows() && out.has_dense_rows()) {
+    driver::resize(in, out, interpolation, type, target, executor);
+  } else {
+    reference::resize(in, out, interpolation, type);
+  }
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_resize(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Resize& resize,
+                              const Context& context) {
+  Checks check("resize");
+  Shape resized;
+  if (!check.context(context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_resize(check, resize, in.info, in.type, resized) || !check_same_codes(check, in, out, resized)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  resize_image(InputImage(in), OutputImage(out), resize.interpolation, in.type, check.target(), context.executor);
+  return {};
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

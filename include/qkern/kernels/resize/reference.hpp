@@ -1,6 +1,5 @@
 #pragma once
 
-#include <qkern/codec/pixel_weights.hpp>
 #include <qkern/engine/image.hpp>
 #include <qkern/kernels/resize/descriptor.hpp>
 
@@ -13,6 +12,9 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// The most rows or columns of a resize. Products of two such extents cannot overflow.
 inline constexpr Index max_image_extent = Index{1} << 30;
+
+/// The two weights of a bilinear blend add up to this.
+inline constexpr std::uint32_t whole_weight = 1 << 15;
 
 /// Where an output row or column comes from.
 struct ResizeTap {

@@ -9,6 +9,8 @@ namespace qkern {
 /// Describes `select_channels`. Channels lie along the last axis, and may be repeated or left out.
 class SelectChannels {
  public:
+  static constexpr const char* kernel = "select_channels";  ///< Its name in messages and plans.
+
   /// Output channel i is input channel `channels[i]`. So `{2, 1, 0}` makes RGB of BGR or BGRA.
   template <std::integral... Integers>
   QKERN_ISA_TAG constexpr SelectChannels(Integers... channels) noexcept : channels_(channels...) {}

@@ -2,11 +2,26 @@
 #pragma once
 
 #include <qkern/engine/copy/copier.hpp>
+#include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/select_channels/checks.hpp>
+#include <qkern/kernels/select_channels/reference.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Byte i of a turn's output is byte `order[i]` of its input. Each turn reads and writes a whole segment, however far
+/// it moves on. Their number is a multiple of `select_turns`.
+using SelectLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& turns, const std::byte* order);
+inline constexpr Index select_turns = chunk / segment_bytes;
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+#define QKERN_LOOPS "qkern/kernels/select_channels/loops.inl"
+#include <qkern/simd/for_each_target.inl>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
@@ -28,7 +43,7 @@ class ChannelSelector {
     const bool is_dense = pixels_[0].from_stride == in_channels && pixels_[0].to_stride == channel_.count &&
                           (in_channels == 1 || channel_.from_stride == 1) &&
                           (channel_.count == 1 || channel_.to_stride == 1);
-    pixels_per_turn_ = turn_bytes / (std::max(in_channels, channel_.count) * size_);
+    pixels_per_turn_ = segment_bytes / (std::max(in_channels, channel_.count) * size_);
     if (!is_dense || pixels_per_turn_ == 0) return;
     loop_ = loop;
     for (Index byte = 0; byte < pixels_per_turn_ * channel_.count * size_; ++byte) {
@@ -59,7 +74,6 @@ class ChannelSelector {
   }
 
  private:
-  static constexpr Index turn_bytes = segment_bytes;
   static constexpr Index part_elements = 65536;
 
   [[nodiscard]] int outermost() const { return std::max(pixels_.depth() - 1, 0); }
@@ -69,8 +83,9 @@ class ChannelSelector {
     CopyNest rows = part;
     const CopyAxis row = rows.take(0);
     const Index narrowest = std::min(row.from_stride, row.to_stride) * size_;
-    if (row.count * narrowest < turn_bytes) return;
-    const Index count = ((row.count * narrowest - turn_bytes) / (pixels_per_turn_ * narrowest) + 1) / 2 * 2;
+    if (row.count * narrowest < segment_bytes) return;
+    const Index count =
+        ((row.count * narrowest - segment_bytes) / (pixels_per_turn_ * narrowest) + 1) / select_turns * select_turns;
     const CopyAxis turns{count, pixels_per_turn_ * row.from_stride * size_, pixels_per_turn_ * row.to_stride * size_};
     do {
       loop_(out_.data + rows.to * size_, in_.data + rows.from * size_, turns, order_.data());
@@ -87,16 +102,45 @@ class ChannelSelector {
   CopyAxis channel_;
   SelectLoop loop_ = nullptr;
   Index pixels_per_turn_;
-  std::array<std::byte, turn_bytes> order_{};
+  std::array<std::byte, segment_bytes> order_{};
 };
 
-template <class Targets>
-void select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
-                     Target target, Executor* executor) {
-  const auto loop = Targets::template pick<SelectLoop>(target, []<class Rows>(Rows) { return Rows::select(); });
+QKERN_LAZY void select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
+                                Target target, Executor* executor) {
+  const auto loop = SimdTargets::pick<SelectLoop>(target, [](auto tag) { return select_loop_of(tag); });
   const ChannelSelector selector(in, out, channels, loop, target);
   for_each_share(executor, selector.turns(), 1, copy_work(out),
                  [&](Index first, Index end) { selector.run(first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+QKERN_LAZY void select_channels_on(Target target, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                   const Dims& channels, Executor* executor) {
+  is_simd(target) ? driver::select_channels(in, out, channels, target, executor)
+                  : reference::select_channels(in, out, channels);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                       const SelectChannels& select, const Context& context) {
+  const Dims& channels = select.channels();
+  Checks check("select_channels");
+  Shape selected;
+  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
+      !check_select_channels(check, channels, in.info, in.type, selected) ||
+      !check_same_codes(check, in, out, selected)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  if (offload(check, context, &select, in, out)) return check.status();
+  select_channels_on(check.target(), in, out, channels, context.executor);
+  return {};
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -1,57 +1,17 @@
 #pragma once
 
-#include <qkern/engine/image_checks.hpp>
-#include <qkern/engine/offload.hpp>
-#include <qkern/kernels/select_channels/descriptor.hpp>
-#include <qkern/kernels/select_channels/driver.hpp>
-#include <qkern/kernels/select_channels/reference.hpp>
+#include <qkern/engine/stage.hpp>
+#include <qkern/kernels/select_channels/checks.hpp>
 
-namespace qkern::inline QKERN_ISA::detail {
+#include <cstddef>
 
-/// Also gives the output's shape.
-inline bool check_select_channels(Checks& check, const Dims& channels, const TensorInfo& in, const TypeFacts& type,
-                                  Shape& selected) {
-  if (!check.shape("in", in.shape) || !check_per_tensor(check, "in", in) || !check_unpacked(check, type)) return false;
-  const int last = in.shape.rank() - 1;
-  if (last < 0) return check.refuse({"in: a scalar has no channels"});
-  if (looks_channels_first(in.shape)) {
-    return refuse_channels_first(check, in.shape, ". If its channels are last, view it as [pixels, C]");
-  }
-  if (channels.rank() == 0 || channels.truncated()) {
-    return check.refuse({"channels must name 1 to ", max_rank, " channels, but is ", channels});
-  }
-  for (const Index channel : channels) {
-    if (channel < 0 || channel >= in.shape[last]) {
-      return check.refuse({"channel ", channel, " is out of range for shape ", in.shape});
-    }
-  }
-  selected = in.shape;
-  selected[last] = channels.rank();
-  return check.shape("out", selected);
-}
+namespace qkern::detail_abi::inline QKERN_HOME {
 
-template <class Targets = SimdTargets>
-Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                           const SelectChannels& select, const Context& context) {
-  const Dims& channels = select.channels();
-  Checks check("select_channels");
-  Shape selected;
-  if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
-      !check_select_channels(check, channels, in.info, in.type, selected) ||
-      !check_same_codes(check, in, out, selected)) {
-    return check.status();
-  }
-  if (check.nothing_to_write()) return {};
-  if (offload(check, context, &select, in, out)) return check.status();
-  if (is_simd(check.target())) {
-    driver::select_channels<Targets>(in, out, channels, check.target(), context.executor);
-  } else {
-    reference::select_channels(in, out, channels);
-  }
-  return {};
-}
+QKERN_ENTRY Status run_select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                       const SelectChannels& select, const Context& context);
+QKERN_ENTRY const Stage& stage_for(const SelectChannels& how, PlanMemory& memory);
 
-}  // namespace qkern::inline QKERN_ISA::detail
+}  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA {
 
@@ -61,8 +21,8 @@ Status select_channels(const In& in, const Out& out, const SelectChannels& selec
                        const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>,
                 "qkern::select_channels: the input and the output must have the same DataType");
-  return detail::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), select,
-                                     context);
+  return detail_abi::run_select_channels(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), select,
+                                         context);
 }
 
 /// The dense tensor that `select_channels` makes of `in`.
@@ -76,3 +36,7 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const SelectChannels
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/select_channels/stage.hpp>
+#endif

@@ -2,7 +2,11 @@
 // NaN needs no care: whatever it does to the maximum, it reaches the sum, and so every result of its group.
 #pragma once
 
+#include <qkern/engine/checks.hpp>
 #include <qkern/engine/groups/totals.hpp>
+#include <qkern/kernels/softmax/descriptor.hpp>
+#include <qkern/kernels/softmax/loops.hpp>
+#include <qkern/kernels/softmax/reference.hpp>
 
 #include <numbers>
 
@@ -11,15 +15,13 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// Whether the f32 loops keep their error bound. Beyond this, an `x - maximum` that leaves f32's range could matter.
 inline bool suits_softmax_loops(float beta) { return 0x1p-60f <= beta && beta <= 0x1p60f; }
 
-template <class Targets>
-class SoftmaxPasses {
+QKERN_LAZY class SoftmaxPasses {
  public:
   SoftmaxPasses(const Source& in, const Sink& out, const GroupBatch& walk, float beta, Target target)
       : rate_(static_cast<float>(static_cast<double>(beta) * std::numbers::log2e)),
         batch_(walk),
-        loops_(Targets::template pick<Picked>(
-            target,
-            [&]<class Rows>(Rows) { return batch_.is_across() ? loops_of<Rows, true>() : loops_of<Rows, false>(); })),
+        loops_(SimdTargets::pick<SoftmaxLoops>(
+            target, [&](auto tag) { return walk.is_across() ? softmax_loops<true>(tag) : softmax_loops<false>(tag); })),
         reader_(in, batch_, target),
         writer_(out, target) {}
 
@@ -40,21 +42,6 @@ class SoftmaxPasses {
   }
 
  private:
-  struct Picked {
-    ReduceLoop maxima;
-    WeightLoop weights;
-    FactorLoop factors;
-    NormalizeLoop scale;
-    OverlappedLoop overlapped;
-  };
-
-  template <class Rows, bool Across>
-  static Picked loops_of() {
-    return {Rows::template reduce<Reduction::Maximum, Across>, Rows::template weights<Across>,
-            Rows::template factors<Reduction::Magnitudes>, Rows::template normalize<Formula::Scaled, Across, false>,
-            Rows::template overlapped<Formula::Scaled, false, Reduction::Maximum>};
-  }
-
   void find_maxima() {
     maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
       loops_.maxima(piece.runs, partial, reader_.read(piece, true), nullptr);
@@ -100,9 +87,9 @@ class SoftmaxPasses {
 
   float rate_;
   GroupBatch batch_;
-  Picked loops_;
+  SoftmaxLoops loops_;
   BatchReader reader_;
-  Writer writer_;
+  WithScratch<Writer, short_scratch> writer_;
   GroupTotals maxima_;
   GroupTotals sums_;
   GroupConstants maxima_by_slot_;
@@ -110,12 +97,39 @@ class SoftmaxPasses {
   GroupConstants factors_by_slot_;
 };
 
-template <class Targets>
-void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,
-             Executor* executor) {
+QKERN_LAZY void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,
+                        Executor* executor) {
   GroupBatch(grouping, true).share_batches(executor, out, 4, [&](const GroupBatch& walk) {
-    SoftmaxPasses<Targets>(in, out, walk, beta, target).run();
+    SoftmaxPasses<>(in, out, walk, beta, target).run();
   });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+inline bool check_softmax(Checks& check, const Softmax& how, const Shape& shape) {
+  return check_reduced_axis(check, how.axis, shape) && check.real("beta", how.beta, Sign::Positive);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
+  Checks check("softmax");
+  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) || !check.converts(in, out) ||
+      !check_softmax(check, how, in.info.shape)) {
+    return check.status();
+  }
+  if (check.nothing_to_write()) return {};
+  const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
+  if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
+    driver::softmax(in, out, grouping, how.beta, check.target(), context.executor);
+  } else {
+    reference::softmax(in, out, grouping, how.beta);
+  }
+  return {};
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -1,35 +1,14 @@
 #pragma once
 
-#include <qkern/kernels/norm/norm.hpp>
+#include <qkern/engine/stage.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>
-#include <qkern/kernels/softmax/driver.hpp>
-#include <qkern/kernels/softmax/reference.hpp>
 
-namespace qkern::inline QKERN_ISA::detail {
+namespace qkern::detail_abi::inline QKERN_HOME {
 
-inline bool check_softmax(Checks& check, const Softmax& how, const Shape& shape) {
-  return check_reduced_axis(check, how.axis, shape) && check.real("beta", how.beta, Sign::Positive);
-}
+QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context);
+QKERN_ENTRY const Stage& stage_for(const Softmax& how, PlanMemory& memory);
 
-/// A template, so that only its callers compile the loops.
-template <class Targets = SimdTargets>
-Status run_softmax(const Source& in, const Sink& out, const Softmax& how, const Context& context) {
-  Checks check("softmax");
-  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) || !check.converts(in, out) ||
-      !check_softmax(check, how, in.info.shape)) {
-    return check.status();
-  }
-  if (check.nothing_to_write()) return {};
-  const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
-  if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
-    driver::softmax<Targets>(in, out, grouping, how.beta, check.target(), context.executor);
-  } else {
-    reference::softmax(in, out, grouping, how.beta);
-  }
-  return {};
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail
+}  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA {
 
@@ -37,13 +16,12 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status softmax(const In& in, const Out& out, const Softmax& how = {}, Rounding rule = rounding::onnx,
                const Context& context = {}) noexcept {
-  return detail::run_softmax(detail::source(in), detail::sink(out, rule), how, context);
+  return detail_abi::run_softmax(detail::source(in), detail::sink(out, rule), how, context);
 }
-
-/// `softmax` with ONNX's rounding.
-template <TensorView In, TensorView Out>
-Status softmax(const In& in, const Out& out, const Softmax& how, const Context& context) noexcept {
-  return softmax(in, out, how, rounding::onnx, context);
-}
+QKERN_WITH_DEFAULT_ROUNDING(softmax, Softmax)
 
 }  // namespace qkern::inline QKERN_ISA
+
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/softmax/stage.hpp>
+#endif

@@ -1,47 +1,49 @@
 #pragma once
 
-#include <qkern/core/data_type.hpp>
-#include <qkern/core/quantization.hpp>
-#include <qkern/core/rounding.hpp>
-#include <qkern/formats/erased.hpp>
-#include <qkern/kernels/requantize/descriptor.hpp>
+#include <qkern/kernels/to/descriptor.hpp>
 
-#include <optional>
+#if QKERN_DEFINES_ENTRIES
+#include <qkern/kernels/to/stage.hpp>
+#endif
 
-namespace qkern {
+namespace qkern::detail_abi {
 
-/// The stage that changes the type: quantize, dequantize, requantize or cast, as the two types need. See `to()`.
-struct To {
-  DataType type = DataType::Float32;        ///< Any built-in type.
-  Quantization quantization{};              ///< Of the result. An 8-bit or 4-bit float with none is cast.
-  Rounding rounding{};                      ///< As the kernels take it.
-  std::optional<Requantize> in_integers{};  ///< Makes it the `requantize` that takes this descriptor.
-};
+QKERN_ISA_TAG inline const Stage& stage_for(const To& to, PlanMemory& memory) { return to.make_stage(to, memory); }
 
-}  // namespace qkern
+}  // namespace qkern::detail_abi
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Whether the stage requantizes in integers, and not through f32.
-constexpr bool is_fixed_point(const To& to, const TensorInfo& in) {
-  return to.rounding.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized &&
-         facts_for(to.type).quantized;
+template <DataType Type, bool MayRescale>
+constexpr ToStageMaker stage_maker_for() {
+#if !defined(QKERN_COMPILED)
+  constexpr DataType built_in = Type < DataType::User0 ? Type : DataType::Float32;  // Planning refuses any other.
+  return &stage_for_type < built_in, MayRescale && Codec<built_in>::quantized > ;
+#else
+  return &stage_for_any_type;
+#endif
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::inline QKERN_ISA {
 
-/// A stage that yields `Type`.
+/// A stage that yields `Type`, with ONNX's rounding.
 template <DataType Type>
-constexpr To to(const Quantization& quantization = {}, Rounding rule = rounding::onnx) noexcept {
-  return {Type, quantization, rule};
+constexpr To to(const Quantization& quantization = {}) noexcept {
+  return {Type, quantization, rounding::onnx, {}, detail::stage_maker_for<Type, false>()};
+}
+
+/// A stage that yields `Type` by the given rule.
+template <DataType Type>
+constexpr To to(const Quantization& quantization, Rounding rule) noexcept {
+  return {Type, quantization, rule, {}, detail::stage_maker_for<Type, true>()};
 }
 
 /// A stage that yields `Type` by requantizing in integers, with a bias and a clamp.
 template <DataType Type>
 constexpr To to(const Quantization& quantization, const Requantize& how, Rounding rule = rounding::tflite_reference) {
-  return {Type, quantization, rule, how};
+  return {Type, quantization, rule, how, detail::stage_maker_for<Type, true>()};
 }
 
 }  // namespace qkern::inline QKERN_ISA

@@ -57,14 +57,14 @@ class ExactTrials {
   }
 
   void try_conversion(const TensorInfo& in, const TensorInfo& out, Rounding rule) {
-    attempt<detail_backend::Convert>(nullptr, in, out, rule, reference::convert);
+    attempt<Convert>(nullptr, in, out, rule, reference::convert);
   }
 
   void try_standardizing() {
     constexpr std::array means = {123.675f, 0.0f, -3e-39f, 1e-44f, 2e-38f, -0.5f, -3e38f, 0x1p-101f};
     const Standardize by{0, means, hard_scales};
     const TensorInfo info{DataType::Float32, even_shape};
-    attempt(&by, info, info, {}, [&](const Input& x, const Output& y) { reference::standardize(x, y, by); });
+    attempt(&by, info, info, {}, [&](const Input& x, const Output& y) { reference::map_reals(x, y, real_map_of(by)); });
   }
 
   /// Each rounding, to a type of another size.

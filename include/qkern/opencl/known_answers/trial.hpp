@@ -67,7 +67,7 @@ class Score {
 template <class Descriptor>
 Operation trial_operation(const Descriptor* descriptor, const TensorInfo& in, const TensorInfo& out,
                           Rounding rule = rounding::onnx) {
-  return {detail_backend::Kinds::of<Descriptor>, descriptor, rule, &in, &out};
+  return {Descriptor::kernel, descriptor, rule, &in, &out};
 }
 
 inline Input reference_input(const Bytes& memory, const TensorInfo& info) {

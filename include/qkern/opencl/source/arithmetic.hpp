@@ -80,14 +80,14 @@ INLINE float multiply(float a, float b) {
   return pack(sign_of(a) ^ sign_of(b), (uint)(exact >> 17) | sticky, x.exponent + y.exponent + 17);
 }
 
-// For a finite and positive `b`. Otherwise it finds `floor(2^25 * x / y)` of the significands. The first estimate is
+// For a finite `b` that is not 0. Otherwise it finds `floor(2^25 * x / y)` of the significands. The first estimate is
 // within 127, so the remainder is exact in 32 bits, and the second is within 1.
 INLINE float divide(float a, float b) {
   if (DIVIDES_EXACTLY) {
     const float quotient = QUOTIENT(a, b);
     if (is_unflushed(quotient)) return quotient;
   }
-  if (is_special(a)) return a;
+  if (is_special(a)) return is_nan(a) ? a : as_float(as_uint(a) ^ sign_of(b));
   const Unpacked x = unpack(a), y = unpack(b);
   const float reciprocal = QUOTIENT(1.0f, (float)y.significand);
   uint whole = (uint)((float)x.significand * reciprocal * 0x1p25f);
@@ -95,7 +95,7 @@ INLINE float divide(float a, float b) {
   const int rest = (int)((x.significand << 25) - whole * y.significand);
   whole += rest < 0 ? ~0u : rest >= (int)y.significand ? 1u : 0u;
   const uint sticky = (x.significand << 25) != whole * y.significand;
-  return pack(sign_of(a), 2 * whole + sticky, x.exponent - y.exponent - 26);
+  return pack(sign_of(a) ^ sign_of(b), 2 * whole + sticky, x.exponent - y.exponent - 26);
 }
 )";
 

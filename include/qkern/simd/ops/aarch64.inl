@@ -1,18 +1,17 @@
 // The Neon ops that AArch64 has an instruction for.
 
-inline constexpr bool flushes_subnormals = false;
-inline constexpr bool fuses_multiply_add = true;
-
-QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
 QKERN_INLINE F32 divide(F32 a, F32 b) { return vdivq_f32(a, b); }
+QKERN_INLINE F32 square_root(F32 x) { return vsqrtq_f32(x); }
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b); }
 QKERN_INLINE I32 round_even(F32 x) { return vcvtnq_s32_f32(x); }
 QKERN_INLINE I32 round_away(F32 x) { return vcvtaq_s32_f32(x); }
 
-QKERN_INLINE int16x8_t narrow(int32x4_t a, int32x4_t b) { return vqmovn_high_s32(vqmovn_s32(a), b); }
-QKERN_INLINE int8x16_t narrow(int16x8_t a, int16x8_t b) { return vqmovn_high_s16(vqmovn_s16(a), b); }
-QKERN_INLINE uint16x8_t narrow_unsigned(int32x4_t a, int32x4_t b) { return vqmovun_high_s32(vqmovun_s32(a), b); }
-QKERN_INLINE uint8x16_t narrow_unsigned(int16x8_t a, int16x8_t b) { return vqmovun_high_s16(vqmovun_s16(a), b); }
+QKERN_INLINE I16 pack_shorts(I32 a, I32 b) { return vqmovn_high_s32(vqmovn_s32(a), b); }
+QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return vqmovun_high_s32(vqmovun_s32(a), b); }
+QKERN_INLINE int8x16_t narrow(I16 a, I16 b) { return vqmovn_high_s16(vqmovn_s16(a), b); }
+QKERN_INLINE Bytes narrow_unsigned(I16 a, I16 b) { return vqmovun_high_s16(vqmovun_s16(a), b); }
+QKERN_INLINE uint32x4_t multiply_upper_lanes(U16 a, U16 b) { return vmull_high_u16(a, b); }
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return vqtbl1q_u8(x, order); }
 
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   const float16x8_t low = vreinterpretq_f16_u16(vld1q_u16(from));
@@ -26,8 +25,6 @@ QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
   vst1q_u16(to + 8, vreinterpretq_u16_f16(vcvt_high_f16_f32(vcvt_f16_f32(values[2]), values[3])));
 }
 
-inline constexpr bool lookup_beats_ramp = true;
-
 /// Half of the registers hold all 256 entries. tbx leaves a lane alone if its index is beyond the 64 that it sees.
 QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
   const auto* entries = reinterpret_cast<const std::uint8_t*>(table);
@@ -35,7 +32,7 @@ QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const s
   const uint8x16x4_t second = vld1q_u8_x4(entries + 64);
   const uint8x16x4_t third = vld1q_u8_x4(entries + 128);
   const uint8x16x4_t fourth = vld1q_u8_x4(entries + 192);
-  for (const std::byte* end = from + n; from != end; from += chunk, to += chunk) {
+  for (const std::byte* end = from + n; from != end; from += 32, to += 32) {
     Vectors<Bytes, 2> x{load_bytes(from), load_bytes(from + 16)};
     QKERN_UNROLL
     for (int k = 0; k < 2; ++k) {

@@ -1,9 +1,6 @@
 // The Neon ops that Armv7 lacks. Its vector unit cannot divide or round to nearest, flushes subnormals and drops NaN
 // payloads. Its scalar unit shares the registers and follows IEEE, so the ops that must be exact go lane by lane.
 
-inline constexpr bool flushes_subnormals = true;
-inline constexpr bool fuses_multiply_add = false;
-
 QKERN_INLINE F32 subtract(F32 a, F32 b) {
   return float32x4_t{a.data[0] - b.data[0], a.data[1] - b.data[1], a.data[2] - b.data[2], a.data[3] - b.data[3]};
 }
@@ -25,11 +22,18 @@ QKERN_INLINE I32 round_away(F32 x) {
   return truncate(x + F32(vbslq_f32(vdupq_n_u32(f32_sign), x, vdupq_n_f32(0x1.fffffep-2f))));
 }
 
-QKERN_INLINE int16x8_t narrow(int32x4_t a, int32x4_t b) { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)); }
-QKERN_INLINE int8x16_t narrow(int16x8_t a, int16x8_t b) { return vcombine_s8(vqmovn_s16(a), vqmovn_s16(b)); }
-QKERN_INLINE uint16x8_t narrow_unsigned(int32x4_t a, int32x4_t b) {
-  return vcombine_u16(vqmovun_s32(a), vqmovun_s32(b));
+QKERN_INLINE F32 square_root(F32 x) {
+  return float32x4_t{__builtin_sqrtf(x.data[0]), __builtin_sqrtf(x.data[1]), __builtin_sqrtf(x.data[2]),
+                     __builtin_sqrtf(x.data[3])};
 }
-QKERN_INLINE uint8x16_t narrow_unsigned(int16x8_t a, int16x8_t b) {
-  return vcombine_u8(vqmovun_s16(a), vqmovun_s16(b));
+
+QKERN_INLINE I16 pack_shorts(I32 a, I32 b) { return vcombine_s16(vqmovn_s32(a), vqmovn_s32(b)); }
+QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return vcombine_u16(vqmovun_s32(a), vqmovun_s32(b)); }
+QKERN_INLINE int8x16_t narrow(I16 a, I16 b) { return vcombine_s8(vqmovn_s16(a), vqmovn_s16(b)); }
+QKERN_INLINE Bytes narrow_unsigned(I16 a, I16 b) { return vcombine_u8(vqmovun_s16(a), vqmovun_s16(b)); }
+QKERN_INLINE uint32x4_t multiply_upper_lanes(U16 a, U16 b) { return vmull_u16(vget_high_u16(a), vget_high_u16(b)); }
+
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) {
+  const uint8x8x2_t table{{vget_low_u8(x), vget_high_u8(x)}};
+  return vcombine_u8(vtbl2_u8(table, vget_low_u8(order)), vtbl2_u8(table, vget_high_u8(order)));
 }

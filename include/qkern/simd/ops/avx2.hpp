@@ -1,120 +1,51 @@
 // AVX2 with FMA and F16C, compiled whatever the user's flags and picked at run time.
-// xsimd does not compile under a target pragma, so these ops are intrinsics and the compiler's own vector operators.
-// simd/ops/README.md says what each op must do.
+// README.md says what each op must do.
 #pragma once
 
-#include <qkern/simd/ops/avx2_intrinsics.hpp>
-#include <qkern/simd/row_types.hpp>
+#include <qkern/core/narrow_float.hpp>
+#include <qkern/simd/loop_types.hpp>
 
-#include <cpuid.h>
+#include <immintrin.h>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
 
-namespace qkern::inline QKERN_ISA::detail::avx2 {
-
-inline constexpr Target target = Target::Avx2;
-
-inline bool cpu_supports() {
-  static const bool supported = [] {  // Asked once, since a hypervisor makes cpuid cost microseconds.
-    __builtin_cpu_init();
-    unsigned eax = 0;
-    unsigned ebx = 0;
-    unsigned ecx = 0;
-    unsigned edx = 0;
-    const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
-    return has_f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-  }();
-  return supported;
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail::avx2
-
+// The functions between these two may use AVX2.
 #if defined(__clang__)
-#pragma clang attribute push(__attribute__((target("avx2,fma,f16c"))), apply_to = function)
+#define QKERN_BEGIN_AVX2 \
+  _Pragma("clang attribute push(__attribute__((target(\"avx2,fma,f16c\"))), apply_to = function)")
+#define QKERN_END_TARGET _Pragma("clang attribute pop")
 #else
-#pragma GCC push_options
-#pragma GCC target("avx2,fma,f16c")
+#define QKERN_BEGIN_AVX2 _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma,f16c\")")
+#define QKERN_END_TARGET _Pragma("GCC pop_options")
 #endif
 
+QKERN_BEGIN_AVX2
+
 namespace qkern::inline QKERN_ISA::detail::avx2 {
 
-using F32 [[gnu::vector_size(32)]] = float;
-using I32 [[gnu::vector_size(32)]] = std::int32_t;
-using Bytes [[gnu::vector_size(32)]] = long long;
-inline constexpr Index lanes = 8;
+#define QKERN_MM(name) _mm256_##name
+#define QKERN_MM_WHOLE(name) _mm256_##name##_si256
+#include <qkern/simd/ops/x86.inl>
 
-#include <qkern/simd/ops/vectors.inl>
+QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, F32(mask.bits)); }
+QKERN_INLINE I32 min(I32 a, I32 b) { return I32(_mm256_min_epi32(Bytes(a), Bytes(b))); }
+QKERN_INLINE I32 max(I32 a, I32 b) { return I32(_mm256_max_epi32(Bytes(a), Bytes(b))); }
+QKERN_INLINE U16 min(U16 a, U16 b) { return U16(_mm256_min_epu16(Bytes(a), Bytes(b))); }
 
-QKERN_INLINE Bytes as_bytes(I32 x) { return reinterpret_cast<Bytes>(x); }
-QKERN_INLINE I32 as_bits(Bytes x) { return reinterpret_cast<I32>(x); }
-QKERN_INLINE I32 as_bits(F32 x) { return reinterpret_cast<I32>(x); }
-QKERN_INLINE F32 as_float(I32 x) { return reinterpret_cast<F32>(x); }
+QKERN_INLINE __m128i load_segment(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+QKERN_INLINE void store_one_segment(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
 
-QKERN_INLINE __m128i load_half(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
-QKERN_INLINE void store_half(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
-QKERN_INLINE void store_bytes(void* to, Bytes x) { _mm256_storeu_si256(static_cast<__m256i*>(to), x); }
-
-QKERN_INLINE void stream(float* to, F32 x) {
-  _mm_stream_ps(to, _mm256_castps256_ps128(x));
-  _mm_stream_ps(to + 4, _mm256_extractf128_ps(x, 1));
+QKERN_INLINE Bytes load_segments(const std::byte* first, Index stride) {
+  return _mm256_inserti128_si256(_mm256_castsi128_si256(load_segment(first)), load_segment(first + stride), 1);
 }
 
-QKERN_INLINE F32 splat(float value) { return _mm256_set1_ps(value); }
-QKERN_INLINE I32 splat(std::int32_t value) { return as_bits(_mm256_set1_epi32(value)); }
-QKERN_INLINE F32 load(const float* from) { return _mm256_loadu_ps(from); }
-QKERN_INLINE I32 load(const std::int32_t* from) {
-  return as_bits(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index segment) {
+  store_one_segment(to, segment == 0 ? _mm256_castsi256_si128(x) : _mm256_extracti128_si256(x, 1));
 }
-QKERN_INLINE void store(float* to, F32 x) { _mm256_storeu_ps(to, x); }
-QKERN_INLINE void store(std::int32_t* to, I32 x) { store_bytes(to, as_bytes(x)); }
-
-QKERN_INLINE F32 select(I32 mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, as_float(mask)); }
-QKERN_INLINE I32 select(I32 mask, I32 yes, I32 no) { return mask ? yes : no; }
-QKERN_INLINE I32 min(I32 a, I32 b) { return as_bits(_mm256_min_epi32(as_bytes(a), as_bytes(b))); }
-QKERN_INLINE I32 max(I32 a, I32 b) { return as_bits(_mm256_max_epi32(as_bytes(a), as_bytes(b))); }
-QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return as_bits(_mm256_max_epu32(as_bytes(a), as_bytes(b))); }
-
-template <int Bits>
-QKERN_INLINE I32 shift_left(I32 x) {
-  return as_bits(_mm256_slli_epi32(as_bytes(x), Bits));
-}
-template <int Bits>
-QKERN_INLINE I32 shift_right(I32 x) {
-  return x >> Bits;
-}
-QKERN_INLINE I32 shift_left_by(I32 x, I32 bits) { return as_bits(_mm256_sllv_epi32(as_bytes(x), as_bytes(bits))); }
-QKERN_INLINE I32 shift_right_by(I32 x, I32 bits) { return as_bits(_mm256_srav_epi32(as_bytes(x), as_bytes(bits))); }
-
-template <bool Rounds>
-QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
-  const Bytes half = _mm256_set1_epi64x(Rounds ? 1 << 30 : 0);
-  const Bytes even = _mm256_mul_epi32(as_bytes(x), as_bytes(multiplier)) + half;
-  const Bytes odd = _mm256_mul_epi32(_mm256_srli_epi64(as_bytes(x), 32), _mm256_srli_epi64(as_bytes(multiplier), 32));
-  return as_bits(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_slli_epi64(odd + half, 1), 0xaa));
-}
-
-QKERN_INLINE F32 to_float(I32 x) { return _mm256_cvtepi32_ps(as_bytes(x)); }
-QKERN_INLINE I32 truncate(F32 x) { return as_bits(_mm256_cvttps_epi32(x)); }
-QKERN_INLINE I32 round_even(F32 x) { return as_bits(_mm256_cvtps_epi32(x)); }
-QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_NLT_UQ)) != 0; }
-QKERN_INLINE bool any_nan(const Quad<F32>& x) {
-  return _mm256_movemask_ps(
-             _mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q))) != 0;
-}
-QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm256_and_ps(x, _mm256_cmp_ps(x, x, _CMP_ORD_Q)); }
-QKERN_INLINE F32 min(F32 a, F32 b) { return _mm256_min_ps(a, b); }
-QKERN_INLINE F32 max(F32 a, F32 b) { return _mm256_max_ps(a, b); }
-QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm256_and_ps(as_float(a > b), x); }
-QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm256_div_ps(a, b); }
-inline constexpr bool fuses_multiply_add = true;
-QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
-QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm256_rsqrt_ps(x); }
-
-QKERN_INLINE F32 rounded_product(F32 a, F32 b) {
-  F32 product = a * b;
-  QKERN_HIDE(product);
-  return product;
-}
-
-#include <qkern/simd/ops/shuffles_avx2.inl>
 
 template <class Code>
 QKERN_INLINE Quad<I32> load_widened(const Code* from) {
@@ -123,42 +54,173 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
   for (int k = 0; k < 4; ++k) {
     if constexpr (sizeof(Code) == 1) {
       const __m128i codes = _mm_loadl_epi64(reinterpret_cast<const __m128i*>(from + k * lanes));
-      result[k] = as_bits(std::is_signed_v<Code> ? _mm256_cvtepi8_epi32(codes) : _mm256_cvtepu8_epi32(codes));
+      result[k] = I32(std::is_signed_v<Code> ? _mm256_cvtepi8_epi32(codes) : _mm256_cvtepu8_epi32(codes));
     } else {
-      const __m128i codes = load_half(from + k * lanes);
-      result[k] = as_bits(std::is_signed_v<Code> ? _mm256_cvtepi16_epi32(codes) : _mm256_cvtepu16_epi32(codes));
+      const __m128i codes = load_segment(from + k * lanes);
+      result[k] = I32(std::is_signed_v<Code> ? _mm256_cvtepi16_epi32(codes) : _mm256_cvtepu16_epi32(codes));
     }
   }
   return result;
 }
 
-#include <qkern/simd/ops/halves_avx2.inl>
+#include <qkern/simd/ops/derived.inl>
+
+// Overrides of the defaults.
+
+QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
+QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return I32(_mm256_max_epu32(Bytes(a), Bytes(b))); }
+QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return U16(_mm256_packus_epi32(Bytes(a), Bytes(b))); }
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return _mm256_shuffle_epi8(x, order); }
+
+QKERN_INLINE Bytes shuffle_segments(Bytes x, __m128i order) {
+  return select_bytes(x, _mm256_broadcastsi128_si256(order));
+}
+
+QKERN_INLINE void stream(float* to, F32 x) {
+  _mm_stream_ps(to, _mm256_castps256_ps128(x));
+  _mm_stream_ps(to + 4, _mm256_extractf128_ps(x, 1));
+}
+
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  const F32 unordered = _mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q));
+  return _mm256_movemask_ps(unordered) != 0;
+}
+
+template <bool Left>
+QKERN_INLINE I32 shift_each(I32 x, I32 counts) {
+  return I32(Left ? _mm256_sllv_epi32(Bytes(x), Bytes(counts)) : _mm256_srav_epi32(Bytes(x), Bytes(counts)));
+}
+
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  const Bytes half = _mm256_set1_epi64x(Rounds ? 1 << 30 : 0);
+  const Bytes even = _mm256_mul_epi32(Bytes(x), Bytes(multiplier)) + half;
+  const Bytes odd = _mm256_mul_epi32(_mm256_srli_epi64(Bytes(x), 32), _mm256_srli_epi64(Bytes(multiplier), 32));
+  return I32(_mm256_blend_epi32(_mm256_srli_epi64(even, 31), _mm256_slli_epi64(odd + half, 1), 0xaa));
+}
+
+QKERN_INLINE F32 load_first(const float* from, Index count) {
+  if (count < 4) return _mm256_zextps128_ps256(load_segment_start(from, count));
+  const F32 low = _mm256_zextps128_ps256(_mm_loadu_ps(from));
+  return count == 4 ? low : _mm256_insertf128_ps(low, load_segment_start(from + 4, count - 4), 1);
+}
+
+QKERN_INLINE void store_first(float* to, Index count, F32 x) {
+  if (count < 4) return store_segment_start(to, count, _mm256_castps256_ps128(x));
+  _mm_storeu_ps(to, _mm256_castps256_ps128(x));
+  if (count > 4) store_segment_start(to + 4, count - 4, _mm256_extractf128_ps(x, 1));
+}
+
+template <int Distance>
+QKERN_INLINE F32 exchanged(F32 x) {
+  if constexpr (Distance == 4) return _mm256_permute2f128_ps(x, x, 1);
+  return _mm256_shuffle_ps(x, x, Distance == 2 ? _MM_SHUFFLE(1, 0, 3, 2) : _MM_SHUFFLE(2, 3, 0, 1));
+}
+
+/// Packs work within segments, so a last permute restores the order.
+QKERN_INLINE void store_packed_bytes(void* to, Bytes x) {
+  store_bytes(to, _mm256_permutevar8x32_epi32(x, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
+template <class Code>
+QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
+  if constexpr (sizeof(Code) == 1) {
+    store_packed_bytes(to, pack_bytes<Code>(low, high));
+  } else {
+    store_bytes(to, _mm256_permute4x64_epi64(Bytes(low), _MM_SHUFFLE(3, 1, 2, 0)));
+    store_bytes(to + 2 * lanes, _mm256_permute4x64_epi64(Bytes(high), _MM_SHUFFLE(3, 1, 2, 0)));
+  }
+}
+
+/// Taking the two vectors' lanes in turns needs two instructions, where keeping their order needs three.
+QKERN_INLINE I16 high_shorts(I32 a, I32 b) {
+  return I16(_mm256_blend_epi16(_mm256_srli_epi32(Bytes(a), 16), Bytes(b), 0xaa));
+}
+
+template <class Code>
+QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
+  const __m128i order = _mm_setr_epi8(0, 2, 4, 6, 1, 3, 5, 7, 8, 10, 12, 14, 9, 11, 13, 15);
+  store_packed_bytes(to, shuffle_segments(pack_bytes<Code>(low, high), order));
+}
 
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   Quad<F32> result;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) result[k] = _mm256_cvtph_ps(load_half(from + k * lanes));
+  for (int k = 0; k < 4; ++k) result[k] = _mm256_cvtph_ps(load_segment(from + k * lanes));
   return result;
 }
 
 QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) store_half(to + k * lanes, _mm256_cvtps_ph(values[k], _MM_FROUND_TO_NEAREST_INT));
+  for (int k = 0; k < 4; ++k) store_one_segment(to + k * lanes, _mm256_cvtps_ph(values[k], _MM_FROUND_TO_NEAREST_INT));
 }
 
-inline constexpr bool conversions_saturate = false;
+QKERN_INLINE Bytes among_sixteen(const std::byte* entries, Bytes index) {
+  return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_segment(entries)), index);
+}
 
-#include <qkern/simd/ops/derived.inl>
-#include <qkern/simd/ops/lanes_avx2.inl>
-#include <qkern/simd/ops/lookup_avx2.inl>
-#include <qkern/simd/ops/pixels_avx2.inl>
-#include <qkern/simd/ops/x86.inl>
-#include <qkern/simd/rows/rows.inl>
+/// A shuffle gives zero if the index has its top bit set, which picks a half of the table. Bits 6 to 4 pick by blends.
+QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
+  for (Index i = 0; i < n; i += quad_lanes) {
+    const Bytes index = load_bytes(from + i);
+    const Bytes flipped = index ^ _mm256_set1_epi8(-128);
+    Vectors<Bytes, 8> x;
+    QKERN_UNROLL
+    for (int k = 0; k < 8; ++k)
+      x[k] = among_sixteen(table + Index{16} * k, index) | among_sixteen(table + Index{16} * (k + 8), flipped);
+    Bytes choice = index;
+    QKERN_UNROLL
+    for (int level = 2; level >= 0; --level) {
+      choice = _mm256_add_epi8(choice, choice);
+      QKERN_UNROLL
+      for (int k = 0; k < 1 << level; ++k) x[k] = _mm256_blendv_epi8(x[k], x[k + (1 << level)], choice);
+    }
+    store_bytes(to + i, x[0]);
+  }
+}
+
+QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
+  const Bytes bytes = pack_bytes<std::uint8_t>(pack_shorts(x[0], x[1]), pack_shorts(x[2], x[3]));
+  return I32(shuffle_segments(bytes, _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)));
+}
+
+/// Windows 0, 1, 4 and 5. A broadcast is a plain load, and blends are cheaper than inserts or a gather.
+QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
+  Quad<Bytes> x;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    long long window = 0;
+    __builtin_memcpy(&window, row + offsets[k / 2 * 4 + k % 2], sizeof window);
+    x[k] = _mm256_set1_epi64x(window);
+  }
+  return _mm256_blend_epi32(_mm256_blend_epi32(x[0], x[1], 0x0c), _mm256_blend_epi32(x[2], x[3], 0xc0), 0xf0);
+}
+
+template <int Size>
+QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
+  const Bytes a = load_windows(row, offsets);
+  const Bytes b = load_windows(row, offsets + 2);
+  return {even_lanes(a, b), even_lanes(_mm256_srli_epi64(a, 8 * Size), _mm256_srli_epi64(b, 8 * Size))};
+}
+
+template <int Size>
+QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
+  if constexpr (Size == 4) return store_bytes(to, Bytes(pixels));
+  // Closes the gaps within each segment, and then the one between them.
+  const __m128i order = Size == 1   ? _mm_setr_epi8(0, 4, 8, 12, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+                        : Size == 2 ? _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 0, 0, 0, 0, 0, 0, 0, 0)
+                                    : _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0);
+  const I32 place{0, 1, 2, 3, 4, 5, 6, 7};
+  const I32 source = select(less(place, splat(Size)), place, place + splat(4 - Size));
+  const Bytes x = _mm256_permutevar8x32_epi32(shuffle_segments(Bytes(pixels), order), Bytes(source));
+  if constexpr (Size == 1) _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm256_castsi256_si128(x));
+  if constexpr (Size >= 2) store_one_segment(to, _mm256_castsi256_si128(x));
+  if constexpr (Size == 3) _mm_storel_epi64(reinterpret_cast<__m128i*>(to + 16), _mm256_extracti128_si256(x, 1));
+}
+
+#include <qkern/simd/ops/avx2_channels.inl>
+#include <qkern/simd/ops/defaults.inl>
 
 }  // namespace qkern::inline QKERN_ISA::detail::avx2
 
-#if defined(__clang__)
-#pragma clang attribute pop
-#else
-#pragma GCC pop_options
-#endif
+QKERN_END_TARGET

@@ -1,19 +1,26 @@
-// Ops that every target builds in the same way from its own.
+// What every target builds in the same way from its primitives. Its overrides may use these.
 
 QKERN_INLINE I32 splat_bits(std::uint32_t bits) { return splat(static_cast<std::int32_t>(bits)); }
-
-#include <qkern/simd/ops/narrow_float.inl>
-
+QKERN_INLINE I16 splat_shorts(std::int32_t value) {
+  return as<I16>(splat_bits(static_cast<std::uint16_t>(value) * 0x1'0001U));
+}
 QKERN_INLINE I32 sign_bit(F32 x) { return as_bits(x) & splat_bits(f32_sign); }
+QKERN_INLINE I32 magnitude_bits(F32 x) { return as_bits(x) & splat_bits(~f32_sign); }
+QKERN_INLINE Mask greater(I32 a, I32 b) { return less(b, a); }
 
 template <class Vector>
 QKERN_INLINE Vector clamp(Vector x, Vector lowest, Vector highest) {
   return min(max(x, lowest), highest);
 }
 
+/// The lanes of a vector, as an array.
+template <class T, class Vector>
+QKERN_INLINE auto lanes_of(Vector x) {
+  return as<Vectors<T, sizeof(Vector) / sizeof(T)>>(x);
+}
+
 QKERN_INLINE std::int32_t largest_lane(I32 x) {
-  Vectors<std::int32_t, int{lanes}> values;
-  store(values.items, x);
+  const auto values = lanes_of<std::int32_t>(x);
   std::int32_t largest = values[0];
   QKERN_UNROLL
   for (int k = 1; k < lanes; ++k) largest = values[k] > largest ? values[k] : largest;
@@ -31,31 +38,48 @@ QKERN_INLINE void store_quad(T* to, const Quad<Vector>& x) {
   for (int k = 0; k < 4; ++k) store(to + k * lanes, x[k]);
 }
 
-/// A quad, saturated to 16 bits. The order is the target's own, which `store_halves` undoes.
-using Halves = Vectors<I32, 2>;
+QKERN_INLINE Shorts pack_shorts(const Quad<I32>& x) { return {pack_shorts(x[0], x[1]), pack_shorts(x[2], x[3])}; }
 
-QKERN_INLINE Halves packed_halves(const Quad<I32>& x) { return {pack_halves(x[0], x[1]), pack_halves(x[2], x[3])}; }
-QKERN_INLINE I32 splat_halves(std::int32_t value) {
-  return splat_bits((static_cast<std::uint32_t>(value) & 0xffff) * 0x1'0001);
+/// The perfect shuffle, within each 16-byte segment: element i of all `Count` vectors moves to 2i, modulo one less
+/// than their number. So log2(r) rounds turn r rows into r columns.
+template <Index Size, int Count>
+QKERN_INLINE Vectors<Bytes, Count> shuffle(const Vectors<Bytes, Count>& x) {
+  Vectors<Bytes, Count> result;
+  QKERN_UNROLL
+  for (int k = 0; k < Count / 2; ++k) {
+    const Vectors<Bytes, 2> pair = zip<Size>(x[k], x[k + Count / 2]);
+    result[2 * k] = pair[0];
+    result[2 * k + 1] = pair[1];
+  }
+  return result;
 }
 
-template <class Code>
-QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
-  if constexpr (std::is_same_v<Code, std::uint16_t>) {
-    store_halves(to, pack_unsigned_halves(x[0], x[1]), pack_unsigned_halves(x[2], x[3]));
+/// Reads the vectors as a matrix of `Rows` rows, and transposes it.
+template <Index Size, Index Rows, int Count>
+QKERN_INLINE Vectors<Bytes, Count> transposed(const Vectors<Bytes, Count>& x) {
+  if constexpr (Rows == 1) {
+    return x;
   } else {
-    store_halves(to, pack_halves(x[0], x[1]), pack_halves(x[2], x[3]));
+    return transposed<Size, Rows / 2>(shuffle<Size>(x));
   }
 }
 
-/// Makes NaN zero, and brings the rest into the range of every conversion.
-QKERN_INLINE Quad<F32> bounded(Quad<F32> x) {
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) x[k] = clamp(zero_if_nan(x[k]), splat(-0x1p30f), splat(0x1p30f));
-  return x;
+// NarrowFloat's two functions, on vectors. They need no f32 subnormal, so they are exact on Armv7 too.
+
+template <class Narrow>
+QKERN_INLINE I32 code_of(I32 magnitude) {
+  // The shifter's last place is the least subnormal, so adding it rounds to a whole number of those.
+  const I32 shifter = splat_bits(Narrow::least_subnormal + (23U << 23));
+  const I32 subnormal = as_bits(as_float(magnitude) + as_float(shifter)) - shifter;
+  const I32 rebiased = magnitude - splat_bits(Narrow::rebias);
+  const I32 odd = shift_right<Narrow::dropped_bits>(rebiased) & splat(1);
+  const I32 normal = shift_right<Narrow::dropped_bits>(rebiased + splat((1 << (Narrow::dropped_bits - 1)) - 1) + odd);
+  return select(less(magnitude, splat_bits(Narrow::least_normal)), subnormal, normal);
 }
 
-/// Whether one of the halves may come from a conversion that failed, and so gave INT_MIN.
-QKERN_INLINE bool may_be_unconverted(const Halves& x) {
-  return !conversions_saturate && any_half_equal(min_halves(x[0], x[1]), splat_halves(-0x8000));
+template <class Narrow>
+QKERN_INLINE I32 magnitude_of(I32 code) {
+  const I32 subnormal = as_bits(to_float(code) * as_float(splat_bits(Narrow::least_subnormal)));
+  const I32 normal = shift_left<Narrow::dropped_bits>(code) + splat_bits(Narrow::rebias);
+  return select(greater(code, splat_bits(Narrow::greatest_subnormal_code)), normal, subnormal);
 }

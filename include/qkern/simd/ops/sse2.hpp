@@ -1,138 +1,131 @@
-// SSE2, which every x86-64 CPU has. simd/ops/README.md says what each op must do.
+// SSE2, which every x86-64 CPU has. README.md says what each op must do.
 #pragma once
 
-#include <qkern/simd/row_types.hpp>
+#include <qkern/core/narrow_float.hpp>
+#include <qkern/simd/loop_types.hpp>
 
 #include <emmintrin.h>
-#include <xsimd/xsimd.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail::sse2 {
 
-/// xsimd's SSE2 under a name of our own, so that its functions are kept apart by flags as ours are (core/abi.hpp).
-struct Arch : xsimd::sse2 {};
+#define QKERN_MM(name) _mm_##name
+#define QKERN_MM_WHOLE(name) _mm_##name##_si128
+#include <qkern/simd/ops/x86.inl>
 
-}  // namespace qkern::inline QKERN_ISA::detail::sse2
+QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return F32(select(mask, I32(yes), I32(no))); }
+QKERN_INLINE I32 min(I32 a, I32 b) { return a < b ? a : b; }
+QKERN_INLINE I32 max(I32 a, I32 b) { return a > b ? a : b; }
+QKERN_INLINE U16 min(U16 a, U16 b) { return a - U16(_mm_subs_epu16(Bytes(a), Bytes(b))); }
 
-namespace xsimd::types {
-XSIMD_DECLARE_SIMD_REGISTER(float, qkern::detail::sse2::Arch, __m128);
-XSIMD_DECLARE_SIMD_REGISTER(double, qkern::detail::sse2::Arch, __m128d);
-// Only int is used, but xsimd's overloads name the others.
-XSIMD_DECLARE_SIMD_REGISTER(int, qkern::detail::sse2::Arch, __m128i);
-XSIMD_DECLARE_SIMD_REGISTER(unsigned, qkern::detail::sse2::Arch, __m128i);
-XSIMD_DECLARE_SIMD_REGISTER(std::int64_t, qkern::detail::sse2::Arch, __m128i);
-XSIMD_DECLARE_SIMD_REGISTER(std::uint64_t, qkern::detail::sse2::Arch, __m128i);
-}  // namespace xsimd::types
-
-namespace qkern::inline QKERN_ISA::detail::sse2 {
-
-inline constexpr Target target = Target::Sse2;
-inline bool cpu_supports() { return true; }
-
-#include <qkern/simd/ops/portable.inl>
-
-template <int Bits>
-QKERN_INLINE I32 shift_left(I32 x) {
-  return _mm_slli_epi32(x, Bits);
-}
-template <int Bits>
-QKERN_INLINE I32 shift_right(I32 x) {
-  return _mm_srai_epi32(x, Bits);
-}
-
-/// SSE2 shifts all lanes alike. So shift by each lane's count in turn, and keep that lane of the result.
-template <bool Left>
-QKERN_INLINE I32 shift_each(__m128i x, __m128i bits) {
-  const __m128i even = _mm_and_si128(bits, _mm_set1_epi64x(0xffff'ffff));
-  const __m128i odd = _mm_srli_epi64(bits, 32);
-  const Quad<I32> counts{even, odd, _mm_srli_si128(even, 8), _mm_srli_si128(odd, 8)};
-  Quad<I32> shifted;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) shifted[k] = Left ? _mm_sll_epi32(x, counts[k]) : _mm_sra_epi32(x, counts[k]);
-  return _mm_castps_si128(_mm_shuffle_ps(_mm_castsi128_ps(_mm_unpacklo_epi64(shifted[0], shifted[1])),
-                                         _mm_castsi128_ps(_mm_unpackhi_epi64(shifted[2], shifted[3])),
-                                         _MM_SHUFFLE(3, 0, 3, 0)));
-}
-QKERN_INLINE I32 shift_left_by(I32 x, I32 bits) { return shift_each<true>(x, bits); }
-QKERN_INLINE I32 shift_right_by(I32 x, I32 bits) { return shift_each<false>(x, bits); }
-
-/// SSE2 multiplies only unsigned lanes. Adding 2^31 makes `x` one, and adds exactly `multiplier` to the result.
-template <bool Rounds>
-QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
-  const __m128i half = _mm_set1_epi64x(Rounds ? 1 << 30 : 0);
-  const __m128i raised = _mm_xor_si128(x, _mm_set1_epi32(std::numeric_limits<std::int32_t>::min()));
-  const __m128i even = _mm_add_epi64(_mm_mul_epu32(raised, multiplier), half);
-  const __m128i odd = _mm_add_epi64(_mm_mul_epu32(_mm_srli_epi64(raised, 32), _mm_srli_epi64(multiplier, 32)), half);
-  const __m128i products = _mm_or_si128(_mm_srli_epi64(even, 31), _mm_slli_epi64(_mm_srli_epi64(odd, 31), 32));
-  return _mm_sub_epi32(products, multiplier);
-}
-
-QKERN_INLINE I32 max_unsigned(I32 a, I32 b) {
-  const I32 sign = splat(std::numeric_limits<std::int32_t>::min());
-  return max(a ^ sign, b ^ sign) ^ sign;
-}
-
-QKERN_INLINE F32 to_float(I32 x) { return _mm_cvtepi32_ps(x); }
-QKERN_INLINE I32 truncate(F32 x) { return _mm_cvttps_epi32(x); }
-QKERN_INLINE I32 round_even(F32 x) { return _mm_cvtps_epi32(x); }
-QKERN_INLINE bool any_not_below(F32 a, F32 b) { return _mm_movemask_ps(_mm_cmpnlt_ps(a, b)) != 0; }
-QKERN_INLINE bool any_nan(const Quad<F32>& x) {
-  return _mm_movemask_ps(_mm_or_ps(_mm_cmpunord_ps(x[0], x[1]), _mm_cmpunord_ps(x[2], x[3]))) != 0;
-}
-QKERN_INLINE F32 zero_if_nan(F32 x) { return _mm_and_ps(x, _mm_cmpord_ps(x, x)); }
-QKERN_INLINE F32 min(F32 a, F32 b) { return _mm_min_ps(a, b); }
-QKERN_INLINE F32 max(F32 a, F32 b) { return _mm_max_ps(a, b); }
-QKERN_INLINE F32 keep_if_greater(I32 a, I32 b, F32 x) { return _mm_and_ps(_mm_castsi128_ps(_mm_cmpgt_epi32(a, b)), x); }
-QKERN_INLINE F32 divide(F32 a, F32 b) { return _mm_div_ps(a, b); }
-inline constexpr bool fuses_multiply_add = false;
-QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
-QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm_rsqrt_ps(x); }
-
-struct Bytes {
-  __m128i data;
-};
-
-QKERN_INLINE __m128i load_bits(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
-QKERN_INLINE void store_bits(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
-
-QKERN_INLINE void store_bytes(std::byte* to, Bytes x) { store_bits(to, x.data); }
-QKERN_INLINE void stream(float* to, F32 x) { _mm_stream_ps(to, x); }
-
-#include <qkern/simd/ops/shuffles_sse2.inl>
+QKERN_INLINE Bytes load_segments(const std::byte* first, Index /*stride*/) { return load_bytes(first); }
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index /*segment*/) { store_bytes(to, x); }
 
 /// Doubles the width of each element of `x`, which holds `Size`-byte parts of `Code`s.
 template <class Code, Index Size>
 QKERN_INLINE Vectors<Bytes, 2> widen(Bytes x) {
-  __m128i extension = _mm_setzero_si128();
-  if constexpr (std::is_signed_v<Code>) {
-    extension = Size == 1 ? _mm_cmpgt_epi8(extension, x.data) : _mm_cmpgt_epi16(extension, x.data);
-  }
-  return zip<Size>(x, {extension});
+  if constexpr (std::is_unsigned_v<Code>) return zip<Size>(x, Bytes{});
+  return zip<Size>(x, Size == 1 ? _mm_cmpgt_epi8(Bytes{}, x) : _mm_cmpgt_epi16(Bytes{}, x));
 }
 
 template <class Code>
 QKERN_INLINE Quad<I32> load_widened(const Code* from) {
   Vectors<Bytes, 2> shorts;
   if constexpr (sizeof(Code) == 1) {
-    shorts = widen<Code, 1>({load_bits(from)});
+    shorts = widen<Code, 1>(load_bytes(from));
   } else {
-    shorts = {{{load_bits(from)}, {load_bits(from + 8)}}};
+    shorts = {load_bytes(from), load_bytes(from + 8)};
   }
   const Vectors<Bytes, 2> low = widen<Code, 2>(shorts[0]);
   const Vectors<Bytes, 2> high = widen<Code, 2>(shorts[1]);
-  return {low[0].data, low[1].data, high[0].data, high[1].data};
+  return {I32(low[0]), I32(low[1]), I32(high[0]), I32(high[1])};
 }
 
-#include <qkern/simd/ops/halves_sse2.inl>
-
-inline constexpr bool conversions_saturate = false;
-
 #include <qkern/simd/ops/derived.inl>
-#include <qkern/simd/ops/lanes_sse2.inl>
-#include <qkern/simd/ops/pixels_sse2.inl>
-#include <qkern/simd/ops/raised_channels.inl>
-#include <qkern/simd/ops/software_f16.inl>
-#include <qkern/simd/ops/software_lookup.inl>
-#include <qkern/simd/ops/x86.inl>
-#include <qkern/simd/rows/rows.inl>
+
+// Overrides of the defaults.
+
+QKERN_INLINE void stream(float* to, F32 x) { _mm_stream_ps(to, x); }
+QKERN_INLINE F32 load_first(const float* from, Index count) { return load_segment_start(from, count); }
+QKERN_INLINE void store_first(float* to, Index count, F32 x) { store_segment_start(to, count, x); }
+
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  return _mm_movemask_ps(_mm_or_ps(_mm_cmpunord_ps(x[0], x[1]), _mm_cmpunord_ps(x[2], x[3]))) != 0;
+}
+
+template <int Distance>
+QKERN_INLINE F32 exchanged(F32 x) {
+  return _mm_shuffle_ps(x, x, Distance == 2 ? _MM_SHUFFLE(1, 0, 3, 2) : _MM_SHUFFLE(2, 3, 0, 1));
+}
+
+/// SSE2 shifts all lanes alike. So shift by each lane's count in turn, and keep that lane of the result.
+template <bool Left>
+QKERN_INLINE I32 shift_each(I32 x, I32 counts) {
+  const Bytes even = Bytes(counts) & _mm_set1_epi64x(0xffff'ffff);
+  const Bytes odd = _mm_srli_epi64(Bytes(counts), 32);
+  Quad<Bytes> y{even, odd, _mm_srli_si128(even, 8), _mm_srli_si128(odd, 8)};
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) y[k] = Left ? _mm_sll_epi32(Bytes(x), y[k]) : _mm_sra_epi32(Bytes(x), y[k]);
+  return I32(_mm_shuffle_ps(F32(_mm_unpacklo_epi64(y[0], y[1])), F32(_mm_unpackhi_epi64(y[2], y[3])),
+                            _MM_SHUFFLE(3, 0, 3, 0)));
+}
+
+/// SSE2 multiplies only unsigned lanes. Adding 2^31 makes `x` one, and adds exactly `multiplier` to the result.
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  const Bytes half = _mm_set1_epi64x(Rounds ? 1 << 30 : 0);
+  const auto raised = Bytes(x ^ splat_bits(f32_sign));
+  const Bytes even = _mm_add_epi64(_mm_mul_epu32(raised, Bytes(multiplier)), half);
+  const Bytes odd =
+      _mm_add_epi64(_mm_mul_epu32(_mm_srli_epi64(raised, 32), _mm_srli_epi64(Bytes(multiplier), 32)), half);
+  const Bytes products = _mm_srli_epi64(even, 31) | _mm_slli_epi64(_mm_srli_epi64(odd, 31), 32);
+  return I32(_mm_sub_epi32(products, Bytes(multiplier)));
+}
+
+/// SSE2 has no 32-bit multiply, so this is `x * (factor % 128) + (x * 128) * (factor / 128)` in 16-bit lanes.
+QKERN_INLINE I32 multiply_code(I32 x, std::int32_t factor) {
+  const I32 pairs = (x & splat(0xffff)) | shift_left<16 + 7>(x);
+  return I32(_mm_madd_epi16(Bytes(pairs), _mm_set1_epi32((factor >> 7) * 0x10000 + (factor & 127))));
+}
+
+QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
+  const Bytes bytes = pack_bytes<std::uint8_t>(pack_shorts(x[0], x[2]), pack_shorts(x[1], x[3]));
+  const Bytes pairs = _mm_unpacklo_epi8(bytes, _mm_srli_si128(bytes, 8));
+  return I32(_mm_unpacklo_epi16(pairs, _mm_srli_si128(pairs, 8)));
+}
+
+QKERN_INLINE __m128i load_windows(const std::byte* row, const Index* offsets) {
+  return _mm_unpacklo_epi64(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(row + offsets[0])),
+                            _mm_loadl_epi64(reinterpret_cast<const __m128i*>(row + offsets[1])));
+}
+
+template <int Size>
+QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
+  const __m128i a = load_windows(row, offsets);
+  const __m128i b = load_windows(row, offsets + 2);
+  return {even_lanes(a, b), even_lanes(_mm_srli_epi64(a, 8 * Size), _mm_srli_epi64(b, 8 * Size))};
+}
+
+template <int Size>
+QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
+  auto x = Bytes(pixels);
+  if constexpr (Size == 1) {
+    x = _mm_and_si128(x, _mm_set1_epi32(0xff));
+    x = _mm_packus_epi16(_mm_packs_epi32(x, x), x);
+  } else if constexpr (Size == 2) {
+    x = _mm_packs_epi32(_mm_srai_epi32(_mm_slli_epi32(x, 16), 16), x);
+  } else if constexpr (Size == 3) {  // Closes the gap within each 8 bytes, and then the one between them.
+    x = _mm_or_si128(_mm_and_si128(x, _mm_set1_epi64x(0xff'ffff)),
+                     _mm_and_si128(_mm_srli_epi64(x, 8), _mm_set1_epi64x(0xffff'ff00'0000)));
+    x = _mm_or_si128(_mm_move_epi64(x), _mm_slli_si128(_mm_srli_si128(x, 8), 6));
+  }
+  __builtin_memcpy(to, &x, std::size_t{Size * lanes});
+}
+
+#include <qkern/simd/ops/defaults.inl>
 
 }  // namespace qkern::inline QKERN_ISA::detail::sse2

@@ -1,29 +1,110 @@
-// Ops that SSE2 and AVX2 build in the same way from their own.
+// The primitives that SSE2 and AVX2 spell alike. QKERN_MM(add_ps) names the intrinsic of the target's width.
 
-inline constexpr bool flushes_subnormals = false;
+using F32 [[gnu::vector_size(4 * Tag::lanes)]] = float;
+using I32 [[gnu::vector_size(4 * Tag::lanes)]] = std::int32_t;
+using I16 [[gnu::vector_size(4 * Tag::lanes)]] = std::int16_t;
+using U16 [[gnu::vector_size(4 * Tag::lanes)]] = std::uint16_t;
+using Bytes [[gnu::vector_size(4 * Tag::lanes)]] = long long;  // The type that integer intrinsics take.
 
-QKERN_INLINE F32 subtract(F32 a, F32 b) { return a - b; }
+struct Mask {
+  I32 bits;
+};
 
-inline constexpr bool streams_bypass_cache = true;
-QKERN_INLINE void stream_fence() { _mm_sfence(); }
+#include <qkern/simd/ops/vectors.inl>
+
+// A cast between these types keeps the bits, and costs the compiler less than a call of `as`.
+
+QKERN_INLINE F32 splat(float value) { return QKERN_MM(set1_ps)(value); }
+QKERN_INLINE I32 splat(std::int32_t value) { return I32(QKERN_MM(set1_epi32)(value)); }
+QKERN_INLINE Bytes load_bytes(const void* from) { return QKERN_MM_WHOLE(loadu)(static_cast<const Bytes*>(from)); }
+QKERN_INLINE void store_bytes(void* to, Bytes x) { QKERN_MM_WHOLE(storeu)(static_cast<Bytes*>(to), x); }
+QKERN_INLINE F32 load(const float* from) { return QKERN_MM(loadu_ps)(from); }
+QKERN_INLINE I32 load(const std::int32_t* from) { return I32(load_bytes(from)); }
+QKERN_INLINE void store(float* to, F32 x) { QKERN_MM(storeu_ps)(to, x); }
+QKERN_INLINE void store(std::int32_t* to, I32 x) { store_bytes(to, Bytes(x)); }
+
+QKERN_INLINE Mask less(F32 a, F32 b) { return {a < b}; }
+QKERN_INLINE Mask less(I32 a, I32 b) { return {a < b}; }
+QKERN_INLINE Mask equal(F32 a, F32 b) { return {a == b}; }
+QKERN_INLINE Mask equal(I32 a, I32 b) { return {a == b}; }
+QKERN_INLINE Mask both(Mask a, Mask b) { return {a.bits & b.bits}; }
+QKERN_INLINE bool all(Mask mask) { return QKERN_MM(movemask_ps)(F32(mask.bits)) == (1 << lanes) - 1; }
+QKERN_INLINE bool any_equal(I16 a, I16 b) { return QKERN_MM(movemask_epi8)(Bytes(a == b)) != 0; }
+QKERN_INLINE I32 select(Mask mask, I32 yes, I32 no) { return mask.bits ? yes : no; }
+
+QKERN_INLINE F32 min(F32 a, F32 b) { return QKERN_MM(min_ps)(a, b); }
+QKERN_INLINE F32 max(F32 a, F32 b) { return QKERN_MM(max_ps)(a, b); }
+QKERN_INLINE F32 divide(F32 a, F32 b) { return QKERN_MM(div_ps)(a, b); }
+QKERN_INLINE F32 square_root(F32 x) { return QKERN_MM(sqrt_ps)(x); }
+QKERN_INLINE F32 rounded_product(F32 a, F32 b) {
+  F32 product = a * b;
+  QKERN_HIDE(product);
+  return product;
+}
+
+QKERN_INLINE F32 to_float(I32 x) { return QKERN_MM(cvtepi32_ps)(Bytes(x)); }
+QKERN_INLINE I32 truncate(F32 x) { return I32(QKERN_MM(cvttps_epi32)(x)); }
+QKERN_INLINE I32 round_even(F32 x) { return I32(QKERN_MM(cvtps_epi32)(x)); }
+template <int Bits>
+QKERN_INLINE I32 shift_left(I32 x) {
+  return I32(QKERN_MM(slli_epi32)(Bytes(x), Bits));
+}
+template <int Bits>
+QKERN_INLINE I32 shift_right(I32 x) {
+  return x >> Bits;
+}
+
+QKERN_INLINE I16 min(I16 a, I16 b) { return I16(QKERN_MM(min_epi16)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I16 max(I16 a, I16 b) { return I16(QKERN_MM(max_epi16)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I16 add_saturated(I16 a, I16 b) { return I16(QKERN_MM(adds_epi16)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I16 multiply_high(I16 a, I16 b) { return I16(QKERN_MM(mulhi_epi16)(Bytes(a), Bytes(b))); }
+QKERN_INLINE U16 multiply_high(U16 a, U16 b) { return U16(QKERN_MM(mulhi_epu16)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I16 pack_shorts(I32 a, I32 b) { return I16(QKERN_MM(packs_epi32)(Bytes(a), Bytes(b))); }
+
+template <class Code>
+QKERN_INLINE Bytes pack_bytes(I16 low, I16 high) {
+  if constexpr (std::is_signed_v<Code>) return QKERN_MM(packs_epi16)(Bytes(low), Bytes(high));
+  return QKERN_MM(packus_epi16)(Bytes(low), Bytes(high));
+}
+
+template <Index Size>
+QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
+  if constexpr (Size == 1) return {QKERN_MM(unpacklo_epi8)(a, b), QKERN_MM(unpackhi_epi8)(a, b)};
+  if constexpr (Size == 2) return {QKERN_MM(unpacklo_epi16)(a, b), QKERN_MM(unpackhi_epi16)(a, b)};
+  if constexpr (Size == 4) return {QKERN_MM(unpacklo_epi32)(a, b), QKERN_MM(unpackhi_epi32)(a, b)};
+}
+
+// The overrides that both share, and their helpers.
+
+QKERN_INLINE F32 rsqrt_estimate(F32 x) { return QKERN_MM(rsqrt_ps)(x); }
+QKERN_INLINE F32 zero_if(Mask mask, F32 x) { return QKERN_MM(andnot_ps)(F32(mask.bits), x); }
+QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return QKERN_MM(and_ps)(F32(mask.bits), x); }
 
 /// The sum is one of integers, since a prefetch may point beyond a buffer and a pointer may not.
-QKERN_INLINE const void* beyond(const void* near, Index offset) {
+QKERN_INLINE const void* beyond(const void* from, Index offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(near) + static_cast<std::uintptr_t>(offset));
+  return reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(offset));
 }
-QKERN_INLINE void prefetch(const void* near, Index offset = 0) { __builtin_prefetch(beyond(near, offset), 0, 3); }
-QKERN_INLINE void prefetch_far(const void* near, Index offset = 0) { __builtin_prefetch(beyond(near, offset), 0, 2); }
+QKERN_INLINE void prefetch(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 3); }
+QKERN_INLINE void prefetch_far(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 2); }
 
-/// x86 converts NaN, and whatever is out of range, to INT_MIN. Such values are rare, and one sum of squares finds them
-/// in fewer instructions than it takes to mend them.
-QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) {
-  const F32 squares = multiply_add(x[0], x[0], multiply_add(x[1], x[1], multiply_add(x[2], x[2], x[3] * x[3])));
-  if (any_not_below(squares, splat(0x1p60f))) [[unlikely]]
-    return bounded(x);
-  return x;
+/// The first 1 to 3 floats of a segment. AVX2 has a masked store, but it is slow on AMD's cores.
+QKERN_INLINE __m128 load_segment_start(const float* from, Index count) {
+  if (count == 1) return _mm_load_ss(from);
+  const __m128 pair = _mm_castsi128_ps(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)));
+  return count == 2 ? pair : _mm_movelh_ps(pair, _mm_load_ss(from + 2));
 }
 
-/// A tie's last bit is clear, so setting it moves ties away from zero, and moves nothing else across one.
-QKERN_INLINE I32 round_away(F32 x) { return round_even(as_float(as_bits(x) | splat(1))); }
-QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return steps + zero_point; }
+QKERN_INLINE void store_segment_start(float* to, Index count, __m128 x) {
+  if (count == 1) return _mm_store_ss(to, x);
+  _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_castps_si128(x));
+  if (count == 3) _mm_store_ss(to + 2, _mm_movehl_ps(x, x));
+}
+
+/// Lanes 0 and 2 of each segment of `a`, and then those of `b`.
+QKERN_INLINE I32 even_lanes(Bytes a, Bytes b) {
+  return I32(QKERN_MM(shuffle_ps)(F32(a), F32(b), _MM_SHUFFLE(2, 0, 2, 0)));
+}
+
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE

@@ -1,0 +1,83 @@
+// The loops that transpose, and that split and merge channels. They know only the size of an element.
+#pragma once
+
+#include <qkern/engine/copy/loops.hpp>
+
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The rows of a matrix: `stride` bytes apart, or, if there are `offsets`, each at its own.
+template <class Byte>
+struct MatrixRows {
+  Byte* start;
+  Index count;
+  Index stride;
+  const Index* offsets;
+
+  QKERN_INLINE Byte* operator[](Index row) const { return start + (offsets != nullptr ? offsets[row] : row * stride); }
+
+  /// `n` rows from `first`, without the first `skipped` bytes of each.
+  [[nodiscard]] QKERN_INLINE MatrixRows part(Index first, Index n, Index skipped) const {
+    if (offsets != nullptr) return {start + skipped, n, stride, offsets + first};
+    return {start + first * stride + skipped, n, stride, nullptr};
+  }
+};
+
+/// Whether rows lie a large power of two apart, or just over, so that they compete for the same few sets of the cache.
+constexpr bool crowds_cache_sets(Index stride) { return stride >= 512 && stride % 512 < 8; }
+
+/// Element j of input row i becomes element i of output row j.
+struct Transposition {
+  MatrixRows<const std::byte> in;
+  MatrixRows<std::byte> out;
+  bool prefetches;  // Whether to fetch ahead along each input row, which must be evenly spaced.
+};
+
+/// `bytes` for each of some rows, from rows that lie `pitch` apart, in stores that straddle no cache line.
+struct LineCopy {
+  MatrixRows<std::byte> to;
+  const std::byte* from;
+  Index pitch;
+  Index bytes;
+  bool copies_head;  // Whether to copy what comes before the first whole line,
+  bool copies_tail;  // and after the last.
+  bool streams;      // Whether the whole lines bypass the cache. `finish_streams` must then follow.
+};
+
+/// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
+using ChannelLoop = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
+
+/// Up to this many channels, a target has ops of its own that split and merge them.
+inline constexpr Index few_channels = 4;
+
+/// The loops that reorder elements of one size.
+struct ReorderLoops {
+  void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
+  Index least_in_rows;
+  Index least_out_rows;
+  void (*write_lines)(const LineCopy&);  // Null unless the target can bypass the cache.
+  /// The loop that splits or merges `n` pixels, or null if they suit none.
+  ChannelLoop (*channel_loop)(bool splits, Index channels, Index n);
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+#define QKERN_LOOPS "qkern/engine/reorder/loops.inl"
+#include <qkern/simd/for_each_target.inl>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// For elements of `bytes` each. Where `Bits` is not 0, only that size is compiled. Null for the reference.
+template <int Bits>
+const ReorderLoops* reorder_loops_on(Target target, [[maybe_unused]] Index bytes) {
+  return SimdTargets::pick<const ReorderLoops*>(target, [&](auto tag) {
+    if constexpr (Bits > 0) {
+      return reorder_loops<(Bits + 7) / 8>(tag);
+    } else {
+      return bytes == 1 ? reorder_loops<1>(tag) : bytes == 2 ? reorder_loops<2>(tag) : reorder_loops<4>(tag);
+    }
+  });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

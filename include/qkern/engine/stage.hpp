@@ -1,0 +1,121 @@
+// What a kernel tells the planner. To be a stage, a descriptor needs one function, which argument-dependent lookup
+// finds: `const Stage& stage_for(const Descriptor&, PlanMemory&)`. It copies the descriptor's arrays into that memory.
+#pragma once
+
+#include <qkern/engine/backend.hpp>
+#include <qkern/engine/operands.hpp>
+#include <qkern/engine/plan_memory.hpp>
+#include <qkern/engine/real_map.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+namespace qkern::detail_abi {
+
+/// Consecutive indices of an axis that read consecutive indices of a stage's input, or else hold the latest border.
+struct AxisRun {
+  static constexpr Index border = -1;
+
+  Index length;
+  Index source;  // Of the first index, or `border`.
+};
+
+/// Where each index along an axis of a stage's output comes from.
+class AxisMap {
+ public:
+  /// A run that starts at `index`.
+  [[nodiscard]] virtual AxisRun run_at(Index index) const = 0;
+
+ protected:
+  ~AxisMap() = default;
+};
+
+/// A fused pass while it is being built. Axes are those of the tensor that the stages so far have made.
+/// A call that returns false has changed nothing.
+class Fuser {
+ public:
+  [[nodiscard]] virtual Target target() const = 0;
+  [[nodiscard]] virtual PlanMemory& memory() = 0;
+
+  /// Makes an axis the one that per-channel values follow. A pass has only one. An axis of -1 asks for nothing.
+  virtual bool follow(int axis) = 0;
+  [[nodiscard]] virtual bool is_followed(int axis) const = 0;
+
+  /// Axis i of the result is axis `order[i]`.
+  virtual void reorder_axes(const Dims& order) = 0;
+  /// Gives an axis a new extent. If the map has a border, call `add_border` once every axis that has it is remapped.
+  virtual void remap_axis(int axis, Index extent, const AxisMap& map) = 0;
+  /// The border's stored element: one for all, or one for each index of the followed axis.
+  virtual void add_border(std::span<const ElementBytes> elements) = 0;
+
+  /// Decodes `in`, and applies the map. The result is f32.
+  virtual bool map_reals(const TensorInfo& in, const RealMap& map) = 0;
+  /// Decodes `in`, and encodes that as `out`, whose buffer is not used.
+  virtual bool convert(const TensorInfo& in, const Sink& out) = 0;
+
+ protected:
+  ~Fuser() = default;
+};
+
+/// Makes each row of an image from two rows of the one before it. All three are dense.
+class RowMaker {
+ public:
+  /// Of the image that it makes.
+  QKERN_ISA_TAG [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// The input rows that row `y` needs, which may be the same.
+  [[nodiscard]] virtual std::array<Index, 2> sources(Index y) const = 0;
+  virtual void make(Index y, const std::byte* first, const std::byte* second, std::byte* out) const = 0;
+  /// The rest of a stage whose `RowUse` is `MakesThenFuses`.
+  virtual void fuse_rest(Fuser& /*fuser*/) const {}
+
+ protected:
+  QKERN_ISA_TAG explicit RowMaker(const Shape& shape) : shape_(shape) {}
+  ~RowMaker() = default;
+
+ private:
+  Shape shape_;
+};
+
+/// How a stage can join the chain of row makers that may start a fused pass.
+enum class RowUse : std::uint8_t {
+  None,
+  Passes,          // It has a row maker, but `fuse` is better unless a later stage needs the chain to go on.
+  Makes,           // A row maker is its only way to fuse.
+  MakesThenFuses,  // The same, and it ends the chain with `fuse_rest`.
+};
+
+/// One kernel with its descriptor. It never changes. All but `infer` get tensors that `infer` has accepted.
+class Stage {
+ public:
+  [[nodiscard]] virtual const char* name() const = 0;
+  /// The dense tensor that the stage makes of a valid `in`, or why it cannot. New parameter arrays go into `memory`.
+  [[nodiscard]] virtual Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& memory) const = 0;
+  /// Runs the stage by itself.
+  virtual Status run(const AnyConstView& in, const AnyView& out, const Context& context) const = 0;
+  /// The stage as a back end sees it. It borrows this object and both arguments.
+  [[nodiscard]] virtual Operation operation(const TensorInfo& in, const TensorInfo& out) const = 0;
+
+  /// Adds the stage to a pass, or returns false and changes nothing. Neither tensor is empty, packed or blocked.
+  virtual bool fuse(Fuser& /*fuser*/, const TensorInfo& /*in*/, const TensorInfo& /*out*/) const { return false; }
+
+  [[nodiscard]] virtual RowUse row_use(const TensorInfo& /*in*/) const { return RowUse::None; }
+  /// For a stage whose `row_use` is not `None`.
+  [[nodiscard]] virtual const RowMaker* row_maker(const TensorInfo& /*in*/, const TensorInfo& /*out*/,
+                                                  Target /*target*/, PlanMemory& /*memory*/) const {
+    return nullptr;
+  }
+
+ protected:
+  ~Stage() = default;
+};
+
+}  // namespace qkern::detail_abi
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A stage that would need a longer table to be fused runs by itself instead. This keeps planning quick and small.
+inline constexpr Index most_table_entries = Index{1} << 16;
+
+}  // namespace qkern::inline QKERN_ISA::detail

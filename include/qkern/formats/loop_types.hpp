@@ -1,0 +1,111 @@
+// The loops that decode, encode and pack, as their callers see them.
+#pragma once
+
+#include <qkern/core/code_range.hpp>
+#include <qkern/formats/codecs.hpp>
+#include <qkern/simd/loop_types.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+namespace qkern::detail_abi {
+
+struct PackingLoops {
+  void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
+  void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
+};
+
+/// How a codec's scales and zero points follow the elements.
+enum class Spacing : std::uint8_t {
+  Uniform,     // One value for all.
+  PerGroup,    // One for each `group_length` elements.
+  PerElement,  // One for each.
+  Cyclic,      // `cycle_length` values, over and over.
+};
+
+/// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
+template <class Loop>
+struct CodecLoops {
+  Loop uniform = nullptr;
+  Loop per_group = nullptr;
+  Loop per_element = nullptr;
+  Loop cyclic = nullptr;
+  PackingLoops packing{};    // They come with the codec, so that only a packed one compiles them.
+  CodeRange codes{0, 0};     // The integer codes that an encoder clamps to.
+  bool can_multiply = true;  // Whether they are exact for `Scaling::Reciprocal`.
+
+  QKERN_ISA_TAG [[nodiscard]] constexpr Loop pick(Spacing spacing) const {
+    if (spacing == Spacing::Uniform) return uniform;
+    return spacing == Spacing::PerGroup ? per_group : spacing == Spacing::PerElement ? per_element : cyclic;
+  }
+};
+
+using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
+                            const std::int32_t* zero_points, Traffic traffic);
+/// `out` must not overlap `in`, unless its elements are as wide.
+using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
+                            const std::int32_t* zero_points, Rounding rule, Traffic traffic);
+
+using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
+                            const std::int32_t* zero_points, Traffic traffic);
+/// `out` must not overlap `in`, unless its elements are as wide.
+using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
+                            const std::int32_t* zero_points, Rounding rule, Traffic traffic);
+
+}  // namespace qkern::detail_abi
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The loops that pack and unpack take a multiple of this many codes.
+inline constexpr Index packing_chunk = 4 * chunk;
+
+/// Holds whole periods of the common numbers of channels, three among them.
+inline constexpr Index cycle_length = 768;
+
+/// The smallest block size in common use for quantization. The others are its multiples.
+inline constexpr Index group_length = 16;
+
+/// Measures values in steps of 16-bit scales, which come widened. The flags say what `Scaling` does with them.
+using HalfStepsLoop = void (*)(Index n, float* out, const float* in, const float* scales, Spacing spacing,
+                               bool multiplies, bool rounds_product);
+
+/// Whether a codec is a built-in format with nothing overridden, so that the format's loops give its bytes.
+template <class C>
+concept KeepsFormat = requires {
+  requires std::is_same_v<std::integral_constant<decltype(&C::encode), &C::encode>,
+                          std::integral_constant<decltype(&C::Format::encode), &C::Format::encode>>;
+  requires std::is_same_v<std::integral_constant<decltype(&C::decode), &C::decode>,
+                          std::integral_constant<decltype(&C::Format::decode), &C::Format::decode>>;
+};
+
+/// Whether the loops of `BuiltIn` serve the codec `C`. Integer codes may have a narrower range, to which a pass after
+/// the loop clamps them.
+template <class C, class BuiltIn>
+constexpr bool shares_loops() {
+  if constexpr (!KeepsFormat<C> || bits_of_codec<C> != bits_of_codec<BuiltIn>) {
+    return false;
+  } else if constexpr (C::quantized && BuiltIn::quantized) {
+    if constexpr (bits_of_codec<C> < 8)
+      return BuiltIn::lowest <= C::lowest && C::highest <= BuiltIn::highest && (C::lowest < 0) == (BuiltIn::lowest < 0);
+    return std::is_signed_v<typename C::Storage> == std::is_signed_v<typename BuiltIn::Storage>;
+  } else {
+    return std::is_same_v<typename C::Format, typename BuiltIn::Format>;
+  }
+}
+
+/// The built-in type whose loops serve a user's codec, or else `User0`.
+template <class C>
+inline constexpr DataType twin_of = [] {
+  DataType twin = DataType::User0;
+  for_each_data_type([&]<DataType Type>() {
+    if (twin == DataType::User0 && shares_loops<C, Codec<Type>>()) twin = Type;
+  });
+  return twin;
+}();
+
+/// Whether a codec has loops. Any other runs its scalar functions on every target.
+template <class C>
+concept HasLoops = twin_of<C> != DataType::User0;
+
+}  // namespace qkern::inline QKERN_ISA::detail

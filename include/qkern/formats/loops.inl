@@ -1,0 +1,72 @@
+// The table of loops for each format.
+
+#include <qkern/formats/steps.inl>
+
+#include <qkern/formats/affine/loops.inl>
+#include <qkern/formats/affine/screened.inl>
+#include <qkern/formats/affine/uniform.inl>
+#include <qkern/formats/float/loops.inl>
+#include <qkern/formats/half_scales.inl>
+#include <qkern/formats/mini_float/loops.inl>
+#include <qkern/formats/packing.inl>
+
+template <int Bits>
+constexpr PackingLoops packing_loops(Tag) {
+  if constexpr (Bits < 8) return {&unpack_loop<Bits>, &pack_loop<Bits>};
+  return {};
+}
+
+template <class Format, int Bits>
+inline constexpr CodecLoops<DecodeLoop> decode_table = [] {
+  using enum Spacing;
+  CodecLoops<DecodeLoop> loops;
+  if constexpr (Format::quantized) {
+    using Code = typename Format::Storage;
+    loops = {&decode_affine<Code, Uniform>, &decode_affine<Code, PerGroup>, &decode_affine<Code, PerElement>};
+  } else if constexpr (IsScaledFloat<Format>) {
+    loops = {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerGroup>,
+             &decode_mini_float<Format, PerElement>};
+  } else {
+    loops = {&decode_float<Format>};
+  }
+  loops.packing = packing_loops<Bits>(Tag{});
+  return loops;
+}();
+
+template <class Format, int Bits>
+inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
+  using enum Spacing;
+  CodecLoops<EncodeLoop> loops;
+  if constexpr (Format::quantized) {
+    loops = {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>};
+    if constexpr (sizeof(typename Format::Storage) == 1) loops.cyclic = &encode_affine_cyclic<Format>;
+    loops.codes = {Format::lowest, Format::highest};
+  } else if constexpr (IsScaledFloat<Format>) {
+    loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,
+             &encode_scaled_mini_float<Format, PerElement>};
+    loops.can_multiply = !(Format::adds_zero && Tag::flushes_subnormals);  // A flushed product would lose its sign.
+  } else if constexpr (requires { Format::specials; }) {
+    loops = {&encode_mini_float<Format>};
+  } else if constexpr (std::is_same_v<Format, detail_formats::ExponentOnly>) {
+    loops = {&encode_exponent<Format>};
+  } else {
+    loops = {&encode_float<Format>};
+  }
+  loops.packing = packing_loops<Bits>(Tag{});
+  return loops;
+}();
+
+template <class Format, int Bits>
+const CodecLoops<DecodeLoop>* decode_loops(Tag) {
+  return &decode_table<Format, Bits>;
+}
+
+template <class Format, int Bits>
+const CodecLoops<EncodeLoop>* encode_loops(Tag) {
+  return &encode_table<Format, Bits>;
+}
+
+QKERN_LAZY HalfStepsLoop half_steps_loop_of(Tag, DataType scale_type) {
+  return scale_type == DataType::Float16 ? &half_steps_loop<detail_formats::Float16>
+                                         : &half_steps_loop<detail_formats::BFloat16>;
+}

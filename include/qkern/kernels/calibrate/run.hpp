@@ -1,0 +1,115 @@
+// Checks a call, and hands it to the reference or the driver.
+#pragma once
+
+#include <qkern/kernels/calibrate/driver.hpp>
+#include <qkern/kernels/convert/driver.hpp>
+
+#include <cstddef>
+#include <span>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+inline bool check_calibration(Checks& check, const char* name, const TypeFacts& type, Calibration rule) {
+  if (!check_integer_type(check, name, type)) return false;
+  const CodeRange used = Calibrator(codes_of(type), rule).codes();
+  return used.highest - used.lowest >= 2 || check.refuse({name, ": ", type.name, " leaves fewer than 3 codes to use"});
+}
+
+/// Call it after `operands`.
+inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration rule, const Input& in) {
+  if (!check.axis("axis", along.axis, in.info.shape.rank())) return false;
+  if (along.block_size < 0) return check.refuse({"block_size must be at least 0, but is ", along.block_size});
+  const Index count = product(parameter_shape(in.info.shape, along), 0, in.info.shape.rank());
+  const auto receives = [&](const char* name, std::span<const std::byte> bytes, Index size) {
+    if (size != count) return check.refuse({name, " has room for ", size, " values, but must hold ", count});
+    return check.unread(name, bytes, in) && check.unwritten(name, bytes);
+  };
+  const std::span<const std::byte> scales = std::as_bytes(along.scales);
+  const std::span<const std::byte> zero_points = std::as_bytes(along.zero_points);
+  return receives("scales", scales, std::ssize(along.scales)) &&
+         ((rule.is_symmetric && zero_points.empty()) ||
+          receives("zero_points", zero_points, std::ssize(along.zero_points))) &&
+         (!AddressRange(scales).overlaps(AddressRange(zero_points)) ||
+          check.refuse({"scales and zero_points overlap"}));
+}
+
+/// Chooses for the whole tensor if `along` is null. Call it after `context` and `operands`.
+QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type,
+                                                      const AlongAxis* along, Calibration rule) {
+  if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
+  const bool uses_loops = is_simd(check.target()) && in.info.element_count() > 0;
+  // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
+  const Reach reach = uses_loops ? driver::reach(in, check.target(), check.executor()) : reference::reach(in);
+  if (!check.real("in: every value", reach.min(), Sign::Any) ||
+      !check.real("in: every value", reach.max(), Sign::Any)) {
+    return check.status();
+  }
+  const Calibrator calibrator(codes_of(type), rule);
+  if (along == nullptr) {
+    const Affine chosen = calibrator(reach.min(), reach.max());
+    return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point, .is_narrow = rule.is_narrow};
+  }
+  const ParameterWriter write{*along, calibrator};
+  uses_loops ? driver::choose_along_axis(in, write, check.target(), check.executor())
+             : reference::choose_along_axis(in, write);
+  Quantization chosen = quantization_of(*along);
+  chosen.zero_point = calibrator.middle();
+  chosen.is_narrow = rule.is_narrow;
+  return chosen;
+}
+
+inline bool check_dynamic_quantize(Checks& check, const Input& in, const Output& out, Calibration choice) {
+  if (!is_identity(out.info.quantization)) {
+    return check.refuse({"out: must come with no scale or zero point, since they are chosen here"});
+  }
+  if (in.type.quantized) return check.refuse({"in must hold real values, but is ", in.type.name});
+  return check_calibration(check, "out", out.type, choice);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Result<Affine> run_choose_for_range(float min, float max, DataType type, Calibration rule) {
+  Checks check("choose_quantization");
+  if (!check.real("min", min, Sign::Any) || !check.real("max", max, Sign::Any) ||
+      !(min <= max || check.refuse({"min is greater than max"})) ||
+      !check_calibration(check, "type", facts_for(type), rule)) {
+    return check.status();
+  }
+  Affine chosen = Calibrator(codes_of(facts_for(type)), rule)(min < 0 ? min : 0, max > 0 ? max : 0);
+  chosen.is_narrow = rule.is_narrow;
+  return chosen;
+}
+
+QKERN_ENTRY Result<Quantization> run_choose_quantization(const Source& in, DataType type, const AlongAxis* along,
+                                                         Calibration rule, const Context& context) {
+  Checks check("choose_quantization");
+  const TensorInfo no_elements{.shape = {0}};
+  const Tensor<std::byte> no_output{nullptr, 0, no_elements, facts_of<Codec<DataType::Float32>>};
+  if (!check.context(context) || !check.operands(in, no_output, InPlace::Refused) ||
+      !check.decodable("in", in.info, in.type) || !check_calibration(check, "type", facts_for(type), rule)) {
+    return check.status();
+  }
+  return choose(check, in, facts_for(type), along, rule);
+}
+
+QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Sink& out, const AlongAxis* along,
+                                                      Calibration choice, const Context& context) {
+  Checks check("dynamic_quantize");
+  if (!check.context(context) || !check.same_shape_operands(in, out, InPlace::Allowed) ||
+      !check_dynamic_quantize(check, in, out, choice)) {
+    return check.status();
+  }
+  Result<Quantization> chosen = choose(check, in, out.type, along, choice);
+  if (!chosen.ok() || check.nothing_to_write()) return chosen;
+
+  TensorInfo info = out.info;
+  info.quantization = *chosen;
+  const Sink codes{{out.seen_as(info), out.encode, out.rounding}, out.loops};
+  is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
+                          : reference::convert(in, codes);
+  return chosen;
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -1,0 +1,17 @@
+// Picks each normalization's loops from those of engine/groups.
+
+template <NormKind Kind, bool Across>
+NormLoops norm_loops(Tag) {
+  constexpr Reduction sums = reduction_of<Kind>;
+  constexpr bool has_gamma = Kind != NormKind::L1 && Kind != NormKind::L2;
+  constexpr Formula formula = is_centred(Kind) ? Formula::Centred : has_gamma ? Formula::Weighted : Formula::Scaled;
+  NormLoops loops;
+  loops.factors = &factor_loop<sums>;
+  loops.normalize = {&normalize_loop<formula, Across, false>, &normalize_loop<formula, Across, has_gamma>};
+  if constexpr (Kind != NormKind::Given) {
+    loops.reduce = Across ? &reduce_across<sums> : &reduce_along<sums>;
+    loops.overlapped = {&overlapped_loop<formula, false, sums>, &overlapped_loop<formula, has_gamma, sums>};
+  }
+  if constexpr (Kind == NormKind::Measured) loops.recentre = &recentre_loop<sums>;
+  return loops;
+}

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <qkern/engine/stage_bases.hpp>
+#include <qkern/kernels/softmax/driver.hpp>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+QKERN_LAZY class SoftmaxStage final : public StageOf<Softmax> {
+ public:
+  using StageOf::StageOf;
+
+  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+    return run_softmax(source(in), real_sink(out), how(), context);
+  }
+
+ private:
+  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+    return yields_reals(check, in, out) && check_softmax(check, how(), in.shape);
+  }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY const Stage& stage_for(const Softmax& how, PlanMemory& memory) {
+  return memory.make<SoftmaxStage<>>(memory.make<Softmax>(how));
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

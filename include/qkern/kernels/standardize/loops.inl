@@ -1,0 +1,13 @@
+template <bool Varying>
+void standardize_loop(Index n, float* out, const float* in, const float* means, const float* stddevs) {
+  const Parameter<float, Varying> mean(means);
+  const Parameter<float, Varying> stddev(stddevs);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> x = load_quad(in + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = divide(subtract(x[k], mean[i + k * lanes]), stddev[i + k * lanes]);
+    store_quad(out + i, x);
+  }
+}
+
+QKERN_LAZY LoopPair<RealMapLoop> standardize_loops(Tag) { return {&standardize_loop<false>, &standardize_loop<true>}; }

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <qkern/kernels/requantize/stage.hpp>
+#include <qkern/kernels/to/descriptor.hpp>
+
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Whether a tensor holds codes, as opposed to real values.
+inline bool holds_codes(const TensorInfo& info) {
+  return facts_for(info.type).quantized || !is_identity(info.quantization);
+}
+
+/// `encoding_of`, with loops for one type alone. Any other is there only if the descriptor was changed after `to()`.
+template <DataType Type>
+Encoding encoding_with_loops_of(DataType type, Scale use) {
+  if (type != Type) return {use == Scale::Applied ? scalar_codec_of(type).encode : scalar_codec_of(type).cast};
+  return use == Scale::Applied ? encoding_for<Type, Scale::Applied>() : encoding_for<Type, Scale::Absent>();
+}
+
+/// Without `MayRescale`, only the reference of the fixed-point requantize is compiled.
+template <bool MayRescale>
+class ToStage final : public Stage {
+ public:
+  ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), PlanMemory& memory)
+      : result_{to.type, {}, memory.own(to.quantization)},
+        rounding_(to.rounding),
+        in_integers_(to.in_integers.get() != nullptr ? &keep(*to.in_integers.get(), memory) : nullptr),
+        encoding_(encoding_of(to.type, holds_codes(result_) ? Scale::Applied : Scale::Absent)) {}
+
+  [[nodiscard]] const char* name() const override { return To::kernel; }
+
+  [[nodiscard]] Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& /*memory*/) const override {
+    Checks check(name());
+    const TensorInfo out{result_.type, in.shape, result_.quantization};
+    const bool is_valid = in_integers_ == nullptr
+                              ? check_stage_conversion(check, in, out)
+                              : check.description("out", out) &&
+                                    check_stage_rescaling(check, *in_integers_, rounding_.rescaling, in, out);
+    if (!is_valid) return check.status();
+    return out;
+  }
+
+  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+    if (is_fixed_point(in.info())) {
+      return requantize_in_integers<MayRescale>(erase<const std::byte>(in), erase<std::byte>(out), in_integers_,
+                                                rounding_.rescaling, context);
+    }
+    const Sink to = sink(out, rounding_for(in.info()), encoding_);
+    if (!holds_codes(in.info()))
+      return run_convert(holds_codes(result_) ? Conversion::Quantize : Conversion::Cast, source(in), to, context);
+    return holds_codes(result_) ? run_requantize_through_float(source(in), to, context)
+                                : run_convert(Conversion::Dequantize, source(in), to, context);
+  }
+
+  [[nodiscard]] Operation operation(const TensorInfo& in, const TensorInfo& out) const override {
+    return {is_fixed_point(in) ? Requantize::kernel : Convert::kernel, in_integers_, rounding_for(in), &in, &out};
+  }
+
+  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
+    return !is_fixed_point(in) && fuser.convert(in, sink(AnyView({}, out), rounding_for(in), encoding_));
+  }
+
+ private:
+  /// Whether the stage requantizes in integers, and not through f32.
+  [[nodiscard]] bool is_fixed_point(const TensorInfo& in) const {
+    return rounding_.rescaling != Rescaling::ThroughFloat && facts_for(in.type).quantized &&
+           facts_for(result_.type).quantized;
+  }
+
+  /// The rule of the kernel that the stage runs: `quantize` adds its input's type.
+  [[nodiscard]] Rounding rounding_for(const TensorInfo& in) const {
+    Rounding rule = rounding_;
+    if (!holds_codes(in)) rule.input_type = in.type;
+    return rule;
+  }
+
+  TensorInfo result_;  // Without its shape.
+  Rounding rounding_;
+  const Requantize* in_integers_;
+  Encoding encoding_;
+};
+
+template <DataType Type, bool MayRescale>
+const Stage& stage_for_type(const To& to, PlanMemory& memory) {
+  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, memory);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY const Stage& stage_for_any_type(const To& to, PlanMemory& memory) {
+  const auto any_encoding = [](DataType type, Scale use) {
+    return use == Scale::Applied ? encoding_of<Scale::Applied>(type) : encoding_of<Scale::Absent>(type);
+  };
+  return memory.make<ToStage<true>>(to, any_encoding, memory);
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

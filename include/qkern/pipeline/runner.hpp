@@ -1,0 +1,85 @@
+// Runs the passes of a schedule, one after another.
+#pragma once
+
+#include <qkern/engine/copy/copier.hpp>
+#include <qkern/formats/names.hpp>
+#include <qkern/pipeline/pass_runner.hpp>
+#include <qkern/pipeline/schedule.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <new>
+#include <span>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// A workspace from the heap. It is null if there is no memory.
+struct HeapWorkspace {
+  explicit HeapWorkspace(std::size_t bytes) : data(bytes > 0 ? new(std::nothrow) std::byte[bytes] : nullptr) {}
+  HeapWorkspace(const HeapWorkspace&) = delete;
+  HeapWorkspace& operator=(const HeapWorkspace&) = delete;
+  ~HeapWorkspace() { delete[] data; }
+
+  std::byte* data;
+};
+
+/// A view with no parameters matches a planned scale of 1, but a kernel would refuse it.
+template <class View>
+View as_planned(const View& given, const TensorInfo& planned) {
+  return {given.buffer(), {planned.type, planned.shape, planned.quantization, given.info().strides}};
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
+                              std::byte* workspace, const SegmentRunner* segments) {
+  if (schedule.passes.empty())
+    copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
+  if (schedule.workspace_bytes > 0) workspace += -reinterpret_cast<std::uintptr_t>(workspace) % workspace_alignment;
+  const std::array buffers = {workspace, workspace + schedule.buffer_bytes[0]};
+  std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
+
+  AnyConstView from = as_planned(in, schedule.input);
+  for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
+    const Pass& pass = schedule.passes[i];
+    const PlannedStage& last = schedule.planned[pass.last];
+    const AnyView to = i + 1 == schedule.passes.size()
+                           ? as_planned(out, last.output)
+                           : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
+    if (pass.fused != nullptr) {
+      run_pass(static_cast<const FusedPass&>(*pass.fused), erase<const std::byte>(from), erase<std::byte>(to), rows,
+               schedule.executor, pass.tasks);
+    } else {
+      const Status status = pass.segment == nullptr ? schedule.stages[pass.last]->stage->run(
+                                                          from, to, {last.target, false, schedule.executor})
+                            : segments != nullptr ? segments->run_segment(pass, from, to)
+                                                  : pass.segment->prepared->run(from, to);
+      if (!status.ok()) return status;
+    }
+    from = to;
+  }
+  return {};
+}
+
+QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
+                                const std::span<std::byte>* workspace) {
+  Checks check("run");
+  const std::size_t bytes = schedule.workspace_bytes;
+  if (!check.operands(erase<const std::byte>(in), erase<std::byte>(out), InPlace::Refused) ||
+      !check_as_planned(check, "in", in.info(), schedule.input) ||
+      !check_as_planned(check, "out", out.info(), schedule.input_of(schedule.planned.size())) ||
+      (workspace != nullptr && !check_workspace(check, *workspace, bytes, &in))) {
+    return check.status();
+  }
+  const HeapWorkspace heap(workspace == nullptr ? bytes : 0);
+  if (workspace == nullptr && bytes > 0 && heap.data == nullptr) {
+    check.refuse({"there is no memory for a workspace of ", bytes, " bytes"}, StatusCode::Unavailable);
+    return check.status();
+  }
+  return run_passes(schedule, in, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
