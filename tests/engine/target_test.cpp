@@ -17,8 +17,8 @@ TEST_SUITE("target") {
     for (const Context& context : contexts()) {
       for (const DataType type : all_data_types) {
         const bool is_simd = context.target != Target::Reference;
-        CHECK_EQ(detail::decoding_of(type).loops(context.target) != nullptr, is_simd);
-        CHECK_EQ(detail::encoding_of<detail::Scale::Applied>(type).loops(context.target) != nullptr, is_simd);
+        CHECK_EQ(detail::decoding_of(type).loops->on(context.target) != nullptr, is_simd);
+        CHECK_EQ(detail::encoding_of<detail::Scale::Applied>(type).loops->on(context.target) != nullptr, is_simd);
       }
     }
   }

@@ -103,7 +103,7 @@ class Values {
     return *this;
   }
   // Inlined, since it ends up in the descriptors' destructors, which files with different flags share.
-  QKERN_ISA_TAG QKERN_INLINE constexpr ~Values() {
+  QKERN_ISA_TAG QKERN_ALWAYS_INLINE constexpr ~Values() {
     if (heap_ != nullptr) heap_->release(elsewhere_);
   }
 

@@ -11,20 +11,27 @@
 #endif
 
 #if defined(__GNUC__)
-#define QKERN_INLINE [[gnu::always_inline]] inline
+#define QKERN_ALWAYS_INLINE [[gnu::always_inline]] inline
 #define QKERN_NOINLINE [[gnu::noinline]]
 #define QKERN_COLD [[gnu::cold, gnu::noinline]]
 #define QKERN_ABI_TAG(name) [[gnu::abi_tag(name)]]
 #define QKERN_UNROLL _Pragma("GCC unroll 16")
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) __builtin_mul_overflow(a, b, &(product))
 #else
-#define QKERN_INLINE inline
+#define QKERN_ALWAYS_INLINE inline
 #define QKERN_NOINLINE
 #define QKERN_COLD
 #define QKERN_ABI_TAG(name)
 #define QKERN_UNROLL
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) \
   (((b) != 0 && (a) > std::numeric_limits<std::int64_t>::max() / (b)) || ((product) = (a) * (b), false))
+#endif
+
+// Unoptimized code gives every inlined copy its own variables, so a loop would need tens of kilobytes of stack.
+#if defined(__OPTIMIZE__)
+#define QKERN_INLINE QKERN_ALWAYS_INLINE
+#else
+#define QKERN_INLINE inline
 #endif
 
 // Hides a float or a vector from the optimizer, so that the multiply which made it cannot fuse with a later add.

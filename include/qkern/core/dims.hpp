@@ -6,8 +6,9 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <limits>
+#include <type_traits>
+#include <utility>
 
 namespace qkern {
 
@@ -32,7 +33,7 @@ class Dims {
 
   /// From any range of integers.
   template <class Range>
-    requires std::integral<std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>>
+    requires std::integral<std::remove_cvref_t<decltype(*std::begin(std::declval<const Range&>()))>>
   QKERN_ISA_TAG constexpr Dims(const Range& values) noexcept {
     for (const auto value : values) push_back(value);
   }
@@ -84,11 +85,15 @@ namespace qkern::inline QKERN_ISA::detail {
 
 constexpr std::size_t to_size(Index value) { return static_cast<std::size_t>(value); }
 
+// The headers of the compiled mode use these in place of <algorithm>, which would be a sixth of their compile time.
+constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
+constexpr Index larger(Index a, Index b) { return a > b ? a : b; }
+
 /// Negative axes count from the end.
 constexpr int resolve_axis(Index axis, int rank) { return static_cast<int>(axis < 0 ? axis + rank : axis); }
 
 /// The product of the extents of axes `first` to `last - 1`.
-constexpr Index product(const Shape& shape, int first, int last) {
+QKERN_NOINLINE constexpr Index product(const Shape& shape, int first, int last) {
   std::uint64_t count = 1;  // Unsigned, since the shape may not have been checked for overflow yet.
   for (int axis = first; axis < last; ++axis) count *= static_cast<std::uint64_t>(shape[axis]);
   return static_cast<Index>(count);

@@ -103,18 +103,18 @@ class Checks {
   }
 
   /// `operands`, for a kernel that keeps the shape.
-  bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
+  QKERN_NOINLINE bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
   }
 
   /// That a valid tensor says what its codes mean.
-  bool decodable(const char* name, const TensorInfo& info, const TypeFacts& type) {
+  QKERN_NOINLINE bool decodable(const char* name, const TensorInfo& info, const TypeFacts& type) {
     return !type.quantized || is_given(info.quantization) ||
            refuse({name, ": ", type.name, " codes need a scale; give the parameters, or {.scale = 1} for raw values"});
   }
 
   /// That real values can be stored in a valid output.
-  bool encodable(const TensorInfo& out, const TypeFacts& type) {
+  QKERN_NOINLINE bool encodable(const TensorInfo& out, const TypeFacts& type) {
     return decodable("out", out, type) &&
            (out.quantization.has_axis || real("out: scale", single_scale(out.quantization), Sign::Positive));
   }
@@ -129,13 +129,13 @@ class Checks {
     AddressRange read;
     return tensor(name, in, read);
   }
-  bool output(const Tensor<std::byte>& out) {
+  QKERN_NOINLINE bool output(const Tensor<std::byte>& out) {
     return tensor("out", {out.data, out.capacity, out.info, out.type}, written_) &&
            (written_.size == 0 || distinct_elements(out.info)) && unwritten("out", out.info.quantization);
   }
 
   /// That an output which is not empty has no two elements in one place.
-  bool distinct_elements(const TensorInfo& out) {
+  QKERN_NOINLINE bool distinct_elements(const TensorInfo& out) {
     return !has_strides(out) || has_distinct_elements(out) ||
            refuse({"out: strides ", out.strides, " make elements of shape ", out.shape, " overlap"});
   }
@@ -147,16 +147,16 @@ class Checks {
   }
 
   /// Takes over the outcome of another call.
-  bool adopt(const Status& status) {
+  QKERN_NOINLINE bool adopt(const Status& status) {
     status_ = status;
     return status.ok();
   }
 
-  bool output_shape(const TensorInfo& out, const Shape& expected) {
+  QKERN_NOINLINE bool output_shape(const TensorInfo& out, const Shape& expected) {
     return out.shape == expected || refuse({"out: shape must be ", expected, ", but is ", out.shape});
   }
 
-  bool shape(const char* name, const Shape& shape) {
+  QKERN_NOINLINE bool shape(const char* name, const Shape& shape) {
     if (shape.truncated()) return refuse({name, ": shape has more than ", max_rank, " axes"});
     Index count = 1;  // Leaves out zeros, so that no product of some of the extents can overflow either.
     for (const Index extent : shape) {
@@ -168,11 +168,11 @@ class Checks {
     return true;
   }
 
-  bool axis(const char* name, Index axis, int rank) {
+  QKERN_NOINLINE bool axis(const char* name, Index axis, int rank) {
     return (-rank <= axis && axis < rank) || refuse({name, " ", axis, " is out of range for rank ", rank});
   }
 
-  bool real(const char* name, float value, Sign sign) {
+  QKERN_NOINLINE bool real(const char* name, float value, Sign sign) {
     return is_valid(value, sign) || refuse({name, requirement(sign), describe(value)});
   }
 
@@ -191,7 +191,7 @@ class Checks {
   }
 
   /// Every value of an array. `owner` starts the message.
-  bool reals(const char* owner, const char* name, std::span<const float> values, Sign sign) {
+  QKERN_NOINLINE bool reals(const char* owner, const char* name, std::span<const float> values, Sign sign) {
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (!is_valid(values[i], sign)) return refuse({owner, name, "[", i, "]", requirement(sign), describe(values[i])});
     }
@@ -325,7 +325,7 @@ class Checks {
     return refuse({name, ": blocks of ", q.block_size, " need ", grid, what, ", but there are ", count});
   }
 
-  bool zero_point(const char* name, std::int32_t value, const TypeFacts& type) {
+  QKERN_NOINLINE bool zero_point(const char* name, std::int32_t value, const TypeFacts& type) {
     return (type.lowest <= value && value <= type.highest) ||
            refuse({name, ": zero point ", value, " is outside the range of ", type.name, ", ", type.lowest, " to ",
                    type.highest});

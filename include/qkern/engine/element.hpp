@@ -11,14 +11,16 @@ namespace qkern::inline QKERN_ISA::detail::reference {
 /// One index per axis.
 using Coordinates = Dims;
 
-/// Calls `visit` for each element of the box that varies axes `first` to `last - 1` of `at`, in row-major order.
+/// Moves to the next element of the box that varies axes `first` to `last - 1`, in row-major order.
+QKERN_NOINLINE inline void advance(Coordinates& at, const Shape& shape, int first, int last) {
+  for (int axis = last - 1; axis >= first && ++at[axis] == shape[axis]; --axis) at[axis] = 0;
+}
+
+/// Calls `visit` for each element of that box.
 template <class Visit>
 void for_each_along(const Shape& shape, int first, int last, Coordinates at, const Visit& visit) {
   for (int axis = first; axis < last; ++axis) at[axis] = 0;
-  for (Index left = product(shape, first, last); left > 0; --left) {
-    visit(at);
-    for (int axis = last - 1; axis >= first && ++at[axis] == shape[axis]; --axis) at[axis] = 0;
-  }
+  for (Index left = product(shape, first, last); left > 0; --left, advance(at, shape, first, last)) visit(at);
 }
 
 /// Calls `visit` with the coordinates of each element, in row-major order.
@@ -28,7 +30,7 @@ void for_each_element(const Shape& shape, const Visit& visit) {
 }
 
 /// The coordinates of the element at a row-major position.
-inline Coordinates coordinates_of(const Shape& shape, Index position) {
+QKERN_NOINLINE inline Coordinates coordinates_of(const Shape& shape, Index position) {
   Coordinates at = shape;
   for (int axis = shape.rank() - 1; axis >= 0; --axis) {
     at[axis] = position % shape[axis];
@@ -69,12 +71,12 @@ inline std::int64_t load_code(const Tensor<const std::byte>& in, const Coordinat
 inline Affine parameters(const TensorInfo& info, const Coordinates& at) { return affine_of_element(info, at); }
 
 /// The real value of an element.
-inline float load(const Input& in, const Coordinates& at) {
+QKERN_NOINLINE inline float load(const Input& in, const Coordinates& at) {
   return in.decode(load_bytes(in, at).data(), parameters(in.info, at));
 }
 
 /// Encodes a real value into an element.
-inline void store(const Output& out, const Coordinates& at, float value) {
+QKERN_NOINLINE inline void store(const Output& out, const Coordinates& at, float value) {
   ElementBytes element{};
   out.encode(value, element.data(), parameters(out.info, at), out.rounding);
   store_bytes(out, at, element.data());

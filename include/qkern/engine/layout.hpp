@@ -43,7 +43,7 @@ class Layout {
   [[nodiscard]] bool is_one_run() const { return rank_ == 1; }
   [[nodiscard]] bool is_dense() const { return is_one_run() && run_stride() == 1; }
 
-  [[nodiscard]] Index offset(Index position) const {
+  [[nodiscard]] QKERN_NOINLINE Index offset(Index position) const {
     Coordinates at;
     return locate(position, at);
   }

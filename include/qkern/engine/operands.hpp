@@ -14,25 +14,25 @@
 
 namespace qkern::detail_abi {
 
-/// How to decode a type. `loops` is null for a codec that has none, and gives null for the reference.
+/// How to decode a type. `loops` is null for a codec that has none.
 struct Decoding {
   DecodeOne one = nullptr;
-  const CodecLoops<DecodeLoop>* (*loops)(Target target) = nullptr;
+  const LoopsByTarget<DecodeLoop>* loops = nullptr;
 };
 
 struct Encoding {
   EncodeOne one = nullptr;
-  const CodecLoops<EncodeLoop>* (*loops)(Target target) = nullptr;
+  const LoopsByTarget<EncodeLoop>* loops = nullptr;
 };
 
 /// A kernel's input.
 struct Source : Input {
-  decltype(Decoding::loops) loops;
+  const LoopsByTarget<DecodeLoop>* loops;
 };
 
 /// A kernel's output.
 struct Sink : Output {
-  decltype(Encoding::loops) loops;
+  const LoopsByTarget<EncodeLoop>* loops;
 };
 
 /// Whether a float that may take a scale is written with one. Without, the encoding is a plain cast.
@@ -60,7 +60,7 @@ constexpr Decoding decoding_for() {
     return {&decode_one<C>};
   } else {
 #if QKERN_DEFINES_ENTRIES
-    return {&decode_one<typename C::Format>, &decode_loops_on<typename C::Format, bits_of_codec<C>>};
+    return {&decode_one<typename C::Format>, &decode_loops_of<typename C::Format, bits_of_codec<C>>};
 #else
     return decoding_of(Type);
 #endif
@@ -76,7 +76,7 @@ constexpr Encoding encoding_for() {
     return encoding_for<Type, Use, typename C::Unscaled>();
   } else {
 #if QKERN_DEFINES_ENTRIES
-    return {&encode_one<typename C::Format>, &encode_loops_on<typename C::Format, bits_of_codec<C>>};
+    return {&encode_one<typename C::Format>, &encode_loops_of<typename C::Format, bits_of_codec<C>>};
 #else
     return encoding_of<Use>(Type);
 #endif

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -24,14 +25,19 @@ QKERN_NOINLINE inline int task_count(const Executor* executor, Index units, Inde
   return static_cast<int>(std::max<Index>(std::min<Index>(executor->concurrency(), worthwhile), 1));
 }
 
-/// A borrowed `visit(task, first, end)`, so that the code which cuts work is compiled once.
+/// A borrowed `visit(first, end)` or `visit(task, first, end)`, so that the code which cuts work is compiled once.
 struct ShareVisitor {
   template <class Visit>
-  ShareVisitor(const Visit& visit)
-      : call([](const void* erased, int task, Index first, Index end) {
-          (*static_cast<const Visit*>(erased))(task, first, end);
-        }),
-        borrowed(&visit) {}
+  ShareVisitor(const Visit& visit) : call(&call_as<Visit>), borrowed(&visit) {}
+
+  template <class Visit>
+  static void call_as(const void* erased, [[maybe_unused]] int task, Index first, Index end) {
+    if constexpr (std::is_invocable_v<Visit, Index, Index>) {
+      (*static_cast<const Visit*>(erased))(first, end);
+    } else {
+      (*static_cast<const Visit*>(erased))(task, first, end);
+    }
+  }
 
   void (*call)(const void* erased, int task, Index first, Index end);
   const void* borrowed;
@@ -92,10 +98,9 @@ QKERN_NOINLINE inline void run_tasks(Executor* executor, int tasks, Index count,
 }
 
 /// Calls `visit(first, end)` for shares of `count` items that together cost `work`, cut at multiples of `multiple`.
-template <class Visit>
-void for_each_share(Executor* executor, Index count, Index multiple, Index work, const Visit& visit) {
+QKERN_NOINLINE inline void for_each_share(Executor* executor, Index count, Index multiple, Index work, ShareVisitor visit) {
   const int tasks = executor != nullptr ? task_count(executor, (count + multiple - 1) / multiple, work) : 1;
-  run_tasks(executor, tasks, count, [&](int /*task*/, Index first, Index end) { visit(first, end); }, multiple);
+  run_tasks(executor, tasks, count, visit, multiple);
 }
 
 /// The executor, if tasks that write `out` from multiples of `stride` positions cannot share a byte. Otherwise null.
@@ -105,8 +110,7 @@ QKERN_NOINLINE inline Executor* if_bytes_divide(Executor* executor, const Tensor
 }
 
 /// Calls `visit(first, end)` for shares of the positions of `out`, each of which costs `cost` to compute.
-template <class Visit>
-void share_positions(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) {
+QKERN_NOINLINE inline void share_positions(Executor* executor, const Tensor<std::byte>& out, Index cost, ShareVisitor visit) {
   const Index count = out.info.element_count();
   for_each_share(if_bytes_divide(executor, out, tile_length), count, tile_length, count * cost, visit);
 }

@@ -14,7 +14,7 @@ class StageOf : public Stage {
 
   [[nodiscard]] const char* name() const override { return Descriptor::kernel; }
 
-  [[nodiscard]] Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& memory) const final {
+  [[nodiscard]] QKERN_COLD Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& memory) const final {
     Checks check(name());
     TensorInfo out{in.type, in.shape, in.quantization};
     if (!infer_output(check, in, out, memory) || !check.description("out", out)) return check.status();
@@ -38,7 +38,7 @@ class StageOf : public Stage {
 };
 
 /// For the `infer_output` of a stage that reads what codes mean, and yields f32.
-inline bool yields_reals(Checks& check, const TensorInfo& in, TensorInfo& out) {
+QKERN_COLD inline bool yields_reals(Checks& check, const TensorInfo& in, TensorInfo& out) {
   out = {DataType::Float32, in.shape};
   return check.decodable("in", in, facts_for(in.type));
 }
@@ -52,7 +52,7 @@ QKERN_LAZY Sink real_sink(const AnyView& out) {
 inline constexpr Index most_growth = Index{1} << 24;
 
 /// For the `infer_output` of a stage whose kernel has an `output_info` with the input's axes.
-inline bool yields(Checks& check, const Result<TensorInfo>& info, const TensorInfo& in, TensorInfo& out) {
+QKERN_COLD inline bool yields(Checks& check, const Result<TensorInfo>& info, const TensorInfo& in, TensorInfo& out) {
   if (!info.ok()) return check.adopt(info.status());
   out = *info;
   for (int axis = 0; axis < in.shape.rank(); ++axis) {
@@ -73,7 +73,7 @@ class ImageStage : public StageOf<Descriptor> {
  protected:
   ~ImageStage() = default;
 
-  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const final {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const final {
     if (!yields(check, output_info(in, this->how()), in, out)) return false;
     if (!is_given(out.quantization)) out.quantization.scale = 1;  // The codes of an image mean their own values.
     return true;

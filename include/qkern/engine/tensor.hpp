@@ -6,7 +6,6 @@
 #include <qkern/formats/parameters.hpp>
 #include <qkern/formats/type_facts.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <type_traits>
 
@@ -66,7 +65,7 @@ Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
   static_assert(std::is_const_v<Byte> || !std::is_const_v<std::remove_pointer_t<decltype(view.buffer().data())>>,
                 "qkern: the output view is read-only, since it was made from a const range");
   const TensorInfo& info = view.info();
-  const Index count = type.is_packed() && !has_strides(info) ? std::max<Index>(info.element_count(), 0) : 0;
+  const Index count = type.is_packed() && !has_strides(info) ? larger(info.element_count(), 0) : 0;
   return {reinterpret_cast<Byte*>(view.buffer().data()), static_cast<Index>(view.buffer().size_bytes()), info, type,
           count - 1};
 }

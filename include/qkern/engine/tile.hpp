@@ -4,8 +4,8 @@
 #include <qkern/formats/loop_types.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -23,9 +23,9 @@ inline constexpr Index beyond_cache = Index{1} << 22;
 template <class T, Index Length = tile_length>
 struct Tile {
   Tile() {}  // NOLINT(modernize-use-equals-default): that would zero it when it is value-initialized.
-  [[nodiscard]] T* data() { return values.data(); }
+  [[nodiscard]] T* data() { return values; }
 
-  alignas(64) std::array<T, std::size_t{Length}> values;
+  alignas(64) T values[std::size_t{Length}];  // NOLINT(modernize-avoid-c-arrays): each std::array type is more to compile.
 };
 
 /// A tile of stored elements of any type.
@@ -50,23 +50,39 @@ QKERN_INLINE void repeat(T value, Index n, T* to) {
   }
 }
 
-/// Sets `to[i]` to `values[(first + i) / stride]` for `n` places, and may write up to 7 more.
-template <class T>
-QKERN_NOINLINE void repeat_each(const T* values, Index stride, Index first, Index n, T* to) {
-  const Index skipped =
-      first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
-  values += skipped;
-  Index i = std::min((skipped + 1) * stride - first, n);
-  repeat(*values++, i, to);
-  if (stride == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
-    for (; i < n; i += 2) repeat<2>(*values++, 2, to + i);
-  } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
-    for (; i < n; i += stride) repeat<4>(*values++, 4, to + i);
-  } else if (stride <= 8) {
-    for (; i < n; i += stride) repeat(*values++, 8, to + i);
-  } else {
-    for (; i < n; i += stride) repeat(*values++, std::min(stride, n - i), to + i);
+/// `repeat` for a value of any type, given as its bits.
+template <Index Chunk, class Bits>
+QKERN_INLINE void repeat_bits(const std::byte* value, Index n, std::byte* to) {
+  Bits bits;
+  std::memcpy(&bits, value, sizeof bits);
+  for (Index i = 0; i < n; i += Chunk) {
+    QKERN_UNROLL
+    for (Index k = 0; k < Chunk; ++k) std::memcpy(to + (i + k) * Index{sizeof bits}, &bits, sizeof bits);
   }
+}
+
+/// Sets `to[i]` to `values[(first + i) / stride]` for `n` places, and may write up to 7 more. All types of one size
+/// share it.
+template <class Bits>
+QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index first, Index n, std::byte* to) {
+  constexpr Index size = sizeof(Bits);
+  const Index skipped = first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
+  values += skipped * size;
+  Index i = std::min((skipped + 1) * stride - first, n);
+  repeat_bits<8, Bits>(values, i, to);
+  if (stride == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
+    for (; i < n; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
+  } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
+    for (; i < n; i += stride) repeat_bits<4, Bits>(values += size, 4, to + i * size);
+  } else {
+    for (; i < n; i += stride) repeat_bits<8, Bits>(values += size, std::min(stride, n - i), to + i * size);
+  }
+}
+
+template <class T>
+void repeat_each(const T* values, Index stride, Index first, Index n, T* to) {
+  static_assert(sizeof(T) == 4);
+  repeat_each_of<std::uint32_t>(reinterpret_cast<const std::byte*>(values), stride, first, n, reinterpret_cast<std::byte*>(to));
 }
 
 /// Repeats the first `period` places of a table until it has `n`.

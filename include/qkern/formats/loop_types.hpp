@@ -22,6 +22,7 @@ enum class Spacing : std::uint8_t {
   PerGroup,    // One for each `group_length` elements.
   PerElement,  // One for each.
   Cyclic,      // `cycle_length` values, over and over.
+  Any,  // For a template: one of the first three, as an argument says.
 };
 
 /// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
@@ -41,14 +42,22 @@ struct CodecLoops {
   }
 };
 
+/// A codec's loops for each `Target`, by its number. They are null for a target that has none.
+template <class Loop>
+struct LoopsByTarget {
+  const CodecLoops<Loop>* of[static_cast<int>(Target::Emulated) + 1];  // NOLINT(modernize-avoid-c-arrays)
+
+  QKERN_ISA_TAG [[nodiscard]] constexpr const CodecLoops<Loop>* on(Target target) const { return of[static_cast<int>(target)]; }
+};
+
 using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
-                            const std::int32_t* zero_points, Traffic traffic);
+                            const std::int32_t* zero_points, Traffic traffic, Spacing spacing);
 /// `out` must not overlap `in`, unless its elements are as wide.
 using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
                             const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
 using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
-                            const std::int32_t* zero_points, Traffic traffic);
+                            const std::int32_t* zero_points, Traffic traffic, Spacing spacing);
 /// `out` must not overlap `in`, unless its elements are as wide.
 using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
                             const std::int32_t* zero_points, Rounding rule, Traffic traffic);
@@ -66,9 +75,18 @@ inline constexpr Index cycle_length = 768;
 /// The smallest block size in common use for quantization. The others are its multiples.
 inline constexpr Index group_length = 16;
 
-/// Measures values in steps of 16-bit scales, which come widened. The flags say what `Scaling` does with them.
-using HalfStepsLoop = void (*)(Index n, float* out, const float* in, const float* scales, Spacing spacing,
-                               bool multiplies, bool rounds_product);
+using WidenScalesLoop = void (*)(Index n, float* out, const std::uint16_t* in, DataType scale_type);
+
+/// What `Scaling` does with 16-bit scales.
+struct HalfScaling {
+  DataType scale_type;
+  Spacing spacing;
+  bool multiplies;
+  bool rounds_product;
+};
+
+/// Measures values in steps of such scales, which come widened.
+using HalfStepsLoop = void (*)(Index n, float* out, const float* in, const float* scales, const HalfScaling& how);
 
 /// Whether a codec is a built-in format with nothing overridden, so that the format's loops give its bytes.
 template <class C>

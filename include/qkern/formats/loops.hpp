@@ -9,18 +9,25 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Null for the reference.
-template <class Format, int Bits>
-const CodecLoops<DecodeLoop>* decode_loops_on(Target target) {
-  return SimdTargets::pick<const CodecLoops<DecodeLoop>*>(target,
-                                                          [](auto tag) { return decode_loops<Format, Bits>(tag); });
+template <class Format, int Bits, class... Tags>
+constexpr LoopsByTarget<DecodeLoop> list_decode_loops(TargetList<Tags...>) {
+  LoopsByTarget<DecodeLoop> loops{};
+  ((loops.of[static_cast<int>(Tags::id)] = decode_loops<Format, Bits>(Tags{})), ...);
+  return loops;
+}
+
+template <class Format, int Bits, class... Tags>
+constexpr LoopsByTarget<EncodeLoop> list_encode_loops(TargetList<Tags...>) {
+  LoopsByTarget<EncodeLoop> loops{};
+  ((loops.of[static_cast<int>(Tags::id)] = encode_loops<Format, Bits>(Tags{})), ...);
+  return loops;
 }
 
 template <class Format, int Bits>
-const CodecLoops<EncodeLoop>* encode_loops_on(Target target) {
-  return SimdTargets::pick<const CodecLoops<EncodeLoop>*>(target,
-                                                          [](auto tag) { return encode_loops<Format, Bits>(tag); });
-}
+inline constexpr LoopsByTarget<DecodeLoop> decode_loops_of = list_decode_loops<Format, Bits>(SimdTargets{});
+
+template <class Format, int Bits>
+inline constexpr LoopsByTarget<EncodeLoop> encode_loops_of = list_encode_loops<Format, Bits>(SimdTargets{});
 
 /// None for elements of 8 bits or more.
 QKERN_LAZY PackingLoops packing_loops_on(Target target, int bits) {

@@ -20,12 +20,13 @@ template <class Format, int Bits>
 inline constexpr CodecLoops<DecodeLoop> decode_table = [] {
   using enum Spacing;
   CodecLoops<DecodeLoop> loops;
-  if constexpr (Format::quantized) {
-    using Code = typename Format::Storage;
+  using Code = typename Format::Storage;
+  if constexpr (Format::quantized && sizeof(Code) == 1 && !Tag::is_compact) {
     loops = {&decode_affine<Code, Uniform>, &decode_affine<Code, PerGroup>, &decode_affine<Code, PerElement>};
+  } else if constexpr (Format::quantized) {  // A branch on the spacing costs the rest little.
+    loops = {&decode_affine<Code, Any>, &decode_affine<Code, Any>, &decode_affine<Code, Any>};
   } else if constexpr (IsScaledFloat<Format>) {
-    loops = {&decode_mini_float<Format, Uniform>, &decode_mini_float<Format, PerGroup>,
-             &decode_mini_float<Format, PerElement>};
+    loops = {&decode_mini_float<Format>, &decode_mini_float<Format>, &decode_mini_float<Format>};
   } else {
     loops = {&decode_float<Format>};
   }
@@ -39,7 +40,7 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
   CodecLoops<EncodeLoop> loops;
   if constexpr (Format::quantized) {
     loops = {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>};
-    if constexpr (sizeof(typename Format::Storage) == 1) loops.cyclic = &encode_affine_cyclic<Format>;
+    if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact) loops.cyclic = &encode_affine_cyclic<Format>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {
     loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,
@@ -57,16 +58,11 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
 }();
 
 template <class Format, int Bits>
-const CodecLoops<DecodeLoop>* decode_loops(Tag) {
+constexpr const CodecLoops<DecodeLoop>* decode_loops(Tag) {
   return &decode_table<Format, Bits>;
 }
 
 template <class Format, int Bits>
-const CodecLoops<EncodeLoop>* encode_loops(Tag) {
+constexpr const CodecLoops<EncodeLoop>* encode_loops(Tag) {
   return &encode_table<Format, Bits>;
-}
-
-QKERN_LAZY HalfStepsLoop half_steps_loop_of(Tag, DataType scale_type) {
-  return scale_type == DataType::Float16 ? &half_steps_loop<detail_formats::Float16>
-                                         : &half_steps_loop<detail_formats::BFloat16>;
 }

@@ -48,7 +48,7 @@ QKERN_NOINLINE constexpr Shape parameter_shape(const TensorInfo& info) {
 }
 
 /// The parameters at an index of their arrays, if there are any.
-constexpr Affine affine_at(const Quantization& quantization, Index index) {
+QKERN_NOINLINE constexpr Affine affine_at(const Quantization& quantization, Index index) {
   Affine result{1, quantization.zero_point, quantization.scale_type, quantization.is_narrow};
   const std::size_t i = to_size(index);
   if (!quantization.has_axis) {

@@ -12,15 +12,18 @@ class QuadParameter {
  public:
   using Vector = decltype(splat(T{}));
 
-  QKERN_INLINE explicit QuadParameter(const T* values) : values_(values), first_(*values) {}
+  QKERN_INLINE explicit QuadParameter(const T* values, Spacing spacing = Each) : values_(values), first_(*values), spacing_(spacing) {}
 
   QKERN_INLINE Quad<Vector> operator[](Index i) const {
-    if constexpr (Each == Spacing::PerElement) return load_quad(values_ + i);
-    if constexpr (Each == Spacing::PerGroup) {
-      const T* group = values_ + to_size(i) / group_length;
+    if constexpr (Each == Spacing::PerElement || Each == Spacing::Any) {
+      if (Each != Spacing::Any || spacing_ == Spacing::PerElement) return load_quad(values_ + i);
+    }
+    if constexpr (Each == Spacing::PerGroup || Each == Spacing::Any) {
       static_assert(group_length % lanes == 0, "a vector must lie within one group");
-      return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]),
-              splat(group[3 * lanes / group_length])};
+      if (Each != Spacing::Any || spacing_ == Spacing::PerGroup) {
+        const T* group = values_ + to_size(i) / group_length;
+        return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]), splat(group[3 * lanes / group_length])};
+      }
     }
     const Vector value = splat(first_);
     return {value, value, value, value};
@@ -29,6 +32,7 @@ class QuadParameter {
  private:
   const T* values_;
   T first_;
+  Spacing spacing_;
 };
 
 /// `x / scale`, or 0 where the scale is.

@@ -46,7 +46,7 @@ class FusedPass final : public Fuser {
   [[nodiscard]] const char* method() const { return transforms_.empty() ? "moves elements" : method_; }
 
   /// Adds a link to the chain. They must all come before any other stage.
-  void add_to_chain(const RowMaker& maker, const TensorInfo& in, const TensorInfo& out) {
+  QKERN_COLD void add_to_chain(const RowMaker& maker, const TensorInfo& in, const TensorInfo& out) {
     const TensorInfo made{out.type, maker.shape(), out.quantization};
     chain_.add(maker, in, made);
     start_from(made);
@@ -58,12 +58,12 @@ class FusedPass final : public Fuser {
   [[nodiscard]] bool is_followed(int i) const override { return axis(i).source == channel_axis_; }
   bool follow(int i) override { return follow_both(i, -1); }
 
-  void reorder_axes(const Dims& order) override {
+  QKERN_COLD void reorder_axes(const Dims& order) override {
     const std::array<Axis, max_rank> before = axes_;
     for (int i = 0; i < order.rank(); ++i) axes_[to_size(i)] = before[to_size(order[i])];
   }
 
-  void remap_axis(int i, Index extent, const AxisMap& map) override {
+  QKERN_COLD void remap_axis(int i, Index extent, const AxisMap& map) override {
     if (is_followed(i)) {
       for (PerChannel<ElementBytes>& border : borders_) border.remap(memory(), extent, map);
       for (Transform& transform : transforms_) {
@@ -79,14 +79,14 @@ class FusedPass final : public Fuser {
     borders_.push_back(memory(), {memory().copy(elements)});
   }
 
-  bool map_reals(const TensorInfo& in, const RealMap& map) override {
+  QKERN_COLD bool map_reals(const TensorInfo& in, const RealMap& map) override {
     if (!follow_both(quantized_axis(in), channel_axis_of(map, in.shape))) return false;
     add_decode(in);
     add_transform(map_transform(map, memory()));
     return true;
   }
 
-  bool convert(const TensorInfo& in, const Sink& out) override {
+  QKERN_COLD bool convert(const TensorInfo& in, const Sink& out) override {
     if (!follow_both(quantized_axis(in), quantized_axis(out.info))) return false;
     add_decode(in);
     if (out.info.type != DataType::Float32) add_transform(encode_transform(out, target_, memory()));
@@ -94,7 +94,7 @@ class FusedPass final : public Fuser {
   }
 
   /// Ends the building. Tables stand in for the transforms, if they go from 8 bits to 8 bits and that repays its time.
-  QKERN_LAZY void finish(const TensorInfo& out) {
+  QKERN_LAZY QKERN_COLD void finish(const TensorInfo& out) {
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
     const bool has_channels =
@@ -116,7 +116,7 @@ class FusedPass final : public Fuser {
   /// So few channels are seldom the axis that rows run along, and their tables stay in L1.
   static constexpr Index most_tables = 15;
 
-  QKERN_NOINLINE void start_from(const TensorInfo& source) {
+  QKERN_COLD void start_from(const TensorInfo& source) {
     source_ = source;
     for (int i = 0; i < source.shape.rank(); ++i) axes_[to_size(i)] = {i, IndexMap(memory(), source.shape[i])};
   }
@@ -128,7 +128,7 @@ class FusedPass final : public Fuser {
     return 1;
   }
 
-  bool follow_both(int first, int second) {
+  QKERN_COLD bool follow_both(int first, int second) {
     int followed = channel_axis_;
     for (const int i : {first, second}) {
       if (i < 0) continue;
@@ -139,12 +139,12 @@ class FusedPass final : public Fuser {
     return true;
   }
 
-  QKERN_NOINLINE void add_decode(const TensorInfo& in) {
+  QKERN_COLD void add_decode(const TensorInfo& in) {
     if (in.type == DataType::Float32) return;
     add_transform(decode_transform(detail::source(AnyConstView({}, in), decoding_of_(in.type)), target_, memory()));
   }
 
-  QKERN_NOINLINE void add_transform(const Transform& transform) {
+  QKERN_COLD void add_transform(const Transform& transform) {
     for (PerChannel<ElementBytes>& border : borders_) {
       const auto after =
           memory().array<ElementBytes>(transform.has_channels() ? channel_count() : std::ssize(border.values));

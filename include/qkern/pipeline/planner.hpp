@@ -18,7 +18,7 @@ inline Operation operation_at(const Schedule& schedule, std::size_t i) {
 }
 
 /// Fills in a stage's target, and its reason for falling back.
-inline Status select_target(PlannedStage& stage, const Operation& operation, const Context& context) {
+QKERN_COLD inline Status select_target(PlannedStage& stage, const Operation& operation, const Context& context) {
   const Context hinted{stage.hint, true, nullptr, context.backend};
   const char* obstacle = uses_backend(hinted)       ? context.backend->obstacle(operation)
                          : is_available(stage.hint) ? nullptr
@@ -38,7 +38,7 @@ QKERN_COLD inline Status refusal_at(std::size_t index, const Status& refusal) {
 }
 
 /// Fills in `planned`.
-inline Status infer_stages(Schedule& schedule, const Context& context, PlanMemory& memory) {
+QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context, PlanMemory& memory) {
   Checks check("plan");
   if (!check.description("input", schedule.input)) return check.status();
   if (schedule.stages.empty() && !check_offloadable(check, context)) return check.status();
@@ -55,7 +55,7 @@ inline Status infer_stages(Schedule& schedule, const Context& context, PlanMemor
 }
 
 /// Whether there is a stage `i`, and a fused pass that starts at stage `first` could take it.
-QKERN_NOINLINE inline bool can_join(const Schedule& schedule, std::size_t first, std::size_t i) {
+QKERN_COLD inline bool can_join(const Schedule& schedule, std::size_t first, std::size_t i) {
   const auto is_simple = [](const TensorInfo& info) {
     return info.element_count() > 0 && !facts_for(info.type).is_packed() && !is_blocked(info.quantization);
   };
@@ -64,7 +64,7 @@ QKERN_NOINLINE inline bool can_join(const Schedule& schedule, std::size_t first,
 }
 
 /// The chain takes the leading stages that have row makers, up to the last that has no other way to fuse.
-inline std::size_t end_of_chain(const Schedule& schedule, std::size_t first) {
+QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t first) {
   std::size_t end = first;
   for (std::size_t i = first; i < first + RowChain::most_links && can_join(schedule, first, i); ++i) {
     const TensorInfo& in = schedule.input_of(i);
@@ -77,7 +77,7 @@ inline std::size_t end_of_chain(const Schedule& schedule, std::size_t first) {
 }
 
 /// Extends a pass of one stage over as many as can be fused with it.
-QKERN_LAZY void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) {
+QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) {
   const std::size_t first = pass.first;
   if (!can_join(schedule, first, first) || !can_join(schedule, first, first + 1)) return;
   FusedPass& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory,
@@ -102,7 +102,7 @@ QKERN_LAZY void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) 
 }
 
 /// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
-inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
+QKERN_COLD inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
                               PlanMemory& memory) {
   while (pass.last + 1 < schedule.planned.size() && schedule.planned[pass.last + 1].target == Target::OpenCl)
     ++pass.last;
@@ -114,7 +114,7 @@ inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backen
 }
 
 /// Numbers the stages of a pass. Each kernel of a segment has its own number.
-inline void number_stages(Schedule& schedule, const Pass& pass) {
+QKERN_COLD inline void number_stages(Schedule& schedule, const Pass& pass) {
   std::size_t stage = pass.first;
   int number = stage == 0 ? 0 : schedule.planned[stage - 1].pass;
   const std::size_t all = pass.last + 1 - pass.first;
@@ -125,7 +125,7 @@ inline void number_stages(Schedule& schedule, const Pass& pass) {
 }
 
 /// Fills in `passes`, and the sizes of the parts of the workspace.
-QKERN_LAZY Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion, PlanMemory& memory) {
+QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion, PlanMemory& memory) {
   const std::span<Pass> passes = memory.array<Pass>(std::ssize(schedule.stages));
   std::size_t count = 0;
   for (std::size_t first = 0; first < schedule.stages.size(); first = passes[count++].last + 1) {
@@ -152,7 +152,7 @@ QKERN_LAZY Status group_stages(Schedule& schedule, const Backend* backend, Fusio
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context, Fusion fusion,
+QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context, Fusion fusion,
                                  PlanMemory& memory) {
   const DefaultFloatMode mode;
   Index count = 0;

@@ -11,14 +11,14 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-inline std::span<CodeTable> tabulate(std::span<const Transform> transforms, Index channels, PlanMemory& memory) {
+QKERN_COLD inline std::span<CodeTable> tabulate(std::span<const Transform> transforms, Index channels, PlanMemory& memory) {
   const std::span<CodeTable> tables = memory.array<CodeTable>(channels);
   for (Index c = 0; c < channels; ++c)
     run_transforms(transforms, 256, tables[to_size(c)].data(), every_byte.data(), {c});
   return tables;
 }
 
-inline Transform lookup_transform(std::span<CodeTable> tables, Target target, PlanMemory& memory) {
+QKERN_COLD inline Transform lookup_transform(std::span<CodeTable> tables, Target target, PlanMemory& memory) {
   struct Lookup {
     LookupLoop loop;
     PerChannel<CodeTable> tables;
@@ -51,7 +51,7 @@ struct Ramps {
 };
 
 /// Null unless the target's own loop then gives every entry of every table.
-QKERN_LAZY const Ramps* fit_ramps(std::span<const CodeTable> tables, bool signed_in, bool signed_out, Target target,
+QKERN_LAZY QKERN_COLD const Ramps* fit_ramps(std::span<const CodeTable> tables, bool signed_in, bool signed_out, Target target,
                                   PlanMemory& memory) {
   Ramps result{ramp_loop_for(target, signed_in, signed_out),
                {memory.array<Ramp>(std::ssize(tables))},

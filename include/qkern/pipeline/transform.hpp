@@ -73,7 +73,7 @@ struct Transform {
 inline float* as_reals(std::byte* bytes) { return reinterpret_cast<float*>(bytes); }
 inline const float* as_reals(const std::byte* bytes) { return reinterpret_cast<const float*>(bytes); }
 
-QKERN_NOINLINE inline Transform with_parameters(Transform transform, const TensorInfo& info, PlanMemory& memory) {
+QKERN_COLD inline Transform with_parameters(Transform transform, const TensorInfo& info, PlanMemory& memory) {
   const Index count = info.quantization.has_axis ? info.shape[quantized_axis(info)] : 1;
   transform.first = {memory.array<float>(count)};
   transform.zero_points = {memory.array<std::int32_t>(count)};
@@ -85,21 +85,21 @@ QKERN_NOINLINE inline Transform with_parameters(Transform transform, const Tenso
   return transform;
 }
 
-inline Transform decode_transform(const Source& from, Target target, PlanMemory& memory) {
+QKERN_COLD inline Transform decode_transform(const Source& from, Target target, PlanMemory& memory) {
   const auto decode = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
     self.state_as<PieceDecoder>()(self.piece(channel, n), as_reals(out), in, Traffic::Cached);
   };
   return with_parameters({decode, &memory.make<PieceDecoder>(from, target), from.type.bytes, 4}, from.info, memory);
 }
 
-inline Transform encode_transform(const Sink& to, Target target, PlanMemory& memory) {
+QKERN_COLD inline Transform encode_transform(const Sink& to, Target target, PlanMemory& memory) {
   const auto encode = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
     self.state_as<PieceEncoder>()(self.piece(channel, n), out, as_reals(in), Traffic::Cached);
   };
   return with_parameters({encode, &memory.make<PieceEncoder>(to, target), 4, to.type.bytes}, to.info, memory);
 }
 
-inline Transform map_transform(const RealMap& map, PlanMemory& memory) {
+QKERN_COLD inline Transform map_transform(const RealMap& map, PlanMemory& memory) {
   const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
     const auto& how = self.state_as<RealMap>();
     const Stream<const float> first = self.first.from(channel);

@@ -5,8 +5,6 @@
 #include <qkern/simd/places.inl>
 #include <qkern/simd/power.inl>
 
-QKERN_INLINE Index lesser(Index a, Index b) { return a < b ? a : b; }
-
 /// For loops that never work in place: a last turn that would overrun moves back, and overlaps the one before.
 /// The turn after `start`, among turns of `width` that cover `0..n - 1`; `n` or more after the last.
 QKERN_INLINE Index next_start(Index start, Index width, Index n) {

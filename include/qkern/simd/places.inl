@@ -9,16 +9,27 @@ struct Whole {
   QKERN_INLINE void write(float* array, F32 x) const { store(array + at, x); }
 };
 
+// These have several branches, and most loops use them once per run at most. So they share one copy.
+QKERN_NOINLINE inline F32 load_part(const float* from, Index count) { return load_first(from, count); }
+QKERN_NOINLINE inline void store_part(float* to, Index count, F32 x) { store_first(to, count, x); }
+
 /// Fewer than `lanes` elements. The other lanes read as zero, or as `filler`.
 struct Part {
   Index at;
   Index count;
 
-  QKERN_INLINE F32 read(const float* array) const { return load_first(array + at, count); }
+  QKERN_INLINE F32 read(const float* array) const { return load_part(array + at, count); }
   QKERN_INLINE F32 read(const float* array, F32 filler) const {
     return select(less(lane_numbers(), splat(static_cast<float>(count))), read(array), filler);
   }
-  QKERN_INLINE void write(float* array, F32 x) const { store_first(array + at, count, x); }
+  QKERN_INLINE void write(float* array, F32 x) const { store_part(array + at, count, x); }
+};
+
+/// A whole run that is shorter than a vector, where a call would cost more than the work.
+struct ShortRun {
+  Index count;
+
+  QKERN_INLINE F32 read(const float* array) const { return load_first(array, count); }
 };
 
 /// Calls `visit(place)` for each vector of elements `first` to `end - 1`.
@@ -47,19 +58,21 @@ QKERN_INLINE void map_quad(Index i, const Map& map) {
 template <class Map>
 QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
   for (; i + lanes <= end; i += lanes) store(map.out + i, map(Whole{i}));
-  if (i < end) store_first(map.out + i, end - i, map(Part{i, end - i}));
+  if (i < end) store_part(map.out + i, end - i, map(Part{i, end - i}));
 }
 
 /// Maps each run with `maps.of_run(run, its first element)`.
 template <class Maps>
 QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
-  const Index whole = runs.length - runs.length % quad_lanes;
+  const Index whole = Tag::is_compact ? 0 : runs.length - runs.length % quad_lanes;
   for (Index run = 0; run < runs.count; ++run) {
     auto map = maps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
-    for (Index i = 0; i < whole; i += quad_lanes) {
-      // Stores wait for their lines, which a CPU fetches less eagerly than those of loads.
-      if constexpr (Maps::writes_tensor) prefetch_quad(map.out, i + 256);
-      map_quad(i, map);
+    if constexpr (!Tag::is_compact) {
+      for (Index i = 0; i < whole; i += quad_lanes) {
+        // Stores wait for their cache lines, which a CPU fetches less eagerly than those of loads.
+        if constexpr (Maps::writes_tensor) prefetch_quad(map.out, i + 256);
+        map_quad(i, map);
+      }
     }
     if (whole < runs.length) map_tail(whole, runs.length, map);
   }
@@ -68,16 +81,18 @@ QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
 template <class Maps>
 QKERN_INLINE void map_short_run(Index run, Index length, const Maps& maps) {
   auto map = maps.of_run(run, run * length);
-  store_first(map.out, length, map(Part{0, length}));
+  store_first(map.out, length, map(ShortRun{length}));
 }
 
 /// The same for runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
 template <class Maps>
 QKERN_INLINE void map_short_runs(Index count, Index length, const Maps& maps) {
   Index run = 0;
-  for (; length == 2 && run + 1 < count; run += 2) {  // The shortest are less work than the loop around them.
-    map_short_run(run, length, maps);
-    map_short_run(run + 1, length, maps);
+  if constexpr (Maps::has_tiny_runs) {
+    for (; length == 2 && run + 1 < count; run += 2) {  // The shortest are less work than the loop around them.
+      map_short_run(run, length, maps);
+      map_short_run(run + 1, length, maps);
+    }
   }
   for (; run < count; ++run) map_short_run(run, length, maps);
 }
@@ -85,36 +100,17 @@ QKERN_INLINE void map_short_runs(Index count, Index length, const Maps& maps) {
 /// Whichever of those suits the runs.
 template <class Maps>
 QKERN_INLINE void map_runs(Runs runs, const Maps& maps) {
-  if (runs.length >= lanes) return map_long_runs(runs, maps);
-  if (runs.length == 2) return map_short_runs(runs.count, 2, maps);
-  if (runs.length == 3) return map_short_runs(runs.count, 3, maps);
-  if (lanes > 4 && runs.length == 4) return map_short_runs(runs.count, 4, maps);
-  map_short_runs(runs.count, runs.length, maps);
+  if constexpr (Maps::has_tiny_runs && !Tag::is_compact) {
+    if (runs.length == 2) return map_short_runs(runs.count, 2, maps);
+    if (runs.length == 3) return map_short_runs(runs.count, 3, maps);
+    if (lanes > 4 && runs.length == 4) return map_short_runs(runs.count, 4, maps);
+  }
+  if constexpr (!Tag::is_compact) {
+    if (runs.length < lanes) return map_short_runs(runs.count, runs.length, maps);
+  }
+  map_long_runs(runs, maps);
 }
 
 QKERN_INLINE Quad<F32> plus(const Quad<F32>& a, const Quad<F32>& b) {
   return {a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]};
-}
-
-/// The first `count` elements of four vectors, and zeros.
-QKERN_INLINE Quad<F32> load_quad_first(const float* from, Index count) {
-  Quad<F32> x;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    const Index left = count - k * lanes;
-    x[k] = left >= lanes ? load(from + k * lanes) : left > 0 ? load_first(from + k * lanes, left) : splat(0.0f);
-  }
-  return x;
-}
-
-QKERN_INLINE void store_quad_first(float* to, Index count, const Quad<F32>& x) {
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    const Index left = count - k * lanes;
-    if (left >= lanes) {
-      store(to + k * lanes, x[k]);
-    } else if (left > 0) {
-      store_first(to + k * lanes, left, x[k]);
-    }
-  }
 }

@@ -51,19 +51,16 @@ class Decay {
   F32 lowest_;
 };
 
-// The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN. `begin` takes `t * base_scale`.
+// The rest is x * t^-beta, for a t that is normal and positive, or infinite, or NaN. If a power has a
+// `base_scale`, `begin` takes t times that.
 
 struct PowerOfOne {
-  static constexpr double base_scale = 1;
-
   QKERN_INLINE explicit PowerOfOne(float /*beta*/) {}
   QKERN_INLINE static F32 begin(F32 t) { return t; }
   QKERN_INLINE static F32 finish(F32 x, F32 t) { return divide(x, t); }
 };
 
 struct PowerOfHalf {
-  static constexpr double base_scale = 1;
-
   QKERN_INLINE explicit PowerOfHalf(float /*beta*/) {}
   QKERN_INLINE static F32 begin(F32 t) { return square_root(t); }
   QKERN_INLINE static F32 finish(F32 x, F32 root) { return divide(x, root); }
@@ -95,8 +92,6 @@ struct PowerOfThreeQuarters {
 /// For any beta up to 8: 2^(-beta * log2(t)).
 class AnyPower {
  public:
-  static constexpr double base_scale = 1;
-
   /// t = 2^exponent * m, where m is between sqrt(1/2) and sqrt(2).
   struct Begun {
     F32 t;

@@ -37,6 +37,8 @@ struct UsualTarget {
   static constexpr bool streams_bypass_cache = false;
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
+  // Whether to leave out the loops that only speed up a special case. Every x86 program compiles SSE2, and few run it.
+  static constexpr bool is_compact = false;
 
   static bool is_supported() { return true; }
   static void finish_streams() {}
@@ -60,6 +62,7 @@ struct Tag : UsualTarget {
   static constexpr Target id = Target::Sse2;
   static constexpr Index lanes = 4;
   static constexpr bool streams_bypass_cache = true;
+  static constexpr bool is_compact = true;
 
   static void finish_streams() { __builtin_ia32_sfence(); }
 };

@@ -73,14 +73,13 @@ class BlockParameters {
     if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, tables_.first);
     ParameterTable<std::uint16_t> table;
     const std::uint16_t* bits = spread(quantization_.scale_bits.data(), range, table.data());
-    const float one = 1;
-    const std::int32_t zero = 0;
-    const auto* loops = quantization_.scale_type == DataType::Float16
-                            ? decode_loops_on<detail_formats::Float16, 16>(target_)
-                            : decode_loops_on<detail_formats::BFloat16, 16>(target_);
-    AffinePiece{&one, &zero, range.count, Spacing::Uniform}.run(
-        loops->uniform, Stream<float>{tables_.first},
-        Stream<const std::byte>{reinterpret_cast<const std::byte*>(bits), 2}, Traffic::Cached);
+    const auto widen = SimdTargets::pick<WidenScalesLoop>(target_, [](auto tag) { return widen_scales_loop_of(tag); });
+    const Index whole = whole_chunks(range.count);
+    widen(whole, tables_.first, bits, quantization_.scale_type);
+    if (whole < range.count) {
+      ChunkOf<std::uint16_t> last;
+      widen(chunk, tables_.first + whole, completed<std::uint16_t>(last, bits + whole, range.count - whole, 0), quantization_.scale_type);
+    }
     return tables_.first;
   }
 
@@ -93,33 +92,39 @@ class BlockParameters {
 
   /// A value for each unit: in `table`, or else where they lie.
   template <class T>
-  QKERN_NOINLINE const T* spread(const T* values, const Range& range, T* table) const {
+  const T* spread(const T* values, const Range& range, T* table) const {
+    return reinterpret_cast<const T*>(spread(reinterpret_cast<const std::byte*>(values), sizeof(T), range, reinterpret_cast<std::byte*>(table)));
+  }
+
+  QKERN_NOINLINE const std::byte* spread(const std::byte* values, Index size, const Range& range, std::byte* table) const {
     const Index block_units = range.in_units(block_length_);
     Index slab_units = range.in_units(slab_length_);
     // If slabs hold whole blocks, the parameters of one continue straight into those of the next. All the slabs can
     // then be treated as one.
     if (per_slab_ * block_units == slab_units * per_block_) slab_units = range.first + range.count;
-    const T* slab = values + range.slab * per_slab_;
-    for (Index i = 0, first = range.first; i < range.count; i += slab_units - first, first = 0, slab += per_slab_) {
+    const std::byte* slab = values + range.slab * per_slab_ * size;
+    for (Index i = 0, first = range.first; i < range.count; i += slab_units - first, first = 0, slab += per_slab_ * size) {
       const Index n = std::min(range.count - i, slab_units - first);
       if (n == range.count && (block_units == per_block_ || (per_block_ > 1 && first % per_block_ + n <= per_block_))) {
-        return slab + first / block_units * per_block_ + first % per_block_;
+        return slab + (first / block_units * per_block_ + first % per_block_) * size;
       }
-      per_block_ == 1 ? repeat_each(slab, block_units, first, n, table + i) : repeat_slices(slab, first, n, table + i);
+      if (per_block_ > 1) {
+        repeat_slices(slab, size, first, n, table + i * size);
+      } else {
+        (size == 2 ? repeat_each_of<std::uint16_t> : repeat_each_of<std::uint32_t>)(slab, block_units, first, n, table + i * size);
+      }
     }
     return table;
   }
 
   /// For a slab where each element of a slice has its own parameters, and the block's other slices repeat them.
-  template <class T>
-  QKERN_NOINLINE void repeat_slices(const T* slab, Index first, Index n, T* to) const {
-    const T* values = slab + first / block_length_ * per_block_;
+  QKERN_NOINLINE void repeat_slices(const std::byte* slab, Index size, Index first, Index n, std::byte* to) const {
+    const std::byte* values = slab + first / block_length_ * per_block_ * size;
     Index slices_left = block_size_ - first % block_length_ / per_block_;
     for (Index i = 0, inner = first % per_block_; i < n; i += per_block_ - inner, inner = 0) {
-      copy_bytes(reinterpret_cast<std::byte*>(to + i), reinterpret_cast<const std::byte*>(values + inner),
-                 std::min(per_block_ - inner, n - i) * Index{sizeof(T)});
+      copy_bytes(to + i * size, values + inner * size, std::min(per_block_ - inner, n - i) * size);
       if (--slices_left > 0) continue;
-      values += per_block_;
+      values += per_block_ * size;
       slices_left = block_size_;
     }
   }

@@ -26,11 +26,11 @@ inline bool loops_are_exact(Target target, const Quantization& quantization) {
 
 /// A codec's loops for a target, or a table of nulls if it has none that are exact for these parameters.
 template <class Loop>
-const CodecLoops<Loop>* exact_loops(const CodecLoops<Loop>* (*loops_on)(Target), Target target,
+const CodecLoops<Loop>* exact_loops(const LoopsByTarget<Loop>* all, Target target,
                                     const Quantization& quantization, Scaling scaling = Scaling::Divide) {
   static constexpr CodecLoops<Loop> none{};
   const CodecLoops<Loop>* loops =
-      loops_on != nullptr && loops_are_exact(target, quantization) ? loops_on(target) : nullptr;
+      all != nullptr && loops_are_exact(target, quantization) ? all->on(target) : nullptr;
   return loops != nullptr && (loops->can_multiply || scaling == Scaling::Divide) ? loops : &none;
 }
 
@@ -44,7 +44,7 @@ class PieceDecoder {
 
   QKERN_NOINLINE void operator()(const AffinePiece& piece, float* out, const std::byte* in, Traffic traffic) const {
     if (const DecodeLoop loop = loops_->pick(piece.spacing)) {
-      return piece.run(loop, Stream<float>{out}, Stream<const std::byte>{in, size_}, traffic);
+      return piece.run(loop, Stream<float>{out}, Stream<const std::byte>{in, size_}, traffic, piece.spacing);
     }
     for (Index i = 0; i < piece.length; ++i) out[i] = decode_(in + i * size_, piece.at(i));
   }
@@ -98,10 +98,10 @@ class PieceEncoder {
                                               const float* in) const {
     constexpr Index most = 256;
     const auto steps_loop =
-        SimdTargets::pick<HalfStepsLoop>(target_, [&](auto tag) { return half_steps_loop_of(tag, scale_type_); });
+        SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(tag); });
     const auto find_steps = [&](Index n, float* to, const float* from, const float* scales, const std::int32_t*) {
-      steps_loop(n, to, from, scales, piece.spacing, rounding_.scaling == Scaling::Reciprocal,
-                 rounding_.input_type == scale_type_);
+      steps_loop(n, to, from, scales, {scale_type_, piece.spacing, rounding_.scaling == Scaling::Reciprocal,
+                 rounding_.input_type == scale_type_});
     };
     Tile<float, most> steps;
     Tile<float, most> ones;

@@ -35,7 +35,7 @@ QKERN_INLINE void copy_bytes(std::byte* to, const std::byte* from, Index bytes) 
 }
 
 template <Index Size>
-void copy_spaced(Index n, std::byte* to, Index to_stride, const std::byte* from, Index from_stride) {
+QKERN_NOINLINE void copy_spaced(Index n, std::byte* to, Index to_stride, const std::byte* from, Index from_stride) {
   for (Index i = 0; i < n; ++i) std::memcpy(to + i * to_stride * Size, from + i * from_stride * Size, Size);
 }
 

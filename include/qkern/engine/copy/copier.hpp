@@ -89,16 +89,16 @@ class Copier {
   template <Index Width>
   static void copy_short(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes) {
     for (Index j = 0; j < outer.count; ++j) {
-      const auto out = [&](Index i) { return to + j * outer.to_stride + i * inner.to_stride; };
-      const auto in = [&](Index i) { return from + j * outer.from_stride + i * inner.from_stride; };
+      std::byte* out = to + j * outer.to_stride;
+      const std::byte* in = from + j * outer.from_stride;
       Index i = 0;
-      if (Width == 1 || bytes == Width) {
-        for (; i + 1 < inner.count; i += 2) {  // Two at a time, since one move is less work than the loop around it.
-          std::memcpy(out(i), in(i), Width);
-          std::memcpy(out(i + 1), in(i + 1), Width);
+      if constexpr (Width <= 4) {  // Two at a time, since one move is less work than the loop around it.
+        for (; bytes == Width && i + 1 < inner.count; i += 2) {
+          std::memcpy(out + i * inner.to_stride, in + i * inner.from_stride, Width);
+          std::memcpy(out + (i + 1) * inner.to_stride, in + (i + 1) * inner.from_stride, Width);
         }
       }
-      for (; i < inner.count; ++i) copy_ends<Width>(out(i), in(i), bytes);
+      for (; i < inner.count; ++i) copy_ends<Width>(out + i * inner.to_stride, in + i * inner.from_stride, bytes);
     }
   }
 

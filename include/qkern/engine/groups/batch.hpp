@@ -105,17 +105,13 @@ class GroupBatch {
     Index earlier = 0;
     Index start = grouping_.start(first_) + first_row_ * grouping_.row_length();
     for (Index row = first_row_; row < end_row_;) {
-      Index rows = 1;
-      if (across_) {
-        const Index folded = std::min(fold_, end_row_ - row);
-        const Runs runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width};
-        visit(GroupPiece{start, runs, earlier});
-        rows = runs.count * folded;
-      } else {
-        for (Index done = 0; done < width; done += longest_run) {
-          visit(GroupPiece{start + done, {count_, std::min(longest_run, width - done)}, earlier + done});
-        }
+      // Across groups, one piece takes several rows. Along them, a long row takes several pieces.
+      const Index folded = across_ ? std::min(fold_, end_row_ - row) : 1;
+      const Runs whole = across_ ? Runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width} : Runs{count_, width};
+      for (Index done = 0; done < whole.length; done += longest_run) {
+        visit(GroupPiece{start + done, {whole.count, std::min(longest_run, whole.length - done)}, earlier + done});
       }
+      const Index rows = across_ ? whole.count * folded : 1;
       row += rows;
       start += rows * grouping_.row_length();
       earlier += rows * count_ * width;
@@ -136,7 +132,7 @@ class GroupBatch {
   }
 
   /// The groups' values by slot: where they are if that is the same, and else in `slots`.
-  const float* spread(const float* values, GroupConstants& slots) const {
+  QKERN_NOINLINE const float* spread(const float* values, GroupConstants& slots) const {
     if (slots_are_groups()) return values;
     for (Index group = 0; group < count_; ++group) {
       for_each_slot(group, [&slots, value = values[group]](Index slot) { slots.data()[slot] = value; });
@@ -145,7 +141,7 @@ class GroupBatch {
   }
 
   /// Sets every slot in use, and the spare ones up to a multiple of 8.
-  void fill(GroupConstants& constants, float value) const {
+  QKERN_NOINLINE void fill(GroupConstants& constants, float value) const {
     repeat(value, across_ ? fold_ * count_ * grouping_.width : count_, constants.data());
   }
 
@@ -195,7 +191,7 @@ class BatchReader {
     return reader_.read(piece.position + batch_.distance_to_next(), piece.runs.size(), nullptr);
   }
 
-  const float* read(const GroupPiece& piece, bool is_first_pass) {
+  QKERN_NOINLINE const float* read(const GroupPiece& piece, bool is_first_pass) {
     if (reader_.is_plain()) return reader_.read(piece.position, piece.runs.size(), nullptr);
     if (is_first_pass || !keeps_pieces()) reader_.read_into(piece.position, piece.runs.size(), buffer_of(piece));
     return buffer_of(piece);

@@ -51,7 +51,7 @@ class GroupTotals {
   };
 
   template <Reduction Kind>
-  void merge_slots(const GroupBatch& batch, bool has_earlier) {
+  QKERN_NOINLINE void merge_slots(const GroupBatch& batch, bool has_earlier) {
     for (Index group = 0; group < batch.count(); ++group) {
       Wide total = has_earlier ? wide_.data()[group] : Wide{static_cast<double>(reduction_identity(Kind)), 0};
       batch.for_each_slot(group, [&](Index slot) {

@@ -114,18 +114,22 @@ void merge_many_loop(Index n, std::byte* pixels, const std::byte* planes, Index 
 }
 
 template <Index Size>
-ChannelLoop channel_loop_for(bool splits, Index channels, Index n) {
-  if (channels <= few_channels) {
-    if (channels < 2 || n * Size < plane_width) return nullptr;
+ChannelLoop channel_loop_for([[maybe_unused]] bool splits, Index channels, [[maybe_unused]] Index n) {
+  if (channels < 2) return nullptr;
+  if constexpr (Size != 2 || !Tag::is_compact) {
+    if (channels <= few_channels && n * Size < plane_width) return nullptr;
     if (channels == 2) return splits ? &few_channels_loop<Size, 2, true> : &few_channels_loop<Size, 2, false>;
     if (channels == 3) return splits ? &few_channels_loop<Size, 3, true> : &few_channels_loop<Size, 3, false>;
-    return splits ? &few_channels_loop<Size, 4, true> : &few_channels_loop<Size, 4, false>;
+    if (channels == 4) return splits ? &few_channels_loop<Size, 4, true> : &few_channels_loop<Size, 4, false>;
   }
-  // From there on, a transpose by squares of whole cache lines is as fast.
-  if (channels >= 32 || channels * Size > 48) return nullptr;
-  if (n < tile_in_rows<Size> + overrunning_pixels(channels * Size)) return nullptr;
-  if constexpr (Size == 1 && Tag::selects_bytes_fast) {
-    if (channels <= 8) return splits ? &split_many_loop<1, true> : &merge_many_loop<1, true>;
+  if constexpr (!Tag::is_compact) {
+    // From there on, a transpose by squares of whole cache lines is as fast.
+    if (channels >= 32 || channels * Size > 48) return nullptr;
+    if (n < tile_in_rows<Size> + overrunning_pixels(channels * Size)) return nullptr;
+    if constexpr (Size == 1 && Tag::selects_bytes_fast) {
+      if (channels <= 8) return splits ? &split_many_loop<1, true> : &merge_many_loop<1, true>;
+    }
+    return splits ? &split_many_loop<Size, false> : &merge_many_loop<Size, false>;
   }
-  return splits ? &split_many_loop<Size, false> : &merge_many_loop<Size, false>;
+  return nullptr;
 }

@@ -2,7 +2,6 @@
 
 #include <qkern/formats/steps.hpp>
 
-#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -25,16 +24,15 @@ struct AffineCodec {
 
   /// `clamp(round(value / scale) + zero_point)`. NaN gives the zero point, and infinities saturate.
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine affine = {}, Rounding rule = {}) noexcept {
-    const Steps steps = detail::in_default_float_mode(
-        [=] { return detail::round_to<Steps>(detail::to_steps(value, affine, rule), rule.ties); });
+    const auto steps = detail::whole_steps_in_any_mode<Steps>(value, affine, rule);
     const std::int64_t least = std::int64_t{Lowest} + (affine.is_narrow ? 1 : 0);
-    return static_cast<Storage>(std::clamp<std::int64_t>(std::int64_t{steps} + affine.zero_point, least, Highest));
+    return static_cast<Storage>(detail::lesser(detail::larger(std::int64_t{steps} + affine.zero_point, least), Highest));
   }
 
   /// `float(code - zero_point) * scale`, where the difference is exact.
   QKERN_ISA_TAG static constexpr float decode(Storage code, Affine affine = {}) noexcept {
     const auto steps = static_cast<Steps>(std::int64_t{code} - affine.zero_point);
-    return detail::in_default_float_mode([=] { return detail::from_steps(static_cast<float>(steps), affine); });
+    return detail::from_steps_in_any_mode(steps, affine);
   }
 
  private:

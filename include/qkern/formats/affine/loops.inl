@@ -76,10 +76,10 @@ QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& ste
 
 template <class Code, Spacing Each>
 void decode_affine(Index n, float* out, const std::byte* in, const float* scales, const std::int32_t* zero_points,
-                   Traffic traffic) {
+                   Traffic traffic, Spacing spacing) {
   const auto* codes = reinterpret_cast<const Code*>(in);
-  const QuadParameter<float, Each> scale_at(scales);
-  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
+  const QuadParameter<float, Each> scale_at(scales, spacing);
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points, spacing);
   traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) {
     Quad<I32> x;
@@ -99,12 +99,17 @@ void decode_affine(Index n, float* out, const std::byte* in, const float* scales
 }
 
 template <class Format, Spacing Each>
-void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
-                   Rounding rule, Traffic traffic) {
+QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points, Rounding rule, Traffic traffic, Spacing spacing) {
   auto* codes = reinterpret_cast<typename Format::Storage*>(out);
-  const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales), rule.scaling};
-  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points);
+  const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales, spacing), rule.scaling};
+  const QuadParameter<std::int32_t, Each> zero_point_at(zero_points, spacing);
   for (Index i = 0; i < n; i += quad_lanes) {
     store_codes<Format>(codes + i, to_steps(read_reals(in + i, traffic), i), zero_point_at[i], rule.ties);
   }
+}
+
+/// It mostly waits for the divider, so a compact target shares one loop among the spacings.
+template <class Format, Spacing Each>
+void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+  encode_spaced<Format, Tag::is_compact ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
 }

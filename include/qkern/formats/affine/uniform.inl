@@ -26,15 +26,17 @@ template <class Format>
 void encode_affine_uniform(Index n, std::byte* out, const float* in, const float* scales,
                            const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
   using Code = typename Format::Storage;
-  constexpr Ties even = Ties::ToEven;
+  [[maybe_unused]] constexpr Ties even = Ties::ToEven;
   auto* codes = reinterpret_cast<Code*>(out);
   const float scale = *scales;
   const bool is_moderate = 1 / moderate_scale <= scale && scale <= moderate_scale;
-  const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
-  const bool multiplies = rule.scaling == Scaling::Reciprocal && (scale < 0 ? -scale : scale) >= least_invertible;
+  [[maybe_unused]] const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
+  [[maybe_unused]] const bool multiplies = rule.scaling == Scaling::Reciprocal && (scale < 0 ? -scale : scale) >= least_invertible;
+  if constexpr (sizeof(Code) > 1 || !Tag::is_compact) {  // The screen below also serves these, a little more slowly.
   if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
     return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
   }
+}
 
   Index done = 0;
   // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.

@@ -5,7 +5,6 @@
 #include <qkern/core/narrow_float.hpp>
 #include <qkern/core/quantization.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <limits>
 
@@ -37,7 +36,7 @@ struct Float16 {
     const std::uint32_t magnitude = magnitude_bits(value);
     const std::uint32_t half = is_nan(value)
                                    ? f16::quiet_nan | ((magnitude >> f16::Finite::dropped_bits) & f16::mantissa)
-                                   : std::min<std::uint32_t>(f16::Finite::code_of(magnitude), f16::infinity);
+                                   : static_cast<std::uint32_t>(lesser(f16::Finite::code_of(magnitude), f16::infinity));
     return static_cast<Storage>(((bits_of(value) >> 16) & f16::sign) | half);
   }
 

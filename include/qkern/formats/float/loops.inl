@@ -59,7 +59,7 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::ExponentOnly, const std::uint8
 
 template <class Format>
 void decode_float(Index n, float* out, const std::byte* in, const float* /*scales*/,
-                  const std::int32_t* /*zero_points*/, Traffic traffic) {
+                  const std::int32_t* /*zero_points*/, Traffic traffic, Spacing /*spacing*/) {
   const auto* stored = reinterpret_cast<const typename Format::Storage*>(in);
   traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) write_reals(out + i, load_reals(Format{}, stored + i), traffic);

@@ -68,7 +68,7 @@ struct Scaled : Base {
 
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine affine = {}, Rounding rule = {}) noexcept {
     using namespace detail;
-    const float steps = in_default_float_mode([=] { return to_steps(value, affine, rule); });
+    const float steps = to_steps_in_any_mode(value, affine, rule);
     const std::uint32_t magnitude = magnitude_bits(steps);
     // A NaN keeps the input's sign, since CPUs differ on that of a computed one.
     const std::uint32_t sign = adds_zero && magnitude == 0 ? 0 : bits_of(is_nan(steps) ? value : steps) & f32_sign;
@@ -78,7 +78,7 @@ struct Scaled : Base {
   QKERN_ISA_TAG static constexpr float decode(Storage stored, Affine affine = {}) noexcept {
     using namespace detail;
     const float value = Base::decode(stored);
-    const float scaled = in_default_float_mode([=] { return from_steps(value, affine); });
+    const float scaled = from_steps_in_any_mode(value, affine);
     return is_nan(scaled) ? float_of(bits_of(value) | f32_quiet_nan) : scaled;  // As for infinity times 0.
   }
 };

@@ -26,10 +26,10 @@ QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 overflow_code) {
   return signed_code;
 }
 
-template <class Format, Spacing Each>
+template <class Format>
 void decode_mini_float(Index n, float* out, const std::byte* in, const float* scales,
-                       const std::int32_t* /*zero_points*/, Traffic traffic) {
-  const QuadParameter<float, Each> scale_at(scales);
+                       const std::int32_t* /*zero_points*/, Traffic traffic, Spacing spacing) {
+  const QuadParameter<float, Spacing::Any> scale_at(scales, spacing);
   traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<I32> stored = load_widened(reinterpret_cast<const std::uint8_t*>(in) + i);

@@ -64,11 +64,11 @@ QKERN_INLINE bool convert_if_simple(Conversion conversion, const Source& in, con
   const Quantization& q = (encodes ? out.info : in.info).quantization;
   const AffinePiece piece{&q.scale, &q.zero_point, n, Spacing::Uniform};
   if (encodes) {
-    piece.run(out.loops(target)->uniform, Stream<std::byte>{out.data, out.type.bytes},
+    piece.run(out.loops->on(target)->uniform, Stream<std::byte>{out.data, out.type.bytes},
               Stream<const float>{reinterpret_cast<const float*>(in.data)}, out.rounding, Traffic::Cached);
   } else {
-    piece.run(in.loops(target)->uniform, Stream<float>{reinterpret_cast<float*>(out.data)},
-              Stream<const std::byte>{in.data, in.type.bytes}, Traffic::Cached);
+    piece.run(in.loops->on(target)->uniform, Stream<float>{reinterpret_cast<float*>(out.data)},
+              Stream<const std::byte>{in.data, in.type.bytes}, Traffic::Cached, Spacing::Uniform);
   }
   return true;
 }

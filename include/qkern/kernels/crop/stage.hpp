@@ -33,7 +33,7 @@ QKERN_LAZY class CropStage final : public ImageStage<Crop> {
     return run_crop<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
     return fuse_pad(fuser, as_pad(how(), in.shape), in, out);
   }
 

@@ -4,7 +4,6 @@
 #include <qkern/kernels/letterbox/descriptor.hpp>
 #include <qkern/kernels/resize/checks.hpp>
 
-#include <algorithm>
 #include <array>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -29,7 +28,7 @@ inline bool check_letterbox(Checks& check, const Letterbox& letterbox, const Ten
 constexpr Index scaled_extent(Index extent, Index to, Index from) {
   const Index whole = extent * to / from;
   const Index twice_rest = 2 * (extent * to % from);
-  return std::max<Index>(twice_rest + whole % 2 > from ? whole + 1 : whole, 1);
+  return larger(twice_rest + whole % 2 > from ? whole + 1 : whole, 1);
 }
 
 constexpr LetterboxGeometry geometry_of(const ImageAxes& in, const Letterbox& letterbox) {

@@ -37,9 +37,7 @@ QKERN_LAZY class LocalResponse {
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
         loops_(SimdTargets::pick<ResponseLoops>(target,
                                                 [&](auto tag) {
-                                                  return walk_ == Walk::Masks
-                                                             ? response_loops<true>(tag, response_.beta)
-                                                             : response_loops<false>(tag, response_.beta);
+                                                  return response_loops(tag, response_.beta, walk_ == Walk::Masks);
                                                 })),
         reader_(in, target),
         writer_(out, target) {}

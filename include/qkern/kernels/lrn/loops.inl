@@ -30,11 +30,9 @@ QKERN_INLINE Quad<F32> load_if_greater(const Quad<I32>& a, const Quad<I32>& b, c
   return x;
 }
 
-/// Few models have a wider window, and a loop over so few taps costs as much as one of them.
-inline constexpr int unrolled_taps = 5;
-
-/// The sums for the four vectors whose windows start `at` squares after the first.
-template <bool Masked>
+/// The sums for the four vectors whose windows start `at` squares after the first. A loop over a few taps
+/// costs as much as one of them, so the first `Unrolled` have none. Few models have more than 5.
+template <bool Masked, int Unrolled = 5>
 QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
   const float* tap = window.first + at;
   if constexpr (Masked) {
@@ -52,92 +50,115 @@ QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
   } else {
     Quad<F32> sums = load_quad(tap);
     QKERN_UNROLL
-    for (int k = 1; k < unrolled_taps; ++k) {
+    for (int k = 1; k < Unrolled; ++k) {
       if (k == window.taps) return sums;
       sums = plus(sums, load_quad(tap + k * window.stride));
     }
-    if (window.taps > unrolled_taps) [[unlikely]] {
-      for (Index k = unrolled_taps; k < window.taps; ++k) sums = plus(sums, load_quad(tap + k * window.stride));
-    }
+    for (Index k = Unrolled; k < window.taps; ++k) sums = plus(sums, load_quad(tap + k * window.stride));
     return sums;
   }
 }
 
-/// Works ahead of the results: it holds the powers begun for the next four vectors, and the bases of the four after.
-/// So the divider never waits for a sum, nor the multipliers for a root.
-template <bool Masked, class Power>
-class Responder {
- public:
-  QKERN_INLINE Responder(Runs runs, const Window& window, const Response& response)
-      : runs_(runs),
-        window_(window),
-        power_(response.beta),
-        coefficient_(splat(static_cast<float>(response.coefficient * Power::base_scale))),
-        bias_(splat(static_cast<float>(response.bias * Power::base_scale))),
-        run_end_(runs.length) {
-    find_bases();
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) begun_[k] = Power::begin(bases_[k]);
-    find_bases();
-  }
+/// `bias + coefficient * sum`, times `scale`, for four vectors.
+struct Bases {
+  F32 coefficient;
+  F32 bias;
 
-  /// The results for the next four vectors. Call `find_bases` before the four after them.
-  QKERN_INLINE Quad<F32> operator()(Quad<F32> x) {
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      x[k] = power_.finish(x[k], begun_[k]);
-      begun_[k] = Power::begin(bases_[k]);
-    }
-    return x;
-  }
+  QKERN_INLINE Bases(const Response& response, double scale)
+      : coefficient(splat(static_cast<float>(response.coefficient * scale))), bias(splat(static_cast<float>(response.bias * scale))) {}
 
-  QKERN_INLINE void find_bases() {
-    const Quad<F32> sums = window_sums<Masked>(window_, at_);
+  QKERN_INLINE Quad<F32> operator()(Quad<F32> sums) const {
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) bases_[k] = multiply_add(sums[k], coefficient_, bias_);
-    at_ += quad_lanes;
-    if (at_ < run_end_) return;
-    at_ = run_end_ - runs_.length + window_.pitch;
-    if (at_ == runs_.count * window_.pitch) at_ = 0;  // After the last run, any will do.
-    run_end_ = at_ + runs_.length;
+    for (int k = 0; k < 4; ++k) sums[k] = multiply_add(sums[k], coefficient, bias);
+    return sums;
   }
-
- private:
-  Runs runs_;
-  Window window_;  // A copy, which the stores cannot alias.
-  Power power_;
-  F32 coefficient_;
-  F32 bias_;
-  Index at_ = 0;
-  Index run_end_;
-  Quad<F32> bases_;
-  Quad<decltype(Power::begin(F32{}))> begun_;
 };
 
-template <bool Masked, class Power>
-void response_loop(Runs runs, float* out, const float* in, const Window& window, const Response& response,
-                   Index ahead) {
-  Responder<Masked, Power> respond(runs, window, response);
-  const Index rest = runs.length % quad_lanes;
-  const Index whole = runs.length - rest;
-  const Runs loop = rest == 0 ? Runs{1, runs.size()} : Runs{runs.count, whole};  // Only tails need the runs apart.
-  for (Index run = 0; run < loop.count; ++run, out += runs.length, in += runs.length) {
-    for (Index i = 0; i < loop.length; i += quad_lanes) {
-      prefetch_quad(in, i + ahead);
-      store_quad(out + i, respond(load_quad(in + i)));
-      respond.find_bases();
+/// The first `count` elements of four vectors, and zeros.
+QKERN_NOINLINE inline Quad<F32> load_quad_first(const float* from, Index count) {
+  Quad<F32> x;
+  for (int k = 0; k < 4; ++k, count -= lanes) x[k] = count >= lanes ? load(from + k * lanes) : count > 0 ? load_first(from + k * lanes, count) : splat(0.0f);
+  return x;
+}
+
+QKERN_NOINLINE inline void store_quad_first(float* to, Index count, Quad<F32> x) {
+  for (int k = 0; count > 0; ++k, count -= lanes) count >= lanes ? store(to + k * lanes, x[k]) : store_first(to + k * lanes, count, x[k]);
+}
+
+/// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the bases
+/// of the four after. So the divider never waits for a sum, nor the multipliers for a root.
+template <bool Masked>
+void respond_at_once(Runs runs, float* out, const float* in, const Window& given, const Response& response, Index ahead) {
+  using Power = PowerOfThreeQuarters;
+  const Window window = given;  // A copy, which the stores cannot alias.
+  const Bases bases_of(response, Power::base_scale);
+  Quad<F32> bases = {splat(1.0f), splat(1.0f), splat(1.0f), splat(1.0f)};
+  Quad<F32> begun = bases;
+  Index at = 0;  // The next window to sum, and the end of its run.
+  Index run_end = runs.length;
+  Index left = runs.length;  // Of the run that is being written.
+  const float* const end = in + runs.size();
+  for (int warming = 2; in != end;) {  // The first two turns only fill `begun` and `bases`.
+    if (warming > 0) [[unlikely]] {
+      --warming;
+    } else {
+      prefetch_quad(in, ahead);
+      const bool is_whole = left >= quad_lanes;
+      Quad<F32> x = is_whole ? load_quad(in) : load_quad_first(in, left);
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) x[k] = Power::finish(x[k], begun[k]);
+      is_whole ? store_quad(out, x) : store_quad_first(out, left, x);
+      const Index n = is_whole ? quad_lanes : left;
+      in += n;
+      out += n;
+      left = left == n ? runs.length : left - n;
     }
-    if (rest == 0) continue;
-    store_quad_first(out + whole, rest, respond(load_quad_first(in + whole, rest)));
-    respond.find_bases();
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) begun[k] = Power::begin(bases[k]);
+    bases = bases_of(window_sums<Masked>(window, at));
+    at += quad_lanes;
+    if (at < run_end) continue;
+    at = run_end - runs.length + window.pitch;
+    if (at == runs.count * window.pitch) at = 0;  // After the last run, any will do.
+    run_end = at + runs.length;
   }
 }
 
-template <bool Masked>
-ResponseLoops response_loops(Tag, float beta) {
-  const ResponseLoop response = beta == 0.75f  ? &response_loop<Masked, PowerOfThreeQuarters>
-                                : beta == 0.5f ? &response_loop<Masked, PowerOfHalf>
-                                : beta == 1    ? &response_loop<Masked, PowerOfOne>
-                                               : &response_loop<Masked, AnyPower>;
+/// Turns each base into `x * base^-beta`, for whole quads.
+template <class Power>
+void apply_power(Index n, float* bases, const float* x, float beta) {
+  const Power power(beta);
+  for (Index i = 0; i < n; i += lanes) store(bases + i, power.finish(load(x + i), Power::begin(load(bases + i))));
+}
+
+/// For any beta: first the bases of a stretch, and then their powers. A loop for each pair would be slow to compile.
+QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Window& window, const Response& response, Index /*ahead*/) {
+  constexpr Index most = 256;
+  const float beta = response.beta;
+  const auto apply = beta == 0.75f ? &apply_power<PowerOfThreeQuarters> : beta == 0.5f ? &apply_power<PowerOfHalf>
+                     : beta == 1 ? &apply_power<PowerOfOne> : &apply_power<AnyPower>;
+  const Bases bases_of(response, beta == 0.75f ? PowerOfThreeQuarters::base_scale : 1);
+  Vectors<float, most> x{};
+  Vectors<float, most> y;
+  for (Index run = 0; run < runs.count; ++run, out += runs.length, in += runs.length) {
+    for (Index done = 0; done < runs.length; done += most) {
+      const Index n = lesser(most, runs.length - done);
+      Index i = 0;
+      for (; i < n; i += quad_lanes) {
+        const Index at = run * window.pitch + done + i;
+        store_quad(y.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at) : window_sums<false, 1>(window, at)));
+      }
+      std::memcpy(x.items, in + done, to_size(n) * sizeof(float));
+      apply(i, y.items, x.items, beta);
+      std::memcpy(out + done, y.items, to_size(n) * sizeof(float));
+    }
+  }
+}
+
+QKERN_LAZY ResponseLoops response_loops(Tag, float beta, bool is_masked) {
+  ResponseLoop response = &respond_in_turn;
+  if constexpr (!Tag::is_compact) {
+    if (beta == 0.75f) response = is_masked ? &respond_at_once<true> : &respond_at_once<false>;
+  }
   return {&square_loop<false>, &square_loop<true>, response};
 }

@@ -34,7 +34,7 @@ class Normalizer {
     while (batch_.next()) {
       Kind == NormKind::Given ? take_given() : measure(is_summed);
       const bool suits = set_constants();
-      is_summed = Kind != NormKind::Given && suits && reader_.can_overlap();
+      is_summed = loops_.overlapped.uniform != nullptr && suits && reader_.can_overlap();
       if (suits) {
         write(is_summed);
       } else if (batch_.has_first_row()) {  // The reference does every row.
@@ -133,8 +133,7 @@ class Normalizer {
     constants.pivots = centred ? pivots_.for_pieces(batch_) : constants.factors;
     constants.shifts = centred ? shifts_.for_pieces(batch_) : constants.factors;
     if (!sums_next) return batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, constants, nullptr); });
-    totals_.template collect<reduction>(
-        batch_, [&](const GroupPiece& piece, Totals totals) { write(piece, constants, &totals); });
+    totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals totals) { write(piece, constants, &totals); });
   }
 
   /// With `next_totals`, it also sums the same piece of the next batch.

@@ -10,7 +10,7 @@ NormLoops norm_loops(Tag) {
   loops.normalize = {&normalize_loop<formula, Across, false>, &normalize_loop<formula, Across, has_gamma>};
   if constexpr (Kind != NormKind::Given) {
     loops.reduce = Across ? &reduce_across<sums> : &reduce_along<sums>;
-    loops.overlapped = {&overlapped_loop<formula, false, sums>, &overlapped_loop<formula, has_gamma, sums>};
+    if constexpr (!Tag::is_compact) loops.overlapped = {&overlapped_loop<formula, false, sums>, &overlapped_loop<formula, has_gamma, sums>};
   }
   if constexpr (Kind == NormKind::Measured) loops.recentre = &recentre_loop<sums>;
   return loops;

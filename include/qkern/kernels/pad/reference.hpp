@@ -3,7 +3,6 @@
 #include <qkern/engine/element.hpp>
 #include <qkern/kernels/pad/descriptor.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -25,14 +24,14 @@ struct PadAxis {
   static constexpr PadAxis of(const Pad& pad, const Shape& shape, int axis) {
     const Index before = pad.before.rank() > 0 ? pad.before[axis] : 0;
     const Index after = pad.after.rank() > 0 ? pad.after[axis] : 0;
-    const Index kept = shape[axis] + std::min<Index>(before, 0) + std::min<Index>(after, 0);
+    const Index kept = shape[axis] + lesser(before, 0) + lesser(after, 0);
     // A crop past the far end goes on into the border there. If that is too short, the extent is negative.
     if (kept < 0) return {.mode = pad.mode, .before = shape[axis] + before + after};
     return {.mode = pad.mode,
-            .cropped = std::max<Index>(-before, 0),
+            .cropped = larger(-before, 0),
             .kept = kept,
-            .before = std::max<Index>(before, 0),
-            .after = std::max<Index>(after, 0)};
+            .before = larger(before, 0),
+            .after = larger(after, 0)};
   }
 
   [[nodiscard]] constexpr Index padded_extent() const { return before + kept + after; }
@@ -76,7 +75,7 @@ constexpr bool is_real(const Fill& fill) { return !fill.is_stored || fill.value 
 inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
   if (out.type.quantized && !is_real(fill)) {
     const auto code = round_to<Index>(fill.value, out.rounding.ties);
-    return element_with(std::clamp(code, out.type.lowest, out.type.highest), out.type);
+    return element_with(lesser(larger(code, out.type.lowest), out.type.highest), out.type);
   }
   ElementBytes element{};
   out.encode(static_cast<float>(fill.value), element.data(), is_real(fill) ? affine : Affine{}, out.rounding);

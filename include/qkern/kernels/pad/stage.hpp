@@ -23,13 +23,13 @@ class PadMap final : public AxisMap {
   PadAxis axis_;
 };
 
-inline bool is_padded(const Pad& pad, const Shape& shape, int axis) {
+QKERN_COLD inline bool is_padded(const Pad& pad, const Shape& shape, int axis) {
   const PadAxis along = PadAxis::of(pad, shape, axis);
   return along.kept != shape[axis] || along.kept != along.padded_extent();
 }
 
 /// Adds a pad's addressing to a pass, and its border.
-inline void add_pad(Fuser& fuser, const Pad& pad, const Shape& shape, std::span<const ElementBytes> border) {
+QKERN_COLD inline void add_pad(Fuser& fuser, const Pad& pad, const Shape& shape, std::span<const ElementBytes> border) {
   for (int axis = 0; axis < shape.rank(); ++axis) {
     const PadAxis along = PadAxis::of(pad, shape, axis);
     if (is_padded(pad, shape, axis)) fuser.remap_axis(axis, along.padded_extent(), PadMap(along));
@@ -40,7 +40,7 @@ inline void add_pad(Fuser& fuser, const Pad& pad, const Shape& shape, std::span<
 /// A stage's output with no loops, for the few elements that a pad encodes.
 QKERN_LAZY Sink scalar_sink(const AnyView& out) { return sink(out, rounding::onnx, {scalar_encoder_for(out)}); }
 
-QKERN_LAZY bool fuse_pad(Fuser& fuser, const Pad& pad, const TensorInfo& in, const TensorInfo& out) {
+QKERN_LAZY QKERN_COLD bool fuse_pad(Fuser& fuser, const Pad& pad, const TensorInfo& in, const TensorInfo& out) {
   for (int axis = 0; axis < in.shape.rank(); ++axis) {
     // A border that copies takes a place in a map for each index, and so does each channel of a padded channel axis.
     const PadAxis along = PadAxis::of(pad, in.shape, axis);
@@ -69,12 +69,12 @@ QKERN_LAZY class PadStage final : public StageOf<Pad> {
     return run_pad<any_bits, true>(source(in, {scalar_decoder_for(in)}), scalar_sink(out), how(), context);
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
     return fuse_pad(fuser, how(), in, out);
   }
 
  private:
-  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
     return yields(check, output_info(in, how()), in, out);
   }
 };

@@ -108,7 +108,7 @@ class MatrixSide {
   Index origin_ = 0;
   Index first_ = 0;
   Index start_ = 0;  // Where the piece does start, once it is moved within the side.
-  std::array<Index, 512> offsets_;
+  std::array<Index, 256> offsets_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

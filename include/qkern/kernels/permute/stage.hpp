@@ -15,7 +15,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
     return run_permute<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
     Checks check(name());
     Dims order;
     check_permute(check, how(), in.shape, order);
@@ -24,7 +24,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
   }
 
  private:
-  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& memory) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& memory) const override {
     const Result<TensorInfo> info = output_info(in, how());
     if (!info.ok()) return check.adopt(info.status());
     out = *info;

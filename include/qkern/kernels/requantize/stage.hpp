@@ -7,12 +7,12 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-inline bool check_stage_conversion(Checks& check, const TensorInfo& in, const TensorInfo& out) {
+QKERN_COLD inline bool check_stage_conversion(Checks& check, const TensorInfo& in, const TensorInfo& out) {
   return check.description("out", out) && check.decodable("in", in, facts_for(in.type)) &&
          check.encodable(out, facts_for(out.type));
 }
 
-inline bool check_stage_rescaling(Checks& check, const Requantize& how, Rescaling rule, const TensorInfo& in,
+QKERN_COLD inline bool check_stage_rescaling(Checks& check, const Requantize& how, Rescaling rule, const TensorInfo& in,
                                   const TensorInfo& out) {
   const Tensor<std::byte> described{nullptr, 0, out, facts_for(out.type)};
   return check_integer_type(check, "in", facts_for(in.type)) && check_integer_type(check, "out", described.type) &&
@@ -39,7 +39,7 @@ QKERN_LAZY class RequantizeStage final : public StageOf<Requantize> {
   }
 
  private:
-  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
     return check_stage_rescaling(check, how(), rounding::tflite_reference.rescaling, in, out);
   }
 };

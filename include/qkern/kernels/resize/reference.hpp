@@ -3,7 +3,6 @@
 #include <qkern/engine/image.hpp>
 #include <qkern/kernels/resize/descriptor.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -35,11 +34,11 @@ struct ResizeAxis {
     if (interpolation == Interpolation::Nearest) {
       // OpenCV's three roundings, which sometimes pick the pixel before floor(i * in / out).
       const double ratio = 1 / (static_cast<double>(out) / static_cast<double>(in));
-      return {std::min(static_cast<Index>(static_cast<double>(i) * ratio), in - 1), 0};
+      return {lesser(static_cast<Index>(static_cast<double>(i) * ratio), in - 1), 0};
     }
     // The centre of pixel i lies at (i + 1/2) * in / out - 1/2, which is `centre / unit`.
     const Index unit = 2 * out;
-    const Index centre = std::clamp<Index>((2 * i + 1) * in - out, 0, (in - 1) * unit);
+    const Index centre = lesser(larger((2 * i + 1) * in - out, 0), (in - 1) * unit);
     return {centre / unit, static_cast<std::uint32_t>((centre % unit * whole_weight + out) / unit)};
   }
 };

@@ -50,7 +50,7 @@ QKERN_LAZY class SelectionStage final : public ImageStage<SelectChannels> {
     return run_select_channels(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
     fuser.remap_axis(in.shape.rank() - 1, how().channels().rank(), SelectionMap(how().channels()));
     return true;
   }

@@ -59,6 +59,7 @@ void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float
 
 struct SubtractMaximum {
   static constexpr bool writes_tensor = true;
+  static constexpr bool has_tiny_runs = true;
 
   float* out;
   const float* in;

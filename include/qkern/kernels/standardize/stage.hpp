@@ -13,12 +13,12 @@ QKERN_LAZY class StandardizeStage final : public StageOf<Standardize> {
     return run_standardize(source(in), real_sink(out), how(), context);
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
     return fuser.map_reals(in, real_map_of(how(), fuser.target()));
   }
 
  private:
-  bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
     out = {DataType::Float32, in.shape};
     return check_standardize(check, how(), in.shape);
   }

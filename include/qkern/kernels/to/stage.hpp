@@ -8,7 +8,7 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Whether a tensor holds codes, as opposed to real values.
-inline bool holds_codes(const TensorInfo& info) {
+QKERN_COLD inline bool holds_codes(const TensorInfo& info) {
   return facts_for(info.type).quantized || !is_identity(info.quantization);
 }
 
@@ -31,7 +31,7 @@ class ToStage final : public Stage {
 
   [[nodiscard]] const char* name() const override { return To::kernel; }
 
-  [[nodiscard]] Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& /*memory*/) const override {
+  [[nodiscard]] QKERN_COLD Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& /*memory*/) const override {
     Checks check(name());
     const TensorInfo out{result_.type, in.shape, result_.quantization};
     const bool is_valid = in_integers_ == nullptr
@@ -58,7 +58,7 @@ class ToStage final : public Stage {
     return {is_fixed_point(in) ? Requantize::kernel : Convert::kernel, in_integers_, rounding_for(in), &in, &out};
   }
 
-  bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
+  QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
     return !is_fixed_point(in) && fuser.convert(in, sink(AnyView({}, out), rounding_for(in), encoding_));
   }
 

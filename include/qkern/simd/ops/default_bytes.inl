@@ -35,7 +35,7 @@ QKERN_INLINE void split_channels(std::byte* planes, const std::byte* pixels, Ind
     Vectors<Bytes, 2 * Channels> x;
     QKERN_UNROLL
     for (int k = 0; k < 2 * Channels; ++k) x[k] = load_segments(pixels + 16 * k, 0);
-    x = transposed<Size, 32 / Size>(x);
+    for (Index rows = 32 / Size; rows > 1; rows /= 2) x = shuffle<Size>(x);
     QKERN_UNROLL
     for (int k = 0; k < 2 * Channels; ++k) store_segment(planes + k / 2 * plane_bytes + k % 2 * 16, x[k], 0);
   }

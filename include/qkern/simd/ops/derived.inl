@@ -56,12 +56,10 @@ QKERN_INLINE Vectors<Bytes, Count> shuffle(const Vectors<Bytes, Count>& x) {
 
 /// Reads the vectors as a matrix of `Rows` rows, and transposes it.
 template <Index Size, Index Rows, int Count>
-QKERN_INLINE Vectors<Bytes, Count> transposed(const Vectors<Bytes, Count>& x) {
-  if constexpr (Rows == 1) {
-    return x;
-  } else {
-    return transposed<Size, Rows / 2>(shuffle<Size>(x));
-  }
+QKERN_INLINE Vectors<Bytes, Count> transposed(Vectors<Bytes, Count> x) {
+  QKERN_UNROLL
+  for (Index rows = Rows; rows > 1; rows /= 2) x = shuffle<Size>(x);
+  return x;
 }
 
 // NarrowFloat's two functions, on vectors. They need no f32 subnormal, so they are exact on Armv7 too.
