@@ -73,9 +73,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
   });
   add("--letterbox", "WxH", "First fit the image into this size, between grey borders",
       [&](Text text) { options.letterbox = size_from("--letterbox", text); });
-  add("--target", "NAME", "reference, sse2, avx2, neon or opencl. Default: the CPU's fastest", [&](Text text) {
+  add("--target", "NAME", "reference, sse2, avx2, avx512, neon or opencl. Default: the CPU's fastest", [&](Text text) {
     const std::optional<qkern::Target> target = qkern::parse_target(text);
-    if (!target) throw std::runtime_error("--target needs reference, sse2, avx2, neon or opencl, not '" + text + "'");
+    if (!target)
+      throw std::runtime_error("--target needs reference, sse2, avx2, avx512, neon or opencl, not '" + text + "'");
     options.target = *target;
   });
   add("--out", "FILE.npy", "Save the tensor for numpy", [&](Text text) { options.out = text; });

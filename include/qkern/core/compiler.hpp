@@ -37,7 +37,7 @@
 // Hides a float or a vector from the optimizer, so that the multiply which made it cannot fuse with a later add.
 // g++ fuses even separate intrinsics, and ignores the pragmas that forbid it.
 #if defined(__GNUC__) && defined(__SSE2__)
-#define QKERN_HIDE(value) asm("" : "+x"(value))
+#define QKERN_HIDE(value) asm("" : "+v"(value))
 #elif defined(__GNUC__) && defined(__aarch64__)
 #define QKERN_HIDE(value) asm("" : "+w"(value))
 #elif defined(__GNUC__)

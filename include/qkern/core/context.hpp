@@ -16,6 +16,7 @@ enum class Target : std::uint8_t {
   Avx2,       ///< x86-64 with AVX2, FMA and F16C. Needs no compiler flag.
   Neon,       ///< AArch64, or Armv7 built with Neon.
   OpenCl,     ///< The device of the context's back end. `Auto` never picks it.
+  Avx512,     ///< x86-64 with the AVX-512 of Ice Lake and Zen 4. Needs no compiler flag.
   Emulated,   ///< Wide vectors in plain C++, for testing. `QKERN_EMULATED_TARGET` builds it in place of the others.
 };
 
@@ -34,7 +35,7 @@ struct Context {
 namespace qkern::inline QKERN_ISA {
 
 /// Every target but `Auto`, whether it is available here or not.
-inline constexpr std::array all_targets = {Target::Reference, Target::Sse2,   Target::Avx2,
+inline constexpr std::array all_targets = {Target::Reference, Target::Sse2,   Target::Avx2,    Target::Avx512,
                                            Target::Neon,      Target::OpenCl, Target::Emulated};
 
 /// The target's name in lower case, such as "avx2".
@@ -44,6 +45,7 @@ constexpr const char* name(Target target) noexcept {
     case Target::Reference: return "reference";
     case Target::Sse2: return "sse2";
     case Target::Avx2: return "avx2";
+    case Target::Avx512: return "avx512";
     case Target::Neon: return "neon";
     case Target::OpenCl: return "opencl";
     case Target::Emulated: return "emulated";

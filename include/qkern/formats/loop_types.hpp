@@ -22,7 +22,7 @@ enum class Spacing : std::uint8_t {
   PerGroup,    // One for each `group_length` elements.
   PerElement,  // One for each.
   Cyclic,      // `cycle_length` values, over and over.
-  Any,  // For a template: one of the first three, as an argument says.
+  Any,         // For a template: one of the first three, as an argument says.
 };
 
 /// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
@@ -47,14 +47,10 @@ template <class Loop>
 struct LoopsByTarget {
   const CodecLoops<Loop>* of[static_cast<int>(Target::Emulated) + 1];  // NOLINT(modernize-avoid-c-arrays)
 
-  QKERN_ISA_TAG [[nodiscard]] constexpr const CodecLoops<Loop>* on(Target target) const { return of[static_cast<int>(target)]; }
+  QKERN_ISA_TAG [[nodiscard]] constexpr const CodecLoops<Loop>* on(Target target) const {
+    return of[static_cast<int>(target)];
+  }
 };
-
-using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
-                            const std::int32_t* zero_points, Traffic traffic, Spacing spacing);
-/// `out` must not overlap `in`, unless its elements are as wide.
-using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
-                            const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
 using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const float* scales,
                             const std::int32_t* zero_points, Traffic traffic, Spacing spacing);

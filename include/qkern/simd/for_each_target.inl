@@ -20,6 +20,12 @@ namespace qkern::inline QKERN_ISA::detail::avx2 {
 #include QKERN_LOOPS
 }
 QKERN_END_TARGET
+
+QKERN_BEGIN_AVX512
+namespace qkern::inline QKERN_ISA::detail::avx512 {
+#include QKERN_LOOPS
+}
+QKERN_END_TARGET
 #endif
 
 #if defined(QKERN_HAS_NEON)

@@ -19,6 +19,7 @@
 #include <qkern/simd/ops/emulated.hpp>
 #elif defined(QKERN_HAS_X86)
 #include <qkern/simd/ops/avx2.hpp>
+#include <qkern/simd/ops/avx512.hpp>
 #include <qkern/simd/ops/sse2.hpp>
 #elif defined(QKERN_HAS_NEON)
 #include <qkern/simd/ops/neon.hpp>

@@ -6,8 +6,6 @@
 #include <qkern/core/context.hpp>
 #include <qkern/core/dims.hpp>
 
-#include <array>
-
 #if defined(QKERN_NO_SIMD)
 #define QKERN_TARGET_TAGS
 #elif defined(QKERN_EMULATED_TARGET)
@@ -15,8 +13,8 @@
 #define QKERN_TARGET_TAGS emulated::Tag
 #elif defined(__x86_64__) && defined(__GNUC__)
 #define QKERN_HAS_X86
-#define QKERN_TARGET_TAGS avx2::Tag, sse2::Tag
-#include <cpuid.h>
+#define QKERN_TARGET_TAGS avx512::Tag, avx2::Tag, sse2::Tag
+#include <qkern/simd/x86_cpu.hpp>
 #elif defined(__ARM_NEON) && defined(__GNUC__) && !defined(__ARM_BIG_ENDIAN)
 #define QKERN_HAS_NEON
 #define QKERN_TARGET_TAGS neon::Tag
@@ -32,8 +30,8 @@ struct UsualTarget {
   static constexpr Index plane_width = 32;  // The bytes of each plane that `split_channels` and `merge_channels` move.
   static constexpr bool fuses_multiply_add = false;
   static constexpr bool flushes_subnormals = false;  // In the vector operators. Extreme scales then run as scalars.
-  static constexpr bool conversions_saturate =
-      false;  // If so, NaN gives 0. If not, all that is out of range is INT_MIN.
+  // If so, NaN converts to 0. If not, it and all that is out of range convert to INT_MIN.
+  static constexpr bool conversions_saturate = false;
   static constexpr bool streams_bypass_cache = false;
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
@@ -69,14 +67,6 @@ struct Tag : UsualTarget {
 }  // namespace sse2
 
 namespace avx2 {
-QKERN_COLD inline bool ask_cpu() {
-  __builtin_cpu_init();
-  std::array<unsigned, 4> registers{};
-  auto& [eax, ebx, ecx, edx] = registers;
-  const bool has_f16c = __get_cpuid(1, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_F16C) != 0;
-  return has_f16c && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
-}
-
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Avx2;
   static constexpr Index lanes = 8;
@@ -84,13 +74,25 @@ struct Tag : UsualTarget {
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
 
-  static bool is_supported() {
-    static const bool supported = ask_cpu();  // Asked once, since a hypervisor makes cpuid cost microseconds.
-    return supported;
-  }
+  static bool is_supported() { return x86_cpu().has_avx2; }
   static void finish_streams() { __builtin_ia32_sfence(); }
 };
 }  // namespace avx2
+
+namespace avx512 {
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Avx512;
+  static constexpr Index lanes = 16;
+  static constexpr Index plane_width = 64;
+  static constexpr bool fuses_multiply_add = true;
+  static constexpr bool streams_bypass_cache = true;
+  static constexpr bool selects_bytes_fast = true;
+  static constexpr bool lookup_beats_ramp = true;
+
+  static bool is_supported() { return x86_cpu().has_avx512; }
+  static void finish_streams() { __builtin_ia32_sfence(); }
+};
+}  // namespace avx512
 #endif
 
 #if defined(QKERN_HAS_NEON)

@@ -4,6 +4,7 @@
 
 #include <qkern/core/narrow_float.hpp>
 #include <qkern/simd/loop_types.hpp>
+#include <qkern/simd/ops/x86_pragmas.hpp>
 
 #include <immintrin.h>
 #include <array>
@@ -13,16 +14,6 @@
 #include <limits>
 #include <type_traits>
 
-// The functions between these two may use AVX2.
-#if defined(__clang__)
-#define QKERN_BEGIN_AVX2 \
-  _Pragma("clang attribute push(__attribute__((target(\"avx2,fma,f16c\"))), apply_to = function)")
-#define QKERN_END_TARGET _Pragma("clang attribute pop")
-#else
-#define QKERN_BEGIN_AVX2 _Pragma("GCC push_options") _Pragma("GCC target(\"avx2,fma,f16c\")")
-#define QKERN_END_TARGET _Pragma("GCC pop_options")
-#endif
-
 QKERN_BEGIN_AVX2
 
 namespace qkern::inline QKERN_ISA::detail::avx2 {
@@ -30,14 +21,12 @@ namespace qkern::inline QKERN_ISA::detail::avx2 {
 #define QKERN_MM(name) _mm256_##name
 #define QKERN_MM_WHOLE(name) _mm256_##name##_si256
 #include <qkern/simd/ops/x86.inl>
+#include <qkern/simd/ops/x86_avx.inl>
+#include <qkern/simd/ops/x86_vector_masks.inl>
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
 
 QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, F32(mask.bits)); }
-QKERN_INLINE I32 min(I32 a, I32 b) { return I32(_mm256_min_epi32(Bytes(a), Bytes(b))); }
-QKERN_INLINE I32 max(I32 a, I32 b) { return I32(_mm256_max_epi32(Bytes(a), Bytes(b))); }
-QKERN_INLINE U16 min(U16 a, U16 b) { return U16(_mm256_min_epu16(Bytes(a), Bytes(b))); }
-
-QKERN_INLINE __m128i load_segment(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
-QKERN_INLINE void store_one_segment(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
 
 QKERN_INLINE Bytes load_segments(const std::byte* first, Index stride) {
   return _mm256_inserti128_si256(_mm256_castsi128_si256(load_segment(first)), load_segment(first + stride), 1);
@@ -67,11 +56,6 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 
 // Overrides of the defaults.
 
-QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return _mm256_fmadd_ps(a, b, c); }
-QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return I32(_mm256_max_epu32(Bytes(a), Bytes(b))); }
-QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return U16(_mm256_packus_epi32(Bytes(a), Bytes(b))); }
-QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return _mm256_shuffle_epi8(x, order); }
-
 QKERN_INLINE Bytes shuffle_segments(Bytes x, __m128i order) {
   return select_bytes(x, _mm256_broadcastsi128_si256(order));
 }
@@ -84,11 +68,6 @@ QKERN_INLINE void stream(float* to, F32 x) {
 QKERN_INLINE bool any_nan(const Quad<F32>& x) {
   const F32 unordered = _mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q));
   return _mm256_movemask_ps(unordered) != 0;
-}
-
-template <bool Left>
-QKERN_INLINE I32 shift_each(I32 x, I32 counts) {
-  return I32(Left ? _mm256_sllv_epi32(Bytes(x), Bytes(counts)) : _mm256_srav_epi32(Bytes(x), Bytes(counts)));
 }
 
 template <bool Rounds>

@@ -16,6 +16,9 @@ namespace qkern::inline QKERN_ISA::detail::sse2 {
 #define QKERN_MM(name) _mm_##name
 #define QKERN_MM_WHOLE(name) _mm_##name##_si128
 #include <qkern/simd/ops/x86.inl>
+#include <qkern/simd/ops/x86_vector_masks.inl>
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
 
 QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return F32(select(mask, I32(yes), I32(no))); }
 QKERN_INLINE I32 min(I32 a, I32 b) { return a < b ? a : b; }

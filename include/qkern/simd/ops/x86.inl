@@ -1,14 +1,10 @@
-// The primitives that SSE2 and AVX2 spell alike. QKERN_MM(add_ps) names the intrinsic of the target's width.
+// The primitives that the x86 targets spell alike. QKERN_MM(add_ps) names the intrinsic of the target's width.
 
 using F32 [[gnu::vector_size(4 * Tag::lanes)]] = float;
 using I32 [[gnu::vector_size(4 * Tag::lanes)]] = std::int32_t;
 using I16 [[gnu::vector_size(4 * Tag::lanes)]] = std::int16_t;
 using U16 [[gnu::vector_size(4 * Tag::lanes)]] = std::uint16_t;
 using Bytes [[gnu::vector_size(4 * Tag::lanes)]] = long long;  // The type that integer intrinsics take.
-
-struct Mask {
-  I32 bits;
-};
 
 #include <qkern/simd/ops/vectors.inl>
 
@@ -22,15 +18,6 @@ QKERN_INLINE F32 load(const float* from) { return QKERN_MM(loadu_ps)(from); }
 QKERN_INLINE I32 load(const std::int32_t* from) { return I32(load_bytes(from)); }
 QKERN_INLINE void store(float* to, F32 x) { QKERN_MM(storeu_ps)(to, x); }
 QKERN_INLINE void store(std::int32_t* to, I32 x) { store_bytes(to, Bytes(x)); }
-
-QKERN_INLINE Mask less(F32 a, F32 b) { return {a < b}; }
-QKERN_INLINE Mask less(I32 a, I32 b) { return {a < b}; }
-QKERN_INLINE Mask equal(F32 a, F32 b) { return {a == b}; }
-QKERN_INLINE Mask equal(I32 a, I32 b) { return {a == b}; }
-QKERN_INLINE Mask both(Mask a, Mask b) { return {a.bits & b.bits}; }
-QKERN_INLINE bool all(Mask mask) { return QKERN_MM(movemask_ps)(F32(mask.bits)) == (1 << lanes) - 1; }
-QKERN_INLINE bool any_equal(I16 a, I16 b) { return QKERN_MM(movemask_epi8)(Bytes(a == b)) != 0; }
-QKERN_INLINE I32 select(Mask mask, I32 yes, I32 no) { return mask.bits ? yes : no; }
 
 QKERN_INLINE F32 min(F32 a, F32 b) { return QKERN_MM(min_ps)(a, b); }
 QKERN_INLINE F32 max(F32 a, F32 b) { return QKERN_MM(max_ps)(a, b); }
@@ -61,6 +48,9 @@ QKERN_INLINE I16 multiply_high(I16 a, I16 b) { return I16(QKERN_MM(mulhi_epi16)(
 QKERN_INLINE U16 multiply_high(U16 a, U16 b) { return U16(QKERN_MM(mulhi_epu16)(Bytes(a), Bytes(b))); }
 QKERN_INLINE I16 pack_shorts(I32 a, I32 b) { return I16(QKERN_MM(packs_epi32)(Bytes(a), Bytes(b))); }
 
+QKERN_INLINE __m128i load_segment(const void* from) { return _mm_loadu_si128(static_cast<const __m128i*>(from)); }
+QKERN_INLINE void store_one_segment(void* to, __m128i x) { _mm_storeu_si128(static_cast<__m128i*>(to), x); }
+
 template <class Code>
 QKERN_INLINE Bytes pack_bytes(I16 low, I16 high) {
   if constexpr (std::is_signed_v<Code>) return QKERN_MM(packs_epi16)(Bytes(low), Bytes(high));
@@ -74,11 +64,7 @@ QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
   if constexpr (Size == 4) return {QKERN_MM(unpacklo_epi32)(a, b), QKERN_MM(unpackhi_epi32)(a, b)};
 }
 
-// The overrides that both share, and their helpers.
-
-QKERN_INLINE F32 rsqrt_estimate(F32 x) { return QKERN_MM(rsqrt_ps)(x); }
-QKERN_INLINE F32 zero_if(Mask mask, F32 x) { return QKERN_MM(andnot_ps)(F32(mask.bits), x); }
-QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return QKERN_MM(and_ps)(F32(mask.bits), x); }
+// The overrides that they share, and their helpers.
 
 /// The sum is one of integers, since a prefetch may point beyond a buffer and a pointer may not.
 QKERN_INLINE const void* beyond(const void* from, Index offset) {
@@ -88,23 +74,7 @@ QKERN_INLINE const void* beyond(const void* from, Index offset) {
 QKERN_INLINE void prefetch(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 3); }
 QKERN_INLINE void prefetch_far(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 2); }
 
-/// The first 1 to 3 floats of a segment. AVX2 has a masked store, but it is slow on AMD's cores.
-QKERN_INLINE __m128 load_segment_start(const float* from, Index count) {
-  if (count == 1) return _mm_load_ss(from);
-  const __m128 pair = _mm_castsi128_ps(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)));
-  return count == 2 ? pair : _mm_movelh_ps(pair, _mm_load_ss(from + 2));
-}
-
-QKERN_INLINE void store_segment_start(float* to, Index count, __m128 x) {
-  if (count == 1) return _mm_store_ss(to, x);
-  _mm_storel_epi64(reinterpret_cast<__m128i*>(to), _mm_castps_si128(x));
-  if (count == 3) _mm_store_ss(to + 2, _mm_movehl_ps(x, x));
-}
-
 /// Lanes 0 and 2 of each segment of `a`, and then those of `b`.
 QKERN_INLINE I32 even_lanes(Bytes a, Bytes b) {
   return I32(QKERN_MM(shuffle_ps)(F32(a), F32(b), _MM_SHUFFLE(2, 0, 2, 0)));
 }
-
-#undef QKERN_MM
-#undef QKERN_MM_WHOLE

@@ -1,0 +1,219 @@
+// AVX-512 as Ice Lake and Zen 4 have it, compiled whatever the user's flags and picked at run time.
+// README.md says what each op must do.
+#pragma once
+
+#include <qkern/core/narrow_float.hpp>
+#include <qkern/simd/loop_types.hpp>
+#include <qkern/simd/ops/avx512_orders.hpp>
+#include <qkern/simd/ops/x86_pragmas.hpp>
+
+#include <immintrin.h>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+// g++ 12 takes the unused operand of its own intrinsics for an uninitialized variable.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#if !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#pragma GCC diagnostic ignored "-Wsign-conversion"  // Unoptimized, some are macros that pass a mask as signed.
+#endif
+
+QKERN_BEGIN_AVX512
+
+namespace qkern::inline QKERN_ISA::detail::avx512 {
+
+#define QKERN_MM(name) _mm512_##name
+#define QKERN_MM_WHOLE(name) _mm512_##name##_si512
+#include <qkern/simd/ops/x86.inl>
+#include <qkern/simd/ops/x86_avx.inl>
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
+
+struct Mask {
+  __mmask16 bits;
+};
+
+QKERN_INLINE Mask less(F32 a, F32 b) { return {_mm512_cmp_ps_mask(a, b, _CMP_LT_OS)}; }
+QKERN_INLINE Mask less(I32 a, I32 b) { return {_mm512_cmplt_epi32_mask(Bytes(a), Bytes(b))}; }
+QKERN_INLINE Mask equal(F32 a, F32 b) { return {_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ)}; }
+QKERN_INLINE Mask equal(I32 a, I32 b) { return {_mm512_cmpeq_epi32_mask(Bytes(a), Bytes(b))}; }
+QKERN_INLINE Mask both(Mask a, Mask b) { return {_kand_mask16(a.bits, b.bits)}; }
+QKERN_INLINE bool all(Mask mask) { return mask.bits == 0xffff; }
+QKERN_INLINE bool any_equal(I16 a, I16 b) { return _mm512_cmpeq_epi16_mask(Bytes(a), Bytes(b)) != 0; }
+QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return _mm512_mask_blend_ps(mask.bits, no, yes); }
+QKERN_INLINE I32 select(Mask mask, I32 yes, I32 no) {
+  return I32(_mm512_mask_blend_epi32(mask.bits, Bytes(no), Bytes(yes)));
+}
+
+/// A broadcast under a mask is a load and a blend, where an insert would need a shuffle unit.
+QKERN_INLINE Bytes load_segments(const std::byte* first, Index stride) {
+  Bytes x = _mm512_broadcast_i32x4(load_segment(first));
+  x = _mm512_mask_broadcast_i32x4(x, 0x00f0, load_segment(first + stride));
+  x = _mm512_mask_broadcast_i32x4(x, 0x0f00, load_segment(first + 2 * stride));
+  return _mm512_mask_broadcast_i32x4(x, 0xf000, load_segment(first + 3 * stride));
+}
+
+QKERN_INLINE void store_segment(std::byte* to, Bytes x, Index segment) {
+  store_one_segment(to, segment == 0   ? _mm512_castsi512_si128(x)
+                        : segment == 1 ? _mm512_extracti32x4_epi32(x, 1)
+                        : segment == 2 ? _mm512_extracti32x4_epi32(x, 2)
+                                       : _mm512_extracti32x4_epi32(x, 3));
+}
+
+QKERN_INLINE __m256i load_two_segments(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+QKERN_INLINE void store_two_segments(void* to, __m256i x) { _mm256_storeu_si256(static_cast<__m256i*>(to), x); }
+
+template <class Code>
+QKERN_INLINE Quad<I32> load_widened(const Code* from) {
+  Quad<I32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    if constexpr (sizeof(Code) == 1) {
+      const __m128i codes = load_segment(from + k * lanes);
+      result[k] = I32(std::is_signed_v<Code> ? _mm512_cvtepi8_epi32(codes) : _mm512_cvtepu8_epi32(codes));
+    } else {
+      const __m256i codes = load_two_segments(from + k * lanes);
+      result[k] = I32(std::is_signed_v<Code> ? _mm512_cvtepi16_epi32(codes) : _mm512_cvtepu16_epi32(codes));
+    }
+  }
+  return result;
+}
+
+#include <qkern/simd/ops/derived.inl>
+
+// Overrides of the defaults.
+
+QKERN_INLINE Bytes permuted(Bytes x, const ByteOrder& order) { return _mm512_permutexvar_epi8(load_bytes(&order), x); }
+QKERN_INLINE Bytes permuted(Bytes a, Bytes b, const ByteOrder& order) {
+  return _mm512_permutex2var_epi8(a, load_bytes(&order), b);
+}
+
+QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm512_rsqrt14_ps(x); }
+QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return _mm512_maskz_mov_ps(mask.bits, x); }
+
+QKERN_INLINE void stream(float* to, F32 x) {
+  if (reinterpret_cast<std::uintptr_t>(to) % sizeof x == 0) return _mm512_stream_ps(to, x);
+  _mm_stream_ps(to, _mm512_castps512_ps128(x));
+  _mm_stream_ps(to + 4, _mm512_extractf32x4_ps(x, 1));
+  _mm_stream_ps(to + 8, _mm512_extractf32x4_ps(x, 2));
+  _mm_stream_ps(to + 12, _mm512_extractf32x4_ps(x, 3));
+}
+
+QKERN_INLINE bool any_nan(const Quad<F32>& x) {
+  return _mm512_mask_cmp_ps_mask(_mm512_cmp_ps_mask(x[0], x[1], _CMP_ORD_Q), x[2], x[3], _CMP_ORD_Q) != 0xffff;
+}
+
+template <bool Rounds>
+QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
+  const Bytes half = _mm512_set1_epi64(Rounds ? 1 << 30 : 0);
+  const Bytes even = _mm512_mul_epi32(Bytes(x), Bytes(multiplier)) + half;
+  const Bytes odd = _mm512_mul_epi32(_mm512_srli_epi64(Bytes(x), 32), _mm512_srli_epi64(Bytes(multiplier), 32));
+  return I32(_mm512_mask_blend_epi32(0xaaaa, _mm512_srli_epi64(even, 31), _mm512_slli_epi64(odd + half, 1)));
+}
+
+QKERN_INLINE __mmask16 first_lanes(Index count) { return static_cast<__mmask16>((1U << count) - 1); }
+QKERN_INLINE F32 load_first(const float* from, Index count) { return _mm512_maskz_loadu_ps(first_lanes(count), from); }
+QKERN_INLINE void store_first(float* to, Index count, F32 x) {
+  count == 1 ? _mm_store_ss(to, _mm512_castps512_ps128(x)) : _mm512_mask_storeu_ps(to, first_lanes(count), x);
+}
+
+template <int Distance>
+QKERN_INLINE F32 exchanged(F32 x) {
+  constexpr int order = Distance == 2 || Distance == 8 ? _MM_SHUFFLE(1, 0, 3, 2) : _MM_SHUFFLE(2, 3, 0, 1);
+  if constexpr (Distance >= 4) return _mm512_shuffle_f32x4(x, x, order);
+  return _mm512_shuffle_ps(x, x, order);
+}
+
+template <class Code>
+QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
+  if constexpr (sizeof(Code) == 1) {
+    store_bytes(to, permuted(pack_bytes<Code>(low, high), packed_order<4, 4>));
+  } else {
+    store_bytes(to, permuted(Bytes(low), packed_order<8, 2>));
+    store_bytes(to + 2 * lanes, permuted(Bytes(high), packed_order<8, 2>));
+  }
+}
+
+/// The two vectors' lanes take turns. A shuffle under a mask moves those of `a` in beside those of `b`.
+QKERN_INLINE I16 high_shorts(I32 a, I32 b) {
+  return I16(_mm512_mask_shuffle_epi8(Bytes(b), 0x3333'3333'3333'3333, Bytes(a),
+                                      _mm512_set4_epi32(0x0f0e, 0x0b0a, 0x0706, 0x0302)));
+}
+
+template <class Code>
+QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
+  store_bytes(to, permuted(pack_bytes<Code>(low, high), alternated_order));
+}
+
+QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
+  Quad<F32> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) result[k] = _mm512_cvtph_ps(load_two_segments(from + k * lanes));
+  return result;
+}
+
+QKERN_INLINE void store_f16(std::uint16_t* to, const Quad<F32>& values) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) store_two_segments(to + k * lanes, _mm512_cvtps_ph(values[k], _MM_FROUND_TO_NEAREST_INT));
+}
+
+/// A permute of two vectors looks up seven bits, and the eighth picks a half of the table.
+QKERN_INLINE void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table) {
+  const Quad<Bytes> entries{load_bytes(table), load_bytes(table + 64), load_bytes(table + 128),
+                            load_bytes(table + 192)};
+  for (Index i = 0; i < n; i += quad_lanes) {
+    const Bytes index = load_bytes(from + i);
+    store_bytes(to + i, _mm512_mask_blend_epi8(_mm512_movepi8_mask(index),
+                                               _mm512_permutex2var_epi8(entries[0], index, entries[1]),
+                                               _mm512_permutex2var_epi8(entries[2], index, entries[3])));
+  }
+}
+
+QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
+  const Bytes bytes = pack_bytes<std::uint8_t>(pack_shorts(x[0], x[1]), pack_shorts(x[2], x[3]));
+  return I32(select_bytes(bytes, _mm512_set4_epi32(0x0f0b'0703, 0x0e0a'0602, 0x0d09'0501, 0x0c08'0400)));
+}
+
+/// Eight windows of 8 bytes. If they lie within 128 bytes of each other, which a resize's usually do, a permute could
+/// pick them, but only by reading beyond the last.
+QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
+  Bytes x{};
+  QKERN_UNROLL
+  for (int k = 0; k < 8; ++k) {
+    long long window = 0;
+    __builtin_memcpy(&window, row + offsets[k / 2 * 4 + k % 2], sizeof window);
+    x = k == 0 ? _mm512_set1_epi64(window) : _mm512_mask_set1_epi64(x, static_cast<__mmask8>(1 << k), window);
+  }
+  return x;
+}
+
+template <int Size>
+QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
+  const Bytes a = load_windows(row, offsets);
+  const Bytes b = load_windows(row, offsets + 2);
+  return {even_lanes(a, b), even_lanes(_mm512_srli_epi64(a, 8 * Size), _mm512_srli_epi64(b, 8 * Size))};
+}
+
+template <int Size>
+QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
+  if constexpr (Size == 4) return store_bytes(to, Bytes(pixels));
+  const Bytes x = permuted(Bytes(pixels), closed_order<Size>);
+  if constexpr (Size == 1) store_segment(to, x, 0);
+  if constexpr (Size >= 2) store_two_segments(to, _mm512_castsi512_si256(x));
+  if constexpr (Size == 3) store_segment(to + 32, x, 2);
+}
+
+#include <qkern/simd/ops/avx512_channels.inl>
+#include <qkern/simd/ops/defaults.inl>
+
+}  // namespace qkern::inline QKERN_ISA::detail::avx512
+
+QKERN_END_TARGET
+
+#pragma GCC diagnostic pop

@@ -1,0 +1,15 @@
+// The primitives that AVX2 and AVX-512 spell alike, and then the overrides.
+
+QKERN_INLINE I32 min(I32 a, I32 b) { return I32(QKERN_MM(min_epi32)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I32 max(I32 a, I32 b) { return I32(QKERN_MM(max_epi32)(Bytes(a), Bytes(b))); }
+QKERN_INLINE U16 min(U16 a, U16 b) { return U16(QKERN_MM(min_epu16)(Bytes(a), Bytes(b))); }
+
+QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return QKERN_MM(fmadd_ps)(a, b, c); }
+QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return I32(QKERN_MM(max_epu32)(Bytes(a), Bytes(b))); }
+QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return U16(QKERN_MM(packus_epi32)(Bytes(a), Bytes(b))); }
+QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return QKERN_MM(shuffle_epi8)(x, order); }
+
+template <bool Left>
+QKERN_INLINE I32 shift_each(I32 x, I32 counts) {
+  return I32(Left ? QKERN_MM(sllv_epi32)(Bytes(x), Bytes(counts)) : QKERN_MM(srav_epi32)(Bytes(x), Bytes(counts)));
+}

@@ -1,0 +1,57 @@
+// What the x86 CPU under this program can run, and how much cache it has.
+#pragma once
+
+#include <qkern/config.hpp>
+#include <qkern/core/dims.hpp>
+
+#include <cpuid.h>
+#include <cstdint>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+struct X86Cpu {
+  bool has_avx2;    // With FMA and F16C.
+  bool has_avx512;  // With DQ, BW, VL, VBMI and VNNI.
+};
+
+struct CpuidLeaf {
+  std::uint32_t eax = 0;
+  std::uint32_t ebx = 0;
+  std::uint32_t ecx = 0;
+  std::uint32_t edx = 0;
+};
+
+/// All zeros if the CPU has no such leaf.
+inline CpuidLeaf cpuid_leaf(std::uint32_t leaf, std::uint32_t part = 0) {
+  CpuidLeaf found;
+  __get_cpuid_count(leaf, part, &found.eax, &found.ebx, &found.ecx, &found.edx);
+  return found;
+}
+
+/// XCR0, whose bits say which registers the operating system saves.
+inline std::uint32_t saved_registers() {
+  std::uint32_t low = 0;
+  asm volatile("xgetbv" : "=a"(low) : "c"(0) : "edx");
+  return low;
+}
+
+QKERN_COLD inline X86Cpu ask_x86_cpu() {
+  const auto has_all = [](std::uint32_t bits, std::uint32_t wanted) { return (bits & wanted) == wanted; };
+  constexpr std::uint32_t ymm_registers = 0x06;
+  constexpr std::uint32_t zmm_and_mask_registers = 0xe0;
+  const CpuidLeaf newer = cpuid_leaf(7);
+  X86Cpu cpu{};
+  cpu.has_avx2 = has_all(cpuid_leaf(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C) &&
+                 has_all(saved_registers(), ymm_registers) && has_all(newer.ebx, bit_AVX2);
+  cpu.has_avx512 = cpu.has_avx2 && has_all(saved_registers(), zmm_and_mask_registers) &&
+                   has_all(newer.ebx, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) &&
+                   has_all(newer.ecx, bit_AVX512VBMI | bit_AVX512VNNI);
+  return cpu;
+}
+
+inline const X86Cpu& x86_cpu() {
+  static const X86Cpu cpu = ask_x86_cpu();  // Asked once, since a hypervisor makes cpuid cost microseconds.
+  return cpu;
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
