@@ -1,6 +1,8 @@
 // Opt-in: cursors that read and write a tensor as real values, when its type is known only at run time.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/layout.hpp>
@@ -237,3 +239,5 @@ QKERN_ENTRY void write_reals(const AnyView& out, Rounding rule, Target target, I
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 #endif
+
+#include <qkern/core/restore_macros.inl>

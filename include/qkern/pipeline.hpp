@@ -1,6 +1,8 @@
 // Adds Pipeline and Plan to the kernels: chains of them that run in as few passes over memory as they can.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/kernels/debug/debug.hpp>
 #include <qkern/kernels/to/to.hpp>
 #include <qkern/pipeline/plan.hpp>
@@ -51,3 +53,5 @@ class Pipeline {
 };
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

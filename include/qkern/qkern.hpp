@@ -1,6 +1,8 @@
 // qkern: quantized tensor kernels. This header brings in every kernel.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/target.hpp>
 #include <qkern/formats/names.hpp>
 #include <qkern/kernels/calibrate/calibrate.hpp>
@@ -18,3 +20,5 @@
 #include <qkern/kernels/select_channels/select_channels.hpp>
 #include <qkern/kernels/softmax/softmax.hpp>
 #include <qkern/kernels/standardize/standardize.hpp>
+
+#include <qkern/core/restore_macros.inl>

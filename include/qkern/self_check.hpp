@@ -1,6 +1,8 @@
 // Opt-in: a run-time check that this file's compiler flags keep qkern exact.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/kernels/convert/convert.hpp>
 
 #include <array>
@@ -60,3 +62,5 @@ inline Status self_check() noexcept {
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // A report, for programs. It needs nlohmann_json.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/advice.hpp>
 
 #include <nlohmann/json.hpp>
@@ -209,3 +211,5 @@ inline std::string to_json(const PipelineReport& report) {
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

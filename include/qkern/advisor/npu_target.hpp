@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/strings.hpp>
 
 #include <array>
@@ -41,3 +43,5 @@ inline Result<NpuTarget> parse_npu_target(std::string_view name) {
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // Makes a copy of a model with pruned or clustered weights. Only their bytes change, so the rest is sure to survive.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/optimization.hpp>
 #include <qkern/advisor/read_model.hpp>
 #include <qkern/advisor/sparsify.hpp>
@@ -98,3 +100,5 @@ inline Result<Patch> patch_weights(const Model& model, const PatchOptions& optio
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -2,6 +2,8 @@
 // back end and threads, so nothing here depends on OpenCL.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/borrowed_stage.hpp>
 #include <qkern/advisor/pipeline_report.hpp>
 #include <qkern/advisor/strings.hpp>
@@ -183,3 +185,5 @@ inline Result<PipelineOptimization> collect_optimization(const Pipeline& pipelin
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // Reads and writes .tflite files. Reading needs FlatBuffers.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/files.hpp>
 #include <qkern/advisor/model.hpp>
 #include <qkern/advisor/tflite/reader.hpp>
@@ -89,3 +91,5 @@ inline Status write_model(const Model& model, const std::filesystem::path& path)
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

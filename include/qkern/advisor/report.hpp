@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/compatibility.hpp>
 #include <qkern/advisor/optimization.hpp>
 #include <qkern/advisor/performance.hpp>
@@ -34,3 +36,5 @@ inline std::vector<std::string> all_warnings(const Report& report) {
 }  // namespace detail
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // A report, for people.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/advice.hpp>
 #include <qkern/advisor/columns.hpp>
 
@@ -195,3 +197,5 @@ inline std::string to_text(const PipelineReport& report) {
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // Runs Arm's Vela compiler, the only source of cycles and NPU memory.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/vela/process.hpp>
 #include <qkern/advisor/vela/results.hpp>
 
@@ -78,3 +80,5 @@ inline Compilation compile_with_vela(const Model& model, const NpuTarget& target
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // Quantizes each layer's weights in several ways, with qkern's kernels.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/advisor/optimization.hpp>
 #include <qkern/advisor/tflite/weights.hpp>
 #include <qkern/formats/names.hpp>
@@ -115,3 +117,5 @@ inline std::vector<LayerFormats> collect_weight_formats(const Model& model) {
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/abi.hpp>
 #include <qkern/core/executor.hpp>
 
@@ -17,6 +19,7 @@ enum class Target : std::uint8_t {
   Neon,       ///< AArch64, or Armv7 built with Neon.
   OpenCl,     ///< The device of the context's back end. `Auto` never picks it.
   Avx512,     ///< x86-64 with the AVX-512 of Ice Lake and Zen 4. Needs no compiler flag.
+  Portable,   ///< xsimd's vectors, where no other target applies. `QKERN_PORTABLE_TARGET` builds it in their place.
   Emulated,   ///< Wide vectors in plain C++, for testing. `QKERN_EMULATED_TARGET` builds it in place of the others.
 };
 
@@ -35,8 +38,8 @@ struct Context {
 namespace qkern::inline QKERN_ISA {
 
 /// Every target but `Auto`, whether it is available here or not.
-inline constexpr std::array all_targets = {Target::Reference, Target::Sse2,   Target::Avx2,    Target::Avx512,
-                                           Target::Neon,      Target::OpenCl, Target::Emulated};
+inline constexpr std::array all_targets = {Target::Reference, Target::Sse2,     Target::Avx2,   Target::Avx512,
+                                           Target::Neon,      Target::Portable, Target::OpenCl, Target::Emulated};
 
 /// The target's name in lower case, such as "avx2".
 constexpr const char* name(Target target) noexcept {
@@ -48,9 +51,12 @@ constexpr const char* name(Target target) noexcept {
     case Target::Avx512: return "avx512";
     case Target::Neon: return "neon";
     case Target::OpenCl: return "opencl";
+    case Target::Portable: return "portable";
     case Target::Emulated: return "emulated";
   }
   return "unknown";
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/abi.hpp>
 
 #include <array>
@@ -103,3 +105,5 @@ QKERN_NOINLINE constexpr Index product(const Shape& shape, int first, int last) 
 constexpr Index dense_stride(const Shape& shape, int axis) { return product(shape, axis + 1, shape.rank()); }
 
 }  // namespace qkern::inline QKERN_ISA::detail
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/context.hpp>
 #include <qkern/core/tensor_info.hpp>
 #include <qkern/formats/type_facts.hpp>
@@ -46,3 +48,5 @@ constexpr std::size_t storage_bytes(const TensorInfo& info) noexcept {
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

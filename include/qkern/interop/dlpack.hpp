@@ -1,6 +1,8 @@
 // DLPack tensors as views, and back. Opt-in: needs dlpack.h, of version 0.6 or later, on the include path.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/formats/names.hpp>
@@ -212,3 +214,5 @@ Result<std::unique_ptr<Managed, void (*)(Managed*)>> to_dlpack(const In& view,
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

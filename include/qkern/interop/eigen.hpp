@@ -1,6 +1,8 @@
 // Eigen's matrices, arrays, maps and blocks as views, and back. Opt-in: needs Eigen 3.4 or later on the include path.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/interop/strides.hpp>
@@ -175,3 +177,5 @@ auto to_eigen(const In& view) noexcept {
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

@@ -2,6 +2,8 @@
 // TensorMap. That has no strides, so the view must be dense in the tensor's storage order. Opt-in.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/interop/eigen.hpp>
 
 #include <unsupported/Eigen/CXX11/Tensor>
@@ -58,3 +60,5 @@ template <class Plain, int Options>
 struct EigenLayout<Eigen::TensorMap<Plain, Options>> : EigenTensorLayout<Eigen::TensorMap<Plain, Options>, false> {};
 
 }  // namespace qkern::inline QKERN_ISA::detail
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // What the adapters share about other libraries' strides.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/tensor_info.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -17,3 +19,5 @@ constexpr TensorInfo with_unused_strides_reset(TensorInfo info) {
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
+
+#include <qkern/core/restore_macros.inl>

@@ -1,6 +1,8 @@
 // The OpenCL target. Link qkern::opencl, and see docs/opencl.md.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/opencl/buffer_view.hpp>
 #include <qkern/opencl/options.hpp>
 #include <qkern/opencl/plan_runner.hpp>
@@ -118,3 +120,5 @@ class Device final : public Backend {
 };
 
 }  // namespace qkern::opencl::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

@@ -4,6 +4,8 @@
 //   #define QKERN_LOOPS "qkern/kernels/softmax/loops.inl"
 //   #include <qkern/simd/for_each_target.inl>
 
+#include <qkern/core/hide_macros.inl>
+
 #if defined(QKERN_HAS_EMULATED)
 namespace qkern::inline QKERN_ISA::detail::emulated {
 #include QKERN_LOOPS
@@ -35,3 +37,5 @@ namespace qkern::inline QKERN_ISA::detail::neon {
 #endif
 
 #undef QKERN_LOOPS
+
+#include <qkern/core/restore_macros.inl>

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <qkern/core/abi.hpp>
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include <qkern/testing/pages.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +12,7 @@
 namespace qkern::inline QKERN_ISA::testing {
 
 /// Zeroed memory between two inaccessible pages, flush against one of them, so that a stray access faults even without
-/// a sanitizer. It needs POSIX.
+/// a sanitizer. It needs POSIX or Windows.
 class GuardedBuffer {
  public:
   /// The side on which the very next byte faults.
@@ -23,14 +20,14 @@ class GuardedBuffer {
 
   /// `size` is in bytes. Throws `std::bad_alloc` if the memory cannot be mapped.
   explicit GuardedBuffer(std::size_t size, Flush flush = Flush::End) {
-    const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+    const std::size_t page = detail::pages::size();
     if (size > SIZE_MAX - 3 * page) throw std::bad_alloc();
     const std::size_t usable = (size + page - 1) / page * page;
-    void* start = mmap(nullptr, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED) throw std::bad_alloc();
+    void* start = detail::pages::reserve(usable + 2 * page);
+    if (start == nullptr) throw std::bad_alloc();
     mapping_ = {start, Unmap{usable + 2 * page}};
     std::byte* first = static_cast<std::byte*>(start) + page;
-    if (usable > 0 && mprotect(first, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
+    if (usable > 0 && !detail::pages::allow_access(first, usable)) throw std::bad_alloc();
     bytes_ = {flush == Flush::End ? first + usable - size : first, size};
   }
 
@@ -47,7 +44,7 @@ class GuardedBuffer {
  private:
   struct Unmap {
     std::size_t size;
-    void operator()(void* start) const { munmap(start, size); }
+    void operator()(void* start) const { detail::pages::release(start, size); }
   };
 
   std::unique_ptr<void, Unmap> mapping_{nullptr, Unmap{0}};

@@ -1,6 +1,8 @@
 // Opt-in: needs Eigen on the include path.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/executor.hpp>
 
 #include <unsupported/Eigen/CXX11/ThreadPool>
@@ -88,3 +90,5 @@ class EigenExecutor final : public Executor {
 };
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>

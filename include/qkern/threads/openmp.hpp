@@ -1,6 +1,8 @@
 // Opt-in: needs OpenMP. Clang rejects GCC's omp.h, so with clang install LLVM's (libomp-dev on Debian).
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #if !defined(_OPENMP)
 #error "qkern: <qkern/threads/openmp.hpp> needs OpenMP. Build with -fopenmp, or link CMake's OpenMP::OpenMP_CXX."
 #else
@@ -35,3 +37,5 @@ class OpenMpExecutor final : public Executor {
 }  // namespace qkern::inline QKERN_ISA
 
 #endif
+
+#include <qkern/core/restore_macros.inl>

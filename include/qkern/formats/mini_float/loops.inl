@@ -38,8 +38,8 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
     for (int k = 0; k < 4; ++k) {
       const F32 value = mini_float_value<Format>(stored[k]);
       const F32 scaled = value * y[k];
-      // A NaN has the code's sign. CPUs differ on that of infinity times 0, and Armv7 drops any.
-      const bool may_lose_sign = Tag::flushes_subnormals || Format::specials == detail_formats::Specials::Ieee;
+      // A NaN has the code's sign. CPUs differ on that of infinity times 0, and some drop any.
+      const bool may_lose_sign = Tag::loses_nan_signs || Format::specials == detail_formats::Specials::Ieee;
       y[k] = may_lose_sign ? select(equal(scaled, scaled), scaled, as_float(as_bits(value) | splat_bits(f32_quiet_nan)))
                            : scaled;
     }

@@ -1,6 +1,8 @@
 // Choosing a scale and a zero point, and quantizing with those.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/context.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/kernels/calibrate/reference.hpp>
@@ -104,3 +106,5 @@ Result<Quantization> dynamic_quantize(const In& in, const Out& out, const AlongA
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/calibrate/run.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

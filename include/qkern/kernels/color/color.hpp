@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/color/checks.hpp>
 
@@ -49,3 +51,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const YuvToRgb& conv
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/color/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

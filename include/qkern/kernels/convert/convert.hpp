@@ -1,6 +1,8 @@
 // Quantize, dequantize and cast, and the f32 route of requantize. They differ only in the types that they accept.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/core/context.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/kernels/convert/descriptor.hpp>
@@ -68,3 +70,5 @@ Status cast(const In& in, const Out& out, const Context& context) noexcept {
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/convert/driver.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

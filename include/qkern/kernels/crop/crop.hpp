@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/crop/checks.hpp>
 
@@ -37,3 +39,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Crop& crop) no
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/crop/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/debug/descriptor.hpp>
 
@@ -24,3 +26,5 @@ Status debug(const In& in, const Debug& debug = {}) {
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/debug/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/letterbox/checks.hpp>
 
@@ -47,3 +49,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Letterbox& let
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/letterbox/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/lrn/descriptor.hpp>
 
@@ -26,3 +28,5 @@ QKERN_WITH_DEFAULT_ROUNDING(local_response_norm, LocalResponseNorm)
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/lrn/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

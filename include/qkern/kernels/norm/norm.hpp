@@ -1,6 +1,8 @@
 // Layer, RMS, instance, group, batch, L1 and L2 normalization.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/norm/descriptor.hpp>
 
@@ -96,3 +98,5 @@ QKERN_WITH_DEFAULT_ROUNDING(l2_norm, L2Norm)
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/norm/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/pad/checks.hpp>
 
@@ -50,3 +52,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Pad& pad) noex
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/pad/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/requantize/descriptor.hpp>
 
@@ -69,3 +71,5 @@ Status requantize(const In& in, const Out& out, const Requantize& how, const Con
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/requantize/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/resize/checks.hpp>
 
@@ -35,3 +37,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Resize& resize
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/resize/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

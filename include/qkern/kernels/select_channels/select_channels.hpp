@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/select_channels/checks.hpp>
 
@@ -40,3 +42,5 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const SelectChannels
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/select_channels/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/standardize/descriptor.hpp>
 
@@ -25,3 +27,5 @@ QKERN_WITH_DEFAULT_ROUNDING(standardize, Standardize)
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/standardize/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/kernels/to/descriptor.hpp>
 
 #if QKERN_DEFINES_ENTRIES
@@ -47,3 +49,5 @@ constexpr To to(const Quantization& quantization, const Requantize& how, Roundin
 }
 
 }  // namespace qkern::inline QKERN_ISA
+
+#include <qkern/core/restore_macros.inl>
