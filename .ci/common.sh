@@ -60,16 +60,3 @@ whole_library() {
   portable_headers | sed 's|^include/\(.*\)|#include <\1>|'
   together tests/build_checks/mixed_flags/kernels.cpp tests/threads/plan.cpp
 }
-
-# from_conda NAME=VERSION...  Installs conda-forge's packages, and prints their prefix.
-from_conda() (
-  take_turn conda
-  local prefix
-  prefix=$root/build/conda/$(IFS=_ && echo "${*//=/-}")
-  if [[ ! -f $prefix/.complete ]]; then
-    rm -rf "$prefix"
-    quietly micromamba create -y -p "$prefix" --override-channels -c conda-forge --no-deps "$@"
-    touch "$prefix/.complete"
-  fi
-  echo "$prefix"
-)

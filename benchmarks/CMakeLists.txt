@@ -14,7 +14,7 @@ endif()
 find_package(benchmark CONFIG QUIET)
 qkern_require(benchmark_FOUND "Google Benchmark")
 
-set(harness chart.cpp main.cpp peers.cpp results.cpp sweep.cpp table.cpp timing.cpp variations.cpp)
+set(harness chart.cpp main.cpp peers.cpp results.cpp setup.cpp sweep.cpp table.cpp timing.cpp variations.cpp)
 add_executable(qkern_benchmarks ${harness} threads.cpp implementations/memcpy.cpp)
 target_link_libraries(qkern_benchmarks PRIVATE qkern_workloads benchmark::benchmark)
 # The harness is compiled as one file, which halves its cost.
@@ -27,6 +27,8 @@ if(OpenMP_CXX_FOUND)
 endif()
 
 set(QKERN_PEERS armnn eigen onednn opencv xnnpack CACHE STRING "The peers to benchmark against, if they are installed")
+set(QKERN_PEER_PREFIX "" CACHE PATH "A conda prefix, which is searched for peers before the system")
+set(QKERN_PEER_PACKAGES "" CACHE PATH "A folder of Python packages that holds ExecuTorch, for its XNNPACK")
 
 find_package(Eigen3 CONFIG QUIET)
 if(Eigen3_FOUND AND eigen IN_LIST QKERN_PEERS)
@@ -36,8 +38,10 @@ if(Eigen3_FOUND AND eigen IN_LIST QKERN_PEERS)
   # Eigen picks its instructions when it is compiled, and leaves casts to the vectorizer. qkern gets neither flag.
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-march=native QKERN_HAS_MARCH_NATIVE)
-  set_source_files_properties(implementations/eigen.cpp PROPERTIES COMPILE_OPTIONS
-                              "-O3;$<$<BOOL:${QKERN_HAS_MARCH_NATIVE}>:-march=native>")
+  # g++ 12 warns of the undefined vectors in its own AVX-512 intrinsics.
+  set_property(SOURCE implementations/eigen.cpp PROPERTY COMPILE_OPTIONS -O3
+               $<$<BOOL:${QKERN_HAS_MARCH_NATIVE}>:-march=native>
+               "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 else()
   message(STATUS "qkern: benchmarking without eigen")
 endif()
@@ -45,23 +49,37 @@ endif()
 # add_peer(NAME HEADER SYMBOL LIBRARY...) uses a peer if its libraries are there, and its header has SYMBOL, which marks
 # the versions whose interface we call.
 function(add_peer name header symbol)
-  find_path(QKERN_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES opencv4)
-  if(QKERN_${name}_INCLUDE_DIR)
-    file(STRINGS ${QKERN_${name}_INCLUDE_DIR}/${header} declared REGEX ${symbol})
+  set(CMAKE_PREFIX_PATH ${QKERN_PEER_PREFIX} ${CMAKE_PREFIX_PATH})
+  find_path(headers ${header} PATH_SUFFIXES opencv5 opencv4 NO_CACHE)
+  if(headers)
+    file(STRINGS ${headers}/${header} declared REGEX ${symbol})
   endif()
   foreach(library IN LISTS ARGN)
-    find_library(QKERN_${library}_LIBRARY ${library})
-    list(APPEND libraries ${QKERN_${library}_LIBRARY})
+    find_library(${library}_file ${library} NO_CACHE)
+    list(APPEND libraries ${${library}_file})
   endforeach()
   if(name IN_LIST QKERN_PEERS AND declared AND NOT libraries MATCHES "NOTFOUND")
     target_sources(qkern_benchmarks PRIVATE implementations/${name}.cpp)
-    target_include_directories(qkern_benchmarks SYSTEM PRIVATE ${QKERN_${name}_INCLUDE_DIR})
+    target_include_directories(qkern_benchmarks SYSTEM PRIVATE ${headers})
     target_link_libraries(qkern_benchmarks PRIVATE ${libraries})
   else()
     message(STATUS "qkern: benchmarking without ${name}")
   endif()
 endfunction()
 add_peer(armnn armnn/Version.hpp "ARMNN_MAJOR_VERSION 22" armnn)
-add_peer(onednn oneapi/dnnl/dnnl.hpp set_output_scales dnnl)
+add_peer(onednn oneapi/dnnl/dnnl.hpp set_scales_mask dnnl)
 add_peer(opencv opencv2/imgproc.hpp INTER_LINEAR opencv_imgproc opencv_core)
-add_peer(xnnpack xnnpack.h XNN_NO_CVT_OPERATORS XNNPACK)
+if(QKERN_PEER_PREFIX AND EXISTS ${QKERN_PEER_PREFIX}/lib/libstdc++.so.6) # Its libraries may need more than the system's.
+  target_link_libraries(qkern_benchmarks PRIVATE ${QKERN_PEER_PREFIX}/lib/libstdc++.so.6)
+endif()
+
+# XNNPACK has no version of its own, so it goes by the wheel's.
+file(GLOB wheel "${QKERN_PEER_PACKAGES}/executorch-*.dist-info")
+if(xnnpack IN_LIST QKERN_PEERS AND wheel MATCHES "executorch-([^/]+)\\.dist-info$")
+  target_sources(qkern_benchmarks PRIVATE implementations/xnnpack.cpp)
+  set_source_files_properties(implementations/xnnpack.cpp PROPERTIES COMPILE_DEFINITIONS
+                              QKERN_EXECUTORCH_VERSION="${CMAKE_MATCH_1}")
+  target_link_libraries(qkern_benchmarks PRIVATE ${QKERN_PEER_PACKAGES}/executorch/lib/libexecutorch_backend_xnnpack.so)
+else()
+  message(STATUS "qkern: benchmarking without xnnpack")
+endif()

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <sstream>
 
 namespace qkern::bench {
@@ -25,16 +24,6 @@ constexpr const char* chart_style = R"(<style>
 constexpr double chart_width = 880;
 constexpr double rows_top = 72;
 constexpr double row_height = 17;
-
-/// The library that runs a workload fastest, or nothing. Reference code and memcpy are not libraries to beat.
-std::string fastest_rival(const Timed& result) {
-  const std::set<std::string> left_out = {"qkern", "unfused", "reference", "armnn", "memcpy"};
-  std::string fastest;
-  for (const auto& [peer, seconds] : result.seconds) {
-    if (!left_out.contains(peer) && (fastest.empty() || seconds < result.seconds.at(fastest))) fastest = peer;
-  }
-  return fastest;
-}
 
 /// Maps `low..high` onto `left..right`.
 struct Axis {
@@ -69,7 +58,7 @@ class Chart {
   void draw_rivals() {
     Axis axis{210, 470, -1, 2};
     for (const Timed& result : results_) {
-      const double speedup = result.speedup_over(fastest_rival(result));
+      const double speedup = result.speedup_over(result.fastest_rival());
       if (speedup == 0) continue;
       axis.low = std::min(axis.low, std::floor(std::log2(speedup)));
       axis.high = std::max(axis.high, std::ceil(std::log2(speedup)));
@@ -81,7 +70,7 @@ class Chart {
       tick(axis.at(power), power < 0 ? "1/" + factor : factor + "×", power == 0);
     }
     for (std::size_t row = 0; row < results_.size(); ++row) {
-      const std::string rival = fastest_rival(results_[row]);
+      const std::string rival = results_[row].fastest_rival();
       if (rival.empty()) {
         text("note", axis.right + 62, baseline_of(row), "no peer");
         continue;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace qkern::bench {
@@ -24,8 +25,8 @@ struct Implementation {
   /// Does all the set-up, which is not timed.
   using Prepare = Run (*)(const Problem& problem);
 
-  Implementation(const char* label, Check how_checked, Supports can_do, Prepare set_up)
-      : name(label), check(how_checked), supports(can_do), prepare(set_up) {
+  Implementation(const char* label, Check how_checked, Supports can_do, Prepare set_up, std::string release = {})
+      : name(label), version(std::move(release)), check(how_checked), supports(can_do), prepare(set_up) {
     all().push_back(this);
   }
 
@@ -39,6 +40,7 @@ struct Implementation {
   }
 
   std::string name;
+  std::string version;  ///< Of a peer library, with its name, such as "Eigen 3.4.0". Others have none.
   Check check;
   Supports supports;
   Prepare prepare;
@@ -47,11 +49,14 @@ struct Implementation {
 /// The implementation that the others are checked against.
 extern const Implementation reference;
 
-/// qkern's call for a problem, on the context's target and threads.
-Run prepare_qkern(const Problem& problem, const Context& context = {});
+/// qkern's call for a problem.
+Run prepare_qkern(const Problem& problem);
 
-/// The name of the target that qkern picks here.
-const char* target_name();
+/// The same call on an executor's threads.
+Run prepare_threaded(const Problem& problem, Executor& executor);
+
+/// The name of the target that runs when this one is asked for. It throws if this build or this CPU lacks it.
+const char* target_name(Target target);
 
 /// A memcpy that moves the same traffic: half of the bytes read plus written.
 Run prepare_memcpy(const Problem& problem);

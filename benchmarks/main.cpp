@@ -1,7 +1,11 @@
+#include <qkern/formats/names.hpp>
+
+#include "implementation.hpp"
 #include "options.hpp"
 
 #include <charconv>
 #include <cstdio>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -13,6 +17,7 @@ constexpr const char* usage = R"(usage: benchmarks/run [options]
 Times each workload beside its peers, and prints qkern's speed as a multiple of each one's.
 
   --filter TEXT       Only the workloads whose names hold TEXT.
+  --target NAME       Run qkern on this target, such as avx2. The peers still pick their own code.
   --most-elements N   Shrink larger workloads to N elements.
   --markdown          Print the table as Markdown.
   --chart FILE.svg    Draw a chart too.
@@ -34,6 +39,17 @@ Integer at_least(Integer least, const std::string& flag, const std::string& text
   return value;
 }
 
+Target target_named(const std::string& text) {
+  const std::optional<Target> target = parse_target(text);
+  if (!target) {
+    std::string names = name(Target::Auto);
+    for (const Target each : all_targets) names.append(", ").append(name(each));
+    throw std::runtime_error("--target needs one of " + names);
+  }
+  target_name(*target);  // So that a target that cannot run here fails now.
+  return *target;
+}
+
 Options parse(std::span<char*> arguments) {
   Options options;
   for (auto next = arguments.begin(); next != arguments.end();) {
@@ -46,6 +62,8 @@ Options parse(std::span<char*> arguments) {
     };
     if (flag == "--filter") {
       options.filter = value();
+    } else if (flag == "--target") {
+      options.target = target_named(value());
     } else if (flag == "--most-elements") {
       options.most_elements = at_least(Index{16}, flag, value());
     } else if (argument == "--markdown") {

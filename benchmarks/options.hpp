@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/core/context.hpp>
 #include <qkern/core/executor.hpp>
 
 #include "table.hpp"
@@ -15,6 +16,7 @@ namespace qkern::bench {
 /// The command line of benchmarks/run.
 struct Options {
   bool sweeps = false;
+  Target target = Target::Auto;
   int threads = 1;
   Index task_work = Executor::default_task_work;
   std::string filter;

@@ -2,6 +2,7 @@
 
 #include "options.hpp"
 #include "results.hpp"
+#include "setup.hpp"
 #include "timing.hpp"
 
 #include <algorithm>
@@ -19,8 +20,8 @@ namespace {
 /// A workload's data and prepared runs. They are made when first timed, so that a filter skips their cost.
 class Fixture {
  public:
-  explicit Fixture(const Workload& workload)
-      : problem_(workload),
+  Fixture(const Workload& workload, Target target)
+      : problem_(workload, target),
         runs_{{&reference, reference.prepare(problem_)}},
         expected_(output_of(problem_, runs_[&reference])) {}
 
@@ -40,12 +41,12 @@ class Fixture {
   std::vector<std::byte> expected_;
 };
 
-void register_workload(const Workload& workload) {
+void register_workload(const Workload& workload, Target target) {
   const auto fixture = std::make_shared<std::unique_ptr<Fixture>>();
   for (const Implementation* implementation : Implementation::all()) {
     if (!implementation->supports(workload.operation, workload.in, workload.out)) continue;
-    const auto time = [&workload, implementation, fixture](benchmark::State& state) {
-      if (*fixture == nullptr) *fixture = std::make_unique<Fixture>(workload);
+    const auto time = [&workload, target, implementation, fixture](benchmark::State& state) {
+      if (*fixture == nullptr) *fixture = std::make_unique<Fixture>(workload, target);
       const Run& run = (*fixture)->checked_run(*implementation);
       if (implementation != &reference) run();  // Other benchmarks have had the cache since the last repetition.
       for ([[maybe_unused]] const auto iteration : state) {
@@ -120,8 +121,8 @@ void compare_with_peers(const Options& options) {
   write_chart("", std::ios::app);  // So that a bad path fails now, and not after the run.
 
   const std::vector<Workload> list = options.chosen();
-  benchmark::AddCustomContext("qkern_target", target_name());
-  for (const Workload& workload : list) register_workload(workload);
+  for (const auto& [key, value] : setup_facts(options.target)) benchmark::AddCustomContext(key, value);
+  for (const Workload& workload : list) register_workload(workload, options.target);
   const bool wants_other_output = std::ranges::any_of(flags, [](const std::string& flag) {
     return flag.starts_with("--benchmark_format") || flag.starts_with("--benchmark_list_tests");
   });
@@ -132,10 +133,13 @@ void compare_with_peers(const Options& options) {
 
   const std::vector<Timed> results = collector.results(list);
   if (!wants_other_output) {
+    std::puts(describe_machine(options.target).c_str());
+    std::puts(describe_peers().c_str());
     std::puts("Under each peer is qkern's speed as a multiple of that peer's: above 1, qkern is faster.\n");
     print(ratio_table(results), options.style);
+    std::printf("\n%s", summary(results).c_str());
   }
-  write_chart(chart(results, target_name()), std::ios::trunc);
+  write_chart(chart(results, target_name(options.target)), std::ios::trunc);
 }
 
 }  // namespace qkern::bench

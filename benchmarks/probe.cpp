@@ -19,8 +19,8 @@ int main(int argc, char** argv) try {
   }
   for (const bench::Workload& workload : bench::workloads()) {
     if (workload.name.find(argv[3]) == std::string::npos) continue;
-    const bench::Problem problem(bench::shrunk(workload, std::stoi(argv[2])));
-    const bench::Run run = bench::prepare_qkern(problem, {.target = *target, .allow_fallback = false});
+    const bench::Problem problem(bench::shrunk(workload, std::stoi(argv[2])), *target);
+    const bench::Run run = bench::prepare_qkern(problem);
     qkern_trace_mark();
     run();
     qkern_trace_mark();

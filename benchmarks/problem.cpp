@@ -46,8 +46,9 @@ Buffer::Buffer(std::size_t size, std::size_t offset) {
   bytes_ = {data_.get() + offset, size};
 }
 
-Problem::Problem(const Workload& workload)
+Problem::Problem(const Workload& workload, Target target)
     : workload_(workload),
+      target_(target),
       in_buffer_(buffer_for(workload.in, workload.misalignment)),
       out_buffer_(buffer_for(workload.out, workload.misalignment)) {
   (in().type == DataType::Float32 ? fill_randomly<float> : fill_randomly<std::uint8_t>)(in_buffer_.bytes());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/core/any_view.hpp>
+#include <qkern/core/context.hpp>
 
 #include "workloads.hpp"
 
@@ -29,8 +30,8 @@ class Buffer {
 /// A workload with its data. Every implementation reads and writes the same two buffers.
 class Problem {
  public:
-  /// Fills the input with seeded random values.
-  explicit Problem(const Workload& workload);
+  /// Fills the input with seeded random values. Only qkern heeds the target.
+  Problem(const Workload& workload, Target target);
 
   /// The operation, if it is a `T`, and else null.
   template <class T>
@@ -39,6 +40,7 @@ class Problem {
   }
   [[nodiscard]] const std::string& name() const { return workload_.name; }
   [[nodiscard]] const Operation& operation() const { return workload_.operation; }
+  [[nodiscard]] Target target() const { return target_; }
   [[nodiscard]] const TensorInfo& in() const { return workload_.in; }
   [[nodiscard]] const TensorInfo& out() const { return workload_.out; }
   [[nodiscard]] AnyConstView in_view() const { return {in_buffer_.bytes(), in()}; }
@@ -61,6 +63,7 @@ class Problem {
 
  private:
   Workload workload_;
+  Target target_;
   Buffer in_buffer_;
   Buffer out_buffer_;
 };

@@ -20,10 +20,16 @@ struct Timed {
     return found == seconds.end() ? 0 : found->second / seconds.at("qkern");
   }
   [[nodiscard]] double gigabytes_per_second() const;
+
+  /// The library that ran it fastest, or nothing. Reference code and memcpy are not libraries to beat.
+  [[nodiscard]] std::string fastest_rival() const;
 };
 
 /// One line per workload: qkern's speed as a multiple of each peer's, and the share of its goal.
 Table ratio_table(const std::vector<Timed>& results);
+
+/// Two lines: how many goals are met, and where qkern trails a peer library by more than a tenth.
+std::string summary(const std::vector<Timed>& results);
 
 /// An SVG chart of qkern beside the fastest peer library, and beside memcpy.
 std::string chart(const std::vector<Timed>& results, const std::string& target);

@@ -34,10 +34,10 @@ struct Step {
 class Sweep {
  public:
   /// `smallest` shows what a call costs before it does any work.
-  explicit Sweep(const Workload& smallest) : smallest_(smallest), bare_call_(prepare_qkern(smallest_)) {}
+  Sweep(const Workload& smallest, Target target) : smallest_(smallest, target), bare_call_(prepare_qkern(smallest_)) {}
 
   Step compare(const Variation& a, const Variation& b) {
-    const std::array problems = {Problem(a.workload), Problem(b.workload)};
+    const std::array problems = {Problem(a.workload, smallest_.target()), Problem(b.workload, smallest_.target())};
     const std::vector<Run> runs = {checked_run(a, problems[0]), checked_run(b, problems[1]),
                                    prepare_memcpy(problems[0]), prepare_memcpy(problems[1]), bare_call_};
     const bool is_large = problems[0].traffic() > (1 << 23);
@@ -78,7 +78,7 @@ void find_cliffs(const Options& options) {
   Table cliffs = {{"Workload", "Case", "ns per element", "Neighbour", "ns per element", "Unexplained"}};
   int steps = 0;
   for (const Workload& workload : options.chosen()) {
-    Sweep sweep(shrunk(workload, 16));
+    Sweep sweep(shrunk(workload, 16), options.target);
     for (const Series& series : variations_of(workload, options.most_elements)) {
       for (std::size_t i = 1; i < series.size(); ++i, ++steps) {
         const auto [slow, fast, factor] = sweep.compare(series[i - 1], series[i]);
@@ -89,7 +89,7 @@ void find_cliffs(const Options& options) {
     }
   }
   std::printf("%zu cliffs between %d pairs of neighbouring cases, on the %s target.\n\n", cliffs.size() - 1, steps,
-              target_name());
+              target_name(options.target));
   if (cliffs.size() > 1) print(cliffs, options.style);
 }
 

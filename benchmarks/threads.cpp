@@ -74,10 +74,9 @@ struct Times {
   bool is_split = false;
 };
 
-void time_threads(Times& times, const Workload& workload, Executor& executor) {
-  const Problem problem(workload);
+void time_threads(Times& times, const Problem& problem, Executor& executor) {
   Watched watched(executor);
-  const std::vector<Run> runs = {prepare_qkern(problem), prepare_qkern(problem, {.executor = &watched})};
+  const std::vector<Run> runs = {prepare_qkern(problem), prepare_threaded(problem, watched)};
   if (output_of(problem, runs[0]) != output_of(problem, runs[1])) {
     throw std::runtime_error(problem.name() + " gives other bytes on several threads");
   }
@@ -92,12 +91,12 @@ void time_threads(Times& times, const Workload& workload, Executor& executor) {
 }
 
 /// Adds the speed-ups of back-to-back calls, and of calls that find the workers idle.
-[[maybe_unused]] void add_columns(Table& table, const std::vector<Workload>& list, const std::string& pool,
-                                  Executor& executor) {
+[[maybe_unused]] void add_columns(Table& table, const std::vector<Workload>& list, Target target,
+                                  const std::string& pool, Executor& executor) {
   pin_threads(executor);
   std::vector<Times> all_times(list.size());
   for (int pass = 0; pass < 10; ++pass) {  // On a shared machine, one of the CPUs can be slow for seconds.
-    for (std::size_t i = 0; i < list.size(); ++i) time_threads(all_times[i], list[i], executor);
+    for (std::size_t i = 0; i < list.size(); ++i) time_threads(all_times[i], {list[i], target}, executor);
   }
   table[0].insert(table[0].end(), {pool + ", busy", pool + ", rested"});
   for (std::size_t i = 0; i < list.size(); ++i) {
@@ -120,12 +119,12 @@ void compare_threads(const Options& options) {
   {
     Eigen::ThreadPool pool(options.threads - 1);
     EigenExecutor eigen(pool, options.task_work);
-    add_columns(table, list, "Eigen", eigen);
+    add_columns(table, list, options.target, "Eigen", eigen);
   }
 #endif
 #if defined(_OPENMP)
   OpenMpExecutor openmp(options.threads, options.task_work);
-  add_columns(table, list, "OpenMP", openmp);
+  add_columns(table, list, options.target, "OpenMP", openmp);
 #endif
   if (table[1].empty()) throw std::runtime_error("--threads needs Eigen or OpenMP, and this build has neither");
 

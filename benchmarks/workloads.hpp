@@ -49,6 +49,7 @@ struct Goal {
 };
 
 /// An operation and its tensors, without their data.
+// NOLINTNEXTLINE(bugprone-exception-escape): it sees a throw in the std::get that follows a variant's own emplace.
 struct Workload {
   std::string name;
   Goal goal;

@@ -49,32 +49,57 @@ need() (
 use_python() {
   local requirements=${1:-.ci/requirements.txt} environment=$root/${2:-build/python}
   local installed=$environment/${requirements//\//-}
-  need command:python3=python3
-  python3 -c 'import ensurepip' 2>/dev/null || need 'file:/usr/lib/python3*/ensurepip=python3-venv'
+  need command:python3=python3 || return
+  python3 -c 'import ensurepip' 2>/dev/null || need 'file:/usr/lib/python3*/ensurepip=python3-venv' || return
   (
     take_turn python
     cmp -s "$root/$requirements" "$installed" && exit
     echo "qkern: installing the packages of $requirements in ${environment#"$root"/}" >&2
-    [[ -x $environment/bin/pip ]] || python3 -m venv "$environment"
-    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$root/$requirements" >&2
+    [[ -x $environment/bin/pip ]] || python3 -m venv "$environment" || exit
+    "$environment/bin/pip" install --quiet --disable-pip-version-check -r "$root/$requirements" >&2 || exit
     cp "$root/$requirements" "$installed"
-  )
+  ) || return
   PATH=$environment/bin:$PATH
 }
+
+# from_conda NAME[=VERSION[=BUILD]]...  Installs just those packages of conda-forge. Their prefix goes to stdout.
+from_conda() (
+  take_turn conda
+  local prefix log
+  prefix=$root/build/conda/$(IFS=_ && tr -s '=*' - <<<"$*")
+  if [[ ! -f $prefix/.complete ]]; then
+    echo "qkern: installing ${*%%=*} in build/conda" >&2
+    rm -rf "$prefix"
+    log=$(micromamba create -y -p "$prefix" --override-channels -c conda-forge --no-deps "$@" 2>&1) ||
+      { echo "$log" >&2 && return 1; }
+    touch "$prefix/.complete"
+  fi
+  echo "$prefix"
+)
 
 # shellcheck disable=SC2034
 basics=("command:${CXX:-c++}=g++" command:cmake=cmake command:ninja=ninja-build header:xsimd/xsimd.hpp=libxsimd-dev)
 
-# build PRESET [TARGET...]  Builds in build/PRESET. It is silent when there is nothing to do.
+# build PRESET [-DNAME:TYPE=VALUE...] [TARGET...]  Builds in build/PRESET. It is silent when there is nothing to do.
 build() (
   take_turn "$1"
-  local preset=$1 log
+  local preset=$1 log settings=() is_configured=true
   local folder=$root/build/$preset
+  local cache=$folder/CMakeCache.txt
   shift
-  if [[ ! -f $folder/build.ninja ]] || ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+  if [[ ! -f $folder/build.ninja ]] || ! grep -qxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$cache"; then
+    rm -f "$cache"
+    is_configured=false
+  fi
+  while [[ ${1:-} == -D* ]]; do
+    grep -qsxF "${1#-D}" "$cache" || is_configured=false
+    settings+=("$1")
+    shift
+  done
+  if ! $is_configured; then
     echo "qkern: building in build/$preset" >&2
-    rm -f "$folder/CMakeCache.txt"
-    log=$(cmake -S "$root" --preset "$preset" ${QKERN_WERROR:+-DQKERN_WERROR=ON} 2>&1) || { echo "$log" >&2 && return 1; }
+    log=$(cmake -S "$root" --preset "$preset" ${QKERN_WERROR:+-DQKERN_WERROR=ON} ${settings[@]+"${settings[@]}"} 2>&1) ||
+      { echo "$log" >&2 && return 1; }
   fi
   log=$(cmake --build "$folder" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}" 2>&1) ||
     { echo "$log" >&2 && return 1; }

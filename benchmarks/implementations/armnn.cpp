@@ -1,8 +1,11 @@
+#include <qkern/formats/parameters.hpp>
+
 #include "implementation.hpp"
 
 #include <armnn/Descriptors.hpp>
 #include <armnn/INetwork.hpp>
 #include <armnn/IRuntime.hpp>
+#include <armnn/Version.hpp>
 
 #include <stdexcept>
 #include <vector>
@@ -32,7 +35,8 @@ armnn::TensorInfo describe(const TensorInfo& info) {
                     : info.type == QAsymmU8 ? armnn::DataType::QAsymmU8
                                             : armnn::DataType::QAsymmS8;
   const armnn::TensorShape shape(static_cast<unsigned>(info.shape.rank()), to_unsigned(info.shape).data());
-  return {shape, type, info.type == Float32 ? 0 : info.quantization.scale, info.quantization.zero_point};
+  const float scale = info.type == Float32 ? 0 : detail::single_scale(info.quantization);
+  return {shape, type, scale, info.quantization.zero_point};
 }
 
 armnn::IConnectableLayer* add_layer(armnn::INetwork& network, const Problem& p) {
@@ -90,7 +94,7 @@ bool supports(const Operation& operation, const TensorInfo& in, const TensorInfo
   return is_one_of<Permute, LocalResponseNorm>(operation);
 }
 
-const Implementation cpu_ref("armnn", Check::Exact, supports, prepare);
+const Implementation cpu_ref("armnn", Check::Exact, supports, prepare, "Arm NN " ARMNN_VERSION " (CpuRef)");
 
 }  // namespace
 }  // namespace qkern::bench::armnn_peer

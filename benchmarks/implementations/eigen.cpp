@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <string>
 #include <utility>
 
 namespace qkern::bench::eigen_peer {
@@ -146,7 +147,15 @@ Run prepare(const Problem& p) {
   return normalizes(p.operation()) ? normalize(p) : convert(p);
 }
 
-const Implementation eigen("eigen", Check::WithinOneCode, supports, prepare);
+std::string version() {
+#if defined(EIGEN_VERSION_STRING)
+  return "Eigen " EIGEN_VERSION_STRING;
+#else
+  return "Eigen 3." + std::to_string(EIGEN_MAJOR_VERSION) + "." + std::to_string(EIGEN_MINOR_VERSION);
+#endif
+}
+
+const Implementation eigen("eigen", Check::WithinOneCode, supports, prepare, version());
 
 }  // namespace
 }  // namespace qkern::bench::eigen_peer

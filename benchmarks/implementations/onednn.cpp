@@ -1,7 +1,12 @@
+#include <qkern/formats/parameters.hpp>
+
 #include "implementation.hpp"
 
 #include <dnnl.hpp>
 
+#include <algorithm>
+#include <span>
+#include <string>
 #include <unordered_map>
 #include <vector>
 
@@ -10,6 +15,9 @@ namespace {
 
 using dnnl::memory;
 using enum DataType;
+using Arguments = std::unordered_map<int, memory>;
+
+constexpr auto inference = dnnl::prop_kind::forward_inference;
 
 const dnnl::engine& engine() {
   static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
@@ -25,8 +33,15 @@ memory wrap(const TensorInfo& info, const void* data) {
   return {desc, engine(), const_cast<void*>(data)};
 }
 
+template <class T>
+memory copy_of(std::span<const T> values, memory::data_type type) {
+  memory copy({{std::ssize(values)}, type, memory::format_tag::x}, engine());
+  std::ranges::copy(values, static_cast<T*>(copy.get_data_handle()));
+  return copy;
+}
+
 /// Through the C interface, since the C++ one allocates on each call.
-Run execute(const dnnl::primitive& primitive, const std::unordered_map<int, memory>& memories) {
+Run execute(const dnnl::primitive& primitive, const Arguments& memories) {
   std::vector<dnnl_exec_arg_t> arguments;
   arguments.reserve(memories.size());
   for (const auto& [role, buffer] : memories) arguments.push_back({role, buffer.get()});
@@ -37,55 +52,60 @@ Run execute(const dnnl::primitive& primitive, const std::unordered_map<int, memo
   };
 }
 
-/// A reorder computes `scale * (x - zero_in) + zero_out`, between any two layouts.
-Run reorder(const Problem& p) {
-  dnnl::primitive_attr attributes;
-  TensorInfo in = p.in();
-  if (const auto* order = p.as<Permute>()) {
-    in = detail::with_axes(in, order->axes());
-  } else {
-    const Quantization& from = p.in().quantization;
-    const Quantization& to = p.out().quantization;
-    std::vector<float> scales;
-    for (const float scale : to.has_axis ? to.scales : Borrowed<float>(&to.scale, 1))
-      scales.push_back(from.scale / scale);
-    attributes.set_output_scales(to.has_axis ? 1 << to.axis : 0, scales);
-    if (from.zero_point != 0) attributes.set_zero_points(DNNL_ARG_SRC, 0, {from.zero_point});
-    if (to.zero_point != 0) attributes.set_zero_points(DNNL_ARG_DST, 0, {to.zero_point});
+/// Adds a tensor's scales and zero point. A neutral one is left out, which lets oneDNN pick simpler code.
+void add_quantization(dnnl::primitive_attr& attributes, Arguments& arguments, int role, const Quantization& q) {
+  const float scale = detail::single_scale(q);
+  if (q.has_axis || scale != 1) {
+    attributes.set_scales_mask(role, q.has_axis ? 1 << q.axis : 0);
+    const std::span<const float> scales = q.has_axis ? std::span<const float>(q.scales) : std::span(&scale, 1);
+    arguments[DNNL_ARG_ATTR_SCALES | role] = copy_of(scales, memory::data_type::f32);
   }
-  const memory source = wrap(in, p.in_data<void>());
+  if (q.zero_point != 0) {
+    attributes.set_zero_points_mask(role, 0);
+    arguments[DNNL_ARG_ATTR_ZERO_POINTS | role] = copy_of(std::span(&q.zero_point, 1), memory::data_type::s32);
+  }
+}
+
+/// A reorder computes `(x - zero_in) * scale_in / scale_out + zero_out`, between any two layouts.
+Run reorder(const Problem& p) {
+  const auto* order = p.as<Permute>();
+  const memory source = wrap(order != nullptr ? detail::with_axes(p.in(), order->axes()) : p.in(), p.in_data<void>());
   const memory destination = wrap(p.out(), p.out_data<void>());
-  return execute(dnnl::reorder(source, destination, attributes), {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, destination}});
+  Arguments arguments = {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, destination}};
+  dnnl::primitive_attr attributes;
+  add_quantization(attributes, arguments, DNNL_ARG_SRC, p.in().quantization);
+  add_quantization(attributes, arguments, DNNL_ARG_DST, p.out().quantization);
+  return execute(dnnl::reorder(source, destination, attributes), arguments);
 }
 
 Run lrn(const Problem& p) {
   const LocalResponseNorm& norm = *p.as<LocalResponseNorm>();
   const TensorInfo nchw = norm.axis == 1 ? p.in() : detail::with_axes(p.in(), {0, 3, 1, 2});
   const memory source = wrap(nchw, p.in_data<void>());
-  const dnnl::lrn_forward::desc desc(dnnl::prop_kind::forward_inference, dnnl::algorithm::lrn_across_channels,
-                                     source.get_desc(), norm.size, norm.alpha, norm.beta, norm.bias);
-  return execute(dnnl::lrn_forward({desc, engine()}),
-                 {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, wrap(nchw, p.out_data<void>())}});
+  const dnnl::lrn_forward::primitive_desc desc(engine(), inference, dnnl::algorithm::lrn_across_channels,
+                                               source.get_desc(), source.get_desc(), norm.size, norm.alpha, norm.beta,
+                                               norm.bias);
+  return execute(dnnl::lrn_forward(desc), {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, wrap(nchw, p.out_data<void>())}});
 }
 
 Run layer_norm(const Problem& p) {
   const LayerNorm& norm = *p.as<LayerNorm>();
   const memory source = wrap(p.in(), p.in_data<void>());
-  const TensorInfo row{Float32, {norm.gamma.size()}};
   const auto flags = dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift;
-  const dnnl::layer_normalization_forward::desc desc(dnnl::prop_kind::forward_inference, source.get_desc(),
-                                                     norm.epsilon, flags);
-  return execute(dnnl::layer_normalization_forward({desc, engine()}),
+  const dnnl::layer_normalization_forward::primitive_desc desc(engine(), inference, source.get_desc(),
+                                                               source.get_desc(), norm.epsilon, flags);
+  return execute(dnnl::layer_normalization_forward(desc),
                  {{DNNL_ARG_SRC, source},
                   {DNNL_ARG_DST, wrap(p.out(), p.out_data<void>())},
-                  {DNNL_ARG_SCALE, wrap(row, norm.gamma.data())},
-                  {DNNL_ARG_SHIFT, wrap(row, norm.beta.data())}});
+                  {DNNL_ARG_SCALE, copy_of<float>(norm.gamma, memory::data_type::f32)},
+                  {DNNL_ARG_SHIFT, copy_of<float>(norm.beta, memory::data_type::f32)}});
 }
 
 Run softmax(const Problem& p) {
   const memory source = wrap(p.in(), p.in_data<void>());
-  const dnnl::softmax_forward::desc desc(dnnl::prop_kind::forward_inference, source.get_desc(), 1);
-  return execute(dnnl::softmax_forward({desc, engine()}),
+  const dnnl::softmax_forward::primitive_desc desc(engine(), inference, dnnl::algorithm::softmax_accurate,
+                                                   source.get_desc(), source.get_desc(), 1);
+  return execute(dnnl::softmax_forward(desc),
                  {{DNNL_ARG_SRC, source}, {DNNL_ARG_DST, wrap(p.out(), p.out_data<void>())}});
 }
 
@@ -104,7 +124,12 @@ Run prepare(const Problem& p) {
   return p.as<LayerNorm>() != nullptr ? layer_norm(p) : reorder(p);
 }
 
-const Implementation onednn("onednn", Check::WithinOneCode, supports, prepare);
+std::string version() {
+  const dnnl::version_t& v = *dnnl::version();
+  return "oneDNN " + std::to_string(v.major) + "." + std::to_string(v.minor) + "." + std::to_string(v.patch);
+}
+
+const Implementation onednn("onednn", Check::WithinOneCode, supports, prepare, version());
 
 }  // namespace
 }  // namespace qkern::bench::onednn_peer

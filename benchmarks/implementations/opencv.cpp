@@ -44,7 +44,7 @@ bool supports(const Operation& operation, const TensorInfo& /*in*/, const Tensor
   return is_one_of<CameraJob>(operation);
 }
 
-const Implementation opencv("opencv", Check::WithinOneCode, supports, prepare);
+const Implementation opencv("opencv", Check::WithinOneCode, supports, prepare, "OpenCV " + cv::getVersionString());
 
 }  // namespace
 }  // namespace qkern::bench::opencv_peer

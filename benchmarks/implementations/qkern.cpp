@@ -80,31 +80,37 @@ struct Call {
   }
 };
 
-Run prepare_call(const Problem& problem, const Context& context, Fusion fusion) {
-  return std::visit(Call{problem.in_view(), problem.out_view(), context, fusion}, problem.operation());
+Run prepare_call(const Problem& problem, Target target, Fusion fusion, Executor* executor = nullptr) {
+  const Fusion fuses = target == Target::Reference ? Fusion::Off : fusion;  // So that it shares no fused code.
+  const Context context{.target = target, .allow_fallback = false, .executor = executor};
+  return std::visit(Call{problem.in_view(), problem.out_view(), context, fuses}, problem.operation());
 }
 
-template <Target On, Fusion Fuses>
-Run prepare_on(const Problem& problem) {
-  return prepare_call(problem, {.target = On}, Fuses);
-}
+Run prepare_reference(const Problem& problem) { return prepare_call(problem, Target::Reference, Fusion::Off); }
 
-const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_on<Target::Auto, Fusion::On>);
+Run prepare_unfused(const Problem& problem) { return prepare_call(problem, problem.target(), Fusion::Off); }
 
 bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
   return is_one_of<CameraJob>(operation);
 }
-const Implementation unfused("unfused", Check::Exact, has_stages, prepare_on<Target::Auto, Fusion::Off>);
+
+const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_qkern);
+const Implementation unfused("unfused", Check::Exact, has_stages, prepare_unfused);
 
 }  // namespace
 
-const Implementation reference("reference", Check::Exact, Implementation::anything,
-                               prepare_on<Target::Reference, Fusion::Off>);
+const Implementation reference("reference", Check::Exact, Implementation::anything, prepare_reference);
 
-Run prepare_qkern(const Problem& problem, const Context& context) {
-  return prepare_call(problem, context, context.target == Target::Reference ? Fusion::Off : Fusion::On);
+Run prepare_qkern(const Problem& problem) { return prepare_call(problem, problem.target(), Fusion::On); }
+
+Run prepare_threaded(const Problem& problem, Executor& executor) {
+  return prepare_call(problem, problem.target(), Fusion::On, &executor);
 }
 
-const char* target_name() { return name(*selected_target()); }
+const char* target_name(Target target) {
+  const Result<Target> selected = selected_target({.target = target, .allow_fallback = false});
+  if (!selected.ok()) throw std::runtime_error(selected.status().message());
+  return name(*selected);
+}
 
 }  // namespace qkern::bench
