@@ -14,12 +14,18 @@ endif()
 find_package(benchmark CONFIG QUIET)
 qkern_require(benchmark_FOUND "Google Benchmark")
 
-set(harness chart.cpp main.cpp peers.cpp results.cpp setup.cpp sweep.cpp table.cpp timing.cpp variations.cpp)
-add_executable(qkern_benchmarks ${harness} threads.cpp implementations/memcpy.cpp)
+set(harness chart.cpp guards.cpp limits.cpp main.cpp peers.cpp results.cpp setup.cpp sweep.cpp table.cpp timing.cpp variations.cpp)
+add_executable(qkern_benchmarks ${harness} threads.cpp implementations/bare_loop.cpp implementations/memcpy.cpp)
 target_link_libraries(qkern_benchmarks PRIVATE qkern_workloads benchmark::benchmark)
 # The harness is compiled as one file, which halves its cost.
 set_target_properties(qkern_benchmarks PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${harness} PROPERTIES UNITY_GROUP harness)
+
+# Eigen and the bare loops get their instructions when they are compiled, from the vectorizer. qkern gets neither flag.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native QKERN_HAS_MARCH_NATIVE)
+set_property(SOURCE implementations/bare_loop.cpp implementations/eigen.cpp PROPERTY COMPILE_OPTIONS -O3
+             $<$<BOOL:${QKERN_HAS_MARCH_NATIVE}>:-march=native>)
 
 find_package(OpenMP QUIET)
 if(OpenMP_CXX_FOUND)
@@ -35,12 +41,8 @@ if(Eigen3_FOUND AND eigen IN_LIST QKERN_PEERS)
   target_sources(qkern_benchmarks PRIVATE implementations/eigen.cpp)
   target_link_libraries(qkern_benchmarks PRIVATE Eigen3::Eigen)
   set_source_files_properties(threads.cpp PROPERTIES COMPILE_DEFINITIONS QKERN_HAS_EIGEN)
-  # Eigen picks its instructions when it is compiled, and leaves casts to the vectorizer. qkern gets neither flag.
-  include(CheckCXXCompilerFlag)
-  check_cxx_compiler_flag(-march=native QKERN_HAS_MARCH_NATIVE)
   # g++ 12 warns of the undefined vectors in its own AVX-512 intrinsics.
-  set_property(SOURCE implementations/eigen.cpp PROPERTY COMPILE_OPTIONS -O3
-               $<$<BOOL:${QKERN_HAS_MARCH_NATIVE}>:-march=native>
+  set_property(SOURCE implementations/eigen.cpp APPEND PROPERTY COMPILE_OPTIONS
                "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 else()
   message(STATUS "qkern: benchmarking without eigen")

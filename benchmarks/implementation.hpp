@@ -52,6 +52,9 @@ extern const Implementation reference;
 /// qkern's call for a problem.
 Run prepare_qkern(const Problem& problem);
 
+/// The same call, with a plan's stages run one after the other.
+Run prepare_unfused(const Problem& problem);
+
 /// The same call on an executor's threads.
 Run prepare_threaded(const Problem& problem, Executor& executor);
 
@@ -60,5 +63,8 @@ const char* target_name(Target target);
 
 /// A memcpy that moves the same traffic: half of the bytes read plus written.
 Run prepare_memcpy(const Problem& problem);
+
+/// `dynamic_quantize` as a user might write it, with no checks: bf16 to u8, or f32 to symmetric and narrow s8.
+Run prepare_bare_loop(const Problem& problem);
 
 }  // namespace qkern::bench

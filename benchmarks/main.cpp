@@ -16,7 +16,7 @@ namespace {
 constexpr const char* usage = R"(usage: benchmarks/run [options]
 Times each workload beside its peers, and prints qkern's speed as a multiple of each one's.
 
-  --filter TEXT       Only the workloads whose names hold TEXT.
+  --filter TEXT       Only the workloads and guarded cases whose names hold TEXT.
   --target NAME       Run qkern on this target, such as avx2. The peers still pick their own code.
   --most-elements N   Shrink larger workloads to N elements.
   --markdown          Print the table as Markdown.
@@ -24,7 +24,8 @@ Times each workload beside its peers, and prints qkern's speed as a multiple of 
   --out FILE.json     Write Google Benchmark's results too.
   --benchmark_*       Any of Google Benchmark's flags.
 
-  --sweep             Instead, time variations of each workload, and print the cliffs.
+  --guards            Instead, time each guarded case beside its plain call. The status is 1 if one is over its limit.
+  --sweep             As --guards. Then time variations of each workload, and print the cliffs.
   --threads N         Instead, time N threads against one.
   --task-work N       With --threads: the executors' least_task_work().
 )";
@@ -74,8 +75,10 @@ Options parse(std::span<char*> arguments) {
       options.benchmark_flags.push_back("--benchmark_out=" + value());
     } else if (flag.starts_with("--benchmark_")) {
       options.benchmark_flags.push_back(argument);
+    } else if (argument == "--guards") {
+      options.checks_guards = true;
     } else if (argument == "--sweep") {
-      options.sweeps = true;
+      options.checks_guards = options.sweeps = true;
     } else if (flag == "--threads") {
       options.threads = at_least(2, flag, value());
     } else if (flag == "--task-work") {
@@ -85,10 +88,25 @@ Options parse(std::span<char*> arguments) {
     }
   }
   const bool compares_peers = !options.chart_file.empty() || !options.benchmark_flags.empty();
-  if (int{options.sweeps} + int{options.threads > 1} + int{compares_peers} > 1) {
-    throw std::runtime_error("--sweep and --threads go neither together, nor with --chart, --out or --benchmark_*");
+  if (int{options.checks_guards} + int{options.threads > 1} + int{compares_peers} > 1) {
+    throw std::runtime_error("choose one: --guards or --sweep; --threads; or --chart, --out and --benchmark_*");
   }
   return options;
+}
+
+/// Returns whether no guarded case is over its limit.
+bool carry_out(const Options& options) {
+  const bool times_workloads = options.sweeps || !options.checks_guards;
+  const auto list = times_workloads ? options.chosen_workloads() : std::vector<Workload>{};
+  const auto guarded = options.checks_guards ? options.chosen_guards() : std::vector<Guard>{};
+  if (list.empty() && guarded.empty()) throw std::runtime_error("no name holds \"" + options.filter + '"');
+
+  const bool is_within_limits = guarded.empty() || check_limits(guarded, options);
+  if (!list.empty()) {
+    if (!guarded.empty()) std::puts("");
+    (options.sweeps ? find_cliffs : options.threads > 1 ? compare_threads : compare_with_peers)(list, options);
+  }
+  return is_within_limits;
 }
 
 }  // namespace
@@ -102,9 +120,7 @@ int main(int argc, char** argv) try {
     std::fputs(usage, stdout);
     return 0;
   }
-  const Options options = parse(arguments);
-  (options.sweeps ? find_cliffs : options.threads > 1 ? compare_threads : compare_with_peers)(options);
-  return 0;
+  return carry_out(parse(arguments)) ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 2;

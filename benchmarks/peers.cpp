@@ -103,7 +103,7 @@ class Collector : public benchmark::BenchmarkReporter {
 
 }  // namespace
 
-void compare_with_peers(const Options& options) {
+void compare_with_peers(const std::vector<Workload>& list, const Options& options) {
   // Our defaults come first, so that the user's flags override them.
   std::vector<std::string> flags = {"benchmarks/run", "--benchmark_repetitions=11", "--benchmark_min_time=0.03",
                                     "--benchmark_enable_random_interleaving=true"};
@@ -120,7 +120,6 @@ void compare_with_peers(const Options& options) {
   };
   write_chart("", std::ios::app);  // So that a bad path fails now, and not after the run.
 
-  const std::vector<Workload> list = options.chosen();
   for (const auto& [key, value] : setup_facts(options.target)) benchmark::AddCustomContext(key, value);
   for (const Workload& workload : list) register_workload(workload, options.target);
   const bool wants_other_output = std::ranges::any_of(flags, [](const std::string& flag) {

@@ -3,13 +3,27 @@
 #include <qkern/formats/names.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 #include <new>
 #include <vector>
 
 namespace qkern::bench {
 namespace {
+
+/// From 24 random bits. `T` is the storage of f32 or of bf16, which lie from -4 to 4, or else a byte.
+template <class T>
+T random_element(std::uint32_t bits) {
+  if constexpr (std::is_same_v<T, float>) {
+    return static_cast<float>(bits * 0x1p-21 - 4);
+  } else if constexpr (std::is_same_v<T, std::uint16_t>) {
+    return static_cast<T>(std::bit_cast<std::uint32_t>(random_element<float>(bits)) >> 16);
+  } else {
+    return static_cast<T>(bits >> 16);
+  }
+}
 
 /// Fills `bytes` with repeats of a random sequence. Its length is prime, so it never lines up with an axis.
 template <class T>
@@ -19,8 +33,7 @@ void fill_randomly(std::span<std::byte> bytes) {
     std::uint64_t state = 1;
     for (T& value : values) {
       state = state * 6364136223846793005 + 1442695040888963407;
-      const auto bits = static_cast<std::uint32_t>(state >> 40);
-      value = static_cast<T>(std::is_same_v<T, float> ? bits * 0x1p-21 - 4 : bits >> 16);
+      value = random_element<T>(static_cast<std::uint32_t>(state >> 40));
     }
     return values;
   }();
@@ -51,7 +64,18 @@ Problem::Problem(const Workload& workload, Target target)
       target_(target),
       in_buffer_(buffer_for(workload.in, workload.misalignment)),
       out_buffer_(buffer_for(workload.out, workload.misalignment)) {
-  (in().type == DataType::Float32 ? fill_randomly<float> : fill_randomly<std::uint8_t>)(in_buffer_.bytes());
+  if (workload.input == Input::Zeros) return;
+  switch (in().type) {
+    case DataType::Float32: fill_randomly<float>(in_buffer_.bytes()); break;
+    case DataType::BFloat16: fill_randomly<std::uint16_t>(in_buffer_.bytes()); break;
+    default: fill_randomly<std::uint8_t>(in_buffer_.bytes());
+  }
+  if (workload.input == Input::NanInEachRow) {
+    const Index length = in().shape[in().shape.rank() - 1];
+    for (Index row = 0; row < in().element_count() / length; ++row) {
+      in_data<float>()[row * length + row % length] = std::numeric_limits<float>::quiet_NaN();
+    }
+  }
 }
 
 bool Problem::output_matches(std::span<const std::byte> expected, bool exact) const {
@@ -59,7 +83,7 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
   if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return true;
 
   const detail::TypeFacts& type = detail::facts_for(out().type);
-  const bool may_round_codes = !exact && type.quantized && is_one_of<Convert, CameraJob>(operation());
+  const bool may_round_codes = !exact && type.quantized && is_one_of<Convert, DynamicQuantize, CameraJob>(operation());
   if (type.is_packed() || !(may_round_codes || normalizes(operation()))) return false;
 
   detail::DecodeOne decode = nullptr;
@@ -69,7 +93,9 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
   Index differences = 0;
   for (std::size_t i = 0; i < actual.size(); i += static_cast<std::size_t>(type.bytes)) {
     const float wanted = decode(&expected[i], {});
-    const float difference = std::abs(decode(&actual[i], {}) - wanted);
+    const float found = decode(&actual[i], {});
+    if (std::isnan(wanted) && std::isnan(found)) continue;
+    const float difference = std::abs(found - wanted);
     if (std::isnan(difference)) return false;
     largest = std::max(largest, std::abs(wanted));
     worst = std::max(worst, difference);

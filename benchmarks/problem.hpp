@@ -30,7 +30,7 @@ class Buffer {
 /// A workload with its data. Every implementation reads and writes the same two buffers.
 class Problem {
  public:
-  /// Fills the input with seeded random values. Only qkern heeds the target.
+  /// Fills the input as the workload says, with the same values in each run. Only qkern heeds the target.
   Problem(const Workload& workload, Target target);
 
   /// The operation, if it is a `T`, and else null.

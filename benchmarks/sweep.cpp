@@ -74,10 +74,10 @@ class Sweep {
 
 }  // namespace
 
-void find_cliffs(const Options& options) {
+void find_cliffs(const std::vector<Workload>& list, const Options& options) {
   Table cliffs = {{"Workload", "Case", "ns per element", "Neighbour", "ns per element", "Unexplained"}};
   int steps = 0;
-  for (const Workload& workload : options.chosen()) {
+  for (const Workload& workload : list) {
     Sweep sweep(shrunk(workload, 16), options.target);
     for (const Series& series : variations_of(workload, options.most_elements)) {
       for (std::size_t i = 1; i < series.size(); ++i, ++steps) {

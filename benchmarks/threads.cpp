@@ -109,8 +109,7 @@ void time_threads(Times& times, const Problem& problem, Executor& executor) {
 
 }  // namespace
 
-void compare_threads(const Options& options) {
-  const std::vector<Workload> list = options.chosen();
+void compare_threads(const std::vector<Workload>& list, const Options& options) {
   Table table(list.size() + 1);
   table[0] = {"Workload", "us on one", "Split"};
 

@@ -32,7 +32,7 @@ void check_output(const Problem& problem, const Run& run, std::span<const std::b
                   const std::string& label) {
   run_afresh(problem, run);
   if (check != Check::None && !problem.output_matches(expected, check == Check::Exact)) {
-    throw std::runtime_error(problem.name() + "/" + label + " gives the wrong output");
+    throw std::runtime_error((problem.name().empty() ? "" : problem.name() + "/") + label + " gives the wrong output");
   }
 }
 

@@ -45,39 +45,41 @@ void fit_weights(Operation& operation, const Shape& shape) {
   fit(std::get_if<InstanceNorm>(&operation));
 }
 
+Shape permuted(const Shape& shape, const Permute& order) {
+  return detail::with_axes({.shape = shape}, order.axes()).shape;
+}
+
 Shape output_shape(const Operation& operation, const Shape& in) {
   if (const auto* job = std::get_if<CameraJob>(&operation)) {
     // In the proportions of a 1080p frame that becomes 608 x 608, or 1088 rows.
     const Index side = std::max<Index>(in[1] * 608 / 1920, 1);
     return job->letterboxes ? Shape{in[2], side, side} : Shape{in[2], in[0] + (in[0] + 134) / 135, in[1]};
   }
+  if (const auto* plan = std::get_if<DequantizeAndPermute>(&operation)) return permuted(in, plan->order);
+  if (const auto* order = std::get_if<Permute>(&operation)) return permuted(in, *order);
   Shape out = in;
-  for (int axis = 0; axis < in.rank(); ++axis) {
-    if (const auto* order = std::get_if<Permute>(&operation)) out[axis] = in[static_cast<int>(order->axes()[axis])];
-    if (const auto* by = std::get_if<Pad>(&operation)) out[axis] += by->before[axis] + by->after[axis];
+  if (const auto* by = std::get_if<Pad>(&operation)) {
+    for (int axis = 0; axis < in.rank(); ++axis) out[axis] += by->before[axis] + by->after[axis];
   }
   return out;
 }
 
-/// A tensor without a shape. Where there is an axis, the scales lie near `quantization.scale`.
-struct Type {
-  DataType type;
-  Quantization quantization{};
-};
-
-Workload define(const char* name, const Goal& goal, const Shape& shape, const Type& from, const Type& to,
+Workload define(const char* name, const Goal& goal, const Shape& shape, const Elements& from, const Elements& to,
                 const Operation& how = Convert{}) {
-  return reshaped({name, goal, how, {from.type, {}, from.quantization}, {to.type, {}, to.quantization}}, shape);
+  Workload workload = work_on(shape, from, to, how);
+  workload.name = name;
+  workload.goal = goal;
+  return workload;
 }
 
 std::vector<Workload> list_workloads() {
-  const Type f32{Float32};
-  const Type s8{QAsymmS8, {0.0371f, 3}};
-  const Type u8{QAsymmU8, {0.0293f, 120}};
-  const Type bytes{QAsymmU8};
-  const Type s4{QAsymmS4, {.scale = 0.5f, .has_axis = true, .axis = 1, .block_size = 32}};
-  const Type model{QAsymmS8, {0.0186585f, -14}};
-  const auto s8_along = [](int axis) { return Type{QSymmS8, {.scale = 0.03f, .has_axis = true, .axis = axis}}; };
+  const Elements f32{Float32};
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  const Elements u8{QAsymmU8, {0.0293f, 120}};
+  const Elements bytes{QAsymmU8};
+  const Elements s4{QAsymmS4, {.scale = 0.5f, .has_axis = true, .axis = 1, .block_size = 32}};
+  const Elements model{QAsymmS8, {0.0186585f, -14}};
+  const auto s8_along = [](int axis) { return Elements{QSymmS8, {.scale = 0.03f, .has_axis = true, .axis = axis}}; };
   const Shape small{65536};
   const Shape large{1 << 25};
   const Shape square{4096, 4096};
@@ -134,6 +136,10 @@ std::vector<Workload> list_workloads() {
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> list = list_workloads();
   return list;
+}
+
+Workload work_on(const Shape& shape, const Elements& from, const Elements& to, const Operation& how) {
+  return reshaped({{}, {}, how, {from.type, {}, from.quantization}, {to.type, {}, to.quantization}}, shape);
 }
 
 Workload reshaped(Workload workload, const Shape& shape) {

@@ -2,6 +2,7 @@
 
 #include <qkern/core/rounding.hpp>
 #include <qkern/core/tensor_info.hpp>
+#include <qkern/kernels/calibrate/descriptor.hpp>
 #include <qkern/kernels/lrn/descriptor.hpp>
 #include <qkern/kernels/norm/descriptor.hpp>
 #include <qkern/kernels/pad/descriptor.hpp>
@@ -9,6 +10,7 @@
 #include <qkern/kernels/softmax/descriptor.hpp>
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -20,7 +22,15 @@ struct Convert {
   Rounding rounding{};
 };
 
-struct DynamicQuantize {};
+struct DynamicQuantize {
+  Calibration calibration{};
+  Index block_size = 0;  ///< Along the last axis. 0 means one scale for the tensor.
+};
+
+/// A plan of two stages, as after a detector's head.
+struct DequantizeAndPermute {
+  Permute order;
+};
 
 /// An HWC frame becomes a CHW model input: standardized and padded at the bottom, or, from BGR, letterboxed.
 struct CameraJob {
@@ -30,7 +40,7 @@ struct CameraJob {
 };
 
 using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
-                               InstanceNorm, Softmax, CameraJob>;
+                               InstanceNorm, Softmax, CameraJob, DequantizeAndPermute>;
 
 /// Whether an operation is one of some kinds.
 template <class... Kinds>
@@ -48,6 +58,9 @@ struct Goal {
   std::string peer;
 };
 
+/// What the input holds. Only f32 takes NaNs.
+enum class Input : std::uint8_t { Random, Zeros, NanInEachRow };
+
 /// An operation and its tensors, without their data.
 // NOLINTNEXTLINE(bugprone-exception-escape): it sees a throw in the std::get that follows a variant's own emplace.
 struct Workload {
@@ -57,7 +70,17 @@ struct Workload {
   TensorInfo in;
   TensorInfo out;
   Index misalignment = 0;  ///< Both buffers start this many elements past a page boundary.
+  Input input = Input::Random;
 };
+
+/// A tensor without a shape. Where there is an axis, the scales lie near `quantization.scale`.
+struct Elements {
+  DataType type;
+  Quantization quantization{};
+};
+
+/// A workload with no name and no goal, on an input of this shape.
+Workload work_on(const Shape& shape, const Elements& from, const Elements& to, const Operation& how = Convert{});
 
 const std::vector<Workload>& workloads();
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <stdexcept>
 #include <variant>
+#include <vector>
 
 namespace qkern::bench {
 namespace {
@@ -22,6 +23,13 @@ struct Call {
       const Status status = kernel(call.in, call.out, call.context);
       if (!status.ok()) throw std::runtime_error(status.message());
     };
+  }
+
+  [[nodiscard]] Run planned(const Pipeline& pipeline) const {
+    const Result<Plan> plan = pipeline.plan(context, fusion);
+    if (!plan.ok()) throw std::runtime_error(plan.status().message());
+    const auto workspace = std::make_shared<Buffer>(plan->workspace_bytes());
+    return checked([plan, workspace](auto& x, auto& y, auto&) { return plan->run(x, y, workspace->bytes()); });
   }
 
   Run operator()(const Convert& how) const {
@@ -57,10 +65,28 @@ struct Call {
   Run operator()(const Softmax& how) const {
     return checked([how](auto& x, auto& y, auto& c) { return softmax(x, y, how, c); });
   }
-  Run operator()(const DynamicQuantize& /*how*/) const {
-    return checked([](auto& x, auto& y, auto& c) { return Status(dynamic_quantize(x, y, c).status()); });
+  Run operator()(const DynamicQuantize& how) const {
+    const Calibration choice = how.calibration;
+    if (how.block_size == 0) {
+      return checked([choice](auto& x, auto& y, auto& c) {
+        return Status(dynamic_quantize(x, y, choice, rounding::onnx, c).status());
+      });
+    }
+    AlongAxis along{.axis = -1, .block_size = how.block_size};
+    const std::size_t count = parameter_count(in.info().shape, along);
+    const auto scales = std::make_shared<std::vector<float>>(count);
+    const auto zero_points = std::make_shared<std::vector<std::int32_t>>(choice.is_symmetric ? 0 : count);
+    along.scales = *scales;
+    along.zero_points = *zero_points;
+    return checked([choice, along, scales, zero_points](auto& x, auto& y, auto& c) {
+      return Status(dynamic_quantize(x, y, along, choice, rounding::onnx, c).status());
+    });
   }
 
+  Run operator()(const DequantizeAndPermute& how) const {
+    Pipeline pipeline(in.info());
+    return planned(pipeline << to<DataType::Float32>() << how.order);
+  }
   Run operator()(const CameraJob& job) const {
     const Shape& shape = out.info().shape;
     const auto channels = static_cast<std::size_t>(shape[0]);
@@ -73,10 +99,7 @@ struct Call {
     pipeline << Permute{2, 0, 1};
     if (out.info().type == DataType::QAsymmS8) pipeline << to<DataType::QAsymmS8>(out.info().quantization);
     if (out.info().type == DataType::QAsymmU8) pipeline << to<DataType::QAsymmU8>(out.info().quantization);
-    const Result<Plan> plan = pipeline.plan(context, fusion);
-    if (!plan.ok()) throw std::runtime_error(plan.status().message());
-    const auto workspace = std::make_shared<Buffer>(plan->workspace_bytes());
-    return checked([plan, workspace](auto& x, auto& y, auto&) { return plan->run(x, y, workspace->bytes()); });
+    return planned(pipeline);
   }
 };
 
@@ -88,10 +111,8 @@ Run prepare_call(const Problem& problem, Target target, Fusion fusion, Executor*
 
 Run prepare_reference(const Problem& problem) { return prepare_call(problem, Target::Reference, Fusion::Off); }
 
-Run prepare_unfused(const Problem& problem) { return prepare_call(problem, problem.target(), Fusion::Off); }
-
 bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
-  return is_one_of<CameraJob>(operation);
+  return is_one_of<CameraJob, DequantizeAndPermute>(operation);
 }
 
 const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_qkern);
@@ -102,6 +123,8 @@ const Implementation unfused("unfused", Check::Exact, has_stages, prepare_unfuse
 const Implementation reference("reference", Check::Exact, Implementation::anything, prepare_reference);
 
 Run prepare_qkern(const Problem& problem) { return prepare_call(problem, problem.target(), Fusion::On); }
+
+Run prepare_unfused(const Problem& problem) { return prepare_call(problem, problem.target(), Fusion::Off); }
 
 Run prepare_threaded(const Problem& problem, Executor& executor) {
   return prepare_call(problem, problem.target(), Fusion::On, &executor);

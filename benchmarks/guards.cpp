@@ -1,0 +1,126 @@
+#include "guards.hpp"
+
+#include <utility>
+
+namespace qkern::bench {
+namespace {
+
+using enum DataType;
+using Guards = std::vector<Guard>;
+
+/// Of 2^18 elements, which stay in the cache, and hide the cost of a call.
+constexpr Shape matrix{512, 512};
+
+Contender contender(std::string name, const Shape& shape, const Elements& from, const Elements& to,
+                    const Operation& how = Convert{}) {
+  return {std::move(name), work_on(shape, from, to, how)};
+}
+
+/// Eigen's default layout. A power of two crowds the cache's sets, and other extents leave tails.
+void add_column_major(Guards& list) {
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  for (const Shape& shape : {matrix, Shape{383, 1000}}) {
+    const std::string size = std::to_string(shape[0]) + "x" + std::to_string(shape[1]);
+    const Contender quantize = contender("quantize_" + size, shape, {Float32}, s8);
+    list.push_back({{"quantize_column_major_" + size, quantize.workload}, quantize});
+    list.back().varied.workload.in.strides = {1, shape[0]};
+
+    const Contender dequantize = contender("dequantize_" + size, shape, s8, {Float32});
+    list.push_back({{"dequantize_column_major_" + size, dequantize.workload}, dequantize});
+    list.back().varied.workload.out.strides = {1, shape[0]};
+  }
+}
+
+void add_dynamic_blocks(Guards& list) {
+  for (const bool is_symmetric : {false, true}) {
+    const std::string name = is_symmetric ? "dynamic_symmetric" : "dynamic_asymmetric";
+    const Calibration choice{.is_symmetric = is_symmetric};
+    const Elements codes{is_symmetric ? QSymmS8 : QAsymmU8};
+    for (const Index block : {16, 32}) {
+      list.push_back(
+          {contender(name + "_block" + std::to_string(block), matrix, {Float32}, codes, DynamicQuantize{choice, block}),
+           contender(name, matrix, {Float32}, codes, DynamicQuantize{choice})});
+    }
+  }
+}
+
+/// An odd amount of padding moves each code to the other half of a byte.
+void add_packed_codes(Guards& list) {
+  const auto add = [&](const std::string& name, const Operation& how) {
+    list.push_back({contender(name + "_s4", matrix, {QAsymmS4}, {QAsymmS4}, how),
+                    contender(name + "_s8", matrix, {QAsymmS8}, {QAsymmS8}, how)});
+  };
+  add("transpose", Permute{1, 0});
+  add("pad_odd", Pad{.before = {1, 1}, .after = {1, 1}});
+  add("pad_even", Pad{.before = {2, 2}, .after = {2, 2}});
+}
+
+Contender normalizing(std::string name, const Shape& shape, const Operation& how) {
+  return contender(std::move(name), shape, {Float32}, {Float32}, how);
+}
+
+Contender in_groups(const std::string& name, Index length, const Operation& how) {
+  return normalizing(name + "_of_" + std::to_string(length), {matrix[0] * matrix[1] / length, length}, how);
+}
+
+void add_short_groups(Guards& list) {
+  list.push_back({normalizing("softmax_middle_axis", {32768, 4, 2}, Softmax{.axis = 1}),
+                  normalizing("softmax_512x1000", {512, 1000}, Softmax{})});
+  const auto add = [&](const std::string& name, const Operation& how) {
+    for (const Index length : {4, 8, 16, 31}) list.push_back({in_groups(name, length, how), in_groups(name, 768, how)});
+  };
+  add("layer_norm", LayerNorm{});
+  add("rms_norm", RmsNorm{});
+  add("l2_norm", L2Norm{});
+}
+
+void add_special_values(Guards& list) {
+  const auto add = [&](const char* name, Input input, const Contender& plain) {
+    list.push_back({{name, plain.workload}, plain});
+    list.back().varied.workload.input = input;
+  };
+  add("l2_norm_zeros", Input::Zeros, in_groups("l2_norm", 768, L2Norm{}));
+  add("layer_norm_nan", Input::NanInEachRow, in_groups("layer_norm", 768, LayerNorm{}));
+}
+
+/// From s16, since 8 bits to 8 with one scale is a table, and runs no integer loop to compare with.
+void add_fixed_point_blocks(Guards& list) {
+  const Convert in_integers{{.rescaling = Rescaling::FixedPointDouble}};
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  const float scale = 0.0001f;
+  const Contender plain = contender("requantize_s16", matrix, {QSymmS16, {scale}}, s8, in_integers);
+  for (const int axis : {1, 0}) {
+    const Elements blocked{QSymmS16, {.scale = scale, .has_axis = true, .axis = axis, .block_size = 32}};
+    list.push_back(
+        {contender("requantize_block32_axis" + std::to_string(axis), matrix, blocked, s8, in_integers), plain});
+  }
+}
+
+/// Fusing must never lose. A tenth is allowed for noise.
+void add_fusion(Guards& list) {
+  const Workload head = work_on({1, 84, 8400}, {QAsymmS8, {0.0371f, 3}}, {Float32}, DequantizeAndPermute{{0, 2, 1}});
+  list.push_back({{"fused_dequantize_transpose", head}, {"unfused", head, prepare_unfused}, 1.1});
+}
+
+/// A language model quantizes one token at a time, so the cost of a call counts.
+void add_tokens(Guards& list) {
+  const auto add = [&](const Contender& call) {
+    list.push_back({call, {"bare_loop", call.workload, prepare_bare_loop, Check::WithinOneCode}, 1.5});
+  };
+  add(contender("token_bf16", {1, 4096}, {BFloat16}, {QAsymmU8}, DynamicQuantize{}));
+  add(contender("token_f32_symmetric", {1, 4096}, {Float32}, {QSymmS8},
+                DynamicQuantize{calibration::onnx.symmetric().narrow()}));
+}
+
+}  // namespace
+
+std::vector<Guard> guards() {
+  Guards list;
+  for (const auto add : {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_special_values,
+                         add_fixed_point_blocks, add_fusion, add_tokens}) {
+    add(list);
+  }
+  return list;
+}
+
+}  // namespace qkern::bench
