@@ -51,6 +51,14 @@ Encoding encoding_of(DataType type);
 
 namespace qkern::inline QKERN_ISA::detail {
 
+/// The same elements, described in another way.
+inline Source described_as(const Source& in, const TensorInfo& info) {
+  return {{in.seen_as(info), in.decode}, in.loops};
+}
+inline Sink described_as(const Sink& out, const TensorInfo& info) {
+  return {{out.seen_as(info), out.encode, out.rounding}, out.loops};
+}
+
 /// These compile one type.
 template <DataType Type>
 constexpr Decoding decoding_for() {

@@ -16,8 +16,10 @@ inline constexpr Index tile_length = cycle_length;
 /// Below this length, a call per run costs more than copying several runs into a tile.
 inline constexpr Index long_run = 128;
 
-/// From this many elements on, an f32 tensor of 16 MB is taken to be in no cache, and to be better kept out of them.
-inline constexpr Index beyond_cache = Index{1} << 22;
+/// An f32 tensor that would fill half of the cache is taken to be in memory, and to be better kept there.
+inline Traffic traffic_for(Index elements) {
+  return elements < cache_bytes() / 2 / Index{sizeof(float)} ? Traffic::Cached : Traffic::Memory;
+}
 
 /// A stack buffer. It starts unwritten, and costs nothing until it is used.
 template <class T, Index Length = tile_length>
@@ -25,7 +27,8 @@ struct Tile {
   Tile() {}  // NOLINT(modernize-use-equals-default): that would zero it when it is value-initialized.
   [[nodiscard]] T* data() { return values; }
 
-  alignas(64) T values[std::size_t{Length}];  // NOLINT(modernize-avoid-c-arrays): each std::array type is more to compile.
+  alignas(
+      64) T values[std::size_t{Length}];  // NOLINT(modernize-avoid-c-arrays): each std::array type is more to compile.
 };
 
 /// A tile of stored elements of any type.
@@ -33,6 +36,7 @@ template <Index Length = tile_length>
 using ByteTile = Tile<std::byte, 4 * Length>;
 
 constexpr Index whole_chunks(Index n) { return n - n % chunk; }
+constexpr Index covering_vectors(Index n) { return (n + widest_lanes - 1) / widest_lanes * widest_lanes; }
 constexpr Index covering_chunks(Index n) { return whole_chunks(n + chunk - 1); }
 
 /// Calls `visit(done, length)` for each tile of `n` elements.
@@ -66,7 +70,8 @@ QKERN_INLINE void repeat_bits(const std::byte* value, Index n, std::byte* to) {
 template <class Bits>
 QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index first, Index n, std::byte* to) {
   constexpr Index size = sizeof(Bits);
-  const Index skipped = first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
+  const Index skipped =
+      first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
   values += skipped * size;
   Index i = std::min((skipped + 1) * stride - first, n);
   repeat_bits<8, Bits>(values, i, to);
@@ -82,7 +87,8 @@ QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index 
 template <class T>
 void repeat_each(const T* values, Index stride, Index first, Index n, T* to) {
   static_assert(sizeof(T) == 4);
-  repeat_each_of<std::uint32_t>(reinterpret_cast<const std::byte*>(values), stride, first, n, reinterpret_cast<std::byte*>(to));
+  repeat_each_of<std::uint32_t>(reinterpret_cast<const std::byte*>(values), stride, first, n,
+                                reinterpret_cast<std::byte*>(to));
 }
 
 /// Repeats the first `period` places of a table until it has `n`.

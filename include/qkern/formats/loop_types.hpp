@@ -11,6 +11,7 @@
 
 namespace qkern::detail_abi {
 
+/// They take codes that fill a multiple of `chunk` bytes.
 struct PackingLoops {
   void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
   void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
@@ -61,9 +62,6 @@ using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const floa
 }  // namespace qkern::detail_abi
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// The loops that pack and unpack take a multiple of this many codes.
-inline constexpr Index packing_chunk = 4 * chunk;
 
 /// Holds whole periods of the common numbers of channels, three among them.
 inline constexpr Index cycle_length = 768;

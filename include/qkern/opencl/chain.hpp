@@ -185,7 +185,7 @@ class Chain {
     Dims at = in.info.shape;  // Only the coordinate along the axis is read.
     for (Index c = 0; c < (axis < 0 ? 1 : in.info.shape[axis]); ++c) {
       if (axis >= 0) at[axis] = c;
-      const CodeMapping mapping = reference::code_mapping(in.info, out.info, chosen.how, at);
+      const CodeMapping mapping = reference::mapping_at(in.info, out.info, chosen.how, at);
       add_words(mapping.offset, mapping.offset >> 32, mapping.ratio.multiplier, mapping.ratio.shift, mapping.zero_point,
                 range.lowest, range.highest);
     }

@@ -113,7 +113,9 @@ class PassOrder {
     along = take_least(by_out);
     if (agree && along.extent >= short_extent) return;
     across = agree ? take_least(by_out) : take_least(by_in);
-    if (along.extent < short_extent && along.extent < across.extent) std::swap(along, across);
+    // Rows that change channel cannot be joined, so they must be long to repay a call each.
+    const Index least_extent = along.is_channel ? long_run : short_extent;
+    if (along.extent < least_extent && along.extent < across.extent) std::swap(along, across);
   }
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <qkern/engine/parallel.hpp>
-#include <qkern/pipeline/matrix_copier.hpp>
+#include <qkern/engine/reorder/matrix_copier.hpp>
 #include <qkern/pipeline/pass_order.hpp>
 
 #include <algorithm>
@@ -24,7 +24,8 @@ QKERN_LAZY class PassRunner {
         out_(out.data),
         in_size_(facts_for(pass.source().type).bytes),
         out_size_(out.type.bytes),
-        stretch_(stretch_for(order, std::max(in_size_, out_size_))),
+        rows_per_patch_(cache_line / patch_element_size(order, in_size_, out_size_)),
+        stretch_(stretch_for(order, in_size_, out_size_)),
         copy_in_(in_size_, reorder_loops_on<any_bits>(pass.target(), in_size_)),
         copy_out_(out_size_, reorder_loops_on<any_bits>(pass.target(), out_size_)),
         ramps_(pass.ramps()),
@@ -35,9 +36,10 @@ QKERN_LAZY class PassRunner {
   }
 
   /// The length of row that fits a patch.
-  static Index stretch_for(const PassOrder& order, Index size) {
-    return whole_chunks(patch_bytes / size /
-                        std::min(most_rows, std::max(order.across.extent, order.across.source_extent)));
+  static Index stretch_for(const PassOrder& order, Index in_size, Index out_size) {
+    const Index size = patch_element_size(order, in_size, out_size);
+    return whole_chunks(patch_bytes /
+                        std::min(cache_line, size * std::max(order.across.extent, order.across.source_extent)));
   }
 
   void run(Index first_unit, Index end_unit) {
@@ -56,7 +58,11 @@ QKERN_LAZY class PassRunner {
 
  private:
   static constexpr Index patch_bytes = 12288;
-  static constexpr Index most_rows = 32;
+
+  /// Dense output rows are written where they lie, and then only the input goes through a patch.
+  static Index patch_element_size(const PassOrder& order, Index in_size, Index out_size) {
+    return order.along.out_stride == 1 ? in_size : std::max(in_size, out_size);
+  }
 
   /// What the outer axes settle.
   struct Place {
@@ -68,7 +74,7 @@ QKERN_LAZY class PassRunner {
 
   /// Some consecutive output rows, and the range of source rows that they read.
   struct Rows {
-    std::array<IndexMap::Run, most_rows> each;
+    std::array<IndexMap::Run, cache_line> each;
     Index first = -1;
     Index count = 0;
     Index lowest = 0;
@@ -117,10 +123,10 @@ QKERN_LAZY class PassRunner {
     const bool takes_all = across.source_extent <= few_channels;  // Whole pixels split fastest.
     Index lowest = takes_all ? 0 : across.source_extent;
     Index highest = takes_all ? across.source_extent - 1 : -1;
-    for (rows_.count = 0; rows_.count < most_rows && first + rows_.count < across.extent; ++rows_.count) {
+    for (rows_.count = 0; rows_.count < rows_per_patch_ && first + rows_.count < across.extent; ++rows_.count) {
       const IndexMap::Run& run = rows_.each[to_size(rows_.count)] = across.from(first + rows_.count);
       if (run.fill != IndexMap::no_fill) continue;
-      if (std::max(highest, run.source) - std::min(lowest, run.source) >= most_rows) break;
+      if (std::max(highest, run.source) - std::min(lowest, run.source) >= rows_per_patch_) break;
       lowest = std::min(lowest, run.source);
       highest = std::max(highest, run.source);
     }
@@ -158,6 +164,10 @@ QKERN_LAZY class PassRunner {
     if (run_fill == IndexMap::no_fill && rows_.span > 0) {
       const Index offset = rows_.lowest * order_.across.in_stride + run.source * order_.along.in_stride;
       in = {place.in + offset * in_size_, order_.across.in_stride, run.direction * order_.along.in_stride};
+      if (in.stride != 1 && joins_rows(run, out)) {
+        copy_in_(rows_.count, run.length, {in_patch_.data(), run.length, 1}, in);
+        return write_transformed(rows_.count * run.length, out.data, in_patch_.data(), {place.channel});
+      }
       if (in.stride != 1) {
         copy_in_(rows_.span, run.length, {in_patch_.data(), stretch_, 1}, in);
         in = {in_patch_.data(), stretch_, 1};
@@ -173,6 +183,13 @@ QKERN_LAZY class PassRunner {
         write_transformed(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
       }
     }
+  }
+
+  /// Whether the rows of a patch lie end to end in the output and share a channel, so that one call transforms them
+  /// all.
+  [[nodiscard]] bool joins_rows(const IndexMap::Run& run, const Matrix<std::byte>& out) const {
+    return out.row_stride == run.length && order_.across.map == nullptr && !order_.across.is_channel &&
+           !order_.along.is_channel;
   }
 
   [[nodiscard]] Channel channel_of(const Place& place, const IndexMap::Run& run, const IndexMap::Run& row) const {
@@ -221,6 +238,7 @@ QKERN_LAZY class PassRunner {
   std::byte* out_;
   Index in_size_;
   Index out_size_;
+  Index rows_per_patch_;  // They fill a cache line when they are transposed.
   Index stretch_;
   MatrixCopier copy_in_;
   MatrixCopier copy_out_;
@@ -236,7 +254,7 @@ QKERN_LAZY class PassRunner {
 QKERN_LAZY void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                          std::byte* workspace, Executor* executor, int tasks) {
   const PassOrder order(pass, in.info, out.info);
-  const Index stretch = PassRunner<>::stretch_for(order, std::max(facts_for(pass.source().type).bytes, out.type.bytes));
+  const Index stretch = PassRunner<>::stretch_for(order, facts_for(pass.source().type).bytes, out.type.bytes);
   Index units = (order.along.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < order.outer_count; ++i) units *= order.outer[i].extent;
   run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units, [&](int task, Index first, Index end) {

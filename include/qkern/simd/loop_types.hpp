@@ -19,6 +19,15 @@ namespace qkern::inline QKERN_ISA::detail {
 
 inline constexpr Index cache_line = 64;
 
+/// How much cache one core can count on. A server's may be far larger, but so many cores share it that more is no use.
+inline Index cache_bytes() {
+  constexpr Index most = Index{32} << 20;
+#if defined(QKERN_HAS_X86)
+  if (const Index bytes = x86_cpu().cache_bytes; bytes > 0) return lesser(bytes, most);
+#endif
+  return most;
+}
+
 /// Shuffles work within each 16 bytes of a vector.
 inline constexpr Index segment_bytes = 16;
 

@@ -78,37 +78,14 @@ QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
   }
 }
 
-template <class Maps>
-QKERN_INLINE void map_short_run(Index run, Index length, const Maps& maps) {
-  auto map = maps.of_run(run, run * length);
-  store_first(map.out, length, map(ShortRun{length}));
-}
-
-/// The same for runs of less than a vector. Where `length` is a constant, no branch is left in the loop.
-template <class Maps>
-QKERN_INLINE void map_short_runs(Index count, Index length, const Maps& maps) {
-  Index run = 0;
-  if constexpr (Maps::has_tiny_runs) {
-    for (; length == 2 && run + 1 < count; run += 2) {  // The shortest are less work than the loop around them.
-      map_short_run(run, length, maps);
-      map_short_run(run + 1, length, maps);
-    }
-  }
-  for (; run < count; ++run) map_short_run(run, length, maps);
-}
-
-/// Whichever of those suits the runs.
+/// The same, with a short cut for runs of less than a vector.
 template <class Maps>
 QKERN_INLINE void map_runs(Runs runs, const Maps& maps) {
-  if constexpr (Maps::has_tiny_runs && !Tag::is_compact) {
-    if (runs.length == 2) return map_short_runs(runs.count, 2, maps);
-    if (runs.length == 3) return map_short_runs(runs.count, 3, maps);
-    if (lanes > 4 && runs.length == 4) return map_short_runs(runs.count, 4, maps);
+  if (Tag::is_compact || runs.length >= lanes) return map_long_runs(runs, maps);
+  for (Index run = 0; run < runs.count; ++run) {
+    auto map = maps.of_run(run, run * runs.length);
+    store_first(map.out, runs.length, map(ShortRun{runs.length}));
   }
-  if constexpr (!Tag::is_compact) {
-    if (runs.length < lanes) return map_short_runs(runs.count, runs.length, maps);
-  }
-  map_long_runs(runs, maps);
 }
 
 QKERN_INLINE Quad<F32> plus(const Quad<F32>& a, const Quad<F32>& b) {

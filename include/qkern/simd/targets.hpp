@@ -146,8 +146,11 @@ struct TargetList {
 
 using SimdTargets = TargetList<QKERN_TARGET_TAGS>;
 
-/// Most loops take a multiple of this many elements: four of the widest vectors in this build.
-inline constexpr Index chunk = 4 * SimdTargets::most_lanes;
+/// A multiple of every target's `lanes` in this build.
+inline constexpr Index widest_lanes = SimdTargets::most_lanes;
+
+/// Most loops take a multiple of this many elements.
+inline constexpr Index chunk = 4 * widest_lanes;
 
 /// Whether a target that was selected has loops. It is a constant in a build without SIMD, which drops the drivers.
 constexpr bool is_simd(Target target) { return !SimdTargets::empty && target != Target::Reference; }

@@ -10,8 +10,9 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 struct X86Cpu {
-  bool has_avx2;    // With FMA and F16C.
-  bool has_avx512;  // With DQ, BW, VL, VBMI and VNNI.
+  bool has_avx2;      // With FMA and F16C.
+  bool has_avx512;    // With DQ, BW, VL, VBMI and VNNI.
+  Index cache_bytes;  // Of the last level, or 0 if the CPU does not say.
 };
 
 struct CpuidLeaf {
@@ -35,6 +36,20 @@ inline std::uint32_t saved_registers() {
   return low;
 }
 
+/// Intel and AMD list their caches in the same form, under different leaves.
+inline Index largest_cache(std::uint32_t leaf) {
+  Index largest = 0;
+  for (std::uint32_t part = 0; part < 8; ++part) {
+    const CpuidLeaf cache = cpuid_leaf(leaf, part);
+    if (cache.eax % 32 == 0) break;
+    const Index ways = (cache.ebx >> 22) + 1;
+    const Index partitions = (cache.ebx >> 12) % 1024 + 1;
+    const Index line_bytes = cache.ebx % 4096 + 1;
+    largest = larger(largest, ways * partitions * line_bytes * (Index{cache.ecx} + 1));
+  }
+  return largest;
+}
+
 QKERN_COLD inline X86Cpu ask_x86_cpu() {
   const auto has_all = [](std::uint32_t bits, std::uint32_t wanted) { return (bits & wanted) == wanted; };
   constexpr std::uint32_t ymm_registers = 0x06;
@@ -46,6 +61,7 @@ QKERN_COLD inline X86Cpu ask_x86_cpu() {
   cpu.has_avx512 = cpu.has_avx2 && has_all(saved_registers(), zmm_and_mask_registers) &&
                    has_all(newer.ebx, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) &&
                    has_all(newer.ecx, bit_AVX512VBMI | bit_AVX512VNNI);
+  cpu.cache_bytes = larger(largest_cache(4), largest_cache(0x8000'001d));
   return cpu;
 }
 

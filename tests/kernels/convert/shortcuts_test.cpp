@@ -22,7 +22,7 @@ void require_exact(const Tensor& in, Tensor& out, Rounding rule) {
 /// `kernel` on a tensor beyond the cache must repeat what it gives for one row, which the other tests cover.
 template <class In, class Out, class Kernel>
 void require_rows_alike(const std::vector<In>& row, std::size_t skipped, const Kernel& kernel) {
-  const std::size_t rows = static_cast<std::size_t>(detail::beyond_cache) / row.size() + 1;
+  const std::size_t rows = static_cast<std::size_t>(detail::cache_bytes() / 8) / row.size() + 1;
   std::vector<In> in;
   for (std::size_t r = 0; r < rows; ++r) in.insert(in.end(), row.begin(), row.end());
   std::vector<Out> expected(row.size());

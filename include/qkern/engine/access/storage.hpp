@@ -2,7 +2,7 @@
 #pragma once
 
 #include <qkern/engine/tensor.hpp>
-#include <qkern/formats/loop_types.hpp>
+#include <qkern/engine/tile.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -72,34 +72,54 @@ class Storage {
   }
 
  private:
-  /// Calls `whole(i, count, first_byte)` for whole bytes that a loop can take, and `one(i)` for the rest.
-  template <class Whole, class One>
-  void split(Index offset, Index n, bool is_dense, const Whole& whole, const One& one) const {
+  /// Calls `whole(i, count, first_byte)` for a loop to take `count` codes, `part` likewise for whole bytes that are
+  /// too few for that, and `one(i)` for the rest.
+  template <class Whole, class Part, class One>
+  void split(Index offset, Index n, bool is_dense, const Whole& whole, const Part& part, const One& one) const {
     const Index per_byte = tensor_.type.bits == 4 ? 2 : 4;
+    const Index unit = per_byte * chunk;
+    const auto byte_of = [&](Index i) { return tensor_.data + ((offset + i) * tensor_.type.bits >> 3); };
     Index i = 0;
-    if (is_dense && loops_.pack != nullptr && n >= packing_chunk + (-offset & (per_byte - 1))) {
+    if (is_dense && loops_.pack != nullptr && n >= 12) {
       for (; ((offset + i) & (per_byte - 1)) != 0; ++i) one(i);
-      const Index end = n - ((n - i) & (per_byte - 1));
-      while (i < end) {
-        i = std::min(i, end - packing_chunk);  // The last call overlaps the one before.
-        const Index count = (end - i) / packing_chunk * packing_chunk;
-        whole(i, count, tensor_.data + (offset + i) * tensor_.type.bits / 8);
-        i += count;
+      const Index count = (n - i) & -per_byte;
+      if (count < unit) {
+        part(i, count, byte_of(i));
+      } else {
+        whole(i, count & -unit, byte_of(i));
+        if ((count & (unit - 1)) != 0) whole(i + count - unit, unit, byte_of(i + count - unit));  // It overlaps.
       }
+      i += count;
     }
     for (; i < n; ++i) one(i);
   }
 
   QKERN_NOINLINE void unpack(Index offset, Index stride, Index n, std::byte* to) const {
+    const int bits = tensor_.type.bits;
+    const bool is_signed = tensor_.type.lowest < 0;
     split(
         offset, n, stride == 1,
-        [&](Index i, Index count, Byte* packed) { loops_.unpack(count, to + i, packed, tensor_.type.lowest < 0); },
+        [&](Index i, Index count, Byte* packed) { loops_.unpack(count, to + i, packed, is_signed); },
+        [&](Index i, Index count, Byte* packed) {
+          Tile<std::byte, chunk> bytes;
+          Tile<std::byte, 4 * chunk> codes;
+          loops_.unpack(8 / bits * chunk, codes.data(), completed(bytes, packed, count * bits / 8, std::byte{}),
+                        is_signed);
+          copy_bytes(to + i, codes.data(), count);
+        },
         [&](Index i) { to[i] = load_packed(tensor_, offset + i * stride); });
   }
 
   QKERN_NOINLINE void pack(Index offset, Index stride, Index n, const std::byte* from) const {
+    const int bits = tensor_.type.bits;
     split(
         offset, n, stride == 1, [&](Index i, Index count, Byte* packed) { loops_.pack(count, packed, from + i); },
+        [&](Index i, Index count, Byte* packed) {
+          Tile<std::byte, chunk> bytes;
+          Tile<std::byte, 4 * chunk> codes;
+          loops_.pack(8 / bits * chunk, bytes.data(), completed(codes, from + i, count, std::byte{}));
+          copy_bytes(packed, bytes.data(), count * bits / 8);
+        },
         [&](Index i) { store_packed(tensor_, offset + i * stride, from[i]); });
   }
 

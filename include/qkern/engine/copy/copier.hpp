@@ -4,11 +4,11 @@
 #include <qkern/engine/access/storage.hpp>
 #include <qkern/engine/copy/loops.hpp>
 #include <qkern/engine/copy/nest.hpp>
+#include <qkern/engine/copy/packed.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/tile.hpp>
-#include <qkern/formats/loops.hpp>
 
 #include <algorithm>
 #include <array>
@@ -24,20 +24,6 @@ Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
   return {data, 0, other.info, other.type.is_packed() ? facts_of<Codec<DataType::QAsymmU8>> : other.type};
 }
 
-/// Copies where either side is packed.
-QKERN_LAZY void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
-                            Target target) {
-  const Storage source(in, packing_loops_on(target, in.type.bits));
-  const Storage sink(out, packing_loops_on(target, out.type.bits));
-  const CopyAxis run = nest.take(0);
-  Tile<std::byte> codes;
-  do {
-    for_each_tile(run.count, [&](Index done, Index n) {
-      source.read(nest.from + done * run.from_stride, run.from_stride, n, codes.data());
-      sink.write(nest.to + done * run.to_stride, run.to_stride, n, codes.data());
-    });
-  } while (nest.advance());
-}
 using PackedCopy = void (*)(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
                             Target target);
 

@@ -1,11 +1,10 @@
-// Walks the groups of a normalization or a softmax, a few at a time, in one of two ways:
+// Walks the groups of a normalization or a softmax, a few at a time, in one of three ways:
 // - Along: a piece holds one run of each group of the batch, and the elements of a run share their constants.
 // - Across: a run is a row of many narrow groups side by side, so each of its elements has a slot of its own for
 //   totals and constants. Short rows are folded, several into one run.
-// Nothing is gathered either way.
+// - Transposed: groups that are too small to fill vectors are transposed into a buffer, and walked across there.
 #pragma once
 
-#include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/groups/grouping.hpp>
 #include <qkern/engine/groups/loops.hpp>
 #include <qkern/engine/parallel.hpp>
@@ -38,10 +37,15 @@ class GroupBatch {
   /// Starts before the first batch, of a tensor that is not empty. A kernel that `sums` walks each batch several times.
   GroupBatch(const Grouping& grouping, bool sums)
       : grouping_(grouping),
-        across_(grouping.width == 1 ||
+        is_transposed_(sums && suits_transposing(grouping)),
+        across_(is_transposed_ || grouping.width == 1 ||
                 (grouping.rows > 1 && (sums ? grouping.width < long_run : grouping.row_length() <= batch_lanes))),
-        capacity_(across_ ? batch_lanes / grouping.width : groups_along(grouping, sums)),
-        fold_(across_ ? rows_per_run(grouping) : 1),
+        capacity_(is_transposed_ ? groups_transposed(grouping)
+                  : across_      ? batch_lanes / grouping.width
+                                 : groups_along(grouping, sums)),
+        neighbours_(is_transposed_ ? grouping.count() : grouping.groups),
+        fold_(across_ && !is_transposed_ ? rows_per_run(grouping) : 1),
+        slots_per_group_(across_ && !is_transposed_ ? fold_ * grouping.width : 1),
         depth_(grouping.groups <= capacity_ ? std::min<Index>(batch_elements / (fold_ * grouping.row_length()), 16)
                                             : 1),
         end_(grouping.count()),
@@ -52,9 +56,9 @@ class GroupBatch {
   void share_batches(Executor* executor, const Tensor<std::byte>& out, Index cost, const Visit& visit) const {
     const Index per_sample = batches_per_sample();
     const auto first_group = [&](Index batch) {
-      return batch / per_sample * grouping_.groups + batch % per_sample * capacity_;
+      return batch / per_sample * neighbours_ + batch % per_sample * capacity_;
     };
-    for_each_share(if_bytes_divide(executor, out, grouping_.width), grouping_.samples * per_sample, 1,
+    for_each_share(if_bytes_divide(executor, out, grouping_.width), end_ / neighbours_ * per_sample, 1,
                    out.info.element_count() * cost, [&](Index first, Index end) {
                      GroupBatch walk = *this;
                      walk.first_ = first_group(first);
@@ -78,19 +82,30 @@ class GroupBatch {
   bool next() {
     first_ += count_;
     if (first_ == end_) return false;
-    const Index place = grouping_.samples == 1 ? first_ : first_ % grouping_.groups;
-    count_ = std::min(capacity_, grouping_.groups - place);  // It stays within a sample.
+    const Index place = first_ < neighbours_ ? first_ : first_ % neighbours_;
+    count_ = std::min(capacity_, neighbours_ - place);
     return true;
   }
 
   [[nodiscard]] bool is_across() const { return across_; }
+  [[nodiscard]] bool is_transposed() const { return is_transposed_; }
+  /// If it is, the matrix that it makes in the tensor. Each run is a sample, or a group if those are contiguous.
+  [[nodiscard]] Runs samples() const {
+    const Index groups = groups_per_run(grouping_);
+    return {count_ / groups, groups * grouping_.size()};
+  }
+  /// The number in the tensor of one of this batch's groups. Transposing changes their order.
+  [[nodiscard]] Index number_of(Index group) const {
+    if (!is_transposed_ || grouping_.rows == 1) return first_ + group;
+    return first_ + group % samples().count * grouping_.groups + group / samples().count;
+  }
   /// False for all but one of the walks that `share_rows` gives.
   [[nodiscard]] bool has_first_row() const { return first_row_ == 0; }
-  /// The number in the tensor of this batch's group 0.
+  /// The least number that this batch's groups have in the tensor.
   [[nodiscard]] Index first() const { return first_; }
   [[nodiscard]] Index count() const { return count_; }
   [[nodiscard]] Index elements() const { return count_ * grouping_.size(); }
-  [[nodiscard]] Index batches_per_sample() const { return (grouping_.groups + capacity_ - 1) / capacity_; }
+  [[nodiscard]] Index batches_per_sample() const { return (neighbours_ + capacity_ - 1) / capacity_; }
   /// The positions from this batch to the next, within a sample.
   [[nodiscard]] Index distance_to_next() const { return count_ * grouping_.width; }
 
@@ -107,7 +122,9 @@ class GroupBatch {
     for (Index row = first_row_; row < end_row_;) {
       // Across groups, one piece takes several rows. Along them, a long row takes several pieces.
       const Index folded = across_ ? std::min(fold_, end_row_ - row) : 1;
-      const Runs whole = across_ ? Runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width} : Runs{count_, width};
+      const Runs whole = is_transposed_ ? Runs{grouping_.size(), count_}
+                         : across_      ? Runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width}
+                                        : Runs{count_, width};
       for (Index done = 0; done < whole.length; done += longest_run) {
         visit(GroupPiece{start + done, {whole.count, std::min(longest_run, whole.length - done)}, earlier + done});
       }
@@ -119,7 +136,7 @@ class GroupBatch {
   }
 
   /// Whether each group has one slot, and that is its own number.
-  [[nodiscard]] bool slots_are_groups() const { return !across_ || fold_ * grouping_.width == 1; }
+  [[nodiscard]] bool slots_are_groups() const { return slots_per_group_ == 1; }
 
   /// Calls `visit(slot)` for each slot of a group.
   template <class Visit>
@@ -131,10 +148,11 @@ class GroupBatch {
     }
   }
 
-  /// The groups' values by slot: where they are if that is the same, and else in `slots`.
+  /// The groups' values by slot: where they are if that is the same, and else in `slots`. They may lie in `slots`
+  /// already, since no slot comes before its group.
   QKERN_NOINLINE const float* spread(const float* values, GroupConstants& slots) const {
     if (slots_are_groups()) return values;
-    for (Index group = 0; group < count_; ++group) {
+    for (Index group = count_ - 1; group >= 0; --group) {
       for_each_slot(group, [&slots, value = values[group]](Index slot) { slots.data()[slot] = value; });
     }
     return slots.data();
@@ -142,10 +160,25 @@ class GroupBatch {
 
   /// Sets every slot in use, and the spare ones up to a multiple of 8.
   QKERN_NOINLINE void fill(GroupConstants& constants, float value) const {
-    repeat(value, across_ ? fold_ * count_ * grouping_.width : count_, constants.data());
+    repeat(value, count_ * slots_per_group_, constants.data());
   }
 
  private:
+  static Index groups_per_run(const Grouping& grouping) { return grouping.rows == 1 ? 1 : grouping.groups; }
+
+  /// A transposed batch takes half of the buffer. The other half holds it in the tensor's order.
+  static Index groups_transposed(const Grouping& grouping) {
+    const Index groups = groups_per_run(grouping);
+    const Index runs = std::min(batch_lanes / groups, batch_elements / 2 / (groups * grouping.size()));
+    return (runs - runs % widest_lanes) * groups;
+  }
+
+  /// Whether the groups are short and contiguous, or are the columns of small samples.
+  static bool suits_transposing(const Grouping& grouping) {
+    if (grouping.rows == 1) return 1 < grouping.width && grouping.width <= 32;
+    return grouping.width == 1 && grouping.rows <= 64 && groups_transposed(grouping) > 0;
+  }
+
   /// The loops that find constants take 8 groups at a time.
   static Index groups_along(const Grouping& grouping, bool sums) {
     if (grouping.width > longest_run) return 1;
@@ -163,44 +196,18 @@ class GroupBatch {
   }
 
   Grouping grouping_;
+  bool is_transposed_;
   bool across_;
   Index capacity_;
-  Index fold_;   // Across groups: the rows in a run,
-  Index depth_;  // and the most runs in a piece. Only a batch of whole rows has them end to end.
+  Index neighbours_;  // No batch crosses a multiple of this many groups, which is usually a sample.
+  Index fold_;        // Across groups, the rows in a run.
+  Index slots_per_group_;
+  Index depth_;  // Across groups, the most runs in a piece. Only a batch of whole rows has them end to end.
   Index first_ = 0;
   Index count_ = 0;
   Index end_;
   Index first_row_ = 0;
   Index end_row_;
-};
-
-/// Reads the pieces of a batch, pass after pass. Where they must be decoded, a small batch is decoded only once.
-class BatchReader {
- public:
-  BatchReader(const Source& in, const GroupBatch& batch, Target target) : batch_(batch), reader_(in, target) {}
-
-  /// Whether each piece has a buffer of its own, where values stay from one pass to the next.
-  [[nodiscard]] bool keeps_pieces() const { return batch_.elements() <= batch_elements; }
-  [[nodiscard]] float* buffer_of(const GroupPiece& piece) {
-    return buffer_.data() + (keeps_pieces() ? piece.earlier : 0);
-  }
-  /// Whether an `OverlappedLoop` can reduce the next batch while it writes this one.
-  [[nodiscard]] bool can_overlap() const { return reader_.is_plain() && batch_.suits_overlap(); }
-  /// If so, the same piece of the next batch.
-  const float* read_next(const GroupPiece& piece) {
-    return reader_.read(piece.position + batch_.distance_to_next(), piece.runs.size(), nullptr);
-  }
-
-  QKERN_NOINLINE const float* read(const GroupPiece& piece, bool is_first_pass) {
-    if (reader_.is_plain()) return reader_.read(piece.position, piece.runs.size(), nullptr);
-    if (is_first_pass || !keeps_pieces()) reader_.read_into(piece.position, piece.runs.size(), buffer_of(piece));
-    return buffer_of(piece);
-  }
-
- private:
-  const GroupBatch& batch_;
-  WithScratch<Reader, short_scratch> reader_;
-  Tile<float, batch_elements> buffer_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -70,10 +70,11 @@ struct NormConstants {
 using NormalizeLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
 
 /// A `NormalizeLoop` along groups, and a `ReduceLoop` with pivots of 0 on the same runs at `next`. Together they keep
-/// loads and stores in flight at once, as a copy does. From `least_overlapped_run` up, no bit of a total differs.
+/// loads and stores in flight at once, as a copy does. No bit of a total differs. It pays from `least_overlapped_run`
+/// up.
 using OverlappedLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
                                 const float* next);
-inline constexpr Index least_overlapped_run = 2 * chunk;
+inline constexpr Index least_overlapped_run = 64;
 
 }  // namespace qkern::inline QKERN_ISA::detail
 

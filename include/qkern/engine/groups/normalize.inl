@@ -23,7 +23,6 @@ struct Normalize {
 template <Formula Kind, bool Across, bool Varying>
 struct NormalizeRuns {
   static constexpr bool writes_tensor = true;
-  static constexpr bool has_tiny_runs = Kind == Formula::Scaled;  // As for points, normals and two-class scores.
 
   float* out;
   const float* in;

@@ -56,46 +56,6 @@ struct LaneTotals {
   }
 };
 
-/// Four elements of each of `lanes` runs, with a run in each lane.
-QKERN_INLINE Quad<F32> load_columns(const float* from, Index stride) {
-  const auto* bytes = reinterpret_cast<const std::byte*>(from);
-  const Index pitch = stride * Index{sizeof(float)};
-  Quad<Bytes> runs;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) runs[k] = load_segments(bytes + k * pitch, 4 * pitch);
-  runs = transposed<4, 4>(runs);
-  Quad<F32> columns;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) columns[k] = as<F32>(runs[k]);
-  return columns;
-}
-
-/// Short runs are transposed, which costs less than a total of the lanes for each. Returns how many runs it took.
-template <Reduction Kind>
-QKERN_INLINE Index reduce_short_runs(Runs runs, Totals totals, const float* in, const float* pivots) {
-  const Index rest = runs.length % 4;
-  const Index whole = runs.length - rest;
-  const Index overrun = rest > 0 ? 4 - rest : 0;  // The last load of a run takes in the start of the next.
-  Index run = 0;
-  for (; (run + lanes) * runs.length + overrun <= runs.size(); run += lanes, in += lanes * runs.length) {
-    const F32 pivot = LaneTotals<Kind>::pivots_at(Whole{run}, pivots);
-    auto total = LaneTotals<Kind>::nothing();
-    for (Index i = 0; i < whole; i += 4) {
-      const Quad<F32> x = load_columns(in + i, runs.length);
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) total.add(x[k], pivot);
-    }
-    if (rest > 0) {
-      const Quad<F32> x = load_columns(in + whole, runs.length);
-      total.add(x[0], pivot);
-      if (rest > 1) total.add(x[1], pivot);
-      if (rest > 2) total.add(x[2], pivot);
-    }
-    total.write(Whole{run}, totals);
-  }
-  return run;
-}
-
 /// The totals of one run, in four parts so that their additions overlap.
 template <Reduction Kind>
 class RunTotals {
@@ -136,10 +96,9 @@ class RunTotals {
 
 template <Reduction Kind>
 void reduce_along(Runs runs, Totals totals, const float* in, const float* pivots) {
-  static_assert(6 * lanes <= least_overlapped_run);
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
-  for (Index run = n < 6 * lanes ? reduce_short_runs<Kind>(runs, totals, in, pivots) : 0; run < runs.count; ++run) {
+  for (Index run = 0; run < runs.count; ++run) {
     RunTotals<Kind> total(in + run * n, Kind == Reduction::Moments ? pivots[run] : reduction_identity(Kind));
     for (Index i = 0; i < whole; i += quad_lanes) total.add_quad(i);
     if (whole < n) total.add_tail(whole, n);

@@ -10,6 +10,22 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+/// What a `Calibration` comes to for a range that is neither tiny nor huge, where f32 arithmetic gives its results:
+///
+///   scale = (is_symmetric ? max(-min, max) : max - min) / steps, which must be above `least_scale`
+///   zero_point = is_symmetric ? offset : clamp(offset + round(base - min / scale), lowest, highest)
+struct OrdinaryRule {
+  bool applies;
+  bool is_symmetric;
+  Ties ties;
+  float steps;
+  float least_scale;
+  float base;
+  std::int32_t offset;
+  std::int32_t lowest;
+  std::int32_t highest;
+};
+
 /// A `Calibration` applied to a type, of whose codes it must use at least three.
 ///
 /// It computes in f64. Rounding an f64 sum or quotient of f32 values to f32 gives exactly what f32 arithmetic would.
@@ -32,6 +48,24 @@ class Calibrator {
   /// quantizes to the zero point.
   [[nodiscard]] constexpr std::int32_t middle() const { return middle_; }
 
+  [[nodiscard]] constexpr OrdinaryRule ordinary_rule() const {
+    using enum Calibration::SmallRange;
+    const bool suits_f32 =
+        rule_.precision == Calibration::Precision::Float32 && rule_.zero_point != Calibration::ZeroPoint::SmallerGap;
+    const std::int32_t offset = rule_.is_symmetric ? middle_ : origin();
+    return {.applies = (rule_.is_symmetric || suits_f32) && -65536 < ends_.lowest && ends_.highest < 65536,
+            .is_symmetric = rule_.is_symmetric,
+            .ties = rule_.ties,
+            .steps = static_cast<float>(steps_),
+            .least_scale = rule_.small_range == Stretch      ? least_stretched
+                           : rule_.small_range == RaiseScale ? least_raised
+                                                             : 0x1p-100f,
+            .base = static_cast<float>(ends_.lowest - offset),
+            .offset = offset,
+            .lowest = static_cast<std::int32_t>(ends_.lowest),
+            .highest = static_cast<std::int32_t>(ends_.highest)};
+  }
+
   /// For a finite range that holds zero.
   [[nodiscard]] constexpr Affine operator()(float range_min, float range_max) const {
     const auto max = static_cast<double>(range_max);
@@ -41,7 +75,9 @@ class Calibrator {
       case Calibration::SmallRange::UnitIfTiny:
         if (fit.scale < least_normal_f32) return {1.0f, clamped(0, ends_)};
         break;
-      case Calibration::SmallRange::RaiseScale: fit.scale = fit.scale < 0x1p-23 ? 0x1p-23 : fit.scale; break;
+      case Calibration::SmallRange::RaiseScale:
+        fit.scale = fit.scale < static_cast<double>(least_raised) ? static_cast<double>(least_raised) : fit.scale;
+        break;
       case Calibration::SmallRange::Stretch: fit = stretched(fit); break;
       default:
         if (to_f32(fit.scale) == 0) return {1.0f, rule_.is_symmetric ? middle_ : clamped(0, ends_)};
@@ -58,6 +94,8 @@ class Calibrator {
 
   static constexpr double largest_f32 = static_cast<double>(std::numeric_limits<float>::max());
   static constexpr double least_normal_f32 = 0x1p-126;
+  static constexpr float least_raised = 0x1p-23f;
+  static constexpr float least_stretched = 6.1e-5f;
 
   /// The codes to which a range is fitted, before a narrow rule drops the type's lowest.
   static constexpr CodeRange ends_of(CodeRange type, Calibration rule) {
@@ -94,7 +132,7 @@ class Calibrator {
   }
 
   [[nodiscard]] constexpr Fit stretched(const Fit& fit) const {
-    constexpr auto least = static_cast<double>(6.1e-5f);
+    constexpr auto least = static_cast<double>(least_stretched);
     if (to_f32(fit.scale) <= 0x1p-128) return {fit.min, fit.max, 0.1};
     if (fit.scale >= least) return fit;
     const double factor = to_f32(least / to_f32(fit.scale));
@@ -111,20 +149,19 @@ class Calibrator {
     return stays ? whole : whole + static_cast<std::int64_t>(halves);
   }
 
+  /// The code from which the zero point is counted when it is rounded.
+  [[nodiscard]] constexpr std::int32_t origin() const {
+    if (rule_.zero_point == Calibration::ZeroPoint::StepsFromMin) return static_cast<std::int32_t>(ends_.lowest);
+    return rule_.zero_point == Calibration::ZeroPoint::SignedFromMin ? middle_ : 0;
+  }
+
   [[nodiscard]] constexpr std::int64_t zero_point(const Fit& fit) const {
     const auto lowest = static_cast<double>(ends_.lowest);
     const double below = rounded(-fit.min / fit.scale);
-    switch (rule_.zero_point) {
-      case Calibration::ZeroPoint::FromMin: break;
-      case Calibration::ZeroPoint::StepsFromMin: return ends_.lowest + nearest(below);
-      case Calibration::ZeroPoint::SignedFromMin: return middle_ + nearest(lowest - middle_ + below);
-      case Calibration::ZeroPoint::SmallerGap: {
-        const auto highest = static_cast<double>(ends_.highest);
-        const double above = rounded(fit.max / fit.scale);
-        return nearest(magnitude(lowest) - below < magnitude(highest) - above ? lowest + below : highest - above);
-      }
-    }
-    return nearest(lowest + below);
+    if (rule_.zero_point != Calibration::ZeroPoint::SmallerGap) return origin() + nearest(lowest - origin() + below);
+    const auto highest = static_cast<double>(ends_.highest);
+    const double above = rounded(fit.max / fit.scale);
+    return nearest(magnitude(lowest) - below < magnitude(highest) - above ? lowest + below : highest - above);
   }
 
   Calibration rule_;

@@ -2,6 +2,7 @@
 
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reorder/matrix_copier.hpp>
 #include <qkern/engine/strips.hpp>
 #include <qkern/kernels/calibrate/loops.hpp>
 #include <qkern/kernels/calibrate/reference.hpp>
@@ -13,61 +14,121 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
+inline ReachLoops reach_loops_on(Target target) {
+  return SimdTargets::pick<ReachLoops>(target, [](auto tag) { return reach_loops(tag); });
+}
+
+/// The reach of any number of values. Zeros complete the last chunk, since every reach holds zero.
+inline Reach reach_of(ReachLoop loop, Index n, const float* values) {
+  const Index whole = whole_chunks(n);
+  Reach reach = whole > 0 ? loop(whole, values) : Reach{};
+  ChunkOf<float> last;
+  if (whole < n) reach.include(loop(chunk, completed(last, values + whole, n - whole, 0.0f)));
+  return reach;
+}
+
 /// Measures parts of a tensor that is not empty.
-class ReachFinder {
+QKERN_LAZY class ReachFinder {
  public:
-  ReachFinder(const Source& in, Target target)
-      : reader_(in, target), loops_(SimdTargets::pick<ReachLoops>(target, [](auto tag) { return reach_loops(tag); })) {}
+  /// Groups of up to this many adjacent elements are measured side by side.
+  static constexpr Index short_group = 64;
+
+  ReachFinder(const Source& in, Target target) : reader_(in, target), loops_(reach_loops_on(target)), target_(target) {}
 
   /// The reach of `n` consecutive elements.
   Reach of_run(Index position, Index n) {
     Reach reach;
-    read(position, n, [&](Index /*done*/, Index length, const float* x) { reach.include(loops_.whole(length, x)); });
+    const Index most = reader_.is_plain() ? n : capacity;
+    for (Index done = 0; done < n; done += most) {
+      const Index length = std::min(most, n - done);
+      reach.include(reach_of(loops_.whole, length, reader_.read(position + done, length, values_.data())));
+    }
     return reach;
   }
 
-  /// Finds the reach of each place in a strip, for `of_column` to give.
+  /// Finds the reach of each place in a strip. These are then the columns.
   void measure(const Strip& strip) {
-    const std::size_t bytes = to_size(covering_chunks(strip.length)) * sizeof(std::int32_t);
-    std::memset(below_.data(), 0, bytes);
-    std::memset(above_.data(), 0, bytes);
+    clear_columns(strip.length);
     strip.for_each_stretch([&](Index position, Index n) {
-      read(position, n, [&](Index done, Index length, const float* x) {
-        loops_.columns(length, below_.data() + done, above_.data() + done, x);
-      });
+      const float* x = reader_.read(position, n, values_.data());
+      const Index whole = whole_chunks(n);
+      loops_.columns({1, whole}, below_.data(), above_.data(), x);
+      ChunkOf<float> last;
+      if (whole < n)
+        loops_.columns({1, chunk}, below_.data() + whole, above_.data() + whole,
+                       completed(last, x + whole, n - whole, 0.0f));
     });
+  }
+
+  /// Finds the reach of as many as it can of some short groups, and returns their number. These are then the columns.
+  Index measure(Index position, Runs groups) {
+    const Index count = std::min({groups.count, tile_length, capacity / groups.length / widest_lanes * widest_lanes});
+    const Runs transposed{groups.length, covering_vectors(count)};
+    if (count < transposed.length) std::memset(columns_.data(), 0, to_size(transposed.size()) * sizeof(float));
+    const MatrixCopier copy(sizeof(float), reorder_loops_on<32>(target_, sizeof(float)));
+    copy(groups.length, count, matrix_of(columns_.data(), transposed.length, 1),
+         matrix_of(reader_.read(position, count * groups.length, values_.data()), 1, groups.length));
+    clear_columns(count);
+    loops_.columns(transposed, below_.data(), above_.data(), columns_.data());
+    return count;
   }
 
   [[nodiscard]] Reach of_column(Index i) { return {below_.data()[i], above_.data()[i]}; }
 
- private:
-  /// Calls `visit(done, length, values)` with whole chunks. Zeros complete the last, since every reach holds zero.
-  template <class Visit>
-  void read(Index position, Index n, const Visit& visit) {
-    const Index stride = reader_.is_plain() ? n : tile_length;
-    for (Index done = 0; done < n; done += stride) {
-      const Index length = std::min(stride, n - done);
-      const Index whole = whole_chunks(length);
-      const float* x = reader_.read(position + done, length, values_.data());
-      if (whole > 0) visit(done, whole, x);
-      ChunkOf<float> last;
-      if (whole < length) visit(done + whole, chunk, completed(last, x + whole, length - whole, 0.0f));
+  /// Writes the parameters of the first `n` columns, as those of the groups from `first` on.
+  void choose_for_columns(Index first, Index n, const ParameterWriter& write) {
+    const OrdinaryRule rule = write.calibrator.ordinary_rule();
+    const AlongAxis& along = write.along;
+    for (Index i = 0; i < n;) {
+      if (rule.applies) {
+        std::int32_t* zero_points = along.zero_points.empty() ? nullptr : along.zero_points.data() + first + i;
+        i += loops_.choose(n - i, along.scales.data() + first + i, zero_points, below_.data() + i, above_.data() + i,
+                           rule);
+      }
+      for (const Index end = std::min(i + widest_lanes, n); i < end; ++i) write(first + i, of_column(i));
     }
+  }
+
+ private:
+  static constexpr Index capacity = 2048;
+
+  void clear_columns(Index n) {
+    std::memset(below_.data(), 0, to_size(covering_chunks(n)) * sizeof(std::int32_t));
+    std::memset(above_.data(), 0, to_size(covering_chunks(n)) * sizeof(std::int32_t));
   }
 
   WithScratch<Reader> reader_;
   ReachLoops loops_;
-  Tile<float> values_;
+  Target target_;
+  Tile<float, capacity> values_;
+  Tile<float, capacity> columns_;
   Tile<std::int32_t> below_;
   Tile<std::int32_t> above_;
 };
 
-inline Reach reach(const Source& in, Target target, Executor* executor) {
+/// For groups that lie end to end from `position`, and are numbered from `first`.
+QKERN_LAZY void choose_for_runs(ReachFinder<>& finder, Index position, Runs groups, Index first,
+                                const ParameterWriter& write) {
+  for (Index done = 0, n = 1; done < groups.count; done += n) {
+    const Index start = position + done * groups.length;
+    if (groups.length > ReachFinder<>::short_group || groups.count == 1) {
+      write(first + done, finder.of_run(start, groups.length));
+    } else {
+      n = finder.measure(start, {groups.count - done, groups.length});
+      finder.choose_for_columns(first + done, n, write);
+    }
+  }
+}
+
+QKERN_LAZY Reach reach(const Source& in, Target target, Executor* executor) {
   const Index count = in.info.element_count();
   const int tasks = task_count(executor, count, count);
+  if (tasks == 1 && in.info.type == DataType::Float32 && !has_strides(in.info)) {
+    return reach_of(reach_loops_on(target).whole, count, reinterpret_cast<const float*>(in.data));
+  }
   std::array<Reach, most_tasks> parts;
   run_tasks(executor, tasks, count, [&](int task, Index first, Index end) {
-    parts[to_size(task)].include(ReachFinder(in, target).of_run(first, end - first));
+    parts[to_size(task)].include(ReachFinder<>(in, target).of_run(first, end - first));
   });
   for (int task = 1; task < tasks; ++task) parts[0].include(parts[to_size(task)]);
   return parts[0];
@@ -75,9 +136,10 @@ inline Reach reach(const Source& in, Target target, Executor* executor) {
 
 /// For `count` channels that take turns of `stride` positions. It does the share from channel `first` to `end - 1`,
 /// except that a strip of several channels goes whole to the share that holds its first.
-inline void choose_per_index(ReachFinder& finder, Index count, Index stride, Index total, Index first, Index end,
-                             const ParameterWriter& write) {
+QKERN_LAZY void choose_per_index(ReachFinder<>& finder, Index count, Index stride, Index total, Index first, Index end,
+                                 const ParameterWriter& write) {
   const Index period = count * stride;
+  if (period == total) return choose_for_runs(finder, first * stride, {end - first, stride}, first, write);
   if (stride >= long_run) {
     for (Index channel = first; channel < end; ++channel) {
       Reach reach;
@@ -101,34 +163,37 @@ inline void choose_per_index(ReachFinder& finder, Index count, Index stride, Ind
 
 /// For an axis of `extent` indices that lie `stride` positions apart: blocks `first` to `end - 1`, counted
 /// along that axis and those before it.
-inline void choose_per_block(ReachFinder& finder, Index extent, Index stride, Index first, Index end,
-                             const ParameterWriter& write) {
+QKERN_LAZY void choose_per_block(ReachFinder<>& finder, Index extent, Index stride, Index first, Index end,
+                                 const ParameterWriter& write) {
   const Index per_slab = (extent - 1) / write.along.block_size + 1;
   Index index = first % per_slab * write.along.block_size;
   Index position = (first / per_slab * extent + index) * stride;
   for (Index group = first * stride; group < end * stride;) {
     const Index size = std::min(write.along.block_size, extent - index);
-    if (stride == 1) {
-      write(group++, finder.of_run(position, size));
+    Index blocks = 1;
+    if (stride == 1) {  // All the blocks of this size that follow each other.
+      blocks = extent % write.along.block_size == 0 ? end - group : std::min(end - group, (extent - index) / size);
+      choose_for_runs(finder, position, {blocks, size}, group, write);
     } else {
       for_each_tile(stride, [&](Index done, Index length) {
         finder.measure({position + done, length, stride, position + size * stride});
-        for (Index i = 0; i < length; ++i) write(group++, finder.of_column(i));
+        finder.choose_for_columns(group + done, length, write);
       });
     }
-    position += size * stride;
-    index = index + size == extent ? 0 : index + size;
+    group += blocks * stride;
+    position += blocks * size * stride;
+    index = (index + blocks * size) % extent;
   }
 }
 
-inline void choose_along_axis(const Source& in, const ParameterWriter& write, Target target, Executor* executor) {
+QKERN_LAZY void choose_along_axis(const Source& in, const ParameterWriter& write, Target target, Executor* executor) {
   const Shape& shape = in.info.shape;
   const int axis = resolve_axis(write.along.axis, shape.rank());
   const Index stride = dense_stride(shape, axis);
   const Index total = in.info.element_count();
   const Index units = product(parameter_shape(shape, write.along), 0, axis + 1);
   for_each_share(executor, units, 1, total, [&](Index first, Index end) {
-    ReachFinder finder(in, target);
+    ReachFinder<> finder(in, target);
     if (write.along.block_size > 0) return choose_per_block(finder, shape[axis], stride, first, end, write);
     choose_per_index(finder, shape[axis], stride, total, first, end, write);
   });

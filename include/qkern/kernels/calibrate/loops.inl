@@ -1,9 +1,4 @@
-// The loops of Reach.
-
-QKERN_INLINE void include_in_reach(I32& below, I32& above, F32 x) {
-  below = max(below, as_bits(x) ^ splat_bits(f32_sign));
-  above = max(above, as_bits(x));
-}
+// The loops that find reaches, and choose parameters for them.
 
 /// It runs backwards: whatever made the input left its end in the cache, and whatever comes next begins at its start.
 inline Reach reach_loop(Index n, const float* in) {
@@ -20,14 +15,40 @@ inline Reach reach_loop(Index n, const float* in) {
   return {largest_lane(below ^ sign), largest_lane(above)};
 }
 
-inline void column_reach_loop(Index n, std::int32_t* belows, std::int32_t* aboves, const float* in) {
-  for (Index i = 0; i < n; i += lanes) {
+inline void column_reach_loop(Runs runs, std::int32_t* belows, std::int32_t* aboves, const float* in) {
+  for (Index i = 0; i < runs.length; i += lanes) {
     I32 below = load(belows + i);
     I32 above = load(aboves + i);
-    include_in_reach(below, above, load(in + i));
+    for (Index at = i; at < runs.size(); at += runs.length) {
+      const I32 x = as_bits(load(in + at));
+      below = max(below, x ^ splat_bits(f32_sign));
+      above = max(above, x);
+    }
     store(belows + i, below);
     store(aboves + i, above);
   }
 }
 
-inline ReachLoops reach_loops(Tag) { return {&reach_loop, &column_reach_loop}; }
+inline Index choose_loop(Index n, float* scales, std::int32_t* zero_points, const std::int32_t* belows,
+                         const std::int32_t* aboves, const OrdinaryRule& given) {
+  const OrdinaryRule rule = given;  // A copy, which the stores cannot alias.
+  Index i = 0;
+  for (; i + lanes <= n; i += lanes) {
+    const F32 below = as_float(load(belows + i));
+    const F32 above = as_float(load(aboves + i));
+    const F32 scale = divide(rule.is_symmetric ? max(below, above) : above + below, splat(rule.steps));
+    if (!all(both(less(splat(rule.least_scale), scale), less(scale, splat(0x1p100f))))) break;
+    store(scales + i, scale);
+    if (zero_points == nullptr) continue;
+    I32 zero_point = splat(rule.offset);
+    if (!rule.is_symmetric) {
+      const F32 code = splat(rule.base) + divide(below, scale);
+      zero_point = zero_point + (rule.ties == Ties::ToEven ? round_even(code) : round_away(code));
+      zero_point = clamp(zero_point, splat(rule.lowest), splat(rule.highest));
+    }
+    store(zero_points + i, zero_point);
+  }
+  return i;
+}
+
+QKERN_LAZY ReachLoops reach_loops(Tag) { return {&reach_loop, &column_reach_loop, &choose_loop}; }

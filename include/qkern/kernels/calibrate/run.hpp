@@ -106,7 +106,7 @@ QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Si
 
   TensorInfo info = out.info;
   info.quantization = *chosen;
-  const Sink codes{{out.seen_as(info), out.encode, out.rounding}, out.loops};
+  const Sink codes = described_as(out, info);
   is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
                           : reference::convert(in, codes);
   return chosen;

@@ -3,13 +3,14 @@
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/kernels/convert/by_patches.hpp>
 #include <qkern/kernels/convert/reference.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
 QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
-  const Traffic traffic = out.info.element_count() < beyond_cache ? Traffic::Cached : Traffic::Memory;
+  const Traffic traffic = traffic_for(out.info.element_count());
   share_positions(executor, out, 1, [&](Index first, Index end) {
     WithScratch<Reader> reader(in, target);
     WithScratch<Writer> writer(out, target);
@@ -25,7 +26,7 @@ inline bool convert_in_one_loop(const Source& in, const Sink& out, Target target
     return !has_strides(info) && !info.quantization.has_axis && !type.is_packed();
   };
   const Index n = out.info.element_count();
-  if (n >= beyond_cache || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
+  if (traffic_for(n) == Traffic::Memory || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
   const bool encodes = in.info.type == DataType::Float32;
   if (!encodes && out.info.type != DataType::Float32) return false;
   const Affine codes = affine_at(encodes ? out.info.quantization : in.info.quantization, 0);
@@ -38,17 +39,17 @@ inline bool convert_in_one_loop(const Source& in, const Sink& out, Target target
   return true;
 }
 
-inline void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
+QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
   const bool is_split = executor != nullptr && task_count(executor, 2, out.info.element_count()) > 1;
   if (!is_split && convert_in_one_loop(in, out, target)) return;
+  if ((has_strides(in.info) || has_strides(out.info)) && convert_by_patches(in, out, target, executor)) return;
   const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
   if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target, executor);
   // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.
   const Dims order = memory_order(out.info);
   const TensorInfo in_info = with_axes(in.info, order);
   const TensorInfo out_info = with_axes(out.info, order);
-  convert_in_order({{in.seen_as(in_info), in.decode}, in.loops},
-                   {{out.seen_as(out_info), out.encode, out.rounding}, out.loops}, target, executor);
+  convert_in_order(described_as(in, in_info), described_as(out, out_info), target, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
@@ -100,7 +101,7 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 /// For all but `Conversion::Requantize`.
 QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
   if (!SimdTargets::empty && driver::convert_if_simple(conversion, in, out, context)) return {};
-  return check_and_convert<&driver::convert>(conversion, in, out, context);
+  return check_and_convert<&driver::convert<>>(conversion, in, out, context);
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -10,6 +10,9 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
+/// From this many elements on, the checks are lost in the work.
+inline constexpr Index small_count = Index{1} << 17;
+
 /// Whether a tensor has no strides and no parameters but one f32 scale and a zero point.
 QKERN_INLINE bool is_simple(const TensorInfo& info) {
   const Quantization& q = info.quantization;
@@ -33,9 +36,9 @@ QKERN_INLINE Index count_if_simple(const Reals& reals, const Codes& codes) {
   }
   Index count = 1;
   for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (shape[axis] != codes.info.shape[axis] || static_cast<std::uint64_t>(shape[axis]) >= beyond_cache) return 0;
+    if (shape[axis] != codes.info.shape[axis] || static_cast<std::uint64_t>(shape[axis]) >= small_count) return 0;
     count *= shape[axis];
-    if (count >= beyond_cache) return 0;
+    if (count >= small_count) return 0;
   }
   const auto real_start = reinterpret_cast<std::uintptr_t>(reals.data);
   const auto code_start = reinterpret_cast<std::uintptr_t>(codes.data);

@@ -35,10 +35,8 @@ QKERN_LAZY class LocalResponse {
         taps_(window.inner.before + 1 + window.inner.after),
         walk_(walk_of(inner_, window.inner)),
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
-        loops_(SimdTargets::pick<ResponseLoops>(target,
-                                                [&](auto tag) {
-                                                  return response_loops(tag, response_.beta, walk_ == Walk::Masks);
-                                                })),
+        loops_(SimdTargets::pick<ResponseLoops>(
+            target, [&](auto tag) { return response_loops(tag, response_.beta, walk_ == Walk::Masks); })),
         reader_(in, target),
         writer_(out, target) {}
 
@@ -78,13 +76,11 @@ QKERN_LAZY class LocalResponse {
   }
 
   static void clear(float* first, Index n) { std::memset(first, 0, to_size(n) * sizeof(float)); }
-  /// Rounds up to a whole number of the widest vectors, which keeps them aligned.
-  static Index aligned(Index n) { return whole_chunks(4 * n + chunk - 1) / 4; }
 
   void run_short_slabs(Index first, Index end) {
     const bool masked = walk_ == Walk::Masks;
-    const Index margin = aligned(std::max(window_.inner.before, window_.inner.after) * inner_.stride);
-    pitch_ = masked ? 0 : aligned(slab_) + margin;
+    const Index margin = covering_vectors(std::max(window_.inner.before, window_.inner.after) * inner_.stride);
+    pitch_ = masked ? 0 : covering_vectors(slab_) + margin;
     const Index room = masked ? slab_ : pitch_;
     const Index most = std::min({longest_tile / slab_, (capacity - 2 * margin - chunk) / room, (end - first) / slab_});
     clear(squares_.data(), 2 * margin + most * room + chunk);
@@ -110,7 +106,7 @@ QKERN_LAZY class LocalResponse {
   void run_with_halos(Index start, Index from, Index to) {
     const Index before = window_.inner.before * inner_.stride;
     const Index after = window_.inner.after * inner_.stride;
-    float* own = squares_.data() + aligned(before);
+    float* own = squares_.data() + covering_vectors(before);
     for (Index at = from; at < to; at += longest_tile) {
       const Index n = std::min(longest_tile, to - at);
       const Index earlier = std::min(before, at);

@@ -1,6 +1,7 @@
 // Three passes for each batch: the groups' sums, their constants, and the results.
 #pragma once
 
+#include <qkern/engine/groups/batch_access.hpp>
 #include <qkern/engine/groups/totals.hpp>
 #include <qkern/kernels/norm/gamma_and_beta.hpp>
 #include <qkern/kernels/norm/loops.hpp>
@@ -22,19 +23,17 @@ class Normalizer {
         norm_(norm),
         divisor_(divisor_of(norm)),
         batch_(walk),
-        loops_(SimdTargets::pick<NormLoops>(
-            target,
-            [&](auto tag) { return walk.is_across() ? norm_loops<Kind, true>(tag) : norm_loops<Kind, false>(tag); })),
+        loops_(loops_for(target, walk.is_across())),
+        weigh_(loops_for(target, false).normalize),
         parameters_(norm, batch_),
-        reader_(in, batch_, target),
-        writer_(out, target) {}
+        access_(in, out, batch_, target) {}
 
   void run() {
     bool is_summed = false;  // Whether writing the last batch also summed this one.
     while (batch_.next()) {
       Kind == NormKind::Given ? take_given() : measure(is_summed);
       const bool suits = set_constants();
-      is_summed = loops_.overlapped.uniform != nullptr && suits && reader_.can_overlap();
+      is_summed = loops_.overlapped.uniform != nullptr && suits && access_.can_overlap();
       if (suits) {
         write(is_summed);
       } else if (batch_.has_first_row()) {  // The reference does every row.
@@ -47,14 +46,10 @@ class Normalizer {
   static constexpr bool centred = is_centred(Kind);
   static constexpr Reduction reduction = reduction_of<Kind>;
 
-  /// A group's constants are in `by_group`. They are copied to `by_slot` where that differs.
-  struct Constant {
-    GroupConstants by_group;
-    GroupConstants by_slot;
-
-    float& operator[](Index group) { return by_group.data()[group]; }
-    const float* for_pieces(const GroupBatch& batch) { return batch.spread(by_group.data(), by_slot); }
-  };
+  static NormLoops loops_for(Target target, bool is_across) {
+    return SimdTargets::pick<NormLoops>(
+        target, [&](auto tag) { return is_across ? norm_loops<Kind, true>(tag) : norm_loops<Kind, false>(tag); });
+  }
 
   static Divisor divisor_of(const Normalization& norm) {
     const auto epsilon = static_cast<float>(norm.epsilon);
@@ -68,18 +63,19 @@ class Normalizer {
   /// again, with their mean as the pivot. That mean can itself be off by more than the deviations, so this may happen
   /// twice.
   void measure(bool is_summed) {
-    if constexpr (centred) batch_.fill(pivots_.by_group, 0);
-    if (!is_summed) sum(true);
+    if constexpr (centred) batch_.fill(pivots_, 0);
+    if (!is_summed) sum<reduction>(loops_.reduce, true);
     for (int moves = 0; centred && moves < 2; ++moves) {
-      if (!loops_.recentre(batch_.count(), &pivots_[0], totals_.latest(), divisor_.scale)) return;
-      sum(false);
+      if (!loops_.recentre(batch_.count(), pivots_.data(), totals_.latest(), divisor_.scale)) return;
+      sum<reduction>(loops_.reduce, false);
     }
   }
 
-  QKERN_NOINLINE void sum(bool is_first_pass) {
-    const float* pivots = centred ? pivots_.for_pieces(batch_) : nullptr;
-    totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals totals) {
-      loops_.reduce(piece.runs, totals, reader_.read(piece, is_first_pass), pivots);
+  template <Reduction Sums>
+  QKERN_NOINLINE void sum(ReduceLoop reduce, bool is_first_pass) {
+    const float* pivots = centred ? batch_.spread(pivots_.data(), shifts_) : nullptr;  // No shift is known yet.
+    totals_.template collect<Sums>(batch_, [&](const GroupPiece& piece, Totals totals) {
+      reduce(piece.runs, totals, access_.read(piece, is_first_pass), pivots);
     });
   }
 
@@ -89,7 +85,7 @@ class Normalizer {
       if (values.size() <= 1) return batch_.fill(to, values.empty() ? absent : values[0]);
       std::memcpy(to.data(), values.data() + batch_.first(), to_size(batch_.count()) * sizeof(float));
     };
-    take(pivots_.by_group, norm_.given_means, 0);
+    take(pivots_, norm_.given_means, 0);
     take(totals_.squares(), norm_.given_variances, 1);
     batch_.fill(totals_.linear(), 0);
   }
@@ -103,46 +99,64 @@ class Normalizer {
   /// False if the batch needs f64 throughout.
   bool set_constants() {
     const Totals totals = totals_.latest();
-    const bool found_all = loops_.factors(batch_.count(), &factors_[0], &shifts_[0], totals, &pivots_[0], divisor_);
+    const bool found_all =
+        loops_.factors(batch_.count(), factors_.data(), shifts_.data(), totals, pivots_.data(), divisor_);
     if (found_all && norm_.kept_means.empty() && norm_.kept_factors.empty()) return true;
+    if constexpr (reduction == Reduction::Squares) {
+      if (!found_all) sum<Reduction::Magnitudes>(loops_.magnitudes, false);
+    }
     for (Index group = 0; group < batch_.count(); ++group) {
-      if (is_nan(factors_[group])) {
-        if (!set_from_reference(group)) return false;
+      if (const float factor = factors_.data()[group]; is_nan(factor)) {
+        if (!set_in_f64(group)) return false;
       } else if constexpr (centred) {
-        const float mean = pivots_[group] + totals.linear[group] * divisor_.scale;
-        norm_.keep(batch_.first() + group, {static_cast<double>(mean), static_cast<double>(factors_[group])});
+        const float mean = pivots_.data()[group] + totals.linear[group] * divisor_.scale;
+        norm_.keep(batch_.number_of(group), {static_cast<double>(mean), static_cast<double>(factor)});
       }
     }
     return true;
   }
 
-  bool set_from_reference(Index group) {
-    const GroupStatistics statistics = reference::statistics_of(Kind, in_, norm_, batch_.first() + group);
+  /// The totals tell a group that holds a NaN, and one of nothing but zeros. Any other is measured again.
+  GroupStatistics statistics_of(Index group) {
+    const Totals totals = totals_.latest();
+    const auto total = static_cast<double>(has_squares(reduction) ? totals.squares[group] : totals.linear[group]);
+    if (Kind != NormKind::Given && std::isnan(total)) return {centred ? total : 0, total};
+    if (!centred && loops_.sums_subnormals && totals.linear[group] == 0) return {0, norm_.factor(Kind, 0)};
+    return reference::statistics_of(Kind, in_, norm_, batch_.number_of(group));
+  }
+
+  bool set_in_f64(Index group) {
+    const GroupStatistics statistics = statistics_of(group);
     if (!suits_loops(statistics)) return false;
-    norm_.keep(batch_.first() + group, statistics);
-    factors_[group] = static_cast<float>(statistics.factor);
+    norm_.keep(batch_.number_of(group), statistics);
+    factors_.data()[group] = static_cast<float>(statistics.factor);
     // The mean goes in two parts, since one f32 cannot hold a large mean as finely as the deviations from it.
-    pivots_[group] = static_cast<float>(statistics.mean);
-    shifts_[group] = static_cast<float>((static_cast<double>(pivots_[group]) - statistics.mean) * statistics.factor);
+    const float pivot = pivots_.data()[group] = static_cast<float>(statistics.mean);
+    shifts_.data()[group] = static_cast<float>((static_cast<double>(pivot) - statistics.mean) * statistics.factor);
     return true;
   }
 
   void write(bool sums_next) {
     NormConstants constants{};
-    constants.factors = factors_.for_pieces(batch_);
-    constants.pivots = centred ? pivots_.for_pieces(batch_) : constants.factors;
-    constants.shifts = centred ? shifts_.for_pieces(batch_) : constants.factors;
-    if (!sums_next) return batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, constants, nullptr); });
-    totals_.template collect<reduction>(batch_, [&](const GroupPiece& piece, Totals totals) { write(piece, constants, &totals); });
+    constants.factors = batch_.spread(factors_.data(), factors_);
+    constants.pivots = centred ? batch_.spread(pivots_.data(), pivots_) : constants.factors;
+    constants.shifts = centred ? batch_.spread(shifts_.data(), shifts_) : constants.factors;
+    if (sums_next) {
+      totals_.template collect<reduction>(
+          batch_, [&](const GroupPiece& piece, Totals totals) { write(piece, constants, &totals); });
+    } else {
+      batch_.for_each_piece([&](const GroupPiece& piece) {
+        batch_.is_transposed() ? write_transposed(piece, constants) : write(piece, constants, nullptr);
+      });
+    }
   }
 
   /// With `next_totals`, it also sums the same piece of the next batch.
   QKERN_NOINLINE void write(const GroupPiece& piece, const NormConstants& of_batch, const Totals* next_totals) {
     static constexpr std::array<float, batch_elements / least_overlapped_run> zeros{};
-    const Index n = piece.runs.size();
-    const float* x = reader_.read(piece, Kind == NormKind::Given);
-    float* y = writer_.destination(piece.position, n, reader_.buffer_of(piece));
-    for (Index done = 0; done < n;) {
+    const float* x = access_.read(piece, Kind == NormKind::Given);
+    float* y = access_.destination(piece);
+    for (Index done = 0; done < piece.runs.size();) {
       const NormalizePart part = parameters_.at(piece, done);
       const NormConstants constants{of_batch.pivots + part.slot,
                                     of_batch.factors + part.slot,
@@ -151,15 +165,33 @@ class Normalizer {
                                     part.gamma,
                                     part.beta};
       if (next_totals != nullptr && part.runs.count == piece.runs.count && part.runs.length == piece.runs.length) {
-        loops_.overlapped.pick(part.is_varying)(part.runs, y, x, constants, *next_totals, reader_.read_next(piece));
+        loops_.overlapped.pick(part.is_varying)(part.runs, y, x, constants, *next_totals, access_.read_next(piece));
         next_totals = nullptr;
       } else {
         loops_.normalize.pick(part.is_varying)(part.runs, y + done, x + done, constants);
       }
       done += part.runs.size();
     }
-    if (next_totals != nullptr) loops_.reduce(piece.runs, *next_totals, reader_.read_next(piece), zeros.data());
-    writer_.write(piece.position, n, y);
+    if (next_totals != nullptr) loops_.reduce(piece.runs, *next_totals, access_.read_next(piece), zeros.data());
+    access_.write(piece, y);
+  }
+
+  /// Gamma and beta follow the tensor's order, so they come last, in a pass of their own.
+  QKERN_NOINLINE void write_transposed(const GroupPiece& piece, NormConstants constants) {
+    static constexpr float zero = 0;
+    static constexpr float one = 1;
+    constants.gamma = {&one, 0};
+    constants.beta = {&zero, 0};
+    float* y = access_.destination(piece);
+    loops_.normalize.uniform(piece.runs, y, y, constants);
+    y = access_.in_order(piece, y);
+    const GroupPiece ordered{piece.position, {1, piece.runs.size()}, 0};
+    for (Index done = 0; done < piece.runs.size() && !(norm_.gamma.empty() && norm_.beta.empty());) {
+      const NormalizePart part = parameters_.at(ordered, done);
+      weigh_.pick(part.is_varying)(part.runs, y + done, y + done, {&zero, &one, &zero, 0, part.gamma, part.beta});
+      done += part.runs.size();
+    }
+    access_.write(piece, y);
   }
 
   const Source& in_;
@@ -168,13 +200,13 @@ class Normalizer {
   Divisor divisor_;
   GroupBatch batch_;
   NormLoops loops_;
+  LoopPair<NormalizeLoop> weigh_;
   GammaAndBeta parameters_;
-  BatchReader reader_;
-  WithScratch<Writer, short_scratch> writer_;
+  BatchAccess<> access_;
   GroupTotals totals_;
-  Constant pivots_;
-  Constant factors_;
-  Constant shifts_;
+  GroupConstants pivots_;
+  GroupConstants factors_;
+  GroupConstants shifts_;
 };
 
 template <NormKind Kind>

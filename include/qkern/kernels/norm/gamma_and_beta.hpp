@@ -29,7 +29,7 @@ class GammaAndBeta {
         gamma_{norm.gamma.size() > 1 ? norm.gamma.data() : nullptr, norm.gamma.empty() ? 1 : norm.gamma[0]},
         beta_{norm.beta.size() > 1 ? norm.beta.data() : nullptr, norm.beta.empty() ? 0 : norm.beta[0]},
         tables_(norm.gamma, 1.0f, norm.beta, 0.0f, channels_, norm.grouping.count() * norm.grouping.size(),
-                {space_.data(), space_.data() + table_length, tile_length}) {
+                {space_.data(), space_.data() + table_length, table_length - chunk}) {
     if (is_across_ || channels_.count == 1 || channels_.stride > 1) return;
     if (gamma_.values != nullptr && beta_.values != nullptr) return;
     const float shared = gamma_.values == nullptr ? gamma_.shared : beta_.shared;
@@ -43,8 +43,7 @@ class GammaAndBeta {
   }
 
  private:
-  static constexpr Index table_length = tile_length + chunk;
-  static_assert(2 * table_length >= longest_run);
+  static constexpr Index table_length = longest_run / 2 + chunk;
 
   struct Array {
     const float* values;  // One per channel, or null if all share one.

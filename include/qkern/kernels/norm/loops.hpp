@@ -13,6 +13,8 @@ inline constexpr Reduction reduction_of = is_centred(Kind)       ? Reduction::Mo
 /// Those that a kind has no use for are null.
 struct NormLoops {
   ReduceLoop reduce = nullptr;
+  ReduceLoop magnitudes = nullptr;  // Squares can underflow, so only this sum shows that a group is all zeros,
+  bool sums_subnormals = true;      // and only on a target that flushes nothing.
   RecentreLoop recentre = nullptr;
   FactorLoop factors = nullptr;
   LoopPair<NormalizeLoop> normalize;

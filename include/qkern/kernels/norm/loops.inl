@@ -10,8 +10,12 @@ NormLoops norm_loops(Tag) {
   loops.normalize = {&normalize_loop<formula, Across, false>, &normalize_loop<formula, Across, has_gamma>};
   if constexpr (Kind != NormKind::Given) {
     loops.reduce = Across ? &reduce_across<sums> : &reduce_along<sums>;
-    if constexpr (!Tag::is_compact) loops.overlapped = {&overlapped_loop<formula, false, sums>, &overlapped_loop<formula, has_gamma, sums>};
+    if constexpr (!Tag::is_compact)
+      loops.overlapped = {&overlapped_loop<formula, false, sums>, &overlapped_loop<formula, has_gamma, sums>};
   }
+  if constexpr (sums == Reduction::Squares)
+    loops.magnitudes = Across ? &reduce_across<Reduction::Magnitudes> : &reduce_along<Reduction::Magnitudes>;
+  loops.sums_subnormals = !Tag::flushes_subnormals;
   if constexpr (Kind == NormKind::Measured) loops.recentre = &recentre_loop<sums>;
   return loops;
 }

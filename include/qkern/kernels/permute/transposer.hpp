@@ -39,8 +39,6 @@ class Transposer {
   void run() { is_staged_ ? run_staged() : needs_whole_lines() ? run_by_lines() : run_direct(); }
 
  private:
-  /// A larger input is unlikely to be in cache, and its output is better kept out of it.
-  static constexpr Index cached_bytes = Index{7} << 20;
   static constexpr Index line_run = 8 * cache_line;
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
@@ -54,7 +52,8 @@ class Transposer {
     return static_cast<Index>(reinterpret_cast<std::uintptr_t>(start) % cache_line) / size_;
   }
 
-  [[nodiscard]] bool is_cached() const { return job_.in.info.element_count() * size_ <= cached_bytes; }
+  /// Whether both tensors fit in half of the cache. If not, the output is better kept out of it.
+  [[nodiscard]] bool is_cached() const { return job_.in.info.element_count() * size_ < cache_bytes() / 4; }
 
   [[nodiscard]] bool has_aligned_out_rows() const {
     return width_.spacing() > 0 && width_.spacing() * size_ % cache_line == 0;
@@ -116,12 +115,14 @@ class Transposer {
   QKERN_NOINLINE void run_staged() {
     const ReorderLoops& loops = job_.loops;
     const Index elements = staged_bytes / size_;
-    height_.cut(loops.least_in_rows, width_.length() <= 32 ? elements / 32 : MatrixSide::enough, 0);
+    constexpr Index tallest = 128;  // A cache line of 4-bit codes.
+    const Index height = job_.in.type.is_packed() ? tallest : MatrixSide::enough;
+    height_.cut(loops.least_in_rows, width_.length() <= 32 ? elements / 32 : height, 0);
     width_.cut(loops.least_out_rows, elements / std::max({height_.piece_length(), loops.least_in_rows, Index{32}}), 0);
     // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
     constexpr Index gap_bytes = 32;
     const Index pitch = width_.piece_length() + (width_.piece_length() >= MatrixSide::enough ? gap_bytes / size_ : 0);
-    Tile<std::byte, staged_bytes + MatrixSide::enough * gap_bytes> in;
+    Tile<std::byte, staged_bytes + tallest * gap_bytes> in;
     Tile<std::byte, staged_bytes + cache_line> out;
     do {
       CopyNest reads = height_.staging(width_.count, pitch);

@@ -7,9 +7,9 @@
 #include <qkern/kernels/requantize/by_table.hpp>
 #include <qkern/kernels/requantize/checks.hpp>
 #include <qkern/kernels/requantize/loops.hpp>
+#include <qkern/kernels/requantize/mappings.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -76,11 +76,19 @@ class RescaleTables {
     }
   }
 
+  /// Repeats the first `period` places until there are `n`.
+  void repeat(Index period, Index n) {
+    for (Tile<std::int32_t>* table : {&offsets_, &left_shifts_, &multipliers_, &right_shifts_, &zero_points_}) {
+      repeat_period(table->data(), period, n);
+    }
+  }
+
   /// Whether the loop is exact for codes from `-bound - 1` to `bound`.
   [[nodiscard]] bool suit(std::int64_t bound) const { return bound + 1 < room_; }
 
-  [[nodiscard]] RescaleParameters parameters(CodeRange range) {
-    return {offsets_.data(),
+  [[nodiscard]] RescaleParameters parameters(Spacing spacing, CodeRange range) {
+    return {spacing,
+            offsets_.data(),
             left_shifts_.data(),
             multipliers_.data(),
             right_shifts_.data(),
@@ -98,74 +106,6 @@ class RescaleTables {
   Tile<std::int32_t> zero_points_;
 };
 
-/// Which `CodeMapping` holds at each position. The input, the output and the arrays may each follow an axis.
-class Mappings {
- public:
-  Mappings(const TensorInfo& in, const TensorInfo& out, const Requantize& how)
-      : in_(in),
-        out_(out),
-        how_(how),
-        variations_{{variation_of(quantized_axis(in), in.quantization.block_size),
-                     variation_of(quantized_axis(out), out.quantization.block_size),
-                     variation_of(array_axis(how, in.shape.rank()), 0)}},
-        channels_(variations_[0]) {
-    for (const Variation& other : variations_) {
-      if (channels_.axis < 0) channels_ = other;
-      has_channels_ = has_channels_ && other.block_size == 0 && (other.axis < 0 || other.axis == channels_.axis);
-    }
-  }
-
-  /// Whether there is at most one axis, and no block. Then `count()` channels take turns of `stride()` positions.
-  [[nodiscard]] bool has_channels() const { return has_channels_; }
-  [[nodiscard]] Index count() const { return channels_.extent; }
-  [[nodiscard]] Index stride() const { return channels_.extent == 1 ? in_.element_count() : channels_.stride; }
-  [[nodiscard]] bool has_short_turns() const { return has_channels() && count() > 1 && stride() < long_run; }
-
-  [[nodiscard]] CodeMapping at(Index position) const {
-    if (!has_channels_) return reference::code_mapping(in_, out_, how_, reference::coordinates_of(in_.shape, position));
-    reference::Coordinates place = in_.shape;  // Only the coordinate along the axis is read.
-    if (channels_.axis >= 0) place[channels_.axis] = position / channels_.stride % channels_.extent;
-    return reference::code_mapping(in_, out_, how_, place);
-  }
-
-  /// Calls `visit(first, last, mapping)` for each run that shares a mapping, counting from `position` up to `n`.
-  template <class Visit>
-  void for_each_run(Index position, Index n, const Visit& visit) const {
-    for (Index first = 0; first < n;) {
-      Index length = n - first;
-      for (const Variation& variation : variations_) length = variation.constant_for(position + first, length);
-      visit(first, first + length, at(position + first));
-      first += length;
-    }
-  }
-
- private:
-  struct Variation {
-    int axis = -1;
-    Index extent = 1;
-    Index stride = 1;
-    Index block_size = 0;
-
-    /// How many positions from this one on, up to `limit`, are sure to share their parameters.
-    [[nodiscard]] Index constant_for(Index position, Index limit) const {
-      if (block_size == 0) return extent == 1 ? limit : std::min(limit, stride - position % stride);
-      const Index index = position % extent;
-      return stride > 1 ? 1 : std::min({limit, block_size - index % block_size, extent - index});
-    }
-  };
-
-  [[nodiscard]] Variation variation_of(int axis, Index block_size) const {
-    return axis < 0 ? Variation{} : Variation{axis, in_.shape[axis], dense_stride(in_.shape, axis), block_size};
-  }
-
-  const TensorInfo& in_;
-  const TensorInfo& out_;
-  const Requantize& how_;
-  std::array<Variation, 3> variations_;
-  Variation channels_;
-  bool has_channels_ = true;
-};
-
 QKERN_LAZY class Requantizer {
  public:
   Requantizer(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Requantize& how,
@@ -178,36 +118,54 @@ QKERN_LAZY class Requantizer {
             target, [&](auto tag) { return requantize_loops(tag, in.type, out.type, rule); })),
         access_(in, out, loops_, target) {}
 
-  /// Does positions `first` to `end - 1`. If channels take short turns, `first` must start one of channel 0's.
+  /// Does positions `first` to `end - 1`. `first` is a multiple of the `period_of` the mappings.
   void run(Index first, Index end) {
     const Index stride = mappings_.stride();
-    if (!mappings_.has_channels()) {
-      for_each_tile(end - first, [&](Index done, Index n) { run_strip({first + done, n, n, first + done + n}); });
-    } else if (mappings_.has_short_turns()) {
-      for_each_strip(mappings_.count(), stride, end - first,
-                     [&](const Strip& strip) { run_strip({first + strip.first, strip.length, strip.stride, end}); });
-    } else {
-      for (Index start = first; start < end;) {
-        const Index length = std::min(end - start, stride - start % stride);
-        tables_.fill(0, 1, mappings_.at(start));
-        for_each_tile(length, [&](Index done, Index n) { run_tile(loops_.rescale.uniform, start + done, n); });
-        start += length;
+    if (mappings_.has_short_turns()) return run_periods(mappings_.count(), stride, first, end);
+    for (Index length = 0; first < end; first += length) {
+      if (mappings_.repeats_slices()) {
+        length = std::min(end - first, mappings_.slices_alike(first) * stride);
+        run_periods(stride, 1, first, first + length);
+      } else if (mappings_.has_channels()) {
+        length = std::min(end - first, stride - first % stride);
+        mappings_.for_each_run(first, 1,
+                               [&](Index, Index, const CodeMapping& mapping) { tables_.fill(0, 1, mapping); });
+        for_each_tile(length, [&](Index done, Index n) { run_tile(Spacing::Uniform, first + done, n); });
+      } else {
+        length = std::min(end - first, tile_length);
+        fill_tables(first, length, length, mappings_.has_groups() ? group_length : 1);
+        run_tile(mappings_.has_groups() ? Spacing::PerGroup : Spacing::PerElement, first, length);
       }
     }
   }
 
- private:
-  void run_strip(const Strip& strip) {
-    mappings_.for_each_run(strip.first, strip.length, [&](Index first, Index last, const CodeMapping& mapping) {
-      tables_.fill(first, last == strip.length ? covering_chunks(last) : last, mapping);
-    });
-    strip.for_each_stretch([&](Index position, Index n) { run_tile(loops_.rescale.varying, position, n); });
+  static Index period_of(const Mappings& mappings) {
+    if (mappings.has_short_turns()) return mappings.count() * mappings.stride();
+    return mappings.repeats_slices() ? mappings.stride() : tile_length;
   }
 
-  void run_tile(RescaleLoop loop, Index position, Index n) {
+ private:
+  /// For `count` mappings that take turns of `stride` positions.
+  void run_periods(Index count, Index stride, Index first, Index end) {
+    for_each_strip(count, stride, end - first, [&](const Strip& strip) {
+      fill_tables(first + strip.first, std::min(strip.length, count * stride), strip.length, 1);
+      strip.for_each_stretch([&](Index position, Index n) { run_tile(Spacing::PerElement, first + position, n); });
+    });
+  }
+
+  /// Gives each `unit` of `n` positions a place in the tables. The mappings repeat after `period`.
+  QKERN_NOINLINE void fill_tables(Index position, Index period, Index n, Index unit) {
+    const auto in_units = [unit](Index positions) { return unit == 1 ? positions : positions / group_length; };
+    mappings_.for_each_run(position, period, [&](Index first, Index last, const CodeMapping& mapping) {
+      tables_.fill(in_units(first), in_units(last), mapping);
+    });
+    tables_.repeat(in_units(period), in_units(covering_chunks(n)));
+  }
+
+  void run_tile(Spacing spacing, Index position, Index n) {
     std::int32_t* codes = access_.read(position, n);
     if (tables_.suit(type_bound_) || tables_.suit(loops_.code_bound(covering_chunks(n), codes))) {
-      loop(covering_chunks(n), codes, tables_.parameters(range_));
+      loops_.rescale(covering_chunks(n), codes, tables_.parameters(spacing, range_));
     } else {  // Something needs more than 32 bits, or a scale is negative.
       mappings_.for_each_run(position, n, [&](Index first, Index last, const CodeMapping& mapping) {
         for (Index i = first; i < last; ++i) codes[i] = mapping.apply(codes[i], rule_, range_);
@@ -233,9 +191,8 @@ QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::
                               Requantizer<>(codes, results, how, rule, target).run(0, 256);
                             });
   }
-  const Mappings mappings(in.info, out.info, how);
   const Index periods = out.type.is_packed() ? 4 : 1;  // Enough to end on a byte.
-  const Index cut = mappings.has_short_turns() ? periods * mappings.count() * mappings.stride() : tile_length;
+  const Index cut = periods * Requantizer<>::period_of(Mappings(in.info, out.info, how));
   const Index count = in.info.element_count();
   for_each_share(if_bytes_divide(executor, out, cut), count, cut, 2 * count,
                  [&](Index first, Index end) { Requantizer<>(in, out, how, rule, target).run(first, end); });

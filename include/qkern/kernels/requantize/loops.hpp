@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/formats/loop_types.hpp>
 #include <qkern/formats/type_facts.hpp>
 #include <qkern/kernels/requantize/fixed_point.hpp>
 #include <qkern/simd/ops.hpp>
@@ -21,6 +22,7 @@ inline constexpr std::int64_t rescale_limit = std::int64_t{1} << 30;
 
 /// The members of a `CodeMapping`, with the shift split by its sign. Neither part is over 31.
 struct RescaleParameters {
+  Spacing spacing;
   const std::int32_t* offsets;
   const std::int32_t* left_shifts;
   const std::int32_t* multipliers;
@@ -37,7 +39,7 @@ struct RequantizeLoops {
   WidenLoop widen;
   NarrowLoop narrow;
   CodeBoundLoop code_bound;
-  LoopPair<RescaleLoop> rescale;
+  RescaleLoop rescale;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -22,34 +22,33 @@ inline std::int32_t code_bound_loop(Index n, const std::int32_t* codes) {
 }
 
 /// Every rule counts in halves, so that one last `(halves + 1) >> 1` rounds any right shift, even one of 0.
-template <FixedRounding Rule, bool Varying>
-void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& parameters) {
-  using Integers = Parameter<std::int32_t, Varying>;
-  const Integers offset(parameters.offsets);
-  const Integers left_shift(parameters.left_shifts);
-  const Integers multiplier(parameters.multipliers);
-  const Integers right_shift(parameters.right_shifts);
-  const Integers zero_point(parameters.zero_points);
+template <FixedRounding Rule>
+void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& given) {
+  const RescaleParameters parameters = given;  // A copy, which the stores cannot alias.
   const I32 lowest = splat(parameters.lowest);
   const I32 highest = splat(parameters.highest);
   for (Index i = 0; i < n; i += lanes) {
-    const I32 steps = shift_each<true>(load(codes + i) + offset[i], left_shift[i]);
+    const Index place = parameters.spacing == Spacing::Uniform ? 0 : i / group_length;
+    const bool varies = parameters.spacing == Spacing::PerElement;
+    const I32 offset = varies ? load(parameters.offsets + i) : splat(parameters.offsets[place]);
+    const I32 left_shift = varies ? load(parameters.left_shifts + i) : splat(parameters.left_shifts[place]);
+    const I32 multiplier = varies ? load(parameters.multipliers + i) : splat(parameters.multipliers[place]);
+    const I32 right_shift = varies ? load(parameters.right_shifts + i) : splat(parameters.right_shifts[place]);
+    const I32 zero_point = varies ? load(parameters.zero_points + i) : splat(parameters.zero_points[place]);
+    const I32 steps = shift_each<true>(load(codes + i) + offset, left_shift);
     I32 halves;
     if constexpr (Rule == FixedRounding::Once) {
-      halves = multiply_q31<false>(steps + steps, multiplier[i]);
+      halves = multiply_q31<false>(steps + steps, multiplier);
     } else {
-      const I32 product = multiply_q31<true>(steps, multiplier[i]);
+      const I32 product = multiply_q31<true>(steps, multiplier);
       halves = product + product;
       // Half a step less sends a negative tie down, and changes nothing else.
       if constexpr (Rule == FixedRounding::TwiceAway) halves = halves + shift_right<31>(product);
     }
-    const I32 rounded = shift_right<1>(shift_each<false>(halves, right_shift[i]) + splat(1));
-    store(codes + i, clamp(rounded + zero_point[i], lowest, highest));
+    const I32 rounded = shift_right<1>(shift_each<false>(halves, right_shift) + splat(1));
+    store(codes + i, clamp(rounded + zero_point, lowest, highest));
   }
 }
-
-template <FixedRounding Rule>
-inline constexpr LoopPair<RescaleLoop> rescale_loops = {&rescale_loop<Rule, false>, &rescale_loop<Rule, true>};
 
 QKERN_LAZY RequantizeLoops requantize_loops(Tag, const TypeFacts& in, const TypeFacts& out, FixedRounding rule) {
   using enum FixedRounding;
@@ -58,7 +57,7 @@ QKERN_LAZY RequantizeLoops requantize_loops(Tag, const TypeFacts& in, const Type
           out.bytes == 1 ? (out.lowest < 0 ? &narrow_loop<std::int8_t> : &narrow_loop<std::uint8_t>)
                          : (out.lowest < 0 ? &narrow_loop<std::int16_t> : &narrow_loop<std::uint16_t>),
           &code_bound_loop,
-          rule == Once      ? rescale_loops<Once>
-          : rule == TwiceUp ? rescale_loops<TwiceUp>
-                            : rescale_loops<TwiceAway>};
+          rule == Once      ? &rescale_loop<Once>
+          : rule == TwiceUp ? &rescale_loop<TwiceUp>
+                            : &rescale_loop<TwiceAway>};
 }

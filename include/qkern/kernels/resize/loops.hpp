@@ -19,7 +19,7 @@ struct ResizeSources {
 
 /// Makes `n` pixels: any number from `least_resized_pixels` up. It reads `resize_window` bytes at each offset.
 using ResizeLoop = void (*)(Index n, std::byte* out, const ResizeSources& sources);
-inline constexpr Index least_resized_pixels = chunk / 4;
+inline constexpr Index least_resized_pixels = widest_lanes;
 inline constexpr Index resize_window = 8;
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -3,11 +3,13 @@
 #pragma once
 
 #include <qkern/engine/checks.hpp>
+#include <qkern/engine/groups/batch_access.hpp>
 #include <qkern/engine/groups/totals.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>
 #include <qkern/kernels/softmax/loops.hpp>
 #include <qkern/kernels/softmax/reference.hpp>
 
+#include <cstring>
 #include <numbers>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -22,79 +24,72 @@ QKERN_LAZY class SoftmaxPasses {
         batch_(walk),
         loops_(SimdTargets::pick<SoftmaxLoops>(
             target, [&](auto tag) { return walk.is_across() ? softmax_loops<true>(tag) : softmax_loops<false>(tag); })),
-        reader_(in, batch_, target),
-        writer_(out, target) {}
+        access_(in, out, batch_, target) {}
 
   void run() {
     bool has_maxima = false;  // Whether writing the last batch also found those of this one.
     while (batch_.next()) {
       if (!has_maxima) find_maxima();
-      const float* maxima = batch_.spread(maxima_.latest().linear, maxima_by_slot_);
-      const float* factors = find_factors(maxima);
-      const NormConstants constants{nullptr, factors, nullptr, batch_.is_across() ? 0 : 1, {}, {}};
-      has_maxima = keeps_weights() && reader_.can_overlap();
+      std::memcpy(maxima_.data(), totals_.latest().linear, to_size(batch_.count()) * sizeof(float));
+      batch_.spread(maxima_.data(), maxima_);
+      const NormConstants constants{nullptr, find_factors(), nullptr, batch_.is_across() ? 0 : 1, {}, {}};
+      has_maxima = access_.keeps_results() && access_.can_overlap();
       if (has_maxima) {
         write_and_find_next_maxima(constants);
       } else {
-        batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, maxima, constants); });
+        batch_.for_each_piece([&](const GroupPiece& piece) { write(piece, constants); });
       }
     }
   }
 
  private:
   void find_maxima() {
-    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
-      loops_.maxima(piece.runs, partial, reader_.read(piece, true), nullptr);
+    totals_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+      loops_.maxima(piece.runs, partial, access_.read(piece, true), nullptr);
     });
   }
 
-  const float* find_factors(const float* maxima) {
-    const Totals sums = sums_.collect<Reduction::Magnitudes>(
-        batch_, [&](const GroupPiece& piece, Totals partial) { weigh(piece, maxima, partial.linear); });
+  const float* find_factors() {
+    const Totals sums = totals_.collect<Reduction::Magnitudes>(
+        batch_, [&](const GroupPiece& piece, Totals partial) { weigh(piece, partial.linear); });
     loops_.factors(batch_.count(), factors_.data(), nullptr, sums, nullptr, {});  // A sum is at least 1, or NaN.
-    return batch_.spread(factors_.data(), factors_by_slot_);
+    return batch_.spread(factors_.data(), factors_);
   }
 
-  /// Whether the weights have somewhere to wait for their sum.
-  [[nodiscard]] bool keeps_weights() const { return writer_.is_plain() || reader_.keeps_pieces(); }
-
-  void write(const GroupPiece& piece, const float* maxima, const NormConstants& constants) {
-    if (!keeps_weights()) {
-      batch_.fill(sums_.linear(), 0);
-      weigh(piece, maxima, sums_.linear().data());
+  void write(const GroupPiece& piece, const NormConstants& constants) {
+    if (!access_.keeps_results()) {  // The weights had nowhere to wait for their sum.
+      batch_.fill(totals_.linear(), 0);
+      weigh(piece, totals_.linear().data());
     }
     float* y = weights_of(piece);
     loops_.scale(piece.runs, y, y, constants);
-    writer_.write(piece.position, piece.runs.size(), y);
+    access_.write(piece, access_.in_order(piece, y));
   }
 
   void write_and_find_next_maxima(const NormConstants& constants) {
-    maxima_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
+    totals_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
       float* y = weights_of(piece);
-      loops_.overlapped(piece.runs, y, y, constants, partial, reader_.read_next(piece));
-      writer_.write(piece.position, piece.runs.size(), y);
+      loops_.overlapped(piece.runs, y, y, constants, partial, access_.read_next(piece));
+      access_.write(piece, y);
     });
   }
 
-  void weigh(const GroupPiece& piece, const float* maxima, float* sums) {
-    loops_.weights(piece.runs, weights_of(piece), sums, reader_.read(piece, false), maxima, rate_);
+  void weigh(const GroupPiece& piece, float* sums) {
+    loops_.weights(piece.runs, weights_of(piece), sums, access_.read(piece, false), maxima_.data(), rate_);
   }
 
+  /// Weights that will be found again must not go to the output, which may be the input too.
   float* weights_of(const GroupPiece& piece) {
-    return writer_.is_plain() ? writer_.destination(piece.position, piece.runs.size(), nullptr)
-                              : reader_.buffer_of(piece);
+    return access_.keeps_results() ? access_.destination(piece) : access_.buffer_of(piece);
   }
 
   float rate_;
   GroupBatch batch_;
   SoftmaxLoops loops_;
-  BatchReader reader_;
-  WithScratch<Writer, short_scratch> writer_;
-  GroupTotals maxima_;
-  GroupTotals sums_;
-  GroupConstants maxima_by_slot_;
+  BatchAccess<Unused...> access_;
+  GroupTotals totals_;
+  GroupConstants maxima_;
   GroupConstants factors_;
-  GroupConstants factors_by_slot_;
 };
 
 QKERN_LAZY void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,

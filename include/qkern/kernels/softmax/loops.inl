@@ -38,7 +38,7 @@ struct Weigh {
 };
 
 template <bool Across>
-void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
+void weight_loop(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
   const Decay decay(rate);
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
@@ -55,38 +55,6 @@ void weigh_runs(Runs runs, float* out, float* sums, const float* in, const float
     for_each_vector(whole, n, weigh);
     if constexpr (!Across) store_total<Reduction::Magnitudes>(sums + run, weigh.sum);
   }
-}
-
-struct SubtractMaximum {
-  static constexpr bool writes_tensor = true;
-  static constexpr bool has_tiny_runs = true;
-
-  float* out;
-  const float* in;
-  const float* maxima;
-  F32 maximum;
-
-  [[nodiscard]] QKERN_INLINE SubtractMaximum of_run(Index run, Index first) const {
-    return {out + first, in + first, maxima, splat(maxima[run])};
-  }
-
-  template <class Place>
-  QKERN_INLINE F32 operator()(Place place) const {
-    return place.read(in) - maximum;
-  }
-};
-
-template <bool Across>
-void weight_loop(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
-  if constexpr (!Across) {
-    if (runs.length < 2 * quad_lanes) {  // Short runs share one run of exponentials, which leaves no lane idle.
-      map_runs(runs, SubtractMaximum{out, in, maxima, splat(0.0f)});
-      const float zero = 0;
-      weigh_runs<false>({1, runs.size()}, out, sums, out, &zero, rate);
-      return reduce_along<Reduction::Magnitudes>(runs, {sums, nullptr}, out, nullptr);
-    }
-  }
-  weigh_runs<Across>(runs, out, sums, in, maxima, rate);
 }
 
 template <bool Across>

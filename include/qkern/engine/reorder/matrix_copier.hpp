@@ -1,9 +1,11 @@
+// Copies a matrix that is in the cache, between any two layouts.
 #pragma once
 
 #include <qkern/engine/access/storage.hpp>
 #include <qkern/engine/reorder/loops.hpp>
 
 #include <cstddef>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -14,6 +16,12 @@ struct Matrix {
   Index row_stride;
   Index stride;
 };
+
+template <class T>
+auto matrix_of(T* data, Index row_stride, Index stride) {
+  using Byte = std::conditional_t<std::is_const_v<T>, const std::byte, std::byte>;
+  return Matrix<Byte>{reinterpret_cast<Byte*>(data), row_stride, stride};
+}
 
 /// Copies matrices of one element size, with the target's transposes where they fit.
 class MatrixCopier {
