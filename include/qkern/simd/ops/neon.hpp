@@ -1,5 +1,4 @@
 // Neon, on AArch64 and Armv7. README.md says what each op must do.
-// The 32-bit vectors are xsimd's, for their operators. Never use its `/`, which is an estimate here.
 #pragma once
 
 #include <qkern/core/narrow_float.hpp>
@@ -11,12 +10,23 @@
 #include <cstring>
 #include <limits>
 #include <type_traits>
-#include <xsimd/xsimd.hpp>
 
 namespace qkern::inline QKERN_ISA::detail::neon {
 
-using F32 = xsimd::batch<float, xsimd::neon>;
-using I32 = xsimd::batch<std::int32_t, xsimd::neon>;
+/// On Armv7 the compiler's own float operators go lane by lane, since Neon flushes subnormals. These do not.
+struct F32 {
+  float32x4_t data;
+
+  F32() = default;
+  QKERN_INLINE F32(float32x4_t x) : data(x) {}
+  QKERN_INLINE operator float32x4_t() const { return data; }
+
+  QKERN_INLINE friend F32 operator+(F32 a, F32 b) { return vaddq_f32(a.data, b.data); }
+  QKERN_INLINE friend F32 operator-(F32 a, F32 b) { return vsubq_f32(a.data, b.data); }
+  QKERN_INLINE friend F32 operator*(F32 a, F32 b) { return vmulq_f32(a.data, b.data); }
+};
+
+using I32 = int32x4_t;
 using I16 = int16x8_t;
 using U16 = uint16x8_t;
 using Bytes = uint8x16_t;
@@ -32,7 +42,7 @@ QKERN_INLINE I32 splat(std::int32_t value) { return vdupq_n_s32(value); }
 QKERN_INLINE F32 load(const float* from) { return vld1q_f32(from); }
 QKERN_INLINE I32 load(const std::int32_t* from) { return vld1q_s32(from); }
 QKERN_INLINE void store(float* to, F32 x) { vst1q_f32(to, x.data); }
-QKERN_INLINE void store(std::int32_t* to, I32 x) { vst1q_s32(to, x.data); }
+QKERN_INLINE void store(std::int32_t* to, I32 x) { vst1q_s32(to, x); }
 QKERN_INLINE Bytes load_bytes(const void* from) { return vld1q_u8(static_cast<const std::uint8_t*>(from)); }
 QKERN_INLINE void store_bytes(void* to, Bytes x) { vst1q_u8(static_cast<std::uint8_t*>(to), x); }
 QKERN_INLINE Bytes load_segments(const std::byte* first, Index /*stride*/) { return load_bytes(first); }
@@ -68,11 +78,11 @@ QKERN_INLINE F32 to_float(I32 x) { return vcvtq_f32_s32(x); }
 QKERN_INLINE I32 truncate(F32 x) { return vcvtq_s32_f32(x); }
 template <int Bits>
 QKERN_INLINE I32 shift_left(I32 x) {
-  return vshlq_n_s32(x.data, Bits);
+  return vshlq_n_s32(x, Bits);
 }
 template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
-  return vshrq_n_s32(x.data, Bits);
+  return vshrq_n_s32(x, Bits);
 }
 
 #if defined(__aarch64__)
@@ -157,12 +167,12 @@ QKERN_INLINE F32 rsqrt_estimate(F32 x) {
 
 template <bool Left>
 QKERN_INLINE I32 shift_each(I32 x, I32 counts) {
-  return vshlq_s32(x, Left ? counts.data : vnegq_s32(counts));
+  return vshlq_s32(x, Left ? counts : vnegq_s32(counts));
 }
 
 template <bool Rounds>
 QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
-  return Rounds ? vqrdmulhq_s32(x.data, multiplier.data) : vqdmulhq_s32(x.data, multiplier.data);
+  return Rounds ? vqrdmulhq_s32(x, multiplier) : vqdmulhq_s32(x, multiplier);
 }
 
 QKERN_INLINE F32 load_first(const float* from, Index count) {
@@ -229,9 +239,9 @@ QKERN_INLINE void merge_channels(std::byte* pixels, const std::byte* planes, Ind
 
 /// A saturating shift clamps a value to 0..255 in the top byte, and each insert moves the bytes so far down by one.
 QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
-  uint32x4_t bytes = vqshluq_n_s32(x[0].data, 24);
+  uint32x4_t bytes = vqshluq_n_s32(x[0], 24);
   QKERN_UNROLL
-  for (int k = 1; k < 4; ++k) bytes = vsriq_n_u32(vqshluq_n_s32(x[k].data, 24), bytes, 8);
+  for (int k = 1; k < 4; ++k) bytes = vsriq_n_u32(vqshluq_n_s32(x[k], 24), bytes, 8);
   return vreinterpretq_s32_u32(bytes);
 }
 
