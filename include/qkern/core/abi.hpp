@@ -4,10 +4,15 @@
 // program would crash on older CPUs. So free functions, and all of `detail`, live in an inline namespace named after
 // the flags. The vocabulary types stay outside it, so that such files can pass them to each other, and their member
 // functions carry the same name in QKERN_ISA_TAG.
+//
+// MSVC's ABI has no such tags. There the files share those member functions, so all must be built with the same flags.
 #pragma once
 
 #include <qkern/core/compiler.hpp>
 #include <qkern/version.hpp>
+
+#define QKERN_JOIN_TOKENS(a, b) a##b
+#define QKERN_JOIN(a, b) QKERN_JOIN_TOKENS(a, b)
 
 #if defined(__AVX512VL__)
 #define QKERN_ISA_VECTORS avx512vl
@@ -25,6 +30,8 @@
 #define QKERN_ISA_VECTORS ssse3
 #elif defined(__SSE3__)
 #define QKERN_ISA_VECTORS sse3
+#elif defined(__i386__) && defined(__SSE2__)
+#define QKERN_ISA_VECTORS sse2
 #elif defined(__ARM_FEATURE_SVE2)
 #define QKERN_ISA_VECTORS sve2
 #elif defined(__ARM_FEATURE_SVE)
@@ -33,6 +40,18 @@
 #define QKERN_ISA_VECTORS neon81
 #elif defined(__ARM_NEON)
 #define QKERN_ISA_VECTORS neon
+#elif defined(__wasm_simd128__)
+#define QKERN_ISA_VECTORS simd128
+#elif defined(__riscv_v_fixed_vlen)
+#define QKERN_ISA_VECTORS QKERN_JOIN(rvv, __riscv_v_fixed_vlen)
+#elif defined(__riscv_vector)
+#define QKERN_ISA_VECTORS rvv
+#elif defined(_ARCH_PWR10)
+#define QKERN_ISA_VECTORS power10
+#elif defined(_ARCH_PWR9)
+#define QKERN_ISA_VECTORS power9
+#elif defined(__VSX__)
+#define QKERN_ISA_VECTORS vsx
 #else
 #define QKERN_ISA_VECTORS base
 #endif
@@ -53,6 +72,8 @@
 #define QKERN_ISA_SIMD _no_simd
 #elif defined(QKERN_EMULATED_TARGET)
 #define QKERN_ISA_SIMD _emulated
+#elif defined(QKERN_PORTABLE_TARGET)
+#define QKERN_ISA_SIMD _portable
 #else
 #define QKERN_ISA_SIMD
 #endif

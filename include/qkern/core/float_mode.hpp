@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#if defined(__GNUC__) && defined(__SSE2__)
+#if defined(QKERN_HAS_GNU_EXTENSIONS) && defined(__SSE2__)
 
 namespace qkern::inline QKERN_ISA::detail::float_control {
 
@@ -23,7 +23,7 @@ inline void write_default() { write(0x1f80); }
 
 }  // namespace qkern::inline QKERN_ISA::detail::float_control
 
-#elif defined(__GNUC__) && defined(__ARM_FP)
+#elif defined(QKERN_HAS_GNU_EXTENSIONS) && defined(__ARM_FP)
 
 namespace qkern::inline QKERN_ISA::detail::float_control {
 
@@ -49,6 +49,19 @@ inline void write(State state) { asm volatile("vmsr fpscr, %0" : : "r"(state) : 
 #endif
 QKERN_INLINE bool is_default(State state) { return (state & mode_bits) == 0; }
 inline void write_default() { write(read() & ~mode_bits); }
+
+}  // namespace qkern::inline QKERN_ISA::detail::float_control
+
+#elif defined(__wasm__)
+
+namespace qkern::inline QKERN_ISA::detail::float_control {
+
+struct State {};  // WebAssembly has only the default mode.
+
+QKERN_INLINE State read() { return {}; }
+inline void write(State /*state*/) {}
+QKERN_INLINE bool is_default(State /*state*/) { return true; }
+inline void write_default() {}
 
 }  // namespace qkern::inline QKERN_ISA::detail::float_control
 

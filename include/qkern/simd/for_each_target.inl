@@ -36,6 +36,12 @@ namespace qkern::inline QKERN_ISA::detail::neon {
 }
 #endif
 
+#if defined(QKERN_HAS_PORTABLE)
+namespace qkern::inline QKERN_ISA::detail::portable {
+#include QKERN_LOOPS
+}
+#endif
+
 #undef QKERN_LOOPS
 
 #include <qkern/core/restore_macros.inl>

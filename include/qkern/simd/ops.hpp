@@ -18,11 +18,15 @@
 #if defined(QKERN_HAS_EMULATED)
 #include <qkern/simd/ops/emulated.hpp>
 #elif defined(QKERN_HAS_X86)
+#include <qkern/simd/ops/x86_windows.hpp>
+
 #include <qkern/simd/ops/avx2.hpp>
 #include <qkern/simd/ops/avx512.hpp>
 #include <qkern/simd/ops/sse2.hpp>
 #elif defined(QKERN_HAS_NEON)
 #include <qkern/simd/ops/neon.hpp>
+#elif defined(QKERN_HAS_PORTABLE)
+#include <qkern/simd/ops/portable.hpp>
 #endif
 
 #define QKERN_LOOPS "qkern/simd/helpers.inl"

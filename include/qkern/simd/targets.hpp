@@ -7,18 +7,26 @@
 #include <qkern/core/dims.hpp>
 
 #if defined(QKERN_NO_SIMD)
-#define QKERN_TARGET_TAGS
+// The reference alone.
 #elif defined(QKERN_EMULATED_TARGET)
 #define QKERN_HAS_EMULATED
 #define QKERN_TARGET_TAGS emulated::Tag
-#elif defined(__x86_64__) && defined(__GNUC__)
+#elif defined(QKERN_PORTABLE_TARGET) || !defined(QKERN_HAS_GNU_EXTENSIONS)
+#include <qkern/simd/portable_cpu.hpp>
+#elif defined(__x86_64__) && defined(__SSE2__)
 #define QKERN_HAS_X86
 #define QKERN_TARGET_TAGS avx512::Tag, avx2::Tag, sse2::Tag
 #include <qkern/simd/x86_cpu.hpp>
-#elif defined(__ARM_NEON) && defined(__GNUC__) && !defined(__ARM_BIG_ENDIAN)
+#elif defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
 #define QKERN_HAS_NEON
 #define QKERN_TARGET_TAGS neon::Tag
 #else
+#include <qkern/simd/portable_cpu.hpp>
+#endif
+
+#if defined(QKERN_HAS_PORTABLE)
+#define QKERN_TARGET_TAGS portable::Tag
+#elif !defined(QKERN_TARGET_TAGS)
 #define QKERN_TARGET_TAGS
 #endif
 
@@ -114,6 +122,23 @@ struct Tag : UsualTarget {
 #endif
 };
 }  // namespace neon
+#endif
+
+#if defined(QKERN_HAS_PORTABLE)
+namespace portable {
+struct Tag : UsualTarget {
+  static constexpr Target id = Target::Portable;
+#if XSIMD_WITH_RVV  // There xsimd has only the CPU's own width.
+  static constexpr Index lanes = XSIMD_RVV_BITS / 32;
+  static constexpr Index plane_width = lanes > 8 ? 64 : 32;
+#else  // xsimd has no shuffles within segments, which the loops would need at any other width.
+  static constexpr Index lanes = 4;
+#endif
+  static constexpr bool flushes_subnormals = XSIMD_WITH_NEON && !XSIMD_WITH_NEON64;
+  static constexpr bool loses_nan_signs = true;  // RISC-V clears them, and WebAssembly leaves them free.
+  static constexpr bool conversions_saturate = true;
+};
+}  // namespace portable
 #endif
 
 /// Targets, fastest first.

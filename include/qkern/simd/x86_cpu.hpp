@@ -4,7 +4,6 @@
 #include <qkern/config.hpp>
 #include <qkern/core/dims.hpp>
 
-#include <cpuid.h>
 #include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -22,11 +21,16 @@ struct CpuidLeaf {
   std::uint32_t edx = 0;
 };
 
-/// All zeros if the CPU has no such leaf.
-inline CpuidLeaf cpuid_leaf(std::uint32_t leaf, std::uint32_t part = 0) {
+/// Not from <cpuid.h>, whose macros would break a later <intrin.h> on Windows.
+inline CpuidLeaf run_cpuid(std::uint32_t leaf, std::uint32_t part) {
   CpuidLeaf found;
-  __get_cpuid_count(leaf, part, &found.eax, &found.ebx, &found.ecx, &found.edx);
+  asm volatile("cpuid" : "=a"(found.eax), "=b"(found.ebx), "=c"(found.ecx), "=d"(found.edx) : "a"(leaf), "c"(part));
   return found;
+}
+
+/// All zeros if the CPU has no such leaf. The first leaf of each half of the range gives the last one of that half.
+inline CpuidLeaf cpuid_leaf(std::uint32_t leaf, std::uint32_t part = 0) {
+  return leaf <= run_cpuid(leaf & 0x8000'0000, 0).eax ? run_cpuid(leaf, part) : CpuidLeaf{};
 }
 
 /// XCR0, whose bits say which registers the operating system saves.
@@ -54,13 +58,16 @@ QKERN_COLD inline X86Cpu ask_x86_cpu() {
   const auto has_all = [](std::uint32_t bits, std::uint32_t wanted) { return (bits & wanted) == wanted; };
   constexpr std::uint32_t ymm_registers = 0x06;
   constexpr std::uint32_t zmm_and_mask_registers = 0xe0;
+  constexpr std::uint32_t fma_osxsave_avx_f16c = 1U << 12 | 1U << 27 | 1U << 28 | 1U << 29;
+  constexpr std::uint32_t avx2_bit = 1U << 5;
+  constexpr std::uint32_t avx512_f_dq_bw_vl = 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31;
+  constexpr std::uint32_t avx512_vbmi_vnni = 1U << 1 | 1U << 11;
   const CpuidLeaf newer = cpuid_leaf(7);
   X86Cpu cpu{};
-  cpu.has_avx2 = has_all(cpuid_leaf(1).ecx, bit_OSXSAVE | bit_AVX | bit_FMA | bit_F16C) &&
-                 has_all(saved_registers(), ymm_registers) && has_all(newer.ebx, bit_AVX2);
+  cpu.has_avx2 = has_all(cpuid_leaf(1).ecx, fma_osxsave_avx_f16c) && has_all(saved_registers(), ymm_registers) &&
+                 has_all(newer.ebx, avx2_bit);
   cpu.has_avx512 = cpu.has_avx2 && has_all(saved_registers(), zmm_and_mask_registers) &&
-                   has_all(newer.ebx, bit_AVX512F | bit_AVX512DQ | bit_AVX512BW | bit_AVX512VL) &&
-                   has_all(newer.ecx, bit_AVX512VBMI | bit_AVX512VNNI);
+                   has_all(newer.ebx, avx512_f_dq_bw_vl) && has_all(newer.ecx, avx512_vbmi_vnni);
   cpu.cache_bytes = larger(largest_cache(4), largest_cache(0x8000'001d));
   return cpu;
 }
