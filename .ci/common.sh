@@ -41,6 +41,12 @@ need command:git=git
 # The project's files that match the patterns, committed or not.
 files() { git ls-files --cached --others --exclude-standard "$@"; }
 
+# The files of conformance cases: the project's, and those beside it if there are any.
+conformance_files() {
+  printf '%s\n' tests/conformance/vectors/*.json
+  [[ ! -d ../shared/vectors ]] || printf '%s\n' ../shared/vectors/*.json ../shared/reports/cases.json
+}
+
 # together FILE...  Prints one translation unit that holds them all. Each entry point gets a name of its own.
 together() {
   local file count=0

@@ -3,11 +3,12 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
+#include <cstdio>
 #include <cstring>
-#include <filesystem>
-#include <fstream>
+#include <memory>
 
 namespace conformance {
 namespace {
@@ -104,16 +105,31 @@ Entry to_entry(const Json& json, std::size_t position) {
   return entry;
 }
 
+/// Through the C library, since the C++ one has no files on WebAssembly.
+std::string read_text(const std::string& path) {
+  const auto unreadable = [] {
+    return std::runtime_error(std::string("cannot read it: ") +
+                              (errno == EISDIR ? "it is a folder" : std::strerror(errno)));
+  };
+  const auto close = [](std::FILE* opened) { std::fclose(opened); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+  if (!file) throw unreadable();
+
+  std::string text;
+  std::array<char, 4096> part{};
+  while (std::feof(file.get()) == 0) {
+    text.append(part.data(), std::fread(part.data(), 1, part.size(), file.get()));
+    if (std::ferror(file.get()) != 0) throw unreadable();
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<Entry> read_case_file(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw std::runtime_error(std::string("cannot read it: ") + std::strerror(errno));
-  if (std::filesystem::is_directory(path)) throw std::runtime_error("cannot read it: it is a folder");
-
   Json json;
   try {
-    json = Json::parse(file);
+    json = Json::parse(read_text(path));
   } catch (const Json::exception& error) {
     throw std::runtime_error(std::string("it is not JSON: ") + error.what());
   }
