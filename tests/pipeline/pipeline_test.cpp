@@ -42,9 +42,7 @@ TEST_SUITE("pipeline") {
     CHECK_EQ(pass_numbers(*plan), std::vector(6, 1));
     CHECK_LT(plan->workspace_bytes(), 6 * 640 * 3);
     const bool is_aarch64 = *selected_target() == Target::Neon && sizeof(void*) == 8;
-    const char* method = is_aarch64 || *selected_target() == Target::Avx512 || *selected_target() == Target::Reference
-                             ? "a table"
-                             : "one multiply-add";
+    const char* method = is_aarch64 || *selected_target() == Target::Reference ? "a table" : "one multiply-add";
     CHECK_NE(printed(*plan).find(method), std::string::npos);
 
     const std::vector<std::byte> expected = plan_output(pipeline.plan({}, Fusion::Off), frame.view());

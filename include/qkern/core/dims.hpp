@@ -91,6 +91,13 @@ constexpr std::size_t to_size(Index value) { return static_cast<std::size_t>(val
 constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 constexpr Index larger(Index a, Index b) { return a > b ? a : b; }
 
+/// `to = from`, for an empty `to`. A list was usually just stored one value at a time, and a CPU stalls on wider loads
+/// of that, which would double the cost of a small call.
+constexpr void copy_axes(const Dims& from, Dims& to) {
+  for (const Index value : from) to.push_back(value);
+  if (from.truncated()) to.push_back(0);
+}
+
 /// Negative axes count from the end.
 constexpr int resolve_axis(Index axis, int rank) { return static_cast<int>(axis < 0 ? axis + rank : axis); }
 

@@ -19,7 +19,9 @@ class BasicView {
   /// Nothing is checked until a kernel gets the view.
   QKERN_ISA_TAG constexpr BasicView(std::span<Element> buffer, const Shape& shape,
                                     const Quantization& quantization = {}) noexcept
-      : buffer_(buffer), info_{.type = Type, .shape = shape, .quantization = quantization} {}
+      : buffer_(buffer), info_{.type = Type, .quantization = quantization} {
+    detail::copy_axes(shape, info_.shape);
+  }
 
   /// A writable view converts to a read-only one.
   template <class Mutable>

@@ -69,6 +69,7 @@ inline std::optional<FixedRamp> fixed_ramp(Ramp ramp, const CodeTable& table, bo
   const auto slope = static_cast<double>(ramp.slope);
   const auto first = static_cast<double>(ramp.intercept);
   const double reach = -first > first + 255 * slope ? -first : first + 255 * slope;
+  if (!(reach < 16384)) return std::nullopt;  // No reducer is that large.
   const Index least_reducer = 2 * static_cast<Index>(reach) + 1;
   for (Index reducer = least_reducer; reducer < std::min<Index>(least_reducer + 1024, 32768); ++reducer) {
     const auto below = static_cast<Index>(slope * 0x1p24 / static_cast<double>(reducer));

@@ -37,8 +37,8 @@ class FusedPass final : public Fuser {
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
-  /// The one transform, if it is a multiply-add. Otherwise null.
-  [[nodiscard]] const Ramps* ramps() const { return ramps_; }
+  /// Another form of the transforms, for packed pixels, or null.
+  [[nodiscard]] const PixelRamps* pixel_ramps() const { return pixel_ramps_; }
   /// Where borders meet, the later one, with the greater number, is the one that shows.
   [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[fill]; }
 
@@ -104,12 +104,15 @@ class FusedPass final : public Fuser {
     if (transforms_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
 
     const std::span<CodeTable> tables = tabulate(transforms(), channels, memory());
-    ramps_ = fit_ramps(tables, from.lowest < 0, to.lowest < 0, target_, memory());
-    method_ = ramps_ != nullptr ? "one multiply-add stands for the elementwise stages"
-                                : "a table stands for the elementwise stages";
+    const std::span<Ramp> ramps = memory().array<Ramp>(channels);
+    for (std::size_t c = 0; c < ramps.size(); ++c) ramps[c] = best_ramp(tables[c], from.lowest < 0, to.lowest < 0);
+    const std::optional<Transform> on_ramps =
+        ramp_transform(tables, ramps, ramp_loop_for(target_, from.lowest < 0, to.lowest < 0), memory());
+    if (from.lowest >= 0) pixel_ramps_ = fit_pixel_ramps(tables, ramps, to.lowest < 0, target_, memory());
+    method_ = on_ramps || pixel_ramps_ != nullptr ? "one multiply-add stands for the elementwise stages"
+                                                  : "a table stands for the elementwise stages";
     transforms_ = {};
-    transforms_.push_back(memory(),
-                          ramps_ != nullptr ? ramps_->transform() : lookup_transform(tables, target_, memory()));
+    transforms_.push_back(memory(), on_ramps ? *on_ramps : lookup_transform(tables, target_, memory()));
   }
 
  private:
@@ -163,7 +166,7 @@ class FusedPass final : public Fuser {
   std::array<Axis, max_rank> axes_{};
   int channel_axis_ = -1;
   List<Transform> transforms_;
-  const Ramps* ramps_ = nullptr;
+  const PixelRamps* pixel_ramps_ = nullptr;
   List<PerChannel<ElementBytes>> borders_;
   const char* method_ = "the elementwise stages run over a tile";
 };

@@ -28,10 +28,9 @@ QKERN_LAZY class PassRunner {
         stretch_(stretch_for(order, in_size_, out_size_)),
         copy_in_(in_size_, reorder_loops_on<any_bits>(pass.target(), in_size_)),
         copy_out_(out_size_, reorder_loops_on<any_bits>(pass.target(), out_size_)),
-        ramps_(pass.ramps()),
-        pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order)
-                        ? ramps_->pixel_loops[to_size(order.along.in_stride)]
-                        : nullptr) {
+        ramps_(pass.pixel_ramps()),
+        pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order) ? ramps_->loops[to_size(order.along.in_stride)]
+                                                                         : nullptr) {
     if (!pass.chain().empty()) chain_.emplace(pass.chain(), in, workspace);
   }
 
@@ -210,7 +209,7 @@ QKERN_LAZY class PassRunner {
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       planes[to_size(row.source)] = {is_short ? short_planes.data() + r * chunk : out.data + r * out.row_stride,
-                                     ramps_->fixed_ramps.at(channel_of(place, run, row).first)};
+                                     ramps_->ramps.at(channel_of(place, run, row).first)};
     }
     pixel_loop_(std::max(run.length, chunk), pixels, planes);
     for (Index r = 0; is_short && r < rows_.count; ++r) {
@@ -242,7 +241,7 @@ QKERN_LAZY class PassRunner {
   Index stretch_;
   MatrixCopier copy_in_;
   MatrixCopier copy_out_;
-  const Ramps* ramps_;
+  const PixelRamps* ramps_;
   PixelRampLoop pixel_loop_;  // Null unless the pass can split pixels and apply its ramps at once.
   std::optional<RowChain::Reader> chain_;
   Rows rows_;

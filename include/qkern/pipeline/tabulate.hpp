@@ -11,7 +11,8 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-QKERN_COLD inline std::span<CodeTable> tabulate(std::span<const Transform> transforms, Index channels, PlanMemory& memory) {
+QKERN_COLD inline std::span<CodeTable> tabulate(std::span<const Transform> transforms, Index channels,
+                                                PlanMemory& memory) {
   const std::span<CodeTable> tables = memory.array<CodeTable>(channels);
   for (Index c = 0; c < channels; ++c)
     run_transforms(transforms, 256, tables[to_size(c)].data(), every_byte.data(), {c});
@@ -32,45 +33,46 @@ QKERN_COLD inline Transform lookup_transform(std::span<CodeTable> tables, Target
   return {look_up, &memory.make<Lookup>(lookup_loop_for(target), PerChannel<CodeTable>{tables}), 1, 1};
 }
 
-/// One multiply-add per element, in place of the tables.
-struct Ramps {
-  RampLoop loop;
-  PerChannel<Ramp> ramps;
-  PerChannel<FixedRamp> fixed_ramps;
-  std::array<PixelRampLoop, 5> pixel_loops;  // By the number of channels. Null unless every table has a fixed ramp.
-
-  [[nodiscard]] Transform transform() const {
-    const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
-      const auto& fitted = self.state_as<Ramps>();
-      const Index length = channel.advances && fitted.ramps.values.size() > 1 ? 1 : n;
-      for (Index i = 0; i < n; i += length)
-        map_codes(fitted.loop, fitted.ramps.at(channel.after(i).first), length, out + i, in + i);
-    };
-    return {apply, this, 1, 1};
+/// One multiply-add per element, in place of the tables. Empty unless the target's loop gives every entry of each.
+QKERN_LAZY QKERN_COLD std::optional<Transform> ramp_transform(std::span<const CodeTable> tables, std::span<Ramp> ramps,
+                                                              RampLoop loop, PlanMemory& memory) {
+  struct Ramps {
+    RampLoop loop;
+    PerChannel<Ramp> ramps;
+  };
+  for (std::size_t c = 0; c < tables.size(); ++c) {
+    if (loop == nullptr || !reproduces(loop, ramps[c], tables[c])) return std::nullopt;
   }
+  const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto& fitted = self.state_as<Ramps>();
+    const Index length = channel.advances && fitted.ramps.values.size() > 1 ? 1 : n;
+    for (Index i = 0; i < n; i += length)
+      map_codes(fitted.loop, fitted.ramps.at(channel.after(i).first), length, out + i, in + i);
+  };
+  return Transform{apply, &memory.make<Ramps>(loop, PerChannel<Ramp>{ramps}), 1, 1};
+}
+
+/// What splits pixels into planes and stands in for the tables, in one loop.
+struct PixelRamps {
+  PerChannel<FixedRamp> ramps;
+  std::array<PixelRampLoop, 5> loops;  // By the number of channels.
 };
 
-/// Null unless the target's own loop then gives every entry of every table.
-QKERN_LAZY QKERN_COLD const Ramps* fit_ramps(std::span<const CodeTable> tables, bool signed_in, bool signed_out, Target target,
-                                  PlanMemory& memory) {
-  Ramps result{ramp_loop_for(target, signed_in, signed_out),
-               {memory.array<Ramp>(std::ssize(tables))},
-               {memory.array<FixedRamp>(std::ssize(tables))},
-               {}};
-  if (result.loop == nullptr) return nullptr;
-  bool are_fixed = !signed_in;
-  for (std::size_t c = 0; c < tables.size(); ++c) {
-    const Ramp ramp = result.ramps.values[c] = best_ramp(tables[c], signed_in, signed_out);
-    if (!reproduces(result.loop, ramp, tables[c])) return nullptr;
-    const std::optional<FixedRamp> fixed = are_fixed ? fixed_ramp(ramp, tables[c], signed_out) : std::nullopt;
-    are_fixed = fixed.has_value();
-    if (fixed) result.fixed_ramps.values[c] = *fixed;
-  }
-  for (std::size_t channels = 0; are_fixed && channels < result.pixel_loops.size(); ++channels) {
-    result.pixel_loops[channels] = SimdTargets::pick<PixelRampLoop>(
+/// For unsigned pixels. Null unless the target has such loops, and a fixed ramp gives every entry of each table.
+QKERN_LAZY QKERN_COLD const PixelRamps* fit_pixel_ramps(std::span<const CodeTable> tables, std::span<const Ramp> ramps,
+                                                        bool signed_out, Target target, PlanMemory& memory) {
+  PixelRamps result{{memory.array<FixedRamp>(std::ssize(tables))}, {}};
+  for (std::size_t channels = 0; channels < result.loops.size(); ++channels) {
+    result.loops[channels] = SimdTargets::pick<PixelRampLoop>(
         target, [&](auto tag) { return pixel_ramp_loop_of(tag, signed_out, static_cast<Index>(channels)); });
   }
-  return &memory.make<Ramps>(result);
+  if (result.loops.back() == nullptr) return nullptr;
+  for (std::size_t c = 0; c < tables.size(); ++c) {
+    const std::optional<FixedRamp> fixed = fixed_ramp(ramps[c], tables[c], signed_out);
+    if (!fixed) return nullptr;
+    result.ramps.values[c] = *fixed;
+  }
+  return &memory.make<PixelRamps>(result);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -32,6 +32,13 @@ struct ShortRun {
   QKERN_INLINE F32 read(const float* array) const { return load_first(array, count); }
 };
 
+/// One element, in every lane.
+struct Single {
+  QKERN_INLINE static F32 read(const float* array) { return splat(*array); }
+  QKERN_INLINE static F32 read(const float* array, F32 /*filler*/) { return splat(*array); }
+  QKERN_INLINE static void write(float* array, F32 x) { store_first(array, 1, x); }
+};
+
 /// Calls `visit(place)` for each vector of elements `first` to `end - 1`.
 template <class Visit>
 QKERN_INLINE void for_each_vector(Index first, Index end, Visit&& visit) {

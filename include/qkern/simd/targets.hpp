@@ -44,12 +44,19 @@ struct UsualTarget {
   static constexpr bool streams_bypass_cache = false;
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
+  static constexpr bool has_pixel_ramps = true;      // Whether a `PixelRampLoop` is worth having.
   // Whether to leave out the loops that only speed up a special case. Every x86 program compiles SSE2, and few run it.
   static constexpr bool is_compact = false;
 
   static bool is_supported() { return true; }
   static void finish_streams() {}
 };
+
+/// The target whose loops transpose for this one.
+template <class Tag>
+constexpr Tag for_reordering(Tag tag) {
+  return tag;
+}
 
 namespace emulated {
 struct Tag : UsualTarget {
@@ -69,6 +76,7 @@ struct Tag : UsualTarget {
   static constexpr Target id = Target::Sse2;
   static constexpr Index lanes = 4;
   static constexpr bool streams_bypass_cache = true;
+  static constexpr bool has_pixel_ramps = false;
   static constexpr bool is_compact = true;
 
   static void finish_streams() { __builtin_ia32_sfence(); }
@@ -83,7 +91,7 @@ struct Tag : UsualTarget {
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
 
-  static bool is_supported() { return x86_cpu().has_avx2; }
+  QKERN_INLINE static bool is_supported() { return x86_cpu().has_avx2; }
   static void finish_streams() { __builtin_ia32_sfence(); }
 };
 }  // namespace avx2
@@ -98,9 +106,12 @@ struct Tag : UsualTarget {
   static constexpr bool selects_bytes_fast = true;
   static constexpr bool lookup_beats_ramp = true;
 
-  static bool is_supported() { return x86_cpu().has_avx512; }
+  QKERN_INLINE static bool is_supported() { return x86_cpu().has_avx512; }
   static void finish_streams() { __builtin_ia32_sfence(); }
 };
+
+/// Transposes wait for the cache, so wider ones measure no faster, and they would not fit as many small matrices.
+constexpr avx2::Tag for_reordering(Tag) { return {}; }
 }  // namespace avx512
 #endif
 
@@ -116,6 +127,7 @@ struct Tag : UsualTarget {
 #if defined(__aarch64__)
   static constexpr bool fuses_multiply_add = true;
   static constexpr bool lookup_beats_ramp = true;
+  static constexpr bool has_pixel_ramps = false;
 #else
   static constexpr bool flushes_subnormals = true;
   static constexpr bool loses_nan_signs = true;
@@ -151,10 +163,12 @@ struct TargetList {
     return most;
   }();
 
-  static bool supports([[maybe_unused]] Target target) { return ((target == Tags::id && Tags::is_supported()) || ...); }
+  QKERN_INLINE static bool supports([[maybe_unused]] Target target) {
+    return ((target == Tags::id && Tags::is_supported()) || ...);
+  }
 
   /// The first that this CPU can run, or else the reference.
-  static Target fastest() {
+  QKERN_INLINE static Target fastest() {
     Target found = Target::Reference;
     static_cast<void>(((Tags::is_supported() && (found = Tags::id, true)) || ...));
     return found;

@@ -18,7 +18,7 @@ class AffineParameters {
                   info.element_count(), tables) {}
 
   /// The longest piece from `position`, of at most `n` elements, that one call of a loop can take.
-  QKERN_NOINLINE AffinePiece at(Index position, Index n, bool may_cycle) {
+  AffinePiece at(Index position, Index n, bool may_cycle) {
     if (blocks_.applies()) return blocks_.at(position, n);
     const auto piece = channels_.at(position, n);
     if (may_cycle && n >= 4 * tile_length && piece.is_varying() && piece.length == tile_length &&

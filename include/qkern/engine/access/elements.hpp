@@ -14,7 +14,10 @@ template <class Byte>
 class Elements {
  public:
   explicit Elements(const Tensor<Byte>& tensor, const PackingLoops& packing = {})
-      : storage_(tensor, packing), layout_(tensor.info), is_dense_(layout_.is_dense() && !storage_.is_packed()) {}
+      : storage_(tensor, packing),
+        layout_(tensor.info),
+        is_dense_(layout_.is_dense() && !storage_.is_packed()),
+        start_(tensor.data) {}
 
   [[nodiscard]] Index element_size() const { return storage_.element_size(); }
   /// Whether the tensor is a plain array of its elements.
@@ -29,7 +32,14 @@ class Elements {
 
   /// The start of such an array.
   [[nodiscard]] Byte* address(Index position) const {
-    return storage_.address(is_dense_ ? position : layout_.offset(position));
+    return is_dense_ ? start_ + (position - first_) * element_size() : storage_.address(layout_.offset(position));
+  }
+
+  /// From now on, takes the elements from `position` on to be a plain array at `stored`.
+  void redirect(Index position, Byte* stored) {
+    is_dense_ = true;
+    start_ = stored;
+    first_ = position;
   }
 
   /// Copies `n` elements out, side by side.
@@ -52,6 +62,8 @@ class Elements {
   Storage<Byte> storage_;
   Layout layout_;
   bool is_dense_;
+  Byte* start_;      // If it is, the address of
+  Index first_ = 0;  // this position.
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

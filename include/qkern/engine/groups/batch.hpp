@@ -22,6 +22,9 @@ inline constexpr Index longest_run = 1024;
 /// Small groups are batched up to this many elements, and so stay in the cache between passes.
 inline constexpr Index batch_elements = 4 * longest_run;
 
+/// From this length on, a batch is a single group, so that it stays in L1.
+inline constexpr Index least_relayed_run = 384;
+
 /// One value for each group of a batch, or for each slot.
 using GroupConstants = Tile<float, batch_lanes>;
 
@@ -114,6 +117,14 @@ class GroupBatch {
     return !across_ && grouping_.width >= least_overlapped_run && grouping_.samples == 1 && first_ + 2 * count_ <= end_;
   }
 
+  /// Whether, besides, each batch is one group in one run, as a `Relay` needs.
+  [[nodiscard]] bool suits_relay() const {
+    return capacity_ == 1 && grouping_.rows == 1 && grouping_.width <= longest_run;
+  }
+  /// If so, how many groups of this walk come after this one.
+  [[nodiscard]] Index groups_after() const { return end_ - first_ - 1; }
+  void skip(Index groups) { first_ += groups; }
+
   template <class Visit>
   void for_each_piece(const Visit& visit) const {
     const Index width = grouping_.width;
@@ -181,7 +192,7 @@ class GroupBatch {
 
   /// The loops that find constants take 8 groups at a time.
   static Index groups_along(const Grouping& grouping, bool sums) {
-    if (grouping.width > longest_run) return 1;
+    if (grouping.width > longest_run || (sums && grouping.rows == 1 && grouping.width >= least_relayed_run)) return 1;
     const Index most = std::clamp<Index>(batch_elements / (sums ? grouping.size() : grouping.width), 1, batch_lanes);
     return most < 8 ? most : most - most % 8;
   }

@@ -16,6 +16,7 @@ QKERN_LAZY class BatchAccess {
         reader_(in, target),
         writer_(out, target) {}
 
+  [[nodiscard]] bool is_plain() const { return reader_.is_plain() && writer_.is_plain(); }
   /// Whether what a pass leaves at a piece's `destination` is still there in the next.
   [[nodiscard]] bool keeps_results() const { return writer_.is_plain() || keeps_pieces(); }
   /// Whether an `OverlappedLoop` can reduce the next batch while it writes this one.

@@ -69,11 +69,22 @@ struct NormConstants {
 
 using NormalizeLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants);
 
+/// Lets an `OverlappedLoop` go from one whole group to the next by itself. Each array holds one value, which the
+/// loop's `NormConstants` read.
+struct Relay {
+  float* pivot;
+  float* factor;
+  float* shift;
+  Divisor divisor;
+};
+
 /// A `NormalizeLoop` along groups, and a `ReduceLoop` with pivots of 0 on the same runs at `next`. Together they keep
-/// loads and stores in flight at once, as a copy does. No bit of a total differs. It pays from `least_overlapped_run`
-/// up.
-using OverlappedLoop = void (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
-                                const float* next);
+/// loads and stores in flight at once, as a copy does. No bit of a total differs. Returns how many runs it wrote.
+///
+/// With a relay, `next` is the second run, so each run is still in L1 when it is written. The loop then stops early if
+/// the group that it has just summed needs a new pivot or f64, and leaves only that group's totals.
+using OverlappedLoop = Index (*)(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                                 const float* next, const Relay* relay);
 inline constexpr Index least_overlapped_run = 64;
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -52,9 +52,22 @@ void normalize_loop(Runs runs, float* out, const float* in, const NormConstants&
   }
 }
 
+/// Sets the constants for the group with these totals. False if the driver must.
+template <Reduction Sums>
+QKERN_INLINE bool pass_on(const Relay& relay, Totals totals) {
+  if constexpr (Sums == Reduction::Moments) {
+    *relay.pivot = 0;
+    Recentre<Sums> recentre{relay.pivot, totals, splat(relay.divisor.scale), splat(0)};
+    recentre(Single{});
+    if (*relay.pivot != 0) return false;
+  }
+  FindFactors<Sums>{relay.factor, relay.shift, totals, relay.pivot, relay.divisor, splat(0)}(Single{});
+  return !is_nan(*relay.factor);
+}
+
 template <Formula Kind, bool Varying, Reduction Sums>
-void overlapped_loop(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
-                     const float* next) {
+Index overlapped_loop(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
+                      const float* next, [[maybe_unused]] const Relay* relay) {
   const NormalizeRuns<Kind, false, Varying> maps{out, in, constants};
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
@@ -69,6 +82,14 @@ void overlapped_loop(Runs runs, float* out, const float* in, const NormConstants
       total.add_tail(whole, n);
       map_tail(whole, n, map);
     }
-    total.store(totals, run);
+    if (relay != nullptr) {  // Keeps memory busy while the next group's constants are worked out.
+      prefetch_lines<8 * cache_line>(next, (run + 1) * n * Index{sizeof(float)});
+      prefetch_lines<8 * cache_line>(out, (run + 1) * n * Index{sizeof(float)});
+    }
+    total.store(totals, relay == nullptr ? run : 0);
+    if constexpr (Sums != Reduction::Maximum) {
+      if (relay != nullptr && !pass_on<Sums>(*relay, totals)) return run + 1;
+    }
   }
+  return runs.count;
 }

@@ -71,7 +71,8 @@ namespace qkern::inline QKERN_ISA::detail {
 /// For elements of `bytes` each. Where `Bits` is not 0, only that size is compiled. Null for the reference.
 template <int Bits>
 const ReorderLoops* reorder_loops_on(Target target, [[maybe_unused]] Index bytes) {
-  return SimdTargets::pick<const ReorderLoops*>(target, [&](auto tag) {
+  return SimdTargets::pick<const ReorderLoops*>(target, [&]<class Tag>(Tag) {
+    const auto tag = for_reordering(Tag{});
     if constexpr (Bits > 0) {
       return reorder_loops<(Bits + 7) / 8>(tag);
     } else {

@@ -66,10 +66,10 @@ void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps) 
 /// Null unless there are 2 to 4 channels. Splitting the pixels and then applying each ramp gives the same bytes.
 template <class Out>
 PixelRampLoop pixel_ramp_loop_for(Index channels) {
-  if constexpr (!Tag::is_compact) {
-  if (channels == 3) return &pixel_ramp_loop<Out, 3>;
-  return channels == 4 ? &pixel_ramp_loop<Out, 4> : channels == 2 ? &pixel_ramp_loop<Out, 2> : nullptr;
-}
+  if constexpr (Tag::has_pixel_ramps) {
+    if (channels == 3) return &pixel_ramp_loop<Out, 3>;
+    return channels == 4 ? &pixel_ramp_loop<Out, 4> : channels == 2 ? &pixel_ramp_loop<Out, 2> : nullptr;
+  }
   return nullptr;
 }
 

@@ -9,22 +9,28 @@
 /// Elements that one test for ties covers.
 inline constexpr Index screened_length = 4 * quad_lanes;
 
-/// Stores the terms of the multiply-add that makes the estimate.
+/// The terms of the multiply-add that makes the estimate, for a moderate scale.
+inline constexpr float estimate_unit = 0x1p16f;
+QKERN_INLINE F32 estimate_addend(I32 zero_point) { return to_float(shift_left<16>(zero_point) + splat(0x8000 + 4)); }
+
+/// Stores those for any scale.
 QKERN_INLINE void store_estimate(float* factors, float* addends, F32 scale, I32 zero_point) {
   // With an extreme scale, a reciprocal is subnormal or infinite. NaN then sends every element to the divider.
   const I32 size = magnitude_bits(scale);
   const I32 moderate = clamp(size, as_bits(splat(1 / moderate_scale)), as_bits(splat(moderate_scale)));
-  store(factors,
-        divide(splat(0x1p16f), as_float(select(equal(size, moderate), as_bits(scale), splat_bits(f32_quiet_nan)))));
-  store(addends, to_float(shift_left<16>(zero_point) + splat(0x8000 + 4)));
+  store(factors, divide(splat(estimate_unit),
+                        as_float(select(equal(size, moderate), as_bits(scale), splat_bits(f32_quiet_nan)))));
+  store(addends, estimate_addend(zero_point));
 }
 
 /// The estimates for `Places` pairs of parameters.
 template <Index Places, Spacing Each>
 class Screen {
  public:
+  /// For one scale, which is moderate.
   QKERN_INLINE void set(float scale, std::int32_t zero_point) {
-    store_estimate(factors_.items, addends_.items, splat(scale), splat(zero_point));
+    store(factors_.items, splat(estimate_unit / scale));
+    store(addends_.items, estimate_addend(splat(zero_point)));
   }
 
   /// `n` is a multiple of `lanes`.
@@ -33,17 +39,17 @@ class Screen {
       store_estimate(factors_.items + k, addends_.items + k, load(scales + k), load(zero_points + k));
   }
 
-  /// Stores `screened_length` codes from place `first` on, and says whether they can be trusted.
-  template <class Format>
+  /// Stores `Length` codes from place `first` on, and says whether they can be trusted.
+  template <class Format, Index Length = screened_length>
   QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
     if (traffic == Traffic::Memory) [[unlikely]] {
-      for (Index i = 0; i < screened_length; i += quad_lanes) read_ahead(in + i);
+      for (Index i = 0; i < Length; i += quad_lanes) read_ahead(in + i);
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);
     const QuadParameter<float, Each> addend_at(addends_.items + first);
     U16 least{};
     QKERN_UNROLL
-    for (Index i = 0; i < screened_length; i += quad_lanes) {
+    for (Index i = 0; i < Length; i += quad_lanes) {
       const Quad<F32> factor = factor_at[i];
       const Quad<F32> addend = addend_at[i];
       Quad<I32> x;
@@ -65,16 +71,28 @@ class Screen {
   alignas(F32) Vectors<float, int{Places}> addends_;
 };
 
-/// For one scale. `n` is a multiple of `screened_length`.
+/// For one scale, and `n` a multiple of `Length`.
+template <class Format, Index Length>
+QKERN_NOINLINE void encode_screened_by(Index n, std::byte* out, const float* in, const float* scale,
+                                       const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
+  Screen<lanes, Spacing::Uniform> screen;
+  screen.set(*scale, *zero_point);
+  for (const float* end = in + n; in != end; in += Length, out += Length) {
+    if (!screen.encode<Format, Length>(out, in, 0, traffic)) [[unlikely]]
+      encode_affine<Format, Spacing::Uniform>(Length, out, in, scale, zero_point, rule, Traffic::Cached);
+  }
+}
+
+/// For one scale, whose magnitude is moderate.
 template <class Format>
 QKERN_INLINE void encode_screened(Index n, std::byte* out, const float* in, const float* scale,
                                   const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
-  Screen<lanes, Spacing::Uniform> screen;
-  screen.set(*scale, *zero_point);
-  for (const float* end = in + n; in != end; in += screened_length, out += screened_length) {
-    if (!screen.encode<Format>(out, in, 0, traffic)) [[unlikely]]
-      encode_affine<Format, Spacing::Uniform>(screened_length, out, in, scale, zero_point, rule, Traffic::Cached);
+  const Index whole = Tag::is_compact ? 0 : n & -screened_length;
+  if constexpr (!Tag::is_compact) {
+    if (whole > 0) encode_screened_by<Format, screened_length>(whole, out, in, scale, zero_point, rule, traffic);
   }
+  if (whole < n)
+    encode_screened_by<Format, chunk>(n - whole, out + whole, in + whole, scale, zero_point, rule, traffic);
 }
 
 /// `n` is a multiple of `screened_length`.

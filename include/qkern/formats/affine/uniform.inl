@@ -1,8 +1,8 @@
 // Encodes with one scale, and gives the codes of true division without waiting for the divider.
 
 template <class Format, Ties Rule, class Scaler>
-QKERN_INLINE void encode_scaled(Index n, typename Format::Storage* codes, const float* in, Scaler to_steps,
-                                std::int32_t zero_point, Traffic traffic) {
+QKERN_NOINLINE void encode_scaled(Index n, typename Format::Storage* codes, const float* in, Scaler to_steps,
+                                  std::int32_t zero_point, Traffic traffic) {
   constexpr int quads = chunk / quad_lanes;
   const Quad<I32> zero_points = QuadParameter<std::int32_t, Spacing::Uniform>(&zero_point)[0];
   for (const float* end = in + n; in != end; in += chunk, codes += chunk) {
@@ -29,26 +29,26 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
   [[maybe_unused]] constexpr Ties even = Ties::ToEven;
   auto* codes = reinterpret_cast<Code*>(out);
   const float scale = *scales;
-  const bool is_moderate = 1 / moderate_scale <= scale && scale <= moderate_scale;
+  const float size = float_of(detail::magnitude_bits(scale));
+  const bool is_moderate = 1 / moderate_scale <= size && size <= moderate_scale;
   [[maybe_unused]] const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
-  [[maybe_unused]] const bool multiplies = rule.scaling == Scaling::Reciprocal && (scale < 0 ? -scale : scale) >= least_invertible;
+  [[maybe_unused]] const bool multiplies = rule.scaling == Scaling::Reciprocal && size >= least_invertible;
   if constexpr (sizeof(Code) > 1 || !Tag::is_compact) {  // The screen below also serves these, a little more slowly.
-  if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
-    return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
+    if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
+      return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
+    }
   }
-}
 
-  Index done = 0;
   // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
   if constexpr (sizeof(Code) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate)) {
-    done = n - n % screened_length;
-    if (done > 0) encode_screened<Format>(done, out, in, scales, zero_points, rule, traffic);
+    if (is_moderate) return encode_screened<Format>(n, out, in, scales, zero_points, rule, traffic);
   } else if constexpr (sizeof(Code) < 4 && Tag::fuses_multiply_add) {
-    if (rule.scaling == Scaling::Divide && is_moderate && SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
+    if (rule.scaling == Scaling::Divide && is_moderate && scale > 0 &&
+        SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
       const SplitReciprocal split(scale);
       if (rule.ties == even) return encode_scaled<Format, even>(n, codes, in, split, *zero_points, traffic);
       return encode_scaled<Format, Ties::AwayFromZero>(n, codes, in, split, *zero_points, traffic);
     }
   }
-  encode_affine<Format, Spacing::Uniform>(n - done, out + done, in + done, scales, zero_points, rule, traffic);
+  encode_affine<Format, Spacing::Uniform>(n, out, in, scales, zero_points, rule, traffic);
 }

@@ -19,11 +19,12 @@ inline ReachLoops reach_loops_on(Target target) {
 }
 
 /// The reach of any number of values. Zeros complete the last chunk, since every reach holds zero.
-inline Reach reach_of(ReachLoop loop, Index n, const float* values) {
+template <class T>
+Reach reach_of(Reach (*loop)(Index, const T*), Index n, const T* values) {
   const Index whole = whole_chunks(n);
   Reach reach = whole > 0 ? loop(whole, values) : Reach{};
-  ChunkOf<float> last;
-  if (whole < n) reach.include(loop(chunk, completed(last, values + whole, n - whole, 0.0f)));
+  ChunkOf<T> last;
+  if (whole < n) reach.include(loop(chunk, completed(last, values + whole, n - whole, T{})));
   return reach;
 }
 
@@ -120,15 +121,30 @@ QKERN_LAZY void choose_for_runs(ReachFinder<>& finder, Index position, Runs grou
   }
 }
 
+/// The reach of positions `first` to `end - 1`. A plain array of floats is measured as it is stored.
+QKERN_LAZY Reach reach_of_part(const Source& in, Target target, Index first, Index end) {
+  const DataType type = in.info.type;
+  const bool has_16_bits = type == DataType::Float16 || type == DataType::BFloat16;
+  if (has_strides(in.info) || !(has_16_bits || type == DataType::Float32))
+    return ReachFinder<>(in, target).of_run(first, end - first);
+  const ReachLoops loops = reach_loops_on(target);
+  if (!has_16_bits) return reach_of(loops.whole, end - first, reinterpret_cast<const float*>(in.data) + first);
+  const auto widened = [&](std::int32_t bits) {
+    const auto stored = static_cast<std::uint16_t>(bits >> 16);
+    return static_cast<std::int32_t>(bits_of(in.decode(reinterpret_cast<const std::byte*>(&stored), {})));
+  };
+  const Reach stored =
+      reach_of(loops.whole_in_16_bits, end - first, reinterpret_cast<const std::uint16_t*>(in.data) + first);
+  return {widened(stored.below), widened(stored.above)};
+}
+
 QKERN_LAZY Reach reach(const Source& in, Target target, Executor* executor) {
   const Index count = in.info.element_count();
   const int tasks = task_count(executor, count, count);
-  if (tasks == 1 && in.info.type == DataType::Float32 && !has_strides(in.info)) {
-    return reach_of(reach_loops_on(target).whole, count, reinterpret_cast<const float*>(in.data));
-  }
+  if (tasks == 1) return reach_of_part(in, target, 0, count);
   std::array<Reach, most_tasks> parts;
   run_tasks(executor, tasks, count, [&](int task, Index first, Index end) {
-    parts[to_size(task)].include(ReachFinder<>(in, target).of_run(first, end - first));
+    parts[to_size(task)].include(reach_of_part(in, target, first, end));
   });
   for (int task = 1; task < tasks; ++task) parts[0].include(parts[to_size(task)]);
   return parts[0];

@@ -18,8 +18,12 @@ using ColumnReachLoop = void (*)(Runs runs, std::int32_t* below, std::int32_t* a
 using ChooseLoop = Index (*)(Index n, float* scales, std::int32_t* zero_points, const std::int32_t* below,
                              const std::int32_t* above, const OrdinaryRule& rule);
 
+/// The reach of f16 or bf16, whose bits order as those of f32 do. It gives them in the top 16 bits.
+using ShortReachLoop = Reach (*)(Index n, const std::uint16_t* in);
+
 struct ReachLoops {
   ReachLoop whole;
+  ShortReachLoop whole_in_16_bits;
   ColumnReachLoop columns;
   ChooseLoop choose;
 };

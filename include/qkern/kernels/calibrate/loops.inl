@@ -15,6 +15,23 @@ inline Reach reach_loop(Index n, const float* in) {
   return {largest_lane(below ^ sign), largest_lane(above)};
 }
 
+/// The greatest of some 16-bit lanes, in the top of a word.
+QKERN_INLINE std::int32_t largest_short(I16 x) {
+  return largest_lane(max(as<I32>(x), shift_left<16>(as<I32>(x)))) & -0x10000;
+}
+
+inline Reach short_reach_loop(Index n, const std::uint16_t* in) {
+  I16 below = splat_shorts(0);
+  I16 above = splat_shorts(0);
+  for (Index i = n - quad_lanes; i >= 0; i -= quad_lanes) {
+    const I16 sign = splat_shorts(-0x8000);
+    const Shorts x{as<I16>(load_bytes(in + i)), as<I16>(load_bytes(in + i + 2 * lanes))};
+    below = max(below, max(x[0] ^ sign, x[1] ^ sign));
+    above = max(above, max(x[0], x[1]));
+  }
+  return {largest_short(below), largest_short(above)};
+}
+
 inline void column_reach_loop(Runs runs, std::int32_t* belows, std::int32_t* aboves, const float* in) {
   for (Index i = 0; i < runs.length; i += lanes) {
     I32 below = load(belows + i);
@@ -51,4 +68,4 @@ inline Index choose_loop(Index n, float* scales, std::int32_t* zero_points, cons
   return i;
 }
 
-QKERN_LAZY ReachLoops reach_loops(Tag) { return {&reach_loop, &column_reach_loop, &choose_loop}; }
+QKERN_LAZY ReachLoops reach_loops(Tag) { return {&reach_loop, &short_reach_loop, &column_reach_loop, &choose_loop}; }

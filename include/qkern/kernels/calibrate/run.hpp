@@ -33,13 +33,14 @@ inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration 
           check.refuse({"scales and zero_points overlap"}));
 }
 
-/// Chooses for the whole tensor if `along` is null. Call it after `context` and `operands`.
+/// Chooses for the whole tensor if `along` is null, and sets the `reach` of all of it. Call it after `context` and
+/// `operands`.
 QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type,
-                                                      const AlongAxis* along, Calibration rule) {
+                                                      const AlongAxis* along, Calibration rule, Reach& reach) {
   if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
   const bool uses_loops = is_simd(check.target()) && in.info.element_count() > 0;
   // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
-  const Reach reach = uses_loops ? driver::reach(in, check.target(), check.executor()) : reference::reach(in);
+  reach = uses_loops ? driver::reach(in, check.target(), check.executor()) : reference::reach(in);
   if (!check.real("in: every value", reach.min(), Sign::Any) ||
       !check.real("in: every value", reach.max(), Sign::Any)) {
     return check.status();
@@ -56,6 +57,12 @@ QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Sourc
   chosen.zero_point = calibrator.middle();
   chosen.is_narrow = rule.is_narrow;
   return chosen;
+}
+
+/// Whether a value could get the type's lowest code by any rule. If the least cannot, narrowing needs no pass of its
+/// own.
+inline bool may_give_lowest(float value, const Quantization& chosen, const TypeFacts& type) {
+  return type.bits > 16 || value / chosen.scale + static_cast<float>(chosen.zero_point - type.lowest) < 0.75f;
 }
 
 inline bool check_dynamic_quantize(Checks& check, const Input& in, const Output& out, Calibration choice) {
@@ -91,7 +98,8 @@ QKERN_ENTRY Result<Quantization> run_choose_quantization(const Source& in, DataT
       !check.decodable("in", in.info, in.type) || !check_calibration(check, "type", facts_for(type), rule)) {
     return check.status();
   }
-  return choose(check, in, facts_for(type), along, rule);
+  Reach reach;
+  return choose(check, in, facts_for(type), along, rule, reach);
 }
 
 QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Sink& out, const AlongAxis* along,
@@ -101,11 +109,14 @@ QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Si
       !check_dynamic_quantize(check, in, out, choice)) {
     return check.status();
   }
-  Result<Quantization> chosen = choose(check, in, out.type, along, choice);
+  Reach reach;
+  Result<Quantization> chosen = choose(check, in, out.type, along, choice, reach);
   if (!chosen.ok() || check.nothing_to_write()) return chosen;
 
   TensorInfo info = out.info;
   info.quantization = *chosen;
+  if (along == nullptr && choice.is_narrow && !may_give_lowest(reach.min(), *chosen, out.type))
+    info.quantization.is_narrow = false;
   const Sink codes = described_as(out, info);
   is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
                           : reference::convert(in, codes);

@@ -14,34 +14,42 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
   share_positions(executor, out, 1, [&](Index first, Index end) {
     WithScratch<Reader> reader(in, target);
     WithScratch<Writer> writer(out, target);
+    if (traffic_for(out.info.element_count() * out.type.bytes / 4) == Traffic::Memory) writer.stream_codes(target);
     transfer(reader, first, writer, first, end - first, traffic);
     if (traffic == Traffic::Memory) finish_streams(target);
   });
 }
 
-/// A plain array in the cache with one scale needs one call of a loop, which costs less than setting up a reader and a
+/// Plain arrays in the cache with one scale need only call their loops, which costs less than setting up a reader and a
 /// writer.
-inline bool convert_in_one_loop(const Source& in, const Sink& out, Target target) {
+QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, Target target) {
   const auto is_plain = [](const TensorInfo& info, const TypeFacts& type) {
     return !has_strides(info) && !info.quantization.has_axis && !type.is_packed();
   };
   const Index n = out.info.element_count();
   if (traffic_for(n) == Traffic::Memory || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
-  const bool encodes = in.info.type == DataType::Float32;
-  if (!encodes && out.info.type != DataType::Float32) return false;
-  const Affine codes = affine_at(encodes ? out.info.quantization : in.info.quantization, 0);
-  const AffinePiece piece{&codes.scale, &codes.zero_point, n, Spacing::Uniform};
-  if (encodes) {
-    PieceEncoder(out, target)(piece, out.data, reinterpret_cast<const float*>(in.data), Traffic::Cached);
-  } else {
-    PieceDecoder(in, target)(piece, reinterpret_cast<float*>(out.data), in.data, Traffic::Cached);
+  const bool encodes = out.info.type != DataType::Float32;
+  const bool decodes = in.info.type != DataType::Float32 || !encodes;
+  const Affine from = affine_at(in.info.quantization, 0);
+  const Affine to = affine_at(out.info.quantization, 0);
+  Tile<float, 2048> tile;
+  const Index most = decodes && encodes ? std::ssize(tile.values) : n;
+  for (Index done = 0; done < n; done += most) {
+    const Index length = std::min(most, n - done);
+    float* reals = encodes ? tile.data() : reinterpret_cast<float*>(out.data);
+    if (decodes)
+      PieceDecoder(in, target)({&from.scale, &from.zero_point, length, Spacing::Uniform}, reals,
+                               in.data + done * in.type.bytes, Traffic::Cached);
+    if (encodes)
+      PieceEncoder(out, target)({&to.scale, &to.zero_point, length, Spacing::Uniform}, out.data + done * out.type.bytes,
+                                decodes ? reals : reinterpret_cast<const float*>(in.data), Traffic::Cached);
   }
   return true;
 }
 
 QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
   const bool is_split = executor != nullptr && task_count(executor, 2, out.info.element_count()) > 1;
-  if (!is_split && convert_in_one_loop(in, out, target)) return;
+  if (!is_split && convert_by_loops(in, out, target)) return;
   if ((has_strides(in.info) || has_strides(out.info)) && convert_by_patches(in, out, target, executor)) return;
   const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
   if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target, executor);

@@ -61,7 +61,9 @@ QKERN_INLINE bool convert_if_simple(Conversion conversion, const Source& in, con
                                                          : 0;
   if (n == 0 || (context.executor != nullptr && n >= context.executor->least_task_work())) return false;
   const Target target = context.target == Target::Auto ? SimdTargets::fastest() : context.target;
-  if (!SimdTargets::supports(target) || (encodes ? out.loops == nullptr : in.loops == nullptr)) return false;
+  if ((context.target == Target::Auto ? !is_simd(target) : !SimdTargets::supports(target)) ||
+      (encodes ? out.loops == nullptr : in.loops == nullptr))
+    return false;
 
   const DefaultFloatMode mode;
   const Quantization& q = (encodes ? out.info : in.info).quantization;

@@ -35,7 +35,7 @@ class Normalizer {
       const bool suits = set_constants();
       is_summed = loops_.overlapped.uniform != nullptr && suits && access_.can_overlap();
       if (suits) {
-        write(is_summed);
+        if (!is_summed || !write_by_relay()) write(is_summed);
       } else if (batch_.has_first_row()) {  // The reference does every row.
         reference::normalize(Kind, in_, out_, norm_, batch_.first(), batch_.count());
       }
@@ -136,6 +136,23 @@ class Normalizer {
     return true;
   }
 
+  /// Writes this batch and as many more as a loop can by itself, and sums the next. False if it has done nothing.
+  bool write_by_relay() {
+    if (!batch_.suits_relay() || !access_.is_plain() || !norm_.kept_means.empty() || !norm_.kept_factors.empty())
+      return false;
+    const Index width = norm_.grouping.width;
+    const GroupPiece rest{batch_.first() * width, {batch_.groups_after(), width}, 0};
+    const NormalizePart part = parameters_.at(rest, 0);
+    if (part.runs.length != width) return false;
+    const Relay relay{pivots_.data(), factors_.data(), shifts_.data(), divisor_};
+    const float* x = access_.read(rest, false);
+    const Index written = loops_.overlapped.pick(part.is_varying)(
+        part.runs, access_.destination(rest), x, {relay.pivot, relay.factor, relay.shift, 0, part.gamma, part.beta},
+        totals_.latest(), x + width, &relay);
+    batch_.skip(written - 1);
+    return true;
+  }
+
   void write(bool sums_next) {
     NormConstants constants{};
     constants.factors = batch_.spread(factors_.data(), factors_);
@@ -165,7 +182,8 @@ class Normalizer {
                                     part.gamma,
                                     part.beta};
       if (next_totals != nullptr && part.runs.count == piece.runs.count && part.runs.length == piece.runs.length) {
-        loops_.overlapped.pick(part.is_varying)(part.runs, y, x, constants, *next_totals, access_.read_next(piece));
+        loops_.overlapped.pick(part.is_varying)(part.runs, y, x, constants, *next_totals, access_.read_next(piece),
+                                                nullptr);
         next_totals = nullptr;
       } else {
         loops_.normalize.pick(part.is_varying)(part.runs, y + done, x + done, constants);

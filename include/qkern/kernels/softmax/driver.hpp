@@ -69,7 +69,7 @@ QKERN_LAZY class SoftmaxPasses {
   void write_and_find_next_maxima(const NormConstants& constants) {
     totals_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
       float* y = weights_of(piece);
-      loops_.overlapped(piece.runs, y, y, constants, partial, access_.read_next(piece));
+      loops_.overlapped(piece.runs, y, y, constants, partial, access_.read_next(piece), nullptr);
       access_.write(piece, y);
     });
   }

@@ -151,6 +151,11 @@ QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
   store_bytes(to, permuted(pack_bytes<Code>(low, high), alternated_order));
 }
 
+QKERN_INLINE void store_top_shorts(std::uint16_t* to, const Quad<I32>& x) {
+  store_bytes(to, permuted(Bytes(x[0]), Bytes(x[1]), alternate_order<2, 1>));
+  store_bytes(to + 2 * lanes, permuted(Bytes(x[2]), Bytes(x[3]), alternate_order<2, 1>));
+}
+
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   Quad<F32> result;
   QKERN_UNROLL
@@ -180,8 +185,7 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
   return I32(select_bytes(bytes, _mm512_set4_epi32(0x0f0b'0703, 0x0e0a'0602, 0x0d09'0501, 0x0c08'0400)));
 }
 
-/// Eight windows of 8 bytes. If they lie within 128 bytes of each other, which a resize's usually do, a permute could
-/// pick them, but only by reading beyond the last.
+/// Windows 0, 1, 4, 5, 8, 9, 12 and 13.
 QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
   Bytes x{};
   QKERN_UNROLL

@@ -45,6 +45,13 @@ QKERN_INLINE void store_saturated(Code* to, const Quad<I32>& x) {
   }
 }
 
+/// Stores the top 16 bits of each lane.
+QKERN_DEFAULT void store_top_shorts(std::uint16_t* to, Quad<I32> x, Default...) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) x[k] = shift_right<16>(x[k]);  // Sign-extended, to survive a signed narrowing.
+  store_saturated(reinterpret_cast<std::int16_t*>(to), x);
+}
+
 // The next two give the bytes of `Codec<DataType::Float16>`.
 
 QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
