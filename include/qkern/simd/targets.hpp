@@ -38,7 +38,7 @@ struct UsualTarget {
   static constexpr Index plane_width = 32;  // The bytes of each plane that `split_channels` and `merge_channels` move.
   static constexpr bool fuses_multiply_add = false;
   static constexpr bool flushes_subnormals = false;  // In the vector operators. Extreme scales then run as scalars.
-  static constexpr bool loses_nan_signs = false;     // Whether arithmetic on a NaN may give one of the other sign.
+  static constexpr bool loses_nan_signs = false;     // Whether arithmetic may drop the sign and payload of a NaN.
   // If so, NaN converts to 0. If not, it and all that is out of range convert to INT_MIN.
   static constexpr bool conversions_saturate = false;
   static constexpr bool streams_bypass_cache = false;

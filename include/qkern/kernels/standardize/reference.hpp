@@ -7,8 +7,10 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The mean is hidden, or the compiler drops `- 0`, and a NaN stays signalling.
-inline float standardized(float x, float mean, float stddev) { return (x - opaque(mean)) / stddev; }
+/// A NaN becomes quiet and keeps its other bits, which the arithmetic of RISC-V and WebAssembly need not.
+inline float standardized(float x, float mean, float stddev) {
+  return is_nan(x) ? float_of(bits_of(x) | f32_quiet_nan) : (x - mean) / stddev;
+}
 
 /// Without loops, as the reference target runs it.
 inline RealMap real_map_of(const Standardize& by) {
