@@ -1,4 +1,4 @@
-// Defines QKERN_HAS_PORTABLE if the installed xsimd has vectors that the portable target can use on this CPU.
+// Defines QKERN_XSIMD_HAS_VECTORS if the portable target can use the installed xsimd on this CPU.
 // It reads only xsimd's macros, which costs no time to compile.
 #pragma once
 
@@ -23,5 +23,5 @@
 #elif defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 // The loops take the first bytes of a lane for its low ones.
 #elif !XSIMD_WITH_RVV || (XSIMD_RVV_BITS >= 128 && XSIMD_RVV_BITS <= 512)
-#define QKERN_HAS_PORTABLE
+#define QKERN_XSIMD_HAS_VECTORS
 #endif

@@ -6,28 +6,30 @@
 #include <qkern/core/context.hpp>
 #include <qkern/core/dims.hpp>
 
+#if defined(QKERN_HAS_GNU_EXTENSIONS) && !defined(QKERN_PORTABLE_TARGET)
+#define QKERN_USES_OWN_TARGETS
+#endif
+
 #if defined(QKERN_NO_SIMD)
-// The reference alone.
+#define QKERN_TARGET_TAGS
 #elif defined(QKERN_EMULATED_TARGET)
 #define QKERN_HAS_EMULATED
 #define QKERN_TARGET_TAGS emulated::Tag
-#elif defined(QKERN_PORTABLE_TARGET) || !defined(QKERN_HAS_GNU_EXTENSIONS)
-#include <qkern/simd/portable_cpu.hpp>
-#elif defined(__x86_64__) && defined(__SSE2__)
+#elif defined(QKERN_USES_OWN_TARGETS) && defined(__x86_64__) && defined(__SSE2__)
 #define QKERN_HAS_X86
 #define QKERN_TARGET_TAGS avx512::Tag, avx2::Tag, sse2::Tag
 #include <qkern/simd/x86_cpu.hpp>
-#elif defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
+#elif defined(QKERN_USES_OWN_TARGETS) && defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)
 #define QKERN_HAS_NEON
 #define QKERN_TARGET_TAGS neon::Tag
 #else
 #include <qkern/simd/portable_cpu.hpp>
-#endif
-
-#if defined(QKERN_HAS_PORTABLE)
+#if defined(QKERN_XSIMD_HAS_VECTORS)
+#define QKERN_HAS_PORTABLE
 #define QKERN_TARGET_TAGS portable::Tag
-#elif !defined(QKERN_TARGET_TAGS)
+#else
 #define QKERN_TARGET_TAGS
+#endif
 #endif
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -201,4 +203,5 @@ inline void finish_streams(Target target) {
 
 }  // namespace qkern::inline QKERN_ISA::detail
 
+#undef QKERN_USES_OWN_TARGETS
 #undef QKERN_TARGET_TAGS
