@@ -103,7 +103,8 @@ class Checks {
   }
 
   /// `operands`, for a kernel that keeps the shape.
-  QKERN_NOINLINE bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, InPlace in_place) {
+  QKERN_NOINLINE bool same_shape_operands(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                          InPlace in_place) {
     return operands(in, out, in_place) && output_shape(out.info, in.info.shape);
   }
 

@@ -98,7 +98,8 @@ QKERN_NOINLINE inline void run_tasks(Executor* executor, int tasks, Index count,
 }
 
 /// Calls `visit(first, end)` for shares of `count` items that together cost `work`, cut at multiples of `multiple`.
-QKERN_NOINLINE inline void for_each_share(Executor* executor, Index count, Index multiple, Index work, ShareVisitor visit) {
+QKERN_NOINLINE inline void for_each_share(Executor* executor, Index count, Index multiple, Index work,
+                                          ShareVisitor visit) {
   const int tasks = executor != nullptr ? task_count(executor, (count + multiple - 1) / multiple, work) : 1;
   run_tasks(executor, tasks, count, visit, multiple);
 }
@@ -110,7 +111,8 @@ QKERN_NOINLINE inline Executor* if_bytes_divide(Executor* executor, const Tensor
 }
 
 /// Calls `visit(first, end)` for shares of the positions of `out`, each of which costs `cost` to compute.
-QKERN_NOINLINE inline void share_positions(Executor* executor, const Tensor<std::byte>& out, Index cost, ShareVisitor visit) {
+QKERN_NOINLINE inline void share_positions(Executor* executor, const Tensor<std::byte>& out, Index cost,
+                                           ShareVisitor visit) {
   const Index count = out.info.element_count();
   for_each_share(if_bytes_divide(executor, out, tile_length), count, tile_length, count * cost, visit);
 }

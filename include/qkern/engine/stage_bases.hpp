@@ -73,7 +73,8 @@ class ImageStage : public StageOf<Descriptor> {
  protected:
   ~ImageStage() = default;
 
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const final {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const final {
     if (!yields(check, output_info(in, this->how()), in, out)) return false;
     if (!is_given(out.quantization)) out.quantization.scale = 1;  // The codes of an image mean their own values.
     return true;

@@ -2,14 +2,17 @@
 
 QKERN_NOINLINE inline void widen_scales_loop(Index n, float* out, const std::uint16_t* in, DataType scale_type) {
   for (Index i = 0; i < n; i += quad_lanes) {
-    store_quad(out + i, scale_type == DataType::Float16 ? load_f16(in + i) : load_reals(detail_formats::BFloat16{}, in + i));
+    store_quad(out + i,
+               scale_type == DataType::Float16 ? load_f16(in + i) : load_reals(detail_formats::BFloat16{}, in + i));
   }
 }
 
-/// `rounded_to`, for four vectors. It is called up to four times, and SSE2 converts f16 in software, so it is not inlined.
+/// `rounded_to`, for four vectors. It is called up to four times, and SSE2 converts f16 in software, so it is not
+/// inlined.
 QKERN_NOINLINE inline void round_to_half(DataType scale_type, Quad<F32>& x) {
   Vectors<std::uint16_t, int{quad_lanes}> stored;
-  scale_type == DataType::Float16 ? store_f16(stored.items, x) : store_reals(detail_formats::BFloat16{}, stored.items, x);
+  scale_type == DataType::Float16 ? store_f16(stored.items, x)
+                                  : store_reals(detail_formats::BFloat16{}, stored.items, x);
   Vectors<float, int{quad_lanes}> widened;
   widen_scales_loop(quad_lanes, widened.items, stored.items, scale_type);
   x = load_quad(widened.items);
@@ -33,9 +36,11 @@ inline void half_steps_loop(Index n, float* out, const float* in, const float* s
       round_to_half(how.scale_type, reciprocal);
       for (int k = 0; k < 4; ++k) product[k] = rounded_product(x[k], reciprocal[k]);
       if (how.rounds_product) round_to_half(how.scale_type, product);
-      for (int k = 0; k < 4; ++k) steps[k] = select(less(magnitude_bits(reciprocal[k]), infinite), product[k], steps[k]);
+      for (int k = 0; k < 4; ++k)
+        steps[k] = select(less(magnitude_bits(reciprocal[k]), infinite), product[k], steps[k]);
     }
-    for (int k = 0; k < 4; ++k) store(out + i + k * lanes, select(greater(magnitude_bits(steps[k]), infinite), x[k], steps[k]));
+    for (int k = 0; k < 4; ++k)
+      store(out + i + k * lanes, select(greater(magnitude_bits(steps[k]), infinite), x[k], steps[k]));
   }
 }
 

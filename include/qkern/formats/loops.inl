@@ -40,7 +40,8 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
   CodecLoops<EncodeLoop> loops;
   if constexpr (Format::quantized) {
     loops = {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>};
-    if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact) loops.cyclic = &encode_affine_cyclic<Format>;
+    if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact)
+      loops.cyclic = &encode_affine_cyclic<Format>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {
     loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,

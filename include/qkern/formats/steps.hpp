@@ -11,7 +11,8 @@ namespace qkern::inline QKERN_ISA::detail {
 QKERN_NOINLINE constexpr float rounded_to_half(DataType scale_type, float value) {
   using detail_formats::BFloat16;
   using detail_formats::Float16;
-  return scale_type == DataType::Float16 ? Float16::decode(Float16::encode(value)) : BFloat16::decode(BFloat16::encode(value));
+  return scale_type == DataType::Float16 ? Float16::decode(Float16::encode(value))
+                                         : BFloat16::decode(BFloat16::encode(value));
 }
 
 /// The nearest value of a scale's type.

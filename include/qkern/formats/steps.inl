@@ -12,7 +12,8 @@ class QuadParameter {
  public:
   using Vector = decltype(splat(T{}));
 
-  QKERN_INLINE explicit QuadParameter(const T* values, Spacing spacing = Each) : values_(values), first_(*values), spacing_(spacing) {}
+  QKERN_INLINE explicit QuadParameter(const T* values, Spacing spacing = Each)
+      : values_(values), first_(*values), spacing_(spacing) {}
 
   QKERN_INLINE Quad<Vector> operator[](Index i) const {
     if constexpr (Each == Spacing::PerElement || Each == Spacing::Any) {
@@ -22,7 +23,8 @@ class QuadParameter {
       static_assert(group_length % lanes == 0, "a vector must lie within one group");
       if (Each != Spacing::Any || spacing_ == Spacing::PerGroup) {
         const T* group = values_ + to_size(i) / group_length;
-        return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]), splat(group[3 * lanes / group_length])};
+        return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]),
+                splat(group[3 * lanes / group_length])};
       }
     }
     const Vector value = splat(first_);

@@ -103,7 +103,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
 
 /// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
 QKERN_COLD inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
-                              PlanMemory& memory) {
+                                         PlanMemory& memory) {
   while (pass.last + 1 < schedule.planned.size() && schedule.planned[pass.last + 1].target == Target::OpenCl)
     ++pass.last;
   const std::span<Operation> operations = memory.array<Operation>(static_cast<Index>(pass.last + 1 - pass.first));
@@ -125,7 +125,8 @@ QKERN_COLD inline void number_stages(Schedule& schedule, const Pass& pass) {
 }
 
 /// Fills in `passes`, and the sizes of the parts of the workspace.
-QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion, PlanMemory& memory) {
+QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion,
+                                          PlanMemory& memory) {
   const std::span<Pass> passes = memory.array<Pass>(std::ssize(schedule.stages));
   std::size_t count = 0;
   for (std::size_t first = 0; first < schedule.stages.size(); first = passes[count++].last + 1) {
@@ -152,8 +153,8 @@ QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* bac
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context, Fusion fusion,
-                                 PlanMemory& memory) {
+QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context,
+                                            Fusion fusion, PlanMemory& memory) {
   const DefaultFloatMode mode;
   Index count = 0;
   for (const StageLink* link = last; link != nullptr; link = link->previous) ++count;

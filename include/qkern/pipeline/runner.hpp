@@ -38,7 +38,8 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, 
                               std::byte* workspace, const SegmentRunner* segments) {
   if (schedule.passes.empty())
     copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
-  if (schedule.workspace_bytes > 0) workspace += -reinterpret_cast<std::uintptr_t>(workspace) % to_size(workspace_alignment);
+  if (schedule.workspace_bytes > 0)
+    workspace += -reinterpret_cast<std::uintptr_t>(workspace) % to_size(workspace_alignment);
   const std::array buffers = {workspace, workspace + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
 

@@ -173,5 +173,7 @@ def crops_past_the_end(make: Inputs) -> Iterator[Case]:
 
 
 def cases() -> Iterator[Case]:
-    for seed, family in enumerate([integers, narrow_floats, dynamic_quantize, reorder, normalizations, unusual_scales, crops_past_the_end]):
+    for seed, family in enumerate(
+        [integers, narrow_floats, dynamic_quantize, reorder, normalizations, unusual_scales, crops_past_the_end]
+    ):
         yield from family(Inputs(seed))

@@ -78,7 +78,8 @@ class BlockParameters {
     widen(whole, tables_.first, bits, quantization_.scale_type);
     if (whole < range.count) {
       ChunkOf<std::uint16_t> last;
-      widen(chunk, tables_.first + whole, completed<std::uint16_t>(last, bits + whole, range.count - whole, 0), quantization_.scale_type);
+      widen(chunk, tables_.first + whole, completed<std::uint16_t>(last, bits + whole, range.count - whole, 0),
+            quantization_.scale_type);
     }
     return tables_.first;
   }
@@ -93,17 +94,20 @@ class BlockParameters {
   /// A value for each unit: in `table`, or else where they lie.
   template <class T>
   const T* spread(const T* values, const Range& range, T* table) const {
-    return reinterpret_cast<const T*>(spread(reinterpret_cast<const std::byte*>(values), sizeof(T), range, reinterpret_cast<std::byte*>(table)));
+    return reinterpret_cast<const T*>(
+        spread(reinterpret_cast<const std::byte*>(values), sizeof(T), range, reinterpret_cast<std::byte*>(table)));
   }
 
-  QKERN_NOINLINE const std::byte* spread(const std::byte* values, Index size, const Range& range, std::byte* table) const {
+  QKERN_NOINLINE const std::byte* spread(const std::byte* values, Index size, const Range& range,
+                                         std::byte* table) const {
     const Index block_units = range.in_units(block_length_);
     Index slab_units = range.in_units(slab_length_);
     // If slabs hold whole blocks, the parameters of one continue straight into those of the next. All the slabs can
     // then be treated as one.
     if (per_slab_ * block_units == slab_units * per_block_) slab_units = range.first + range.count;
     const std::byte* slab = values + range.slab * per_slab_ * size;
-    for (Index i = 0, first = range.first; i < range.count; i += slab_units - first, first = 0, slab += per_slab_ * size) {
+    for (Index i = 0, first = range.first; i < range.count;
+         i += slab_units - first, first = 0, slab += per_slab_ * size) {
       const Index n = std::min(range.count - i, slab_units - first);
       if (n == range.count && (block_units == per_block_ || (per_block_ > 1 && first % per_block_ + n <= per_block_))) {
         return slab + (first / block_units * per_block_ + first % per_block_) * size;
@@ -111,7 +115,8 @@ class BlockParameters {
       if (per_block_ > 1) {
         repeat_slices(slab, size, first, n, table + i * size);
       } else {
-        (size == 2 ? repeat_each_of<std::uint16_t> : repeat_each_of<std::uint32_t>)(slab, block_units, first, n, table + i * size);
+        (size == 2 ? repeat_each_of<std::uint16_t> : repeat_each_of<std::uint32_t>)(slab, block_units, first, n,
+                                                                                    table + i * size);
       }
     }
     return table;

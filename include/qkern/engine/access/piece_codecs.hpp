@@ -26,11 +26,10 @@ inline bool loops_are_exact(Target target, const Quantization& quantization) {
 
 /// A codec's loops for a target, or a table of nulls if it has none that are exact for these parameters.
 template <class Loop>
-const CodecLoops<Loop>* exact_loops(const LoopsByTarget<Loop>* all, Target target,
-                                    const Quantization& quantization, Scaling scaling = Scaling::Divide) {
+const CodecLoops<Loop>* exact_loops(const LoopsByTarget<Loop>* all, Target target, const Quantization& quantization,
+                                    Scaling scaling = Scaling::Divide) {
   static constexpr CodecLoops<Loop> none{};
-  const CodecLoops<Loop>* loops =
-      all != nullptr && loops_are_exact(target, quantization) ? all->on(target) : nullptr;
+  const CodecLoops<Loop>* loops = all != nullptr && loops_are_exact(target, quantization) ? all->on(target) : nullptr;
   return loops != nullptr && (loops->can_multiply || scaling == Scaling::Divide) ? loops : &none;
 }
 
@@ -97,11 +96,11 @@ class PieceEncoder {
   QKERN_NOINLINE void encode_with_half_scales(EncodeLoop loop, const AffinePiece& piece, std::byte* out,
                                               const float* in) const {
     constexpr Index most = 256;
-    const auto steps_loop =
-        SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(tag); });
+    const auto steps_loop = SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(tag); });
     const auto find_steps = [&](Index n, float* to, const float* from, const float* scales, const std::int32_t*) {
-      steps_loop(n, to, from, scales, {scale_type_, piece.spacing, rounding_.scaling == Scaling::Reciprocal,
-                 rounding_.input_type == scale_type_});
+      steps_loop(
+          n, to, from, scales,
+          {scale_type_, piece.spacing, rounding_.scaling == Scaling::Reciprocal, rounding_.input_type == scale_type_});
     };
     Tile<float, most> steps;
     Tile<float, most> ones;

@@ -30,7 +30,8 @@ QKERN_INLINE Vectors<Bytes, tile_out_rows<Size>> load_tile(const std::byte* in, 
 
 /// Whether the registers hold the four tiles that fill a line of each output row.
 template <Index Size>
-inline constexpr bool has_small_tiles = !Tag::is_compact && square_rows<Size> == 4 * tile_in_rows<Size> && tile_out_rows<Size> <= 4;
+inline constexpr bool has_small_tiles =
+    !Tag::is_compact && square_rows<Size> == 4 * tile_in_rows<Size> && tile_out_rows<Size> <= 4;
 
 /// Those four at once, since one is less work than the loop around it.
 template <Index Size>

@@ -26,7 +26,8 @@ struct AffineCodec {
   QKERN_ISA_TAG static constexpr Storage encode(float value, Affine affine = {}, Rounding rule = {}) noexcept {
     const auto steps = detail::whole_steps_in_any_mode<Steps>(value, affine, rule);
     const std::int64_t least = std::int64_t{Lowest} + (affine.is_narrow ? 1 : 0);
-    return static_cast<Storage>(detail::lesser(detail::larger(std::int64_t{steps} + affine.zero_point, least), Highest));
+    return static_cast<Storage>(
+        detail::lesser(detail::larger(std::int64_t{steps} + affine.zero_point, least), Highest));
   }
 
   /// `float(code - zero_point) * scale`, where the difference is exact.

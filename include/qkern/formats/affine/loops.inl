@@ -99,7 +99,8 @@ void decode_affine(Index n, float* out, const std::byte* in, const float* scales
 }
 
 template <class Format, Spacing Each>
-QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points, Rounding rule, Traffic traffic, Spacing spacing) {
+QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, const float* scales,
+                                  const std::int32_t* zero_points, Rounding rule, Traffic traffic, Spacing spacing) {
   auto* codes = reinterpret_cast<typename Format::Storage*>(out);
   const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales, spacing), rule.scaling};
   const QuadParameter<std::int32_t, Each> zero_point_at(zero_points, spacing);
@@ -110,6 +111,7 @@ QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, cons
 
 /// It mostly waits for the divider, so a compact target shares one loop among the spacings.
 template <class Format, Spacing Each>
-void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
+                   Rounding rule, Traffic traffic) {
   encode_spaced<Format, Tag::is_compact ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
 }

@@ -22,7 +22,7 @@ QKERN_LAZY class DebugStage final : public StageOf<Debug> {
 
  private:
   QKERN_COLD bool infer_output(Checks& check, const TensorInfo& /*in*/, TensorInfo& /*out*/,
-                    PlanMemory& /*memory*/) const override {
+                               PlanMemory& /*memory*/) const override {
     return check_debug(check, how());
   }
 };

@@ -65,7 +65,8 @@ struct Bases {
   F32 bias;
 
   QKERN_INLINE Bases(const Response& response, double scale)
-      : coefficient(splat(static_cast<float>(response.coefficient * scale))), bias(splat(static_cast<float>(response.bias * scale))) {}
+      : coefficient(splat(static_cast<float>(response.coefficient * scale))),
+        bias(splat(static_cast<float>(response.bias * scale))) {}
 
   QKERN_INLINE Quad<F32> operator()(Quad<F32> sums) const {
     QKERN_UNROLL
@@ -77,18 +78,21 @@ struct Bases {
 /// The first `count` elements of four vectors, and zeros.
 QKERN_NOINLINE inline Quad<F32> load_quad_first(const float* from, Index count) {
   Quad<F32> x;
-  for (int k = 0; k < 4; ++k, count -= lanes) x[k] = count >= lanes ? load(from + k * lanes) : count > 0 ? load_first(from + k * lanes, count) : splat(0.0f);
+  for (int k = 0; k < 4; ++k, count -= lanes)
+    x[k] = count >= lanes ? load(from + k * lanes) : count > 0 ? load_first(from + k * lanes, count) : splat(0.0f);
   return x;
 }
 
 QKERN_NOINLINE inline void store_quad_first(float* to, Index count, Quad<F32> x) {
-  for (int k = 0; count > 0; ++k, count -= lanes) count >= lanes ? store(to + k * lanes, x[k]) : store_first(to + k * lanes, count, x[k]);
+  for (int k = 0; count > 0; ++k, count -= lanes)
+    count >= lanes ? store(to + k * lanes, x[k]) : store_first(to + k * lanes, count, x[k]);
 }
 
-/// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the bases
-/// of the four after. So the divider never waits for a sum, nor the multipliers for a root.
+/// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the
+/// bases of the four after. So the divider never waits for a sum, nor the multipliers for a root.
 template <bool Masked>
-void respond_at_once(Runs runs, float* out, const float* in, const Window& given, const Response& response, Index ahead) {
+void respond_at_once(Runs runs, float* out, const float* in, const Window& given, const Response& response,
+                     Index ahead) {
   using Power = PowerOfThreeQuarters;
   const Window window = given;  // A copy, which the stores cannot alias.
   const Bases bases_of(response, Power::base_scale);
@@ -132,11 +136,14 @@ void apply_power(Index n, float* bases, const float* x, float beta) {
 }
 
 /// For any beta: first the bases of a stretch, and then their powers. A loop for each pair would be slow to compile.
-QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Window& window, const Response& response, Index /*ahead*/) {
+QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Window& window, const Response& response,
+                                Index /*ahead*/) {
   constexpr Index most = 256;
   const float beta = response.beta;
-  const auto apply = beta == 0.75f ? &apply_power<PowerOfThreeQuarters> : beta == 0.5f ? &apply_power<PowerOfHalf>
-                     : beta == 1 ? &apply_power<PowerOfOne> : &apply_power<AnyPower>;
+  const auto apply = beta == 0.75f  ? &apply_power<PowerOfThreeQuarters>
+                     : beta == 0.5f ? &apply_power<PowerOfHalf>
+                     : beta == 1    ? &apply_power<PowerOfOne>
+                                    : &apply_power<AnyPower>;
   const Bases bases_of(response, beta == 0.75f ? PowerOfThreeQuarters::base_scale : 1);
   Vectors<float, most> x{};
   Vectors<float, most> y;
@@ -146,7 +153,8 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
       Index i = 0;
       for (; i < n; i += quad_lanes) {
         const Index at = run * window.pitch + done + i;
-        store_quad(y.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at) : window_sums<false, 1>(window, at)));
+        store_quad(y.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at)
+                                                                       : window_sums<false, 1>(window, at)));
       }
       std::memcpy(x.items, in + done, to_size(n) * sizeof(float));
       apply(i, y.items, x.items, beta);

@@ -14,7 +14,8 @@ QKERN_LAZY class LocalResponseStage final : public StageOf<LocalResponseNorm> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     return yields_reals(check, in, out) && check_local_response_norm(check, how(), in.shape);
   }
 };

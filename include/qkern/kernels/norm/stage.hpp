@@ -39,7 +39,8 @@ class NormStage final : public StageOf<Norm> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     return yields_reals(check, in, out) && check.real("epsilon", this->how().epsilon, Sign::NotNegative) &&
            check_norm(check, this->how(), in.shape);
   }

@@ -74,7 +74,8 @@ QKERN_LAZY class PadStage final : public StageOf<Pad> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     return yields(check, output_info(in, how()), in, out);
   }
 };

@@ -24,7 +24,8 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& memory) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& memory) const override {
     const Result<TensorInfo> info = output_info(in, how());
     if (!info.ok()) return check.adopt(info.status());
     out = *info;

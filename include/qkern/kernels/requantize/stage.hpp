@@ -13,7 +13,7 @@ QKERN_COLD inline bool check_stage_conversion(Checks& check, const TensorInfo& i
 }
 
 QKERN_COLD inline bool check_stage_rescaling(Checks& check, const Requantize& how, Rescaling rule, const TensorInfo& in,
-                                  const TensorInfo& out) {
+                                             const TensorInfo& out) {
   const Tensor<std::byte> described{nullptr, 0, out, facts_for(out.type)};
   return check_integer_type(check, "in", facts_for(in.type)) && check_integer_type(check, "out", described.type) &&
          check_requantize(check, how, rule, described) && (!uses_scales(how) || check_stage_conversion(check, in, out));
@@ -39,7 +39,8 @@ QKERN_LAZY class RequantizeStage final : public StageOf<Requantize> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     return check_stage_rescaling(check, how(), rounding::tflite_reference.rescaling, in, out);
   }
 };

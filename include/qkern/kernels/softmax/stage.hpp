@@ -14,7 +14,8 @@ QKERN_LAZY class SoftmaxStage final : public StageOf<Softmax> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     return yields_reals(check, in, out) && check_softmax(check, how(), in.shape);
   }
 };

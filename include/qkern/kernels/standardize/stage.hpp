@@ -18,7 +18,8 @@ QKERN_LAZY class StandardizeStage final : public StageOf<Standardize> {
   }
 
  private:
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out, PlanMemory& /*memory*/) const override {
+  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
+                               PlanMemory& /*memory*/) const override {
     out = {DataType::Float32, in.shape};
     return check_standardize(check, how(), in.shape);
   }
