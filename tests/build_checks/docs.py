@@ -1,6 +1,7 @@
 """docs.py FOLDER PAGE.md...: checks the pages' links, and writes their C++ into FOLDER.
 
 A block with a `main` becomes program_N.cpp. The others become blocks.cpp, each in a namespace of its own.
+A block after a line `<!-- from PATH -->` is a quotation: it is not compiled, but that file must contain it.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+QUOTED = re.compile(r"^<!-- from (\S+) -->\n```cpp\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 INCLUDE = re.compile(r"^#include .*$", re.MULTILINE)
 
 
@@ -32,11 +34,20 @@ def broken_links(page: Path) -> Iterator[str]:
             yield f"{page}: the link to {link} is broken"
 
 
+def stale_quotations(page: Path) -> Iterator[str]:
+    """White space is ignored, so that formatting a file does not break a page."""
+    for path, code in QUOTED.findall(page.read_text()):
+        source = Path(path).read_text() if Path(path).is_file() else ""
+        if "".join(code.split()) not in "".join(source.split()):
+            yield f"{page}: {path} does not contain the quotation that starts with: {code.splitlines()[0]}"
+
+
 def cpp_blocks(page: Path) -> Iterator[str]:
     """Each with a directive that makes the compiler name the page and its line."""
     text = page.read_text()
+    quoted = {block.start(2) for block in QUOTED.finditer(text)}
     for block in FENCED.finditer(text):
-        if block[1] == "cpp":
+        if block[1] == "cpp" and block.start(2) not in quoted:
             line = text.count("\n", 0, block.start(2)) + 1
             yield f'#line {line} "{page}"\n{block[2]}'
 
@@ -58,7 +69,7 @@ def write_sources(folder: Path, blocks: list[str]) -> None:
 def main() -> None:
     folder, *pages = map(Path, sys.argv[1:])
     write_sources(folder, [block for page in pages for block in cpp_blocks(page)])
-    if broken := [fault for page in pages for fault in broken_links(page)]:
+    if broken := [fault for page in pages for fault in (*broken_links(page), *stale_quotations(page))]:
         sys.exit("\n".join(broken))
 
 

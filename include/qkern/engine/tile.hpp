@@ -35,7 +35,7 @@ struct Tile {
 template <Index Length = tile_length>
 using ByteTile = Tile<std::byte, 4 * Length>;
 
-constexpr Index whole_chunks(Index n) { return n - n % chunk; }
+constexpr Index whole_chunks(Index n) { return n & -chunk; }
 constexpr Index covering_vectors(Index n) { return (n + widest_lanes - 1) / widest_lanes * widest_lanes; }
 constexpr Index covering_chunks(Index n) { return whole_chunks(n + chunk - 1); }
 

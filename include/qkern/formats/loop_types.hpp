@@ -33,6 +33,7 @@ struct CodecLoops {
   Loop per_group = nullptr;
   Loop per_element = nullptr;
   Loop cyclic = nullptr;
+  Loop brief = nullptr;      // An integer encoder's `uniform`, for a moderate scale and less than `brief_length`.
   PackingLoops packing{};    // They come with the codec, so that only a packed one compiles them.
   CodeRange codes{0, 0};     // The integer codes that an encoder clamps to.
   bool can_multiply = true;  // Whether they are exact for `Scaling::Reciprocal`.
@@ -62,6 +63,12 @@ using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const floa
 }  // namespace qkern::detail_abi
 
 namespace qkern::inline QKERN_ISA::detail {
+
+/// Within this factor of 1, no reciprocal of a scale, or part of one, is subnormal or overflows.
+inline constexpr float moderate_scale = 0x1p64f;
+
+/// Below this length, choosing among an encoder's ways costs more than it saves.
+inline constexpr Index brief_length = 256;
 
 /// Holds whole periods of the common numbers of channels, three among them.
 inline constexpr Index cycle_length = 768;

@@ -42,6 +42,8 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
     loops = {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>};
     if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact)
       loops.cyclic = &encode_affine_cyclic<Format>;
+    loops.brief = loops.uniform;
+    if constexpr (screens<Format>) loops.brief = &encode_screened_by<Format, chunk>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {
     loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,

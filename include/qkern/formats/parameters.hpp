@@ -47,21 +47,20 @@ QKERN_NOINLINE constexpr Shape parameter_shape(const TensorInfo& info) {
   return shape;
 }
 
+/// The scale at an index of its array, if there is one.
+QKERN_NOINLINE constexpr float scale_in(const Quantization& quantization, Index index) {
+  if (!quantization.has_axis) return single_scale(quantization);
+  if (quantization.scale_type == DataType::Float32) return quantization.scales[to_size(index)];
+  const std::uint16_t bits = quantization.scale_bits[to_size(index)];
+  return quantization.scale_type == DataType::Float16 ? detail_formats::Float16::decode(bits)
+                                                      : detail_formats::BFloat16::decode(bits);
+}
+
 /// The parameters at an index of their arrays, if there are any.
-QKERN_NOINLINE constexpr Affine affine_at(const Quantization& quantization, Index index) {
-  Affine result{1, quantization.zero_point, quantization.scale_type, quantization.is_narrow};
-  const std::size_t i = to_size(index);
-  if (!quantization.has_axis) {
-    result.scale = single_scale(quantization);
-  } else if (quantization.scale_type == DataType::Float32) {
-    result.scale = quantization.scales[i];
-  } else {
-    result.scale = quantization.scale_type == DataType::Float16
-                       ? detail_formats::Float16::decode(quantization.scale_bits[i])
-                       : detail_formats::BFloat16::decode(quantization.scale_bits[i]);
-  }
-  if (!quantization.zero_points.empty()) result.zero_point = quantization.zero_points[i];
-  return result;
+constexpr Affine affine_at(const Quantization& quantization, Index index) {
+  const std::int32_t zero_point =
+      quantization.zero_points.empty() ? quantization.zero_point : quantization.zero_points[to_size(index)];
+  return {scale_in(quantization, index), zero_point, quantization.scale_type, quantization.is_narrow};
 }
 
 /// The parameters of the element at the given coordinates.

@@ -1,8 +1,5 @@
 // Ways to measure values in steps. Each takes the quad that starts at element `i`.
 
-/// Within this factor of 1, no reciprocal of a scale, or part of one, is subnormal or overflows.
-inline constexpr float moderate_scale = 0x1p64f;
-
 /// The least scale whose reciprocal is finite.
 inline constexpr float least_invertible = 0x1p-128f + 0x1p-149f;
 

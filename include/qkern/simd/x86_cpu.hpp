@@ -72,7 +72,7 @@ QKERN_COLD inline X86Cpu ask_x86_cpu() {
   return cpu;
 }
 
-inline const X86Cpu& x86_cpu() {
+QKERN_INLINE const X86Cpu& x86_cpu() {
   static const X86Cpu cpu = ask_x86_cpu();  // Asked once, since a hypervisor makes cpuid cost microseconds.
   return cpu;
 }

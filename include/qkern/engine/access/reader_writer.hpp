@@ -5,7 +5,6 @@
 #include <qkern/engine/access/affine_parameters.hpp>
 #include <qkern/engine/access/elements.hpp>
 #include <qkern/engine/access/piece_codecs.hpp>
-#include <qkern/engine/copy/loops.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -50,7 +49,7 @@ class RealAccess {
     for (Index done = 0; done < n;) {
       const Index left = n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
-      const bool in_place = !stages_all_ && (adjacent == left || adjacent >= long_run);
+      const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
           parameters_.at(position + done, in_place ? adjacent : std::min(left, staging_length_), codec_.takes_cycles());
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
@@ -61,7 +60,6 @@ class RealAccess {
   PieceCodec codec_;
   Elements<Byte> elements_;
   std::byte* staging_;
-  bool stages_all_ = false;
 
  private:
   Index staging_length_;
@@ -111,22 +109,9 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_;
       codec_(piece, to, values + done, traffic);
-      if (stages_all_) {
-        stream_(elements_.address(position + done), to, piece.length * elements_.element_size());
-      } else if (stored == nullptr) {
-        elements_.scatter(position + done, piece.length, to);
-      }
+      if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });
   }
-
-  /// From now on, dense codes bypass the cache if the target can do that. `finish_streams` must follow.
-  void stream_codes(Target target) {
-    stream_ = stream_loop_on(target);
-    stages_all_ = stream_ != nullptr && elements_.is_dense() && !is_plain();
-  }
-
- private:
-  StreamLoop stream_ = nullptr;
 };
 
 template <Index Length>

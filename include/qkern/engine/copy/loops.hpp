@@ -13,19 +13,7 @@ using CopyLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& 
 inline constexpr Index short_run_bytes = 32;
 inline constexpr Index pattern_bytes = 128;
 
-/// memcpy, except that whole cache lines bypass the cache. `finish_streams` must follow.
-using StreamLoop = void (*)(std::byte* to, const std::byte* from, Index bytes);
-
 }  // namespace qkern::inline QKERN_ISA::detail
 
 #define QKERN_LOOPS "qkern/engine/copy/loops.inl"
 #include <qkern/simd/for_each_target.inl>
-
-namespace qkern::inline QKERN_ISA::detail {
-
-/// Null for a target that cannot bypass the cache.
-inline StreamLoop stream_loop_on(Target target) {
-  return SimdTargets::pick<StreamLoop>(target, [](auto tag) { return stream_loop_of(tag); });
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail

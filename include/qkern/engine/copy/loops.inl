@@ -42,19 +42,4 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   }
 }
 
-/// `to` is the start of a cache line.
-QKERN_INLINE void stream_line(std::byte* to, const std::byte* from) {
-  QKERN_UNROLL
-  for (Index k = 0; k < cache_line; k += 4 * lanes)
-    stream(reinterpret_cast<float*>(to + k), as<F32>(load_bytes(from + k)));
-}
-
-inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {
-  Index done = lesser(bytes_to_boundary(to, cache_line), bytes);
-  if (done > 0) std::memcpy(to, from, to_size(done));
-  for (; done + cache_line <= bytes; done += cache_line) stream_line(to + done, from + done);
-  if (done < bytes) std::memcpy(to + done, from + done, to_size(bytes - done));
-}
-
 inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }
-inline StreamLoop stream_loop_of(Tag) { return Tag::streams_bypass_cache ? &stream_loop : nullptr; }

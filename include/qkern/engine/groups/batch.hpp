@@ -28,6 +28,13 @@ inline constexpr Index least_relayed_run = 384;
 /// One value for each group of a batch, or for each slot.
 using GroupConstants = Tile<float, batch_lanes>;
 
+/// How a kernel goes over each batch.
+enum class Passes : std::uint8_t {
+  One,  // It sums nothing.
+  Several,
+  Relayed,  // Several, by a `Relay` where that suits.
+};
+
 /// Consecutive positions.
 struct GroupPiece {
   Index position;
@@ -37,15 +44,16 @@ struct GroupPiece {
 
 class GroupBatch {
  public:
-  /// Starts before the first batch, of a tensor that is not empty. A kernel that `sums` walks each batch several times.
-  GroupBatch(const Grouping& grouping, bool sums)
+  /// Starts before the first batch, of a tensor that is not empty.
+  GroupBatch(const Grouping& grouping, Passes passes)
       : grouping_(grouping),
-        is_transposed_(sums && suits_transposing(grouping)),
+        is_transposed_(passes != Passes::One && suits_transposing(grouping)),
         across_(is_transposed_ || grouping.width == 1 ||
-                (grouping.rows > 1 && (sums ? grouping.width < long_run : grouping.row_length() <= batch_lanes))),
+                (grouping.rows > 1 &&
+                 (passes != Passes::One ? grouping.width < long_run : grouping.row_length() <= batch_lanes))),
         capacity_(is_transposed_ ? groups_transposed(grouping)
                   : across_      ? batch_lanes / grouping.width
-                                 : groups_along(grouping, sums)),
+                                 : groups_along(grouping, passes)),
         neighbours_(is_transposed_ ? grouping.count() : grouping.groups),
         fold_(across_ && !is_transposed_ ? rows_per_run(grouping) : 1),
         slots_per_group_(across_ && !is_transposed_ ? fold_ * grouping.width : 1),
@@ -191,9 +199,12 @@ class GroupBatch {
   }
 
   /// The loops that find constants take 8 groups at a time.
-  static Index groups_along(const Grouping& grouping, bool sums) {
-    if (grouping.width > longest_run || (sums && grouping.rows == 1 && grouping.width >= least_relayed_run)) return 1;
-    const Index most = std::clamp<Index>(batch_elements / (sums ? grouping.size() : grouping.width), 1, batch_lanes);
+  static Index groups_along(const Grouping& grouping, Passes passes) {
+    if (grouping.width > longest_run ||
+        (passes == Passes::Relayed && grouping.rows == 1 && grouping.width >= least_relayed_run))
+      return 1;
+    const Index most =
+        std::clamp<Index>(batch_elements / (passes != Passes::One ? grouping.size() : grouping.width), 1, batch_lanes);
     return most < 8 ? most : most - most % 8;
   }
 

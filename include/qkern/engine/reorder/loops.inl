@@ -12,7 +12,12 @@ inline void write_lines_loop(const LineCopy& job) {
     if (copies_head && done > 0) std::memcpy(out, from, to_size(done));
     for (; !streams && done + cache_line <= bytes; done += cache_line)
       copy_vectors<cache_line>(out + done, from + done);
-    for (; done + cache_line <= bytes; done += cache_line) stream_line(out + done, from + done);
+    for (; done + cache_line <= bytes; done += cache_line) {
+      QKERN_UNROLL
+      for (Index k = 0; k < cache_line; k += 4 * lanes) {
+        stream(reinterpret_cast<float*>(out + done + k), as<F32>(load_bytes(from + done + k)));
+      }
+    }
     if (copies_tail && done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
   }
 }

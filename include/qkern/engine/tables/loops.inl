@@ -38,6 +38,7 @@ struct PlaneWriter {
 
   template <class Out>
   QKERN_INLINE void write(Index at, const Vectors<Bytes, 2>& raised) const {
+    if constexpr (sizeof(Bytes) == cache_line) prefetch(out, at + write_ahead / 2);
     store_bytes(out + at, pack_bytes<Out>(apply(raised[0]), apply(raised[1])));
   }
 };
@@ -52,7 +53,7 @@ void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps) 
   // The whole turns, and then one that moves back to end where the row does.
   for (Index at = 0; at < n;) {
     for (at = at < n - plane_width ? at : n - plane_width; at <= n - plane_width; at += plane_width) {
-      prefetch_lines<2 * cache_line>(pixels + at * Channels, 1536);
+      prefetch_lines<plane_width * Channels>(pixels + at * Channels, 1536);
       const auto raised = load_raised_channels<Channels>(pixels + at * Channels);
       QKERN_UNROLL
       for (int k = 0; k < Channels * quads; ++k) {

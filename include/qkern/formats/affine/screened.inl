@@ -42,7 +42,7 @@ class Screen {
   /// Stores `Length` codes from place `first` on, and says whether they can be trusted.
   template <class Format, Index Length = screened_length>
   QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
-    if (traffic == Traffic::Memory) [[unlikely]] {
+    if (Length == screened_length && traffic == Traffic::Memory) [[unlikely]] {
       for (Index i = 0; i < Length; i += quad_lanes) read_ahead(in + i);
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);

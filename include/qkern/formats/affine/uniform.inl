@@ -22,6 +22,11 @@ QKERN_NOINLINE void encode_scaled(Index n, typename Format::Storage* codes, cons
   }
 }
 
+/// A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
+template <class Format>
+inline constexpr bool screens =
+    sizeof(typename Format::Storage) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate);
+
 template <class Format>
 void encode_affine_uniform(Index n, std::byte* out, const float* in, const float* scales,
                            const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
@@ -39,8 +44,7 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
     }
   }
 
-  // A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
-  if constexpr (sizeof(Code) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate)) {
+  if constexpr (screens<Format>) {
     if (is_moderate) return encode_screened<Format>(n, out, in, scales, zero_points, rule, traffic);
   } else if constexpr (sizeof(Code) < 4 && Tag::fuses_multiply_add) {
     if (rule.scaling == Scaling::Divide && is_moderate && scale > 0 &&

@@ -1,4 +1,4 @@
-// The loops of the floats of 8 bits or fewer. They give the bytes of codec/mini_float_codecs.hpp.
+// The loops of the floats of 8 bits or fewer. They give the bytes of codec.hpp.
 
 template <class Format>
 QKERN_INLINE F32 mini_float_value(I32 stored) {
@@ -15,10 +15,10 @@ QKERN_INLINE F32 mini_float_value(I32 stored) {
   return as_float(magnitude | shift_left<32 - Format::bits>(stored ^ code));
 }
 
-/// `sign` holds the input's sign bit.
+/// `sign` holds the input's sign bit, and `ceiling` is the magnitude that the code for overflow would have.
 template <class Format>
-QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 overflow_code) {
-  I32 code = min(code_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(magnitude), overflow_code);
+QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 ceiling) {
+  I32 code = code_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(min(magnitude, ceiling));
   code = select(greater(magnitude, splat_bits(f32_infinity)), splat_bits(Format::nan), code);
   const I32 signed_code = code | (shift_right<31>(sign) & splat_bits(Format::sign));
   if constexpr (Format::specials == detail_formats::Specials::UnsignedZero)
@@ -50,7 +50,8 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
 template <class Format, bool AddsZero, class Scaler>
 QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow,
                                      const Scaler& to_steps, Traffic traffic) {
-  const I32 overflow_code = splat_bits(Format::overflow_code(overflow));
+  const I32 ceiling =
+      magnitude_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(splat_bits(Format::overflow_code(overflow)));
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<F32> x = read_reals(in + i, traffic);
     const Quad<F32> steps = to_steps(x, i);
@@ -60,7 +61,7 @@ QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, O
       const I32 magnitude = magnitude_bits(steps[k]);
       I32 sign = select(greater(magnitude, splat_bits(f32_infinity)), as_bits(x[k]), as_bits(steps[k]));
       if constexpr (AddsZero) sign = select(equal(magnitude, splat(0)), magnitude, sign);
-      codes[k] = mini_float_code<Format>(magnitude, sign, overflow_code);
+      codes[k] = mini_float_code<Format>(magnitude, sign, ceiling);
     }
     store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
   }

@@ -1,12 +1,11 @@
 // The loops that find reaches, and choose parameters for them.
 
-/// It runs backwards: whatever made the input left its end in the cache, and whatever comes next begins at its start.
 inline Reach reach_loop(Index n, const float* in) {
   const I32 sign = splat_bits(f32_sign);
   // As unsigned numbers, negative floats are the greatest, so the sign can be flipped once, at the end.
   I32 below = sign;
   I32 above = splat(0);
-  for (Index i = n - quad_lanes; i >= 0; i -= quad_lanes) {
+  for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<F32> reals = load_quad(in + i);
     const Quad<I32> x{as_bits(reals[0]), as_bits(reals[1]), as_bits(reals[2]), as_bits(reals[3])};
     below = max_unsigned(below, max_unsigned(max_unsigned(x[0], x[1]), max_unsigned(x[2], x[3])));
@@ -23,7 +22,7 @@ QKERN_INLINE std::int32_t largest_short(I16 x) {
 inline Reach short_reach_loop(Index n, const std::uint16_t* in) {
   I16 below = splat_shorts(0);
   I16 above = splat_shorts(0);
-  for (Index i = n - quad_lanes; i >= 0; i -= quad_lanes) {
+  for (Index i = 0; i < n; i += quad_lanes) {
     const I16 sign = splat_shorts(-0x8000);
     const Shorts x{as<I16>(load_bytes(in + i)), as<I16>(load_bytes(in + i + 2 * lanes))};
     below = max(below, max(x[0] ^ sign, x[1] ^ sign));

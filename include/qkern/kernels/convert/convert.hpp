@@ -6,6 +6,7 @@
 #include <qkern/core/context.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/kernels/convert/descriptor.hpp>
+#include <qkern/kernels/convert/small_calls.hpp>
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
@@ -14,6 +15,19 @@ QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Si
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Not inlined, so that a small call pays nothing for it.
+template <Scale Use, class In, class Out>
+QKERN_NOINLINE Status convert_views(Conversion conversion, const In& in, const Out& out, const Rounding& rule,
+                                    const Context& context) {
+  Sink to = sink<Use>(out, rule);
+  if (conversion == Conversion::Quantize) to.rounding.input_type = in.info().type;
+  return run_convert(conversion, source(in), to, context);
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
 namespace qkern::inline QKERN_ISA {
 
 /// Turns real values into codes: `clamp(round(x / scale) + zero_point)`. NaN gives the zero point.
@@ -21,8 +35,8 @@ template <TensorView In, TensorView Out>
 Status quantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>, "qkern::quantize: the input is already quantized; use requantize");
   static_assert(detail::MayBeQuantized<Out>, "qkern::quantize: the output is not a quantized type; use cast");
-  rule.input_type = in.info().type;
-  return detail_abi::run_convert(detail::Conversion::Quantize, detail::source(in), detail::sink(out, rule), context);
+  if (detail::quantize_if_small(in, out, rule, context)) return {};
+  return detail::convert_views<detail::Scale::Applied>(detail::Conversion::Quantize, in, out, rule, context);
 }
 
 /// `quantize` with ONNX's rounding.
@@ -37,8 +51,8 @@ template <TensorView In, TensorView Out>
 Status dequantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
-  return detail_abi::run_convert(detail::Conversion::Dequantize, detail::source(in),
-                                 detail::sink<detail::Scale::Absent>(out, rule), context);
+  if (detail::dequantize_if_small(in, out, context)) return {};
+  return detail::convert_views<detail::Scale::Absent>(detail::Conversion::Dequantize, in, out, rule, context);
 }
 
 /// `dequantize` with ONNX's rules.
@@ -55,8 +69,7 @@ Status cast(const In& in, const Out& out, Rounding rule = rounding::onnx, const 
                 "qkern::cast: the input is a quantized type; use dequantize or requantize");
   static_assert(detail::MayBeUnquantized<Out>,
                 "qkern::cast: the output is a quantized type; use quantize or requantize");
-  return detail_abi::run_convert(detail::Conversion::Cast, detail::source(in),
-                                 detail::sink<detail::Scale::Absent>(out, rule), context);
+  return detail::convert_views<detail::Scale::Absent>(detail::Conversion::Cast, in, out, rule, context);
 }
 
 /// `cast` with ONNX's rules.

@@ -4,6 +4,7 @@
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/kernels/convert/by_patches.hpp>
+#include <qkern/kernels/convert/descriptor.hpp>
 #include <qkern/kernels/convert/reference.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
 
@@ -14,7 +15,6 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
   share_positions(executor, out, 1, [&](Index first, Index end) {
     WithScratch<Reader> reader(in, target);
     WithScratch<Writer> writer(out, target);
-    if (traffic_for(out.info.element_count() * out.type.bytes / 4) == Traffic::Memory) writer.stream_codes(target);
     transfer(reader, first, writer, first, end - first, traffic);
     if (traffic == Traffic::Memory) finish_streams(target);
   });
@@ -45,6 +45,15 @@ QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, T
                                 decodes ? reals : reinterpret_cast<const float*>(in.data), Traffic::Cached);
   }
   return true;
+}
+
+/// Null if the call must go the usual way.
+template <class Loop>
+QKERN_INLINE const CodecLoops<Loop>* loops_for_small_call(const LoopsByTarget<Loop>& loops, Index count,
+                                                          const Context& context) {
+  if (context.executor != nullptr && count >= context.executor->least_task_work()) return nullptr;
+  if (context.target == Target::Auto) return loops.on(SimdTargets::fastest());
+  return SimdTargets::supports(context.target) ? loops.on(context.target) : nullptr;
 }
 
 QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
@@ -108,8 +117,29 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 
 /// For all but `Conversion::Requantize`.
 QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Sink& out, const Context& context) {
-  if (!SimdTargets::empty && driver::convert_if_simple(conversion, in, out, context)) return {};
   return check_and_convert<&driver::convert<>>(conversion, in, out, context);
+}
+
+QKERN_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call, const LoopsByTarget<EncodeLoop>& loops,
+                                    const Rounding& rule, const Context& context) {
+  const CodecLoops<EncodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
+  if (chosen == nullptr) return false;
+  const DefaultFloatMode mode;
+  const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
+  piece.run(call.count < brief_length ? chosen->brief : chosen->uniform, Stream<std::byte>{call.out, call.code_bytes},
+            Stream<const float>{call.in}, rule, Traffic::Cached);
+  return true;
+}
+
+QKERN_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call, const LoopsByTarget<DecodeLoop>& loops,
+                                      const Context& context) {
+  const CodecLoops<DecodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
+  if (chosen == nullptr) return false;
+  const DefaultFloatMode mode;
+  const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
+  piece.run(chosen->uniform, Stream<float>{call.out}, Stream<const std::byte>{call.in, call.code_bytes},
+            Traffic::Cached, Spacing::Uniform);
+  return true;
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

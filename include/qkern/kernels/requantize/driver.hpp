@@ -141,7 +141,7 @@ QKERN_LAZY class Requantizer {
 
   static Index period_of(const Mappings& mappings) {
     if (mappings.has_short_turns()) return mappings.count() * mappings.stride();
-    return mappings.repeats_slices() ? mappings.stride() : tile_length;
+    return mappings.repeats_slices() ? mappings.stride() : tile_length / 4;
   }
 
  private:

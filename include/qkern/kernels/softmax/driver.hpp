@@ -75,7 +75,8 @@ QKERN_LAZY class SoftmaxPasses {
   }
 
   void weigh(const GroupPiece& piece, float* sums) {
-    loops_.weights(piece.runs, weights_of(piece), sums, access_.read(piece, false), maxima_.data(), rate_);
+    loops_.weights(piece.runs, weights_of(piece), sums, access_.read(piece, false), maxima_.data(), rate_,
+                   access_.can_overlap() ? batch_.distance_to_next() : 0);
   }
 
   /// Weights that will be found again must not go to the output, which may be the input too.
@@ -94,7 +95,7 @@ QKERN_LAZY class SoftmaxPasses {
 
 QKERN_LAZY void softmax(const Source& in, const Sink& out, const Grouping& grouping, float beta, Target target,
                         Executor* executor) {
-  GroupBatch(grouping, true).share_batches(executor, out, 4, [&](const GroupBatch& walk) {
+  GroupBatch(grouping, Passes::Several).share_batches(executor, out, 4, [&](const GroupBatch& walk) {
     SoftmaxPasses<>(in, out, walk, beta, target).run();
   });
 }

@@ -4,8 +4,10 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// A constant, at least 1, times `2^((x - maximum) * rate)`. It sums them as a `ReduceLoop` would.
-using WeightLoop = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate);
+/// A constant, at least 1, times `2^((x - maximum) * rate)`. It sums them as a `ReduceLoop` would. It has time to
+/// prefetch the input that lies `ahead` elements further on.
+using WeightLoop = void (*)(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate,
+                            Index ahead);
 
 struct SoftmaxLoops {
   ReduceLoop maxima;

@@ -38,7 +38,7 @@ struct Weigh {
 };
 
 template <bool Across>
-void weight_loop(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate) {
+void weight_loop(Runs runs, float* out, float* sums, const float* in, const float* maxima, float rate, Index ahead) {
   const Decay decay(rate);
   const Index n = runs.length;
   const Index whole = n - n % quad_lanes;
@@ -49,7 +49,13 @@ void weight_loop(Runs runs, float* out, float* sums, const float* in, const floa
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) begun[k] = weigh.begin(Whole{k * lanes});
       const Index last = whole - quad_lanes;
-      for (Index i = 0; i < last; i += quad_lanes) weigh.advance(begun, i, true);
+      for (Index i = 0; i < last; i += quad_lanes) {
+        if constexpr (!Across) {
+          prefetch_quad(in, i + ahead);
+          prefetch_quad(out, i + write_ahead / Index{sizeof(float)});
+        }
+        weigh.advance(begun, i, true);
+      }
       weigh.advance(begun, last, false);
     }
     for_each_vector(whole, n, weigh);

@@ -90,6 +90,15 @@ QKERN_INLINE F32 exchanged(F32 x, Default...) {
   return as<F32>(result);
 }
 
+template <int Distance = lanes / 2>
+QKERN_INLINE std::int32_t largest_lane(I32 x) {
+  if constexpr (Distance == 0) {
+    return lanes_of<std::int32_t>(x)[0];
+  } else {
+    return largest_lane<Distance / 2>(max(x, as_bits(exchanged<Distance>(as_float(x)))));
+  }
+}
+
 /// Loads 1 to `lanes - 1` floats, and touches nothing beyond them. The other lanes are 0.
 QKERN_DEFAULT F32 load_first(const float* from, Index count, Default...) {
   Vectors<float, lanes> values{};

@@ -75,7 +75,7 @@ QKERN_DEFAULT void store_f16(std::uint16_t* to, const Quad<F32>& values, Default
     const I32 bits = as_bits(values[k]);
     const I32 magnitude = bits & splat_bits(~f32_sign);
     const I32 payload = shift_right<f16::Finite::dropped_bits>(magnitude) & splat_bits(f16::mantissa);
-    I32 half = min(code_of<f16::Finite>(magnitude), splat_bits(f16::infinity));
+    I32 half = code_of<f16::Finite>(min(magnitude, splat_bits(f16::Finite::magnitude_of(f16::infinity))));
     half = select(greater(magnitude, splat_bits(f32_infinity)), payload | splat_bits(f16::quiet_nan), half);
     shorts[k] = half | shift_right<16>(bits ^ magnitude);  // Sign-extended, to survive a signed narrowing.
   }

@@ -19,14 +19,6 @@ QKERN_INLINE auto lanes_of(Vector x) {
   return as<Vectors<T, sizeof(Vector) / sizeof(T)>>(x);
 }
 
-QKERN_INLINE std::int32_t largest_lane(I32 x) {
-  const auto values = lanes_of<std::int32_t>(x);
-  std::int32_t largest = values[0];
-  QKERN_UNROLL
-  for (int k = 1; k < lanes; ++k) largest = values[k] > largest ? values[k] : largest;
-  return largest;
-}
-
 template <class T>
 QKERN_INLINE auto load_quad(const T* from) {
   return Quad<decltype(load(from))>{load(from), load(from + lanes), load(from + 2 * lanes), load(from + 3 * lanes)};
@@ -64,15 +56,17 @@ QKERN_INLINE Vectors<Bytes, Count> transposed(Vectors<Bytes, Count> x) {
 
 // NarrowFloat's two functions, on vectors. They need no f32 subnormal, so they are exact on Armv7 too.
 
+/// For a magnitude below 2^100.
 template <class Narrow>
 QKERN_INLINE I32 code_of(I32 magnitude) {
-  // The shifter's last place is the least subnormal, so adding it rounds to a whole number of those.
-  const I32 shifter = splat_bits(Narrow::least_subnormal + (23U << 23));
-  const I32 subnormal = as_bits(as_float(magnitude) + as_float(shifter)) - shifter;
-  const I32 rebiased = magnitude - splat_bits(Narrow::rebias);
-  const I32 odd = shift_right<Narrow::dropped_bits>(rebiased) & splat(1);
-  const I32 normal = shift_right<Narrow::dropped_bits>(rebiased + splat((1 << (Narrow::dropped_bits - 1)) - 1) + odd);
-  return select(less(magnitude, splat_bits(Narrow::least_normal)), subnormal, normal);
+  // The shifter's last place is the narrow type's at this magnitude, so adding it rounds to a whole number of those,
+  // which the sum's low bits then hold. An even number in the shifter's own low bits removes the exponent's bias.
+  constexpr std::uint32_t unbias = (0U - (Narrow::least_normal >> Narrow::dropped_bits)) & 0xffff;
+  static_assert(unbias % 2 == 0);
+  const I32 power = max(magnitude & splat_bits(f32_infinity), splat_bits(Narrow::least_normal));
+  const I32 shifter = power + splat_bits((std::uint32_t{Narrow::dropped_bits} << 23) + unbias);
+  const I32 sum = as_bits(as_float(magnitude) + as_float(shifter));
+  return (sum + shift_right<Narrow::dropped_bits>(power)) & splat(0xffff);
 }
 
 template <class Narrow>
