@@ -5,6 +5,8 @@
 // the flags. The vocabulary types stay outside it, so that such files can pass them to each other, and their member
 // functions carry the same name in QKERN_ISA_TAG.
 //
+// An aggregate's implicit constructor can carry no tag. `TensorInfo info;` calls it, and `TensorInfo info{};` does not.
+//
 // MSVC's ABI has no such tags. There the files share those member functions, so all must be built with the same flags.
 #pragma once
 

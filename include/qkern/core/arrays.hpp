@@ -107,15 +107,15 @@ class Values {
     if (heap_ != nullptr) heap_->release(elsewhere_);
   }
 
+  // These have no tag, since standard templates that every file shares call them. They only load integers.
+
   /// The values, as a contiguous range.
-  QKERN_ISA_TAG [[nodiscard]] constexpr const T* data() const noexcept {
-    return elsewhere_ != nullptr ? elsewhere_ : held_.data();
-  }
-  QKERN_ISA_TAG [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
-  QKERN_ISA_TAG [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0; }
-  QKERN_ISA_TAG [[nodiscard]] constexpr const T* begin() const noexcept { return data(); }
-  QKERN_ISA_TAG [[nodiscard]] constexpr const T* end() const noexcept { return data() + size_; }
-  QKERN_ISA_TAG [[nodiscard]] constexpr const T& operator[](std::size_t i) const noexcept { return data()[i]; }
+  [[nodiscard]] constexpr const T* data() const noexcept { return elsewhere_ != nullptr ? elsewhere_ : held_.data(); }
+  [[nodiscard]] constexpr std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] constexpr bool empty() const noexcept { return size_ == 0; }
+  [[nodiscard]] constexpr const T* begin() const noexcept { return data(); }
+  [[nodiscard]] constexpr const T* end() const noexcept { return data() + size_; }
+  [[nodiscard]] constexpr const T& operator[](std::size_t i) const noexcept { return data()[i]; }
 
  private:
   static constexpr std::size_t capacity = 16;

@@ -24,6 +24,13 @@ constexpr std::uint32_t magnitude_bits(float value) { return bits_of(value) & ~f
 constexpr bool is_nan(float value) { return magnitude_bits(value) > f32_infinity; }
 constexpr bool is_finite(float value) { return magnitude_bits(value) < f32_infinity; }
 
+// std::isnan and its kin are inline functions, which files with different -m flags would share; see core/abi.hpp.
+constexpr bool is_nan(double value) { return value != value; }
+constexpr bool is_finite(double value) {
+  constexpr double largest = std::numeric_limits<double>::max();
+  return -largest <= value && value <= largest;
+}
+
 /// `value`, of which the optimizer then knows nothing.
 constexpr float opaque(float value) {
   if (!std::is_constant_evaluated()) QKERN_HIDE(value);

@@ -79,7 +79,7 @@ inline StoredValue as_stored_in(const Inspected& actual, const Input& expected, 
 
 QKERN_NOINLINE inline Comparison compare_elements(const Inspected& actual, const Input& expected, Rounding rule) {
   rule.input_type = expected.info.type;
-  Comparison result;
+  Comparison result{};
   double signal = 0;
   double noise = 0;
   reference::for_each_element(actual.info.shape, [&](const reference::Coordinates& at) {

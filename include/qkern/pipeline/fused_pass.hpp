@@ -162,7 +162,7 @@ class FusedPass final : public Fuser {
   PlanMemory* memory_;  // Valid only while the pass is being built.
   Decoding (*decoding_of_)(DataType);
   RowChain chain_;
-  TensorInfo source_;
+  TensorInfo source_{};
   std::array<Axis, max_rank> axes_{};
   int channel_axis_ = -1;
   List<Transform> transforms_;

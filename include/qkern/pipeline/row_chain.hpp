@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cstddef>
-#include <utility>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -68,7 +67,8 @@ class RowChain {
       if (cache.held[cache.last_used] != wanted) cache.last_used = 1 - cache.last_used;
       std::byte* slot =
           workspace_ + (cache.last_used == 0 ? 0 : chain_.starts_[chain_.count_ + 1]) + chain_.starts_[depth];
-      if (std::exchange(cache.held[cache.last_used], wanted) == wanted) return slot;
+      if (cache.held[cache.last_used] == wanted) return slot;
+      cache.held[cache.last_used] = wanted;
 
       if (depth == 0) {
         elements_.gather(position, length, slot);

@@ -1,37 +1,88 @@
-// Compiled twice, with different -m flags and different names for ENTRY. It uses every kernel with every type.
+// Uses every kernel with every type, and all else that needs no heap. Both tensors are [2, 64].
+#include <qkern/access.hpp>
 #include <qkern/qkern.hpp>
 #include <qkern/self_check.hpp>
 
+#include "calls.hpp"
+
 #include <array>
+
+namespace BUILD {
 
 using namespace qkern;
 
-Status ENTRY(const View<DataType::Float32>& in, const AnyView& out) {  // NOLINT(readability-identifier-naming)
-  static constexpr std::array scales = {0.5f, 0.25f};
-  static std::array<std::int8_t, 128> codes;
+static constexpr std::array scales = {0.5f, 0.25f};
+static std::array<std::int8_t, 128> codes;
+
+static Status conversions(const Reals& in, const AnyView& out) {
   const auto quantized = view<DataType::QSymmS8>(codes, in.info().shape, per_axis(0, scales)).with_strides({64, 1});
+  const AnyView unscaled = view(codes, {DataType::QSymmS8, in.info().shape});
   const AnyConstView any = AnyView(in);
   const ConstView<DataType::Float32> read_only = in;
-  const std::array statuses = {
-      self_check(),
+  std::array<float, 4> chosen{};
+  return first_refusal({
       quantize(read_only, quantized),
       dequantize(quantized, out),
       cast(any, out),
-      standardize(any, out, {.axis = 0, .stddev = scales}),
-      pad(any, out, {.before = {0, 1}, .after = {0, -1}, .fill = Fill::real(2)}),
-      permute(any, AnyView(out.buffer(), *output_info(any.info(), Permute::armnn({1, 0}))), {1, 0}),
-      layer_norm(any, out),
-      l2_norm(any, out),
-      batch_norm(any, out, {}),
-      softmax(any, out),
+      requantize(quantized, quantized),
       requantize(quantized, quantized, rounding::tflite_reference),
+      choose_quantization(-1, 1, DataType::QAsymmU8).status(),
       choose_quantization(any, DataType::QAsymmU8).status(),
-      letterbox(view<DataType::QAsymmS8>(codes, {4, 8, 3}), view(out.buffer(), {DataType::QAsymmS8, {9, 9, 3}}), {9, 9})
+      dynamic_quantize(any, unscaled, {.axis = 1, .block_size = 32, .scales = chosen}, calibration::onnx.symmetric())
           .status(),
-      local_response_norm(any, out, LocalResponseNorm::onnx(3, 1, 0.75f, 1)),
-  };
-  for (const Status& status : statuses) {
-    if (!status.ok()) return status;
-  }
-  return {};
+      codes_where(DataType::QAsymmS8, Is::Above, 1, {0.5f, 0}).status(),
+      to_fixed_point(0.3).status(),
+  });
 }
+
+static Status movements(const AnyConstView& in, const AnyView& out) {
+  return first_refusal({
+      pad(in, out, {.before = {0, 1}, .after = {0, -1}, .fill = Fill::real(2)}),
+      permute(in, AnyView(out.buffer(), *output_info(in.info(), Permute::armnn({1, 0}))), {1, 0}),
+  });
+}
+
+static Status normalizations(const AnyConstView& in, const AnyView& out) {
+  const TensorInfo with_channels{DataType::Float32, {1, 2, 64}};
+  return first_refusal({
+      standardize(in, out, {.axis = 0, .stddev = scales}),
+      layer_norm(in, out),
+      rms_norm(in, out),
+      instance_norm(view(in.buffer(), with_channels), view(out.buffer(), with_channels)),
+      group_norm(in, out, {.groups = 2}),
+      batch_norm(in, out, {}),
+      l1_norm(in, out),
+      l2_norm(in, out, L2Norm::pytorch()),
+      softmax(in, out),
+      local_response_norm(in, out, LocalResponseNorm::onnx(3, 1, 0.75f, 1)),
+  });
+}
+
+static Status images(const AnyView& out) {
+  const auto image = view(codes, {DataType::QAsymmU8, {4, 8, 3}});
+  const auto result = [&](const Shape& shape) { return view(out.buffer(), {DataType::QAsymmU8, shape}); };
+  return first_refusal({
+      yuv_to_rgb(view(codes, {DataType::QAsymmU8, {6, 8}}), result({4, 8, 3}), {}),
+      crop(image, result({2, 2, 3}), {.width = 2, .height = 2}),
+      select_channels(image, result({4, 8, 3}), {2, 1, 0}),
+      resize(image, result({9, 9, 3}), {9, 9}),
+      letterbox(image, result({9, 9, 3}), {9, 9}).status(),
+  });
+}
+
+static Status cursors(const AnyConstView& in, const AnyView& out) {
+  Result<Decoder> decoder = make_decoder(in);
+  Result<Encoder> encoder = make_encoder(out);
+  if (!decoder.ok() || !encoder.ok()) return first_refusal({decoder.status(), encoder.status()});
+  encoder->set(decoder->get());
+  std::array<float, 64> values{};
+  return first_refusal({decoder->read(values), encoder->write(values)});
+}
+
+Status run_kernels(const Reals& in, const AnyView& out) {
+  const AnyConstView any = AnyView(in);
+  return first_refusal({self_check(), conversions(in, out), movements(any, out), normalizations(any, out), images(out),
+                        cursors(any, out)});
+}
+
+}  // namespace BUILD

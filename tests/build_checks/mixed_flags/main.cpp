@@ -1,18 +1,30 @@
-#include <qkern/qkern.hpp>
+#include "calls.hpp"
 
 #include <array>
-
-using qkern::DataType;
+#include <cstdio>
+#include <sstream>
 
 // The vocabulary types are the same types under any flags, or these would not link.
-qkern::Status run_baseline(const qkern::View<DataType::Float32>& in, const qkern::AnyView& out);
-qkern::Status run_modern(const qkern::View<DataType::Float32>& in, const qkern::AnyView& out);
+namespace baseline {
+qkern::Status run_kernels(const Reals& in, const qkern::AnyView& out);
+qkern::Status run_plans(const Reals& in, const qkern::AnyView& out, std::ostream& log);
+}  // namespace baseline
+
+namespace modern {
+qkern::Status run_kernels(const Reals& in, const qkern::AnyView& out);
+qkern::Status run_plans(const Reals& in, const qkern::AnyView& out, std::ostream& log);
+}  // namespace modern
 
 int main() {
   std::array<float, 128> x{1, 2, 3};
   std::array<float, 128> y{};
-  const auto in = qkern::view<DataType::Float32>(x, {2, 64});
-  const auto out = qkern::view<DataType::Float32>(y, {2, 64});
-  const bool modern_ok = !qkern::is_available(qkern::Target::Avx2) || run_modern(in, out).ok();
-  return modern_ok && run_baseline(in, out).ok() ? 0 : 1;
+  const auto in = qkern::view<qkern::DataType::Float32>(x, {2, 64});
+  const auto out = qkern::view<qkern::DataType::Float32>(y, {2, 64});
+  std::ostringstream log;
+  qkern::Status status = first_refusal({baseline::run_kernels(in, out), baseline::run_plans(in, out, log)});
+  if (qkern::is_available(qkern::Target::Avx2)) {
+    status = first_refusal({status, modern::run_kernels(in, out), modern::run_plans(in, out, log)});
+  }
+  std::fputs(status.message(), stderr);
+  return status.ok() ? 0 : 1;
 }

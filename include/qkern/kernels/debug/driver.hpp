@@ -25,8 +25,8 @@ inline void print_extremes(JsonWriter& json, const Input& in) {
   double greatest = least;
   reference::for_each_element(in.info.shape, [&](const reference::Coordinates& at) {
     const double value = stored_value(in, at);
-    if (value < least || std::isnan(least)) least = value;
-    if (value > greatest || std::isnan(greatest)) greatest = value;
+    if (value < least || is_nan(least)) least = value;
+    if (value > greatest || is_nan(greatest)) greatest = value;
   });
   json.raw(R"("min": )").number(least).raw(R"(, "max": )").number(greatest);
 }
@@ -60,7 +60,8 @@ QKERN_ENTRY Status run_debug(const Input& in, const Debug& debug) {
   JsonWriter json(stream, debug.digits);
   json.raw(R"({ "layerGuid": )").integer(debug.guid).raw(R"(, "layerName": )").string(debug.name);
   json.raw(R"(, "outputSlot": )").integer(debug.slot).raw(R"(, "shape": [)");
-  for (int axis = 0; axis < in.info.shape.rank(); ++axis) json.raw(axis > 0 ? ", " : "").integer(in.info.shape[axis]);
+  for (int axis = 0; axis < in.info.shape.rank(); ++axis)
+    json.raw(axis > 0 ? ", " : "").integer(to_size(in.info.shape[axis]));
   print_extremes(json.raw("], "), in);
   print_data(json.raw(R"(, "data": )"), in);
   json.raw(" }\n");

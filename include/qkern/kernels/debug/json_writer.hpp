@@ -1,13 +1,12 @@
 // Writes JSON without the heap, and whatever the locale and the stream's format flags are.
 #pragma once
 
-#include <qkern/core/abi.hpp>
+#include <qkern/core/float_bits.hpp>
 
 #include <array>
 #include <charconv>
-#include <cmath>
-#include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <ostream>
 #include <string_view>
 
@@ -39,16 +38,25 @@ class JsonWriter {
     return *this;
   }
 
-  template <std::integral Integer>
-  JsonWriter& integer(Integer value) {
-    return characters(value);
+  /// For integers `std::to_chars` is inline, and counts bits with an instruction that depends on the -m flags.
+  JsonWriter& integer(std::uint64_t value) {
+    std::array<char, 20> text{};
+    std::size_t first = text.size();
+    do {
+      text[--first] = static_cast<char>('0' + value % 10);
+      value /= 10;
+    } while (value > 0);
+    return raw({text.data() + first, text.size() - first});
   }
 
   /// JSON has no number for NaN or infinity, so they become the strings that JavaScript and Python read as them.
   JsonWriter& number(double value) {
-    if (std::isnan(value)) return string("NaN");
-    if (std::isinf(value)) return string(value < 0 ? "-Infinity" : "Infinity");
-    return characters(value, std::chars_format::general, digits_);
+    if (is_nan(value)) return string("NaN");
+    if (!is_finite(value)) return string(value < 0 ? "-Infinity" : "Infinity");
+    std::array<char, 32> text{};
+    const char* end =
+        std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, digits_).ptr;
+    return raw({text.data(), static_cast<std::size_t>(end - text.data())});
   }
 
   /// A byte that is not part of well-formed UTF-8 becomes U+FFFD.
@@ -60,7 +68,7 @@ class JsonWriter {
       if (length == 0) {
         raw("\\ufffd");
       } else if (lead < 0x20) {
-        raw(lead < 0x10 ? "\\u000" : "\\u00").characters(int{lead}, 16);
+        raw(lead < 0x10 ? "\\u000" : "\\u001").raw(std::string_view("0123456789abcdef").substr(lead % 16U, 1));
       } else {
         raw(lead == '"' || lead == '\\' ? "\\" : "").raw(text.substr(0, length));
       }
@@ -70,13 +78,6 @@ class JsonWriter {
   }
 
  private:
-  template <class... Arguments>
-  JsonWriter& characters(Arguments... arguments) {
-    std::array<char, 32> text{};
-    const char* end = std::to_chars(text.data(), text.data() + text.size(), arguments...).ptr;
-    return raw({text.data(), static_cast<std::size_t>(end - text.data())});
-  }
-
   std::ostream& stream_;
   int digits_;
 };

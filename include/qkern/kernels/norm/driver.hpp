@@ -120,7 +120,7 @@ class Normalizer {
   GroupStatistics statistics_of(Index group) {
     const Totals totals = totals_.latest();
     const auto total = static_cast<double>(has_squares(reduction) ? totals.squares[group] : totals.linear[group]);
-    if (Kind != NormKind::Given && std::isnan(total)) return {centred ? total : 0, total};
+    if (Kind != NormKind::Given && is_nan(total)) return {centred ? total : 0, total};
     if (!centred && loops_.sums_subnormals && totals.linear[group] == 0) return {0, norm_.factor(Kind, 0)};
     return reference::statistics_of(Kind, in_, norm_, batch_.number_of(group));
   }

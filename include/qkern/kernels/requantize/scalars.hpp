@@ -89,7 +89,7 @@ inline Result<CodeRange> codes_where(DataType type, Is relation, float threshold
 
 /// The multiplier and shift nearest to `ratio`, as TFLite finds them. A ratio below 2^-32 gives zeros.
 inline Result<FixedPoint> to_fixed_point(double ratio) noexcept {
-  if (ratio >= 0 && ratio <= std::numeric_limits<double>::max()) return detail::nearest_fixed_point(ratio);
+  if (ratio >= 0 && detail::is_finite(ratio)) return detail::nearest_fixed_point(ratio);
   return Status(StatusCode::InvalidArgument, "to_fixed_point: ratio must be finite and at least 0");
 }
 
