@@ -32,8 +32,9 @@ macro(qkern_require found what)
   endif()
 endmacro()
 
-# Adds the program NAME, and NAME_opencl where it can. Only `source` is compiled for each, so that NAME needs no OpenCL.
-function(qkern_add_with_and_without_opencl name source objects)
+# Adds the program NAME, and NAME_opencl where it can. Only open_device() is compiled for each, so that NAME needs no OpenCL.
+function(qkern_add_with_and_without_opencl name objects)
+  set(source ${PROJECT_SOURCE_DIR}/examples/support/open_device.cpp)
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE ${objects})
   target_compile_definitions(${name} PRIVATE QKERN_WITHOUT_OPENCL)

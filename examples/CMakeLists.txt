@@ -17,4 +17,4 @@ qkern_require(VIPS_FOUND "libvips 8.12 or later, and pkg-config")
 add_library(prepare_image_objects OBJECT prepare_image/main.cpp prepare_image/image.cpp prepare_image/npy.cpp
                                          prepare_image/options.cpp)
 target_link_libraries(prepare_image_objects PUBLIC qkern::compiled CLI11::CLI11 PkgConfig::VIPS)
-qkern_add_with_and_without_opencl(prepare_image prepare_image/device.cpp prepare_image_objects)
+qkern_add_with_and_without_opencl(prepare_image prepare_image_objects)

@@ -1,7 +1,7 @@
 // An image becomes a model's int8 input: standardize, pad, permute and quantize, fused into one pass.
 #include <qkern/pipeline.hpp>
 
-#include "device.hpp"
+#include "../support/open_device.hpp"
 #include "image.hpp"
 #include "npy.hpp"
 #include "options.hpp"

@@ -13,7 +13,7 @@ target_link_libraries(qkern_cases PUBLIC qkern::qkern)
 
 add_library(qkern_runner OBJECT runner/main.cpp runner/case_file.cpp)
 target_link_libraries(qkern_runner PUBLIC qkern_cases nlohmann_json::nlohmann_json)
-qkern_add_with_and_without_opencl(qkern_conformance runner/device.cpp qkern_runner)
+qkern_add_with_and_without_opencl(qkern_conformance qkern_runner)
 file(GLOB vectors CONFIGURE_DEPENDS vectors/*.json)
 add_test(NAME conformance COMMAND qkern_conformance ${vectors})
 

@@ -56,9 +56,7 @@ inline Tensor frame_tensor(Random& random, DataType type, const Frames& frames, 
 
 inline DataType unpacked_type(Random& random) {
   if (random.one_in(2)) return DataType::QAsymmU8;
-  DataType type = random.type();
-  while (spec_of(type).bits < 8) type = random.type();
-  return type;
+  return random.type_where([](const Spec& spec) { return spec.bits >= 8; });
 }
 
 /// Bilinear interpolation between pixel centres, in real numbers.

@@ -32,6 +32,17 @@ class Random : public testing::Generator {
 
   DataType type() { return pick(specs).type; }
 
+  template <class Accept>
+  DataType type_where(const Accept& accept) {
+    while (true) {
+      if (const Spec spec = pick(specs); accept(spec)) return spec.type;
+    }
+  }
+
+  DataType integer_type() {
+    return type_where([](const Spec& spec) { return spec.quantized(); });
+  }
+
   Pad pad(const Shape& shape) {
     Pad result{.mode = static_cast<PadMode>(one_in(3) ? 0 : below(5))};
     const Index widest = shape.rank() <= 2 ? 40 : shape.rank() <= 4 ? 5 : 1;

@@ -1,6 +1,6 @@
 // Runs files of conformance cases through qkern's public API. See tests/conformance/README.md.
+#include "../../../examples/support/open_device.hpp"
 #include "case_file.hpp"
-#include "device.hpp"
 #include "operations.hpp"
 #include "report.hpp"
 

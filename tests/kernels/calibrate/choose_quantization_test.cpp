@@ -28,17 +28,6 @@ Calibration any_calibration(Random& random) {
   return random.one_in(3) ? rule.narrow() : rule;
 }
 
-template <class Accept>
-DataType type_where(Random& random, const Accept& accept) {
-  while (true) {
-    if (const Spec spec = random.pick(specs); accept(spec)) return spec.type;
-  }
-}
-
-DataType integer_type(Random& random) {
-  return type_where(random, [](const Spec& spec) { return spec.quantized(); });
-}
-
 void check_choice(float min, float max, DataType type, Calibration rule, Affine expected) {
   INFO("range ", min, " to ", max, ", ", std::string(name(type)));
   const Result<Affine> chosen = choose_quantization(min, max, type, rule);
@@ -76,7 +65,7 @@ Parameters expected_parameters(const Tensor& in, DataType type, int axis, Index 
 struct Problem {
   explicit Problem(Random& random, DataType from)
       : in(make_input(random, from)),
-        type(integer_type(random)),
+        type(random.integer_type()),
         rule(any_calibration(random)),
         axis(random.below(in.shape().rank() + 1) - 1),
         block_size(axis >= 0 && random.one_in(2) ? random.pick(std::array<Index, 6>{1, 2, 3, 32, 100, 5000}) : 0),
@@ -183,7 +172,7 @@ TEST_SUITE("choose_quantization") {
 
   TEST_CASE("any finite range gets valid parameters that cover it") {
     for_trials(20000, [](Random& random) {
-      const Spec& spec = spec_of(integer_type(random));
+      const Spec& spec = spec_of(random.integer_type());
       const Calibration rule = any_calibration(random);
       const auto end = [&] {
         return random.one_in(3) ? std::bit_cast<float>(random.bits() % 0x7f800000) : random.hard_scale();
@@ -218,7 +207,7 @@ TEST_SUITE("choose_quantization") {
 
   TEST_CASE("dynamic_quantize is choosing and then quantizing") {
     for_trials(300, [](Random& random) {
-      Problem p(random, type_where(random, [](const Spec& spec) { return spec.bytes > 1 && !spec.quantized(); }));
+      Problem p(random, random.type_where([](const Spec& spec) { return spec.bytes > 1 && !spec.quantized(); }));
       const Rounding rule = random.pick(presets);
       Tensor out = random.tensor(p.type, p.in.shape(), p.expected);
       TensorInfo info = out.view().info();

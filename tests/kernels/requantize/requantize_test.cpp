@@ -31,12 +31,6 @@ constexpr DataType int32 = DataType::Signed32;
 constexpr Rounding once{.rescaling = Rescaling::FixedPointSingle};
 constexpr Rounding twice = rounding::tflite_reference;
 
-DataType integer_type(Random& random) {
-  while (true) {
-    if (const Spec spec = random.pick(specs); spec.quantized()) return spec.type;
-  }
-}
-
 std::int64_t code_at(const Tensor& tensor, std::size_t i) {
   return static_cast<std::int64_t>(tensor.bits(i)) -
          (tensor.bits(i) > tensor.spec().highest ? std::int64_t{1} << tensor.spec().bits : 0);
@@ -135,8 +129,8 @@ TEST_SUITE("requantize") {
       const auto any_tensor = [&](DataType type) {
         return random.tensor(type, shape, random.any_parameters(type, shape, range));
       };
-      Tensor in = any_tensor(integer_type(random));
-      Tensor out = any_tensor(integer_type(random));
+      Tensor in = any_tensor(random.integer_type());
+      Tensor out = any_tensor(random.integer_type());
       random.fill_with_bits(in);
       const Rounding rule = random.one_in(2) ? once : twice;
       const auto scale = [&](std::size_t i, std::int64_t steps) {
@@ -154,7 +148,7 @@ TEST_SUITE("requantize") {
       const bool extreme = random.one_in(3);
       const int bits = extreme ? 31 : random.pick(std::array{8, 16, 26, 29});
       Tensor in = random.tensor(int32, shape, {{1.0f}, {hard_integer(random, bits)}});
-      Tensor out = random.one_in(2) ? random.tensor(integer_type(random), shape)
+      Tensor out = random.one_in(2) ? random.tensor(random.integer_type(), shape)
                                     : random.tensor(int32, shape, {{1.0f}, {hard_integer(random, bits)}});
       for (std::size_t i = 0; i < in.size(); ++i) in.set_bits(i, static_cast<Bits>(hard_integer(random, bits)));
       Integers multipliers;

@@ -1,11 +1,10 @@
+// For programs that are built both with OpenCL and without it. Only open_device.cpp differs between the two.
 #pragma once
 
 #include <qkern/core/context.hpp>
 
 #include <memory>
 #include <string>
-
-namespace conformance {
 
 struct OpenedDevice {
   std::shared_ptr<const qkern::Backend> backend;
@@ -14,5 +13,3 @@ struct OpenedDevice {
 
 /// The default OpenCL device. Throws if this build or this machine has none.
 OpenedDevice open_device();
-
-}  // namespace conformance

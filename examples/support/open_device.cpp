@@ -1,4 +1,4 @@
-#include "device.hpp"
+#include "open_device.hpp"
 
 #if !defined(QKERN_WITHOUT_OPENCL)
 #include <qkern/opencl/device.hpp>
