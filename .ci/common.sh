@@ -36,6 +36,13 @@ run_suite() {
   ctest --preset "$1" --tests-regex '^threads$'
 }
 
+# Whether this CPU can run the avx512 target. If not, it says that something was skipped.
+has_avx512() {
+  grep -qw avx512vbmi /proc/cpuinfo && grep -qw avx512_vnni /proc/cpuinfo && return
+  echo "SKIPPED: the avx512 target, which this CPU cannot run"
+  return 1
+}
+
 need command:git=git
 
 # The project's files that match the patterns, committed or not.
@@ -61,8 +68,8 @@ together() {
 # The headers that compile anywhere: not those of one instruction set, nor the one that needs -fopenmp.
 portable_headers() { files 'include/*.hpp' ':!include/qkern/simd/ops' ':!include/qkern/threads/openmp.hpp'; }
 
-# Prints a translation unit that holds those headers, and uses every kernel for every type.
+# Prints a translation unit that holds those headers, and uses every kernel and stage for every type.
 whole_library() {
   portable_headers | sed 's|^include/\(.*\)|#include <\1>|'
-  together tests/build_checks/mixed_flags/kernels.cpp tests/threads/plan.cpp
+  together tests/build_checks/mixed_flags/{kernels,plans}.cpp
 }

@@ -7,13 +7,25 @@
 namespace qkern::test {
 namespace {
 
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define QKERN_TEST_HAS_ASAN
+#endif
+#endif
+
+#if defined(QKERN_TEST_HAS_ASAN) || defined(__SANITIZE_ADDRESS__)
+constexpr std::size_t usable_stack =
+    256 << 10;  // ASan's redzones inflate every frame, so only other builds test 64 KB.
+#else
+constexpr std::size_t usable_stack = 64 << 10;
+#endif
+
 /// Runs `call` on a thread that crashes if it needs over 64 KB of stack, counting what the C library keeps there.
 /// Some systems refuse to make so small a stack, so this one is larger, and all but its top is inaccessible.
 Status on_small_stack(const std::function<Status()>& call) {
   constexpr std::size_t whole = 1 << 20;
-  constexpr std::size_t usable = 64 << 10;
   void* memory = mmap(nullptr, whole, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  REQUIRE_EQ(mprotect(static_cast<char*>(memory) + whole - usable, usable, PROT_READ | PROT_WRITE), 0);
+  REQUIRE_EQ(mprotect(static_cast<char*>(memory) + whole - usable_stack, usable_stack, PROT_READ | PROT_WRITE), 0);
 
   Status status;
   std::function<void()> job = [&] { status = call(); };

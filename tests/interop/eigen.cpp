@@ -139,6 +139,19 @@ TEST_SUITE("eigen") {
     CHECK(to_eigen<Eigen::MatrixXf>(view<DataType::Float32>(x, {3, 0}))->rows() == 3);
   }
 
+  TEST_CASE("assigning a result rebinds its map, and does not write through it") {
+    std::array first = {1.0f, 2.0f};
+    std::array second = {3.0f, 4.0f};
+    auto result = to_eigen<Eigen::VectorXf>(view<DataType::Float32>(first, {2}));
+    const auto other = to_eigen<Eigen::VectorXf>(view<DataType::Float32>(second, {2}));
+    result = other;
+    CHECK(result->data() == second.data());
+    result = to_eigen<Eigen::VectorXf>(view<DataType::Float32>(first, {2}));
+    CHECK(result->data() == first.data());
+    CHECK(first == std::array{1.0f, 2.0f});
+    CHECK(second == std::array{3.0f, 4.0f});
+  }
+
   TEST_CASE("to_eigen says why a view does not fit") {
     const std::array<float, 6> x{};
     const auto rows = view<DataType::Float32>(x, {2, 3});

@@ -154,7 +154,7 @@ TEST_SUITE("opencl_faults") {
     check_caught({"INLINE float multiply(float a, float b) {", flushing},
                  pipeline_of(signed_codes, to<DataType::Float32>()), reading);
     check_caught({"code > 0x7c00 ? QUIET : 0", "0"}, pipeline_of(halves, to<DataType::Float32>()), reading);
-    check_caught({"divide(x, as_float(words[0]))", "multiply(x, divide(1.0f, as_float(words[0])))"}, quantizing,
+    check_caught({"divide(rounded_to(how.scale_family, x), factor)", "multiply(x, divide(1.0f, factor))"}, quantizing,
                  writing);
     check_caught({"is_nan(steps) ? 0 :", ""}, quantizing, writing);
     check_caught({"- 1 + ((bits >> shift) & 1)", ""}, pipeline_of(real_values, to<DataType::BFloat16>()), writing);

@@ -13,5 +13,6 @@ else()
   find_package(qkern 0.1 REQUIRED)
 endif()
 
+set(LIBRARY qkern::qkern CACHE STRING "The target to link")
 add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE qkern::qkern)
+target_link_libraries(consumer PRIVATE ${LIBRARY})
