@@ -3,6 +3,8 @@
 
 #include <qkern/core/hide_macros.inl>
 
+#include <qkern/core/message.hpp>
+#include <qkern/engine/target.hpp>
 #include <qkern/kernels/convert/convert.hpp>
 
 #include <array>

@@ -15,7 +15,7 @@ TEST_SUITE("outside_stage") {
     std::vector<std::byte> expected;  // Planes, each with a border of one pixel before it.
     for (std::size_t c = 0; c < 3; ++c) {
       for (Index i = -1; i < pixels; ++i) {
-        const float x = i < 0 ? -8.0f : 4.0f * codes[3 * static_cast<std::size_t>(i) + c];
+        const float x = i < 0 ? -8.0f : 4 * static_cast<float>(codes[3 * static_cast<std::size_t>(i) + c]);
         expected.push_back(static_cast<std::byte>(std::clamp(static_cast<int>(x < 0 ? x * slopes[c] : x), -128, 127)));
       }
     }

@@ -52,7 +52,7 @@ inline constexpr TypeFacts unknown_type{"unknown", 0, 8, false, false};
 
 /// `make.template operator()<Type>()` for a built-in type, out of a constant table, and `otherwise` for any other tag.
 template <class Entry, class Make>
-QKERN_INLINE const Entry& entry_for(DataType type, const Entry& otherwise, Make) {
+QKERN_INLINE Entry entry_for(DataType type, const Entry& otherwise, Make) {
   static constexpr auto table = [] {
     std::array<Entry, built_in_type_count> entries{};
     for_each_data_type(

@@ -3,6 +3,7 @@
 
 #include <qkern/kernels/crop/crop.hpp>
 #include <qkern/kernels/permute/permute.hpp>
+#include <qkern/kernels/requantize/checks.hpp>
 #include <qkern/kernels/requantize/requantize.hpp>
 #include <qkern/kernels/select_channels/select_channels.hpp>
 #include <qkern/kernels/standardize/standardize.hpp>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qkern/kernels/lrn/lrn.hpp>
+#include <qkern/kernels/lrn/reference.hpp>
 #include <qkern/kernels/norm/checks.hpp>
 #include <qkern/opencl/chain.hpp>
 #include <qkern/opencl/generate.hpp>

@@ -80,8 +80,8 @@ QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t
 QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) {
   const std::size_t first = pass.first;
   if (!can_join(schedule, first, first) || !can_join(schedule, first, first + 1)) return;
-  FusedPass& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory,
-                                            [](DataType type) { return decoding_of(type); });
+  auto& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory,
+                                       [](DataType type) { return decoding_of(type); });
   std::size_t end = first;
   for (const std::size_t chain_end = end_of_chain(schedule, first); can_join(schedule, first, end); ++end) {
     const Stage& stage = *schedule.stages[end]->stage;
@@ -108,7 +108,7 @@ QKERN_COLD inline Status prepare_segment(Pass& pass, const Schedule& schedule, c
     ++pass.last;
   const std::span<Operation> operations = memory.array<Operation>(static_cast<Index>(pass.last + 1 - pass.first));
   for (std::size_t i = 0; i < operations.size(); ++i) operations[i] = operation_at(schedule, pass.first + i);
-  Segment& segment = memory.make<Segment>(Segment{operations, fusion == Fusion::On, nullptr, {}, nullptr});
+  auto& segment = memory.make<Segment>(Segment{operations, fusion == Fusion::On, nullptr, {}, nullptr});
   pass.segment = &segment;
   return backend.prepare(segment, memory);
 }

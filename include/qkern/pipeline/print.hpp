@@ -17,7 +17,7 @@ QKERN_COLD inline void print_cell(std::ostream& stream, const std::initializer_l
                                   std::size_t width = 0) {
   const Status holder = Message().append(phrases).status(StatusCode::Ok);
   const std::string_view text = holder.message();
-  stream.write(text.data(), std::ssize(text));
+  stream.write(holder.message(), std::ssize(text));
   for (std::size_t i = std::min(text.size(), width - 1); i < width; ++i) stream.put(' ');
 }
 

@@ -110,7 +110,7 @@ QKERN_COLD inline Transform map_transform(const RealMap& map, PlanMemory& memory
     for (Index i = 0; i < n; ++i)
       as_reals(out)[i] = how.one(as_reals(in)[i], first.data[i * first.stride], second.data[i * second.stride]);
   };
-  const Index count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
+  const auto count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
   const Transform result{apply, &memory.make<RealMap>(map),   4,
                          4,     {memory.array<float>(count)}, {memory.array<float>(count)}};
   for (Index c = 0; c < count; ++c) {

@@ -56,7 +56,8 @@ inline std::string describe(const testing::Case& input, const TypeFacts& type) {
 
 inline bool is_allowed(const testing::Case& input, const TypeFacts& type, const testing::Options& options) {
   const Affine affine = input.affine;
-  if (options.finite_only && !std::all_of(input.values.begin(), input.values.end(), is_finite)) return false;
+  const auto finite = [](float value) { return is_finite(value); };
+  if (options.finite_only && !std::all_of(input.values.begin(), input.values.end(), finite)) return false;
   if (!type.takes_scale) return affine == Affine{};
   return affine == options.affine.value_or(affine) && is_finite(affine.scale) && affine.scale > 0 &&
          type.lowest <= affine.zero_point && affine.zero_point <= type.highest;

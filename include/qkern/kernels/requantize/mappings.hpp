@@ -41,7 +41,8 @@ class ParameterCursor {
 
   /// Moves on by at most `left` positions, to `position`.
   void advance(Index n, Index position) {
-    if ((left -= n) > 0) return;
+    left -= n;
+    if (left > 0) return;
     if (runs_left_-- == 0) return go_to(position);
     ++index;
     left = run_length_;

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <qkern/formats/names.hpp>
+#include <qkern/kernels/convert/reference.hpp>
+#include <qkern/kernels/select_channels/reference.hpp>
+#include <qkern/kernels/standardize/reference.hpp>
 #include <qkern/opencl/known_answers/skills.hpp>
 #include <qkern/opencl/known_answers/trial.hpp>
 

@@ -37,6 +37,7 @@ struct Mask {
 template <class T, class Lane>
 Lanes<T> each(const Lane& lane) {
   Lanes<T> result;
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): they are numbers, whose sign must extend.
   for (std::size_t i = 0; i < result.count; ++i) result.at[i] = static_cast<T>(lane(i));
   return result;
 }
