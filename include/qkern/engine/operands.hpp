@@ -120,21 +120,31 @@ QKERN_INLINE Sink sink(const View& view, Rounding rule, Encoding encoding) {
 }
 
 template <class View>
-QKERN_INLINE Source source(const View& view) {
+QKERN_INLINE Decoding decoding_of_view([[maybe_unused]] const View& view) {
   if constexpr (is_typed_view<View>) {
-    return source(view, decoding_for<View::type>());
+    return decoding_for<View::type>();
   } else {
-    return source(view, decoding_of(view.info().type));
+    return decoding_of(view.info().type);
   }
+}
+
+template <Scale Use, class View>
+QKERN_INLINE Encoding encoding_of_view([[maybe_unused]] const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return encoding_for<View::type, Use>();
+  } else {
+    return encoding_of<Use>(view.info().type);
+  }
+}
+
+template <class View>
+QKERN_INLINE Source source(const View& view) {
+  return source(view, decoding_of_view(view));
 }
 
 template <Scale Use = Scale::Applied, class View>
 QKERN_INLINE Sink sink(const View& view, Rounding rule) {
-  if constexpr (is_typed_view<View>) {
-    return sink(view, rule, encoding_for<View::type, Use>());
-  } else {
-    return sink(view, rule, encoding_of<Use>(view.info().type));
-  }
+  return sink(view, rule, encoding_of_view<Use>(view));
 }
 
 /// These two are for code that goes element by element, and so need compile no loops.

@@ -60,14 +60,18 @@ inline void store_packed(const Tensor<std::byte>& tensor, Index offset, std::byt
   byte = static_cast<std::byte>((std::to_integer<int>(byte) & ~replaced) | placed);
 }
 
+template <class T, class View>
+QKERN_INLINE T* data_of(const View& view) {
+  static_assert(std::is_const_v<T> || !std::is_const_v<std::remove_pointer_t<decltype(view.buffer().data())>>,
+                "qkern: the output view is read-only, since it was made from a const range");
+  return reinterpret_cast<T*>(view.buffer().data());
+}
+
 template <class Byte, class View>
 Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
-  static_assert(std::is_const_v<Byte> || !std::is_const_v<std::remove_pointer_t<decltype(view.buffer().data())>>,
-                "qkern: the output view is read-only, since it was made from a const range");
   const TensorInfo& info = view.info();
   const Index count = type.is_packed() && !has_strides(info) ? larger(info.element_count(), 0) : 0;
-  return {reinterpret_cast<Byte*>(view.buffer().data()), static_cast<Index>(view.buffer().size_bytes()), info, type,
-          count - 1};
+  return {data_of<Byte>(view), static_cast<Index>(view.buffer().size_bytes()), info, type, count - 1};
 }
 
 template <class Byte, DataType Type, class Element>

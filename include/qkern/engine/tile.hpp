@@ -16,9 +16,13 @@ inline constexpr Index tile_length = cycle_length;
 /// Below this length, a call per run costs more than copying several runs into a tile.
 inline constexpr Index long_run = 128;
 
-/// An f32 tensor that would fill half of the cache is taken to be in memory, and to be better kept there.
+/// A tensor that would fill half of the cache is taken to be in memory, and to be better kept there. So as `elements`
+/// grows, that holds first for f32 values and then for 8-bit codes too.
 inline Traffic traffic_for(Index elements) {
-  return elements < cache_bytes() / 2 / Index{sizeof(float)} ? Traffic::Cached : Traffic::Memory;
+  const Index half = cache_bytes() / 2;
+  return elements < half / Index{sizeof(float)} ? Traffic::Cached
+         : elements < half                      ? Traffic::Memory
+                                                : Traffic::AllMemory;
 }
 
 /// A stack buffer. It starts unwritten, and costs nothing until it is used.

@@ -10,8 +10,12 @@
 
 namespace qkern::detail_abi {
 
-/// Where a loop's f32 side lies. In memory, a loop reads ahead, or streams: `finish_streams` must then follow.
-enum class Traffic : std::uint8_t { Cached, Memory };
+/// Where a loop's data lies. In memory, a loop reads ahead, or streams: `finish_streams` must then follow.
+enum class Traffic : std::uint8_t {
+  Cached,
+  Memory,     // Its f32 side is in memory.
+  AllMemory,  // So are its codes.
+};
 
 }  // namespace qkern::detail_abi
 

@@ -9,7 +9,7 @@ struct Whole {
   QKERN_INLINE void write(float* array, F32 x) const { store(array + at, x); }
 };
 
-// These have several branches, and most loops use them once per run at most. So they share one copy.
+// Without masks these have several branches, and most loops use them once per run at most. So they share one copy.
 QKERN_NOINLINE inline F32 load_part(const float* from, Index count) { return load_first(from, count); }
 QKERN_NOINLINE inline void store_part(float* to, Index count, F32 x) { store_first(to, count, x); }
 
@@ -18,11 +18,15 @@ struct Part {
   Index at;
   Index count;
 
-  QKERN_INLINE F32 read(const float* array) const { return load_part(array + at, count); }
+  QKERN_INLINE F32 read(const float* array) const {
+    return Tag::masks_memory ? load_first(array + at, count) : load_part(array + at, count);
+  }
   QKERN_INLINE F32 read(const float* array, F32 filler) const {
     return select(less(lane_numbers(), splat(static_cast<float>(count))), read(array), filler);
   }
-  QKERN_INLINE void write(float* array, F32 x) const { store_part(array + at, count, x); }
+  QKERN_INLINE void write(float* array, F32 x) const {
+    Tag::masks_memory ? store_first(array + at, count, x) : store_part(array + at, count, x);
+  }
 };
 
 /// A whole run that is shorter than a vector, where a call would cost more than the work.
@@ -65,7 +69,7 @@ QKERN_INLINE void map_quad(Index i, const Map& map) {
 template <class Map>
 QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
   for (; i + lanes <= end; i += lanes) store(map.out + i, map(Whole{i}));
-  if (i < end) store_part(map.out + i, end - i, map(Part{i, end - i}));
+  if (i < end) Part{i, end - i}.write(map.out, map(Part{i, end - i}));
 }
 
 /// Maps each run with `maps.of_run(run, its first element)`.
@@ -76,8 +80,7 @@ QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
     auto map = maps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
     if constexpr (!Tag::is_compact) {
       for (Index i = 0; i < whole; i += quad_lanes) {
-        // Stores wait for their cache lines, which a CPU fetches less eagerly than those of loads.
-        if constexpr (Maps::writes_tensor) prefetch_quad(map.out, i + 256);
+        if constexpr (Maps::writes_tensor) prefetch_output<quad_lanes * sizeof(float)>(map.out + i);
         map_quad(i, map);
       }
     }
@@ -88,7 +91,7 @@ QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
 /// The same, with a short cut for runs of less than a vector.
 template <class Maps>
 QKERN_INLINE void map_runs(Runs runs, const Maps& maps) {
-  if (Tag::is_compact || runs.length >= lanes) return map_long_runs(runs, maps);
+  if (Tag::is_compact || Tag::masks_memory || runs.length >= lanes) return map_long_runs(runs, maps);
   for (Index run = 0; run < runs.count; ++run) {
     auto map = maps.of_run(run, run * runs.length);
     store_first(map.out, runs.length, map(ShortRun{runs.length}));

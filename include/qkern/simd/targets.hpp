@@ -46,6 +46,7 @@ struct UsualTarget {
   static constexpr bool streams_bypass_cache = false;
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
+  static constexpr bool masks_memory = false;        // Whether `load_first` and `store_first` are one instruction each.
   static constexpr bool has_pixel_ramps = true;      // Whether a `PixelRampLoop` is worth having.
   // Whether to leave out the loops that only speed up a special case. Every x86 program compiles SSE2, and few run it.
   static constexpr bool is_compact = false;
@@ -107,6 +108,7 @@ struct Tag : UsualTarget {
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
   static constexpr bool lookup_beats_ramp = true;
+  static constexpr bool masks_memory = true;
 
   QKERN_INLINE static bool is_supported() { return x86_cpu().has_avx512; }
   static void finish_streams() { __builtin_ia32_sfence(); }

@@ -14,19 +14,26 @@ QKERN_INLINE void prefetch_lines(const void* from, Index offset) {
   for (Index line = 0; line < Count; line += cache_line) prefetch(from, offset + line);
 }
 
-/// Fetches a quad's worth of what `at` will reach soon. Memory serves four streams faster than one, so while one window
-/// is read in order, the next is fetched from its four quarters in turn.
+/// Fetches the output ahead of `Count` bytes that are being written at `to`. Stores of whole lines do better without.
+template <Index Count>
+QKERN_INLINE void prefetch_output(const void* to) {
+  if constexpr (sizeof(Bytes) < cache_line) prefetch_lines<Count>(to, write_ahead);
+}
+
+/// Fetches a quad's worth of what `at` will reach soon. Narrow loads need more help than whole lines do. Memory serves
+/// four streams faster than one, so while they read one window in order, the next is fetched from its quarters in turn.
 QKERN_INLINE void read_ahead(const float* at) {
   constexpr std::uintptr_t quarter = 16384;
   constexpr std::uintptr_t unit = quad_lanes * sizeof(float);
   const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(at) % (4 * quarter);
-  const std::uintptr_t offset = 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
+  const std::uintptr_t offset =
+      sizeof(Bytes) == cache_line ? 4096 : 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
   QKERN_UNROLL
   for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, static_cast<Index>(offset) + line);
 }
 
 QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
-  if (traffic == Traffic::Memory) read_ahead(from);
+  if (traffic != Traffic::Cached) read_ahead(from);
   return load_quad(from);
 }
 
@@ -36,11 +43,11 @@ QKERN_INLINE Traffic for_output(Traffic wanted, const float* out, Index n) {
 }
 
 QKERN_INLINE void write_reals(float* to, const Quad<F32>& x, Traffic traffic) {
-  if (traffic == Traffic::Memory) [[unlikely]] {
+  if (traffic != Traffic::Cached) [[unlikely]] {
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) stream(to + k * lanes, x[k]);
     return;
   }
-  prefetch_lines<quad_lanes * sizeof(float)>(to, write_ahead);
+  prefetch_output<quad_lanes * sizeof(float)>(to);
   store_quad(to, x);
 }

@@ -72,12 +72,13 @@ class PieceEncoder {
   QKERN_NOINLINE void operator()(const AffinePiece& piece, std::byte* out, const float* in, Traffic traffic) const {
     const EncodeLoop loop = loops_->pick(piece.spacing);
     if (loop == nullptr) return encode_each(piece, out, in);
+    const CodeRange codes{type_->lowest + (is_narrow_ ? 1 : 0), type_->highest};
+    if (codes != loops_->codes && traffic == Traffic::AllMemory) traffic = Traffic::Memory;  // They are read again.
     if (scale_type_ == DataType::Float32) {
       piece.run(loop, Stream<std::byte>{out, type_->bytes}, Stream<const float>{in}, rounding_, traffic);
     } else {
       encode_with_half_scales(loop, piece, out, in);
     }
-    const CodeRange codes{type_->lowest + (is_narrow_ ? 1 : 0), type_->highest};
     if (codes == loops_->codes) return;
     if (type_->bytes == 1) clamp_codes<std::uint8_t>(piece.length, out, codes);
     if (type_->bytes == 2) clamp_codes<std::uint16_t>(piece.length, out, codes);

@@ -108,7 +108,7 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
     if (values == destination(position, n, nullptr)) return;
     for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       std::byte* to = stored != nullptr ? stored : staging_;
-      codec_(piece, to, values + done, traffic);
+      codec_(piece, to, values + done, stored == nullptr && traffic == Traffic::AllMemory ? Traffic::Memory : traffic);
       if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
     });
   }

@@ -30,9 +30,14 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
     if (head > 0) copy_vectors<unit>(out, in);
     out += head;
     in += head & moves;
+    if (sizeof(Bytes) > unit && out < last && bytes_to_boundary(out, sizeof(Bytes)) > 0) {
+      copy_vectors<unit>(out, in);
+      out += unit;
+      in += unit & moves;
+    }
     for (; last - out >= 3 * unit; out += 4 * unit, in += 4 * unit & moves) {
       if (is_scattered) prefetch_lines<4 * unit>(in, ahead);
-      prefetch_lines<4 * unit>(out, write_ahead);
+      prefetch_output<4 * unit>(out);
       copy_vectors<4 * unit>(out, in);
     }
     if (out == last + unit) continue;

@@ -80,7 +80,12 @@ QKERN_LAZY void copy_packed(const Tensor<const std::byte>& in, const Tensor<std:
       if (run.to_stride == 1 && run.from_stride == 0) return fill_packed_run(code_at(from), out, to, run.count);
       for (Index i = 0; i < run.count; ++i) {
         const std::byte code = code_at(from + i * run.from_stride);
-        sink.write(to + i * run.to_stride, 1, 1, &code);
+        const Index offset = to + i * run.to_stride;
+        if (sink.is_packed()) {
+          store_packed(out, offset, code);
+        } else {
+          out.data[offset] = code;
+        }
       }
     });
   }

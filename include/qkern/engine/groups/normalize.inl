@@ -82,10 +82,6 @@ Index overlapped_loop(Runs runs, float* out, const float* in, const NormConstant
       total.add_tail(whole, n);
       map_tail(whole, n, map);
     }
-    if (relay != nullptr) {  // Keeps memory busy while the next group's constants are worked out.
-      prefetch_lines<8 * cache_line>(next, (run + 1) * n * Index{sizeof(float)});
-      prefetch_lines<8 * cache_line>(out, (run + 1) * n * Index{sizeof(float)});
-    }
     total.store(totals, relay == nullptr ? run : 0);
     if constexpr (Sums != Reduction::Maximum) {
       if (relay != nullptr && !pass_on<Sums>(*relay, totals)) return run + 1;

@@ -16,7 +16,7 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
     WithScratch<Reader> reader(in, target);
     WithScratch<Writer> writer(out, target);
     transfer(reader, first, writer, first, end - first, traffic);
-    if (traffic == Traffic::Memory) finish_streams(target);
+    if (traffic != Traffic::Cached) finish_streams(target);
   });
 }
 
@@ -27,7 +27,7 @@ QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, T
     return !has_strides(info) && !info.quantization.has_axis && !type.is_packed();
   };
   const Index n = out.info.element_count();
-  if (traffic_for(n) == Traffic::Memory || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
+  if (traffic_for(n) != Traffic::Cached || !is_plain(in.info, in.type) || !is_plain(out.info, out.type)) return false;
   const bool encodes = out.info.type != DataType::Float32;
   const bool decodes = in.info.type != DataType::Float32 || !encodes;
   const Affine from = affine_at(in.info.quantization, 0);

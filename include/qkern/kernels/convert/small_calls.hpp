@@ -89,22 +89,18 @@ template <class In, class Out>
 QKERN_INLINE bool quantize_if_small(const In& in, const Out& out, const Rounding& rule, const Context& context) {
   const TypeFacts& type = built_in_facts_of(out);
   const Index count = SimdTargets::empty ? 0 : count_if_simple(in, out, type);
-  if (count == 0) return false;
-  const Sink codes = sink(out, rule);
-  return run_small_quantize(
-      {count, reinterpret_cast<const float*>(in.buffer().data()), codes.data, type.bytes, &codes.info.quantization},
-      *codes.loops, rule, context);
+  return count > 0 && run_small_quantize({count, data_of<const float>(in), data_of<std::byte>(out), type.bytes,
+                                          &out.info().quantization},
+                                         *encoding_of_view<Scale::Applied>(out).loops, rule, context);
 }
 
 template <class In, class Out>
 QKERN_INLINE bool dequantize_if_small(const In& in, const Out& out, const Context& context) {
   const TypeFacts& type = built_in_facts_of(in);
   const Index count = SimdTargets::empty ? 0 : count_if_simple(out, in, type);
-  if (count == 0) return false;
-  const Source codes = source(in);
-  return run_small_dequantize(
-      {count, codes.data, reinterpret_cast<float*>(erase<std::byte>(out).data), type.bytes, &codes.info.quantization},
-      *codes.loops, context);
+  return count > 0 && run_small_dequantize({count, data_of<const std::byte>(in), data_of<float>(out), type.bytes,
+                                            &in.info().quantization},
+                                           *decoding_of_view(in).loops, context);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -142,8 +142,16 @@ class Normalizer {
       return false;
     const Index width = norm_.grouping.width;
     const GroupPiece rest{batch_.first() * width, {batch_.groups_after(), width}, 0};
-    const NormalizePart part = parameters_.at(rest, 0);
+    NormalizePart part = parameters_.at(rest, 0);
     if (part.runs.length != width) return false;
+    if (part.is_varying && part.runs.count >= 16) {  // A load that straddles cache lines costs two.
+      float* aligned = access_.buffer_of(rest);
+      for (RunValues* values : {&part.gamma, &part.beta}) {
+        if (values->stride != 0) continue;
+        values->first = static_cast<float*>(std::memcpy(aligned, values->first, to_size(width) * sizeof(float)));
+        aligned += covering_vectors(width);
+      }
+    }
     const Relay relay{pivots_.data(), factors_.data(), shifts_.data(), divisor_};
     const float* x = access_.read(rest, false);
     const Index written = loops_.overlapped.pick(part.is_varying)(
