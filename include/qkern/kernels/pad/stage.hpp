@@ -2,6 +2,7 @@
 
 #include <qkern/engine/stage_bases.hpp>
 #include <qkern/kernels/pad/driver.hpp>
+#include <qkern/kernels/pad/pad.hpp>
 
 #include <span>
 

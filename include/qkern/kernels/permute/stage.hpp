@@ -2,6 +2,7 @@
 
 #include <qkern/engine/stage_bases.hpp>
 #include <qkern/kernels/permute/driver.hpp>
+#include <qkern/kernels/permute/permute.hpp>
 
 #include <cstddef>
 

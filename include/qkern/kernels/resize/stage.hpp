@@ -2,6 +2,7 @@
 
 #include <qkern/engine/stage_bases.hpp>
 #include <qkern/kernels/resize/driver.hpp>
+#include <qkern/kernels/resize/resize.hpp>
 
 #include <array>
 #include <cstddef>

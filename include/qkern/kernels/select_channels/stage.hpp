@@ -2,6 +2,7 @@
 
 #include <qkern/engine/stage_bases.hpp>
 #include <qkern/kernels/select_channels/driver.hpp>
+#include <qkern/kernels/select_channels/select_channels.hpp>
 
 #include <array>
 #include <cstddef>
