@@ -52,6 +52,20 @@ TEST_SUITE("pipeline") {
     CHECK_EQ(executor.runs, 1);
   }
 
+  TEST_CASE("a detector's output is dequantized and transposed, with one scale or one for each index") {
+    Random random(1);
+    for (const int axis : {-1, 1, 2}) {
+      const Shape shape{2, 84, 150};
+      Parameters parameters{{}, axis < 0 ? std::vector{0} : std::vector<std::int32_t>{}, axis};
+      parameters.scales = random.floats(axis < 0 ? 1 : shape[axis], 0.5, 2);
+      Tensor scores(DataType::QAsymmS8, shape, parameters);
+      random.fill_with_bits(scores);
+      const Pipeline pipeline = Pipeline(scores.view().info()) << to<DataType::Float32>() << Permute{0, 2, 1};
+      const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), scores.view());
+      for (const Context& context : contexts()) CHECK(plan_output(pipeline.plan(context), scores.view()) == expected);
+    }
+  }
+
   TEST_CASE("a multiply-add reads any channel of any number of pixels, up against a guard page") {
     for_trials(40, [](Random& random) {
       const Index channels = random.between(2, 4);

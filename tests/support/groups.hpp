@@ -67,7 +67,8 @@ inline GroupedOperands mixed_operands(Random& random, double range) {
 
 /// f32 of any magnitude, often with a large mean, and with outliers, zeros, NaN or infinities in a few places.
 inline GroupedOperands extreme_operands(Random& random) {
-  const std::array shapes = {Shape{2, 3, 2}, Shape{2, 100, 5}, Shape{1, 2001, 3}, Shape{2, 4, 768}, Shape{1, 6, 130}};
+  const std::array shapes = {Shape{2, 3, 2},   Shape{2, 100, 5},  Shape{1, 2001, 3}, Shape{2, 4, 768},
+                             Shape{1, 6, 130}, Shape{1, 20, 391}, Shape{150, 4, 7},  Shape{3, 70, 31}};
   const Shape shape = random.pick(shapes);
   const int axis = 1 + random.below(2);
   GroupedOperands operands{Tensor(DataType::Float32, shape), Tensor(DataType::Float32, shape), axis, axis};
@@ -75,6 +76,12 @@ inline GroupedOperands extreme_operands(Random& random) {
   const double mean = std::pow(10.0, random.uniform(-30, 36)) * (random.one_in(2) ? 1 : -1);
   const double spread = mean * std::pow(10.0, random.uniform(-7, 2));
   random.fill_with_reals(in, mean - spread, mean + spread);
+  const auto last = static_cast<std::size_t>(shape[2]);
+  for (int left = random.below(3); left > 0; --left) {  // Rows of zeros, or of what squares to zero.
+    const std::size_t start = static_cast<std::size_t>(random.below(static_cast<int>(in.size() / last))) * last;
+    for (std::size_t i = start; i < start + last; ++i) in.set_bits(i, 0);
+    if (random.one_in(2)) in.set_bits(start + 1, std::bit_cast<Bits>(1e-25f));
+  }
   constexpr float inf = std::numeric_limits<float>::infinity();
   const std::array odd = {static_cast<float>(100 * mean), 0.0f, 3e38f, -3e38f, inf, -inf, std::nanf("")};
   for (int left = random.below(4); left > 0; --left) {

@@ -46,7 +46,7 @@ enum class ExponentRounding : std::uint8_t {
 };
 
 /// How real values become codes. The ties of a float type always go to even.
-struct Rounding {
+struct alignas(8) Rounding {                         // So that it moves as one word, which a small call notices.
   Scaling scaling = Scaling::Divide;                 ///< Applied first.
   Ties ties = Ties::ToEven;                          ///< Applied before the zero point is added.
   Rescaling rescaling = Rescaling::ThroughFloat;     ///< For `requantize` alone.

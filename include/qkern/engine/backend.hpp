@@ -22,7 +22,7 @@ struct Operation {
   const TensorInfo* out;
 };
 
-/// What a back end makes of a segment. Several threads may run it at once.
+/// What a back end makes of a section. Several threads may run it at once.
 class Prepared {
  public:
   /// From host memory to host memory. The views have passed their checks.
@@ -33,7 +33,7 @@ class Prepared {
 };
 
 /// Neighbouring stages that run on a back end, with their intermediate results kept there.
-struct Segment {
+struct Section {
   std::span<const Operation> operations;
   bool fuses;
 
@@ -57,7 +57,7 @@ class Backend {
   virtual Status run(const detail_abi::Operation& operation, const std::byte* in, std::byte* out) const noexcept = 0;
 
   /// Builds and allocates all that some stages of a plan need, and leaves it to the plan's memory.
-  virtual Status prepare(detail_abi::Segment& segment, detail_abi::PlanMemory& memory) const noexcept = 0;
+  virtual Status prepare(detail_abi::Section& section, detail_abi::PlanMemory& memory) const noexcept = 0;
 
  protected:
   ~Backend() = default;

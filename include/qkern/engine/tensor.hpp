@@ -1,5 +1,5 @@
 // Views with their type moved from the template to run time. Everything behind the public calls works on these, so it
-// is compiled once, and N input types and M output types cost N + M pieces of code.
+// is compiled once, and N input types and M output types cost N + M functions.
 #pragma once
 
 #include <qkern/core/any_view.hpp>

@@ -49,23 +49,23 @@ void for_each_tile(Index n, const Visit& visit) {
   for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
 }
 
-/// Writes `n` copies and more up to a multiple of `Chunk`, in chunks that compile to vector stores.
-template <Index Chunk = 8, class T>
+/// Writes `n` copies and more up to a multiple of `Width`, in batches that compile to vector stores.
+template <Index Width = 8, class T>
 QKERN_INLINE void repeat(T value, Index n, T* to) {
-  for (Index i = 0; i < n; i += Chunk) {
+  for (Index i = 0; i < n; i += Width) {
     QKERN_UNROLL
-    for (Index k = 0; k < Chunk; ++k) to[i + k] = value;
+    for (Index k = 0; k < Width; ++k) to[i + k] = value;
   }
 }
 
 /// `repeat` for a value of any type, given as its bits.
-template <Index Chunk, class Bits>
+template <Index Width, class Bits>
 QKERN_INLINE void repeat_bits(const std::byte* value, Index n, std::byte* to) {
   Bits bits;
   std::memcpy(&bits, value, sizeof bits);
-  for (Index i = 0; i < n; i += Chunk) {
+  for (Index i = 0; i < n; i += Width) {
     QKERN_UNROLL
-    for (Index k = 0; k < Chunk; ++k) std::memcpy(to + (i + k) * Index{sizeof bits}, &bits, sizeof bits);
+    for (Index k = 0; k < Width; ++k) std::memcpy(to + (i + k) * Index{sizeof bits}, &bits, sizeof bits);
   }
 }
 

@@ -105,13 +105,13 @@ class Device final : public Backend {
     });
   }
 
-  Status prepare(detail_abi::Segment& segment, detail_abi::PlanMemory& memory) const noexcept override {
+  Status prepare(detail_abi::Section& section, detail_abi::PlanMemory& memory) const noexcept override {
     return detail::ocl::without_exceptions([&] {
       auto& sequence = memory.make<detail::ocl::Sequence>(gatekeeper_);
-      const Status status = sequence.prepare(segment.operations, segment.fuses);
-      segment.owner = &gatekeeper_->runtime();
-      segment.pass_lengths = memory.copy(sequence.lengths());
-      segment.prepared = &sequence;
+      const Status status = sequence.prepare(section.operations, section.fuses);
+      section.owner = &gatekeeper_->runtime();
+      section.pass_lengths = memory.copy(sequence.lengths());
+      section.prepared = &sequence;
       return status;
     });
   }

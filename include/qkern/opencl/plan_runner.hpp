@@ -40,7 +40,7 @@ class Mapping {
   void* data_ = nullptr;
 };
 
-class PlanRunner final : SegmentRunner {
+class PlanRunner final : SectionRunner {
  public:
   PlanRunner(Runtime& runtime, const Plan& plan, const Origin& in, const Destination& out)
       : runtime_(runtime),
@@ -63,14 +63,14 @@ class PlanRunner final : SegmentRunner {
   }
 
  private:
-  Status run_segment(const Pass& pass, const AnyConstView& from, const AnyView& to) const override {
-    return static_cast<const Sequence&>(*pass.segment->prepared)
+  Status run_section(const Pass& pass, const AnyConstView& from, const AnyView& to) const override {
+    return static_cast<const Sequence&>(*pass.section->prepared)
         .run_between(&pass == &schedule_.passes.front() ? in_ : Origin(from),
                      &pass == &schedule_.passes.back() ? out_ : Destination(to));
   }
 
-  [[nodiscard]] bool starts_on_device() const { return !schedule_.passes.empty() && schedule_.passes.front().segment; }
-  [[nodiscard]] bool ends_on_device() const { return !schedule_.passes.empty() && schedule_.passes.back().segment; }
+  [[nodiscard]] bool starts_on_device() const { return !schedule_.passes.empty() && schedule_.passes.front().section; }
+  [[nodiscard]] bool ends_on_device() const { return !schedule_.passes.empty() && schedule_.passes.back().section; }
 
   /// An end as the CPU's passes see it. A buffer that only the device touches needs no memory here.
   template <class HostView>
@@ -86,7 +86,7 @@ class PlanRunner final : SegmentRunner {
 
   bool check_arguments(std::span<const std::byte> workspace) {
     for (const Pass& pass : schedule_.passes) {
-      if (pass.segment && pass.segment->owner != &runtime_) return check_.refuse({"the plan is for another device"});
+      if (pass.section && pass.section->owner != &runtime_) return check_.refuse({"the plan is for another device"});
     }
     if (device_in_ != nullptr && !check_buffer("in", *device_in_, plan_.input(), false)) return false;
     if (device_out_ != nullptr && !check_buffer("out", *device_out_, plan_.output(), true)) return false;

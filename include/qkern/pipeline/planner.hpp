@@ -102,23 +102,23 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
 }
 
 /// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
-QKERN_COLD inline Status prepare_segment(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
+QKERN_COLD inline Status prepare_section(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
                                          PlanMemory& memory) {
   while (pass.last + 1 < schedule.planned.size() && schedule.planned[pass.last + 1].target == Target::OpenCl)
     ++pass.last;
   const std::span<Operation> operations = memory.array<Operation>(static_cast<Index>(pass.last + 1 - pass.first));
   for (std::size_t i = 0; i < operations.size(); ++i) operations[i] = operation_at(schedule, pass.first + i);
-  auto& segment = memory.make<Segment>(Segment{operations, fusion == Fusion::On, nullptr, {}, nullptr});
-  pass.segment = &segment;
-  return backend.prepare(segment, memory);
+  auto& section = memory.make<Section>(Section{operations, fusion == Fusion::On, nullptr, {}, nullptr});
+  pass.section = &section;
+  return backend.prepare(section, memory);
 }
 
-/// Numbers the stages of a pass. Each kernel of a segment has its own number.
+/// Numbers the stages of a pass. Each kernel of a section has its own number.
 QKERN_COLD inline void number_stages(Schedule& schedule, const Pass& pass) {
   std::size_t stage = pass.first;
   int number = stage == 0 ? 0 : schedule.planned[stage - 1].pass;
   const std::size_t all = pass.last + 1 - pass.first;
-  for (const std::size_t length : pass.segment != nullptr ? pass.segment->pass_lengths : std::span(&all, 1)) {
+  for (const std::size_t length : pass.section != nullptr ? pass.section->pass_lengths : std::span(&all, 1)) {
     ++number;
     for (std::size_t i = 0; i < length; ++i) schedule.planned[stage++].pass = number;
   }
@@ -132,7 +132,7 @@ QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* bac
   for (std::size_t first = 0; first < schedule.stages.size(); first = passes[count++].last + 1) {
     Pass& pass = passes[count] = {first, first, nullptr, nullptr, 1};
     if (schedule.planned[first].target == Target::OpenCl) {
-      const Status status = prepare_segment(pass, schedule, *backend, fusion, memory);
+      const Status status = prepare_section(pass, schedule, *backend, fusion, memory);
       if (!status.ok()) return refusal_at(first, status);
     } else if (fusion == Fusion::On) {
       fuse_stages(pass, schedule, memory);

@@ -41,7 +41,7 @@ QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule) 
   print_cell(stream, {"input"}, 27);
   print_cell(stream, {facts_for(schedule.input.type).name, " ", schedule.input.shape, "\n"});
   for (const Pass& pass : schedule.passes) {
-    if (pass.segment != nullptr) print_cell(stream, {"copy to the device\n"});
+    if (pass.section != nullptr) print_cell(stream, {"copy to the device\n"});
     for (std::size_t i = pass.first; i <= pass.last; ++i) {
       const PlannedStage& stage = schedule.planned[i];
       if (i == pass.first || stage.pass != schedule.planned[i - 1].pass) print_heading(stream, schedule, pass, i);
@@ -52,7 +52,7 @@ QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule) 
       if (*stage.fallback_reason != '\0') print_cell(stream, {", not ", name(stage.hint), ": ", stage.fallback_reason});
       stream.put('\n');
     }
-    if (pass.segment != nullptr) print_cell(stream, {"copy from the device\n"});
+    if (pass.section != nullptr) print_cell(stream, {"copy from the device\n"});
   }
   print_cell(stream, {"workspace"}, 27);
   print_cell(stream, {schedule.workspace_bytes, " bytes\n"});

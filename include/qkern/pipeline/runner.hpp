@@ -35,7 +35,7 @@ View as_planned(const View& given, const TensorInfo& planned) {
 namespace qkern::detail_abi::inline QKERN_HOME {
 
 QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
-                              std::byte* workspace, const SegmentRunner* segments) {
+                              std::byte* workspace, const SectionRunner* sections) {
   if (schedule.passes.empty())
     copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
   if (schedule.workspace_bytes > 0)
@@ -54,10 +54,10 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, 
       run_pass(static_cast<const FusedPass&>(*pass.fused), erase<const std::byte>(from), erase<std::byte>(to), rows,
                schedule.executor, pass.tasks);
     } else {
-      const Status status = pass.segment == nullptr ? schedule.stages[pass.last]->stage->run(
+      const Status status = pass.section == nullptr ? schedule.stages[pass.last]->stage->run(
                                                           from, to, {last.target, false, schedule.executor})
-                            : segments != nullptr ? segments->run_segment(pass, from, to)
-                                                  : pass.segment->prepared->run(from, to);
+                            : sections != nullptr ? sections->run_section(pass, from, to)
+                                                  : pass.section->prepared->run(from, to);
       if (!status.ok()) return status;
     }
     from = to;

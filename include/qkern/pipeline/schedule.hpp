@@ -45,8 +45,8 @@ struct StageLink {
 struct Pass {
   std::size_t first;
   std::size_t last;
-  const Fuser* fused;  // With neither this nor a segment, the one stage runs its own kernel.
-  const Segment* segment;
+  const Fuser* fused;  // With neither this nor a section, the one stage runs its own kernel.
+  const Section* section;
   int tasks;
 };
 
@@ -70,12 +70,12 @@ struct Schedule {
 };
 
 /// Runs the passes that are on a back end.
-class SegmentRunner {
+class SectionRunner {
  public:
-  virtual Status run_segment(const Pass& pass, const AnyConstView& in, const AnyView& out) const = 0;
+  virtual Status run_section(const Pass& pass, const AnyConstView& in, const AnyView& out) const = 0;
 
  protected:
-  ~SegmentRunner() = default;
+  ~SectionRunner() = default;
 };
 
 }  // namespace qkern::detail_abi
@@ -90,9 +90,9 @@ QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, cons
 QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
                                 const std::span<std::byte>* workspace);
 
-/// For arguments that have passed their checks. With no `segments`, each segment runs between host buffers.
+/// For arguments that have passed their checks. With no `sections`, each section runs between host buffers.
 QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
-                              std::byte* workspace, const SegmentRunner* segments);
+                              std::byte* workspace, const SectionRunner* sections);
 
 QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule);
 

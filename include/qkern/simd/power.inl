@@ -1,7 +1,7 @@
 // Powers, to a few units in the last place.
 //
 // Each has two parts, `begin` and `finish`, and a loop begins later vectors while it finishes these.
-// In one piece, the chain of dependent operations is too long for a CPU to overlap with the next.
+// Undivided, the chain of dependent operations is too long for a CPU to overlap with the next.
 
 /// c0 + x * (c1 + x * (...)). The last coefficient may be a vector.
 QKERN_INLINE F32 polynomial(F32 /*x*/, F32 last) { return last; }

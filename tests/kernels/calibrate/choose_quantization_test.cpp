@@ -205,6 +205,43 @@ TEST_SUITE("choose_quantization") {
     });
   }
 
+  TEST_CASE("each of many short blocks gets what its range would get alone") {
+    for_trials(100, [](Random& random) {
+      Calibration rule =
+          random.pick(std::array{calibration::onnx, calibration::onnx_static, calibration::tflite, calibration::armnn,
+                                 calibration::pytorch_dynamic, calibration::pytorch_observer});
+      rule.is_symmetric = random.one_in(2);
+      rule.is_narrow = random.one_in(3);
+      rule.is_reduced = random.one_in(5);
+      const DataType type = random.pick(std::array{uint8, int8, DataType::QAsymmS4, DataType::QAsymmU16});
+      const Index size = random.pick(std::array{2, 3, 16, 32, 64, 65});
+      const Index blocks = random.between(100, 900);
+      std::vector<float> x;
+      std::vector<Affine> expected;
+      for (Index b = 0; b < blocks; ++b) {
+        const float unit = random.one_in(60) ? random.pick(std::array{0.0f, 1e-42f, 1e-30f, 1e-5f, 1e-3f, 1e37f}) : 1;
+        const bool is_near_tie = random.one_in(2);  // These ranges put a zero point half way between two codes.
+        const float min = -unit * (is_near_tie ? (static_cast<float>(random.below(15)) + 0.5f) : random.uniform(0, 9));
+        const float max = is_near_tie ? min + 15 * unit : unit * random.uniform(0, 9);
+        x.insert(x.end(), static_cast<std::size_t>(size), 0.0f);
+        const Index place = random.between(0, size - 1);
+        x.end()[-1 - place] = min;
+        x.end()[-1 - (place + 1) % size] = max;
+        expected.push_back(*choose_quantization(min, max, type, rule));
+      }
+      for (const Context& context : contexts()) {
+        std::vector<float> scales(expected.size());
+        std::vector<std::int32_t> zero_points(expected.size());
+        REQUIRE(
+            choose_quantization(view<real32>(x, {x.size()}), type, {0, size, scales, zero_points}, rule, context).ok());
+        std::size_t wrong = 0;
+        for (std::size_t b = 0; b < expected.size(); ++b)
+          wrong += scales[b] != expected[b].scale || zero_points[b] != expected[b].zero_point ? 1U : 0U;
+        REQUIRE_EQ(wrong, 0);
+      }
+    });
+  }
+
   TEST_CASE("dynamic_quantize is choosing and then quantizing") {
     for_trials(300, [](Random& random) {
       Problem p(random, random.type_where([](const Spec& spec) { return spec.bytes > 1 && !spec.quantized(); }));

@@ -22,7 +22,7 @@ void require_exact(const Tensor& in, Tensor& out, Rounding rule) {
 /// `kernel` on a tensor beyond the cache must repeat what it gives for one row, which the other tests cover.
 template <class In, class Out, class Kernel>
 void require_rows_alike(const std::vector<In>& row, std::size_t skipped, const Kernel& kernel) {
-  const std::size_t rows = static_cast<std::size_t>(detail::cache_bytes() / 8) / row.size() + 1;
+  const std::size_t rows = static_cast<std::size_t>(detail::cache_bytes() / 2) / row.size() + 1;
   std::vector<In> in;
   for (std::size_t r = 0; r < rows; ++r) in.insert(in.end(), row.begin(), row.end());
   std::vector<Out> expected(row.size());
@@ -153,7 +153,21 @@ TEST_SUITE("shortcuts") {
     });
   }
 
-  TEST_CASE("8 bits to 8 bits, on a line or off it") {
+  TEST_CASE("column-major to row-major and back, in several patches") {
+    for_trials(12, [](Random& random) {
+      const Shape shape = random.pick(std::array{Shape{70, 530}, Shape{530, 70}, Shape{3, 11000}, Shape{2100, 5}});
+      const DataType type = random.pick(std::array{QAsymmS8, QAsymmS8, QSymmS16, QAsymmU4});
+      const Dims column_major{1, shape[0] + random.below(2)};
+      const bool turns_reals = random.one_in(2);
+      Tensor reals(Float32, shape, {}, turns_reals ? column_major : Dims{});
+      Tensor codes(type, shape, random.any_parameters(type, shape), turns_reals ? Dims{} : column_major);
+      random.fill_for(reals, codes);
+      require_exact(reals, codes, random.pick(presets));
+      require_exact(codes, reals, rounding::onnx);
+    });
+  }
+
+  TEST_CASE("8 bits to 8 bits, on a ramp or off it") {
     for_trials(60, [](Random& random) {
       const std::array types = {QAsymmU8, QAsymmS8, QAsymmU8, QAsymmS8, Float8E4M3FN};
       const auto tensor = [&](const Shape& shape, float scale) {
@@ -177,10 +191,10 @@ TEST_SUITE("shortcuts") {
     const Quantization model{0.03f, 3};
     std::vector<std::int8_t> codes(4099);
     for (std::int8_t& code : codes) code = static_cast<std::int8_t>(random.bits());
-    require_rows_alike<float, std::int8_t>(random.floats(4099, -4, 4), 0, [&](auto in, auto out) {
-      return quantize(view<Float32>(in, {in.size()}), view<QAsymmS8>(out, {in.size()}, model));
-    });
     for (const std::size_t skipped : {0U, 1U}) {  // Only an aligned output can be streamed.
+      require_rows_alike<float, std::int8_t>(random.floats(4099, -4, 4), skipped, [&](auto in, auto out) {
+        return quantize(view<Float32>(in, {in.size()}), view<QAsymmS8>(out, {in.size()}, model));
+      });
       require_rows_alike<std::int8_t, float>(codes, skipped, [&](auto in, auto out) {
         return dequantize(view<QAsymmS8>(in, {in.size()}, model), view<Float32>(out, {in.size()}));
       });

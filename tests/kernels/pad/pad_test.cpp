@@ -76,6 +76,17 @@ TEST_SUITE("pad") {
     }
   }
 
+  TEST_CASE("long rows of packed codes move by any part of a byte") {
+    for_trials(40, [](Random& random) {
+      const DataType type = random.one_in(2) ? DataType::QAsymmS4 : DataType::QAsymmU2;
+      Tensor in(type, {3, random.between(1, 300)}, {{1.0f}});
+      random.fill_with_bits(in);
+      const Pad by{.before = {1, random.between(0, 9)}, .after = {0, random.between(0, 40)}, .fill = Fill::real(3)};
+      Tensor out(type, padded_shape(in.shape(), by), {{1.0f}});
+      require_exact_pad(in, out, by, rounding::onnx, true);
+    });
+  }
+
   TEST_CASE("padding the quantized axis keeps 32-bit codes whose parameters stay the same") {
     Tensor in(DataType::Signed32, {2}, {{0.1f, 0.3f}, {}, 0});
     in.set_bits(0, 16777217);

@@ -141,6 +141,26 @@ TEST_SUITE("requantize") {
     });
   }
 
+  TEST_CASE("blocks that hold whole vectors, and blocks of slices, on either side") {
+    for_trials(40, [](Random& random) {
+      const Shape shape = random.pick(std::array{Shape{37, 96}, Shape{19, 800}, Shape{70, 5}, Shape{2, 35, 48}});
+      const int axis = random.below(shape.rank());
+      const auto any_tensor = [&](DataType type) {
+        Parameters kind{{}, {}, random.one_in(4) ? random.below(shape.rank() + 1) - 1 : axis};
+        if (kind.axis >= 0) kind.block_size = random.pick(std::array{0, 16, 16, 32, 48});
+        return random.tensor(type, shape, random.with_any_scales(kind, type, shape, 1));
+      };
+      Tensor in = any_tensor(random.integer_type());
+      Tensor out = any_tensor(random.integer_type());
+      random.fill_with_bits(in);
+      const auto scale = [&](std::size_t i, std::int64_t steps) {
+        return exactly(steps, ratio_of_scales(in, out, i), twice);
+      };
+      require_bits(out, expected_codes(in, out, {}, scale),
+                   [&](const Context& context) { return requantize(in.view(), out.view(), twice, context); });
+    });
+  }
+
   TEST_CASE("accumulators, with raw multipliers, a bias and a clamp") {
     for_trials(500, [](Random& random) {
       const Shape shape = random.shape(1 + random.below(4), 4000);
@@ -175,7 +195,7 @@ TEST_SUITE("requantize") {
     });
   }
 
-  TEST_CASE("either side of where the rows stop, for every shift") {
+  TEST_CASE("either side of where the loops stop, for every shift") {
     for (int shift = -34; shift <= 32; ++shift) {
       const std::int32_t edge = (1 << 30) >> std::clamp(shift, 0, 30);
       for (const std::int32_t code : {edge - 2, edge - 1, edge, 1 - edge, -edge, -edge - 1, edge + (edge - 1)}) {

@@ -10,11 +10,12 @@
 #include <qkern/engine/parallel.hpp>
 
 #include <algorithm>
+#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
 /// The most groups in a batch, and the most slots in a run across them.
-inline constexpr Index batch_lanes = tile_length / 2;
+inline constexpr Index batch_slots = tile_length / 2;
 
 /// The longest run. Every target keeps at least 16 sums of it, so none adds more than about 64 terms in f32.
 inline constexpr Index longest_run = 1024;
@@ -26,7 +27,7 @@ inline constexpr Index batch_elements = 4 * longest_run;
 inline constexpr Index least_relayed_run = 384;
 
 /// One value for each group of a batch, or for each slot.
-using GroupConstants = Tile<float, batch_lanes>;
+using GroupConstants = Tile<float, batch_slots>;
 
 /// How a kernel goes over each batch.
 enum class Passes : std::uint8_t {
@@ -50,9 +51,9 @@ class GroupBatch {
         is_transposed_(passes != Passes::One && suits_transposing(grouping)),
         across_(is_transposed_ || grouping.width == 1 ||
                 (grouping.rows > 1 &&
-                 (passes != Passes::One ? grouping.width < long_run : grouping.row_length() <= batch_lanes))),
+                 (passes != Passes::One ? grouping.width < long_run : grouping.row_length() <= batch_slots))),
         capacity_(is_transposed_ ? groups_transposed(grouping)
-                  : across_      ? batch_lanes / grouping.width
+                  : across_      ? batch_slots / grouping.width
                                  : groups_along(grouping, passes)),
         neighbours_(is_transposed_ ? grouping.count() : grouping.groups),
         fold_(across_ && !is_transposed_ ? rows_per_run(grouping) : 1),
@@ -179,7 +180,12 @@ class GroupBatch {
 
   /// Sets every slot in use, and the spare ones up to a multiple of 8.
   QKERN_NOINLINE void fill(GroupConstants& constants, float value) const {
-    repeat(value, count_ * slots_per_group_, constants.data());
+    const Index n = count_ * slots_per_group_;
+    if (n > 64 && bits_of(value) == 0) {
+      std::memset(constants.data(), 0, to_size(covering_vectors(n)) * sizeof(float));
+    } else {
+      repeat(value, n, constants.data());
+    }
   }
 
  private:
@@ -188,7 +194,7 @@ class GroupBatch {
   /// A transposed batch takes half of the buffer. The other half holds it in the tensor's order.
   static Index groups_transposed(const Grouping& grouping) {
     const Index groups = groups_per_run(grouping);
-    const Index runs = std::min(batch_lanes / groups, batch_elements / 2 / (groups * grouping.size()));
+    const Index runs = std::min(batch_slots / groups, batch_elements / 2 / (groups * grouping.size()));
     return (runs - runs % widest_lanes) * groups;
   }
 
@@ -204,13 +210,13 @@ class GroupBatch {
         (passes == Passes::Relayed && grouping.rows == 1 && grouping.width >= least_relayed_run))
       return 1;
     const Index most =
-        std::clamp<Index>(batch_elements / (passes != Passes::One ? grouping.size() : grouping.width), 1, batch_lanes);
+        std::clamp<Index>(batch_elements / (passes != Passes::One ? grouping.size() : grouping.width), 1, batch_slots);
     return most < 8 ? most : most - most % 8;
   }
 
-  /// Each lane costs scalar work once, so it should serve several rows. Runs of whole chunks need no tails.
+  /// Each slot costs scalar work once, so it should serve several rows. Runs of whole chunks need no tails.
   static Index rows_per_run(const Grouping& grouping) {
-    const Index most = std::max<Index>(std::min(batch_lanes / grouping.row_length(), grouping.rows / 8), 1);
+    const Index most = std::max<Index>(std::min(batch_slots / grouping.row_length(), grouping.rows / 8), 1);
     for (Index rows = most; rows > most / 2; --rows) {
       if (rows * grouping.row_length() % chunk == 0) return rows;
     }

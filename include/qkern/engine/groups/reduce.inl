@@ -171,7 +171,8 @@ struct FindFactors {
       const F32 linear = place.read(totals.linear);
       offset = linear * splat(divisor.scale);
       const F32 pivot = as_float(as_bits(place.read(pivots)) & splat_bits(~f32_sign));
-      sum = select(less(pivot, splat(0x1p100f)), sum - offset * linear, nan);  // Or `x - pivot` could overflow.
+      sum = select(less(pivot, splat(0x1p100f)), multiply_add(splat(0.0f) - offset, linear, sum),
+                   nan);  // Or `x - pivot` could overflow.
     }
     F32 base = multiply_add(sum, splat(divisor.scale), splat(divisor.epsilon));
     base = select(less(base, splat(divisor.floor)), splat(divisor.floor), base);

@@ -67,7 +67,7 @@ class GroupTotals {
 
   GroupConstants linear_;
   GroupConstants squares_;
-  Tile<Wide, batch_lanes> wide_;
+  Tile<Wide, batch_slots> wide_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

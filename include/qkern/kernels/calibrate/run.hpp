@@ -120,7 +120,7 @@ QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Si
   const Sink codes = described_as(out, info);
   is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
                           : reference::convert(in, codes);
-  return chosen;
+  return *chosen;  // Without its status, which is slow to copy.
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

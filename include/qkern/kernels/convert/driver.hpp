@@ -56,6 +56,19 @@ QKERN_INLINE const CodecLoops<Loop>* loops_for_small_call(const LoopsByTarget<Lo
   return SimdTargets::supports(context.target) ? loops.on(context.target) : nullptr;
 }
 
+template <class In, class Out, class Loop, class... Constants>
+QKERN_NOINLINE void run_small_with_tail(const SmallCall<In, Out>& call, Loop loop, Constants... constants) {
+  const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
+  piece.run(loop, Stream<Out>{call.out, sizeof(Out) == 1 ? call.code_bytes : 1},
+            Stream<const In>{call.in, sizeof(In) == 1 ? call.code_bytes : 1}, constants...);
+}
+
+template <class In, class Out, class Loop, class... Constants>
+QKERN_INLINE void run_small(const SmallCall<In, Out>& call, Loop loop, const Constants&... constants) {
+  if (whole_chunks(call.count) < call.count) return run_small_with_tail(call, loop, constants...);
+  loop(call.count, call.out, call.in, &call.quantization->scale, &call.quantization->zero_point, constants...);
+}
+
 QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Executor* executor = nullptr) {
   const bool is_split = executor != nullptr && task_count(executor, 2, out.info.element_count()) > 1;
   if (!is_split && convert_by_loops(in, out, target)) return;
@@ -125,9 +138,7 @@ QKERN_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call, con
   const CodecLoops<EncodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
   const DefaultFloatMode mode;
-  const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
-  piece.run(call.count < brief_length ? chosen->brief : chosen->uniform, Stream<std::byte>{call.out, call.code_bytes},
-            Stream<const float>{call.in}, rule, Traffic::Cached);
+  driver::run_small(call, call.count < brief_length ? chosen->brief : chosen->uniform, rule, Traffic::Cached);
   return true;
 }
 
@@ -136,9 +147,7 @@ QKERN_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call, c
   const CodecLoops<DecodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
   const DefaultFloatMode mode;
-  const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
-  piece.run(chosen->uniform, Stream<float>{call.out}, Stream<const std::byte>{call.in, call.code_bytes},
-            Traffic::Cached, Spacing::Uniform);
+  driver::run_small(call, chosen->uniform, Traffic::Cached, Spacing::Uniform);
   return true;
 }
 

@@ -202,17 +202,24 @@ class Normalizer {
     access_.write(piece, y);
   }
 
-  /// Gamma and beta follow the tensor's order, so they come last, in a pass of their own.
+  /// Gamma and beta come last, in the tensor's order, unless each run has one of each.
   QKERN_NOINLINE void write_transposed(const GroupPiece& piece, NormConstants constants) {
     static constexpr float zero = 0;
     static constexpr float one = 1;
-    constants.gamma = {&one, 0};
-    constants.beta = {&zero, 0};
+    const bool is_by_run =
+        norm_.grouping.rows == 1 && norm_.parameter_stride == 1 && norm_.parameter_count == norm_.grouping.width;
+    const bool weighs_last = !is_by_run && (norm_.gamma.size() > 1 || norm_.beta.size() > 1);
+    const auto by_run = [&](std::span<const float> values, const float& absent) {
+      return values.empty() || weighs_last ? RunValues{&absent, 0}
+                                           : RunValues{values.data(), values.size() > 1 ? 1 : 0};
+    };
+    constants.gamma = by_run(norm_.gamma, one);
+    constants.beta = by_run(norm_.beta, zero);
     float* y = access_.destination(piece);
     loops_.normalize.uniform(piece.runs, y, y, constants);
     y = access_.in_order(piece, y);
     const GroupPiece ordered{piece.position, {1, piece.runs.size()}, 0};
-    for (Index done = 0; done < piece.runs.size() && !(norm_.gamma.empty() && norm_.beta.empty());) {
+    for (Index done = 0; weighs_last && done < piece.runs.size();) {
       const NormalizePart part = parameters_.at(ordered, done);
       weigh_.pick(part.is_varying)(part.runs, y + done, y + done, {&zero, &one, &zero, 0, part.gamma, part.beta});
       done += part.runs.size();
