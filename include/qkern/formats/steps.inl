@@ -46,7 +46,7 @@ struct AnyScaler {
   QKERN_INLINE Quad<F32> operator()(const Quad<F32>& x, Index i) const {
     const Quad<F32> scale = scales[i];
     Quad<F32> steps;
-    if (scaling == Scaling::Divide) {
+    if (scaling == Scaling::Divide) [[likely]] {
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) steps[k] = quotient(x[k], scale[k]);
       return steps;

@@ -1,7 +1,8 @@
 // The loops of AffineCodec that serve any parameters and any rule.
 
 QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
-  if (ties == Ties::ToEven) return {round_even(x[0]), round_even(x[1]), round_even(x[2]), round_even(x[3])};
+  if (ties == Ties::ToEven) [[likely]]
+    return {round_even(x[0]), round_even(x[1]), round_even(x[2]), round_even(x[3])};
   return {round_away(x[0]), round_away(x[1]), round_away(x[2]), round_away(x[3])};
 }
 

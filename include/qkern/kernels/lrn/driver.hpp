@@ -33,7 +33,8 @@ QKERN_LAZY class LocalResponse {
         outer_(Channels::along(in.info.shape, window.outer.axis)),
         slab_(inner_.count * inner_.stride),
         taps_(window.inner.before + 1 + window.inner.after),
-        walk_(walk_of(inner_, window.inner)),
+        walk_(walk_of(inner_, window.inner,
+                      SimdTargets::pick<Index>(target, []<class Tag>(Tag) { return 4 * Tag::lanes; }))),
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
         loops_(SimdTargets::pick<ResponseLoops>(
             target, [&](auto tag) { return response_loops(tag, response_.beta, walk_ == Walk::Masks); })),
@@ -43,7 +44,7 @@ QKERN_LAZY class LocalResponse {
   /// What the ends of a share of the positions must be a multiple of.
   static Index grain(const Shape& shape, const LrnWindow& window) {
     const Channels inner = Channels::along(shape, window.inner.axis);
-    const Walk walk = walk_of(inner, window.inner);
+    const Walk walk = walk_of(inner, window.inner, chunk);
     return walk == Walk::Halos ? chunk : walk == Walk::Ring ? inner.stride : inner.count * inner.stride;
   }
 
@@ -69,9 +70,10 @@ QKERN_LAZY class LocalResponse {
     Ring,   // For taps too far apart for that: one slot per tap. Each move along the axis refills the oldest.
   };
 
-  static Walk walk_of(Channels inner, const LrnWindow::Span& span) {
+  /// A loop takes `quad` elements at a time, so gaps would leave lanes idle after a short slab of any other length.
+  static Walk walk_of(Channels inner, const LrnWindow::Span& span, Index quad) {
     const Index slab = inner.count * inner.stride;
-    if (slab <= tile_length) return slab < long_run && slab % chunk != 0 ? Walk::Masks : Walk::Gaps;
+    if (slab <= tile_length) return slab < long_run && slab % quad != 0 ? Walk::Masks : Walk::Gaps;
     return (span.before + span.after) * inner.stride <= longest_tile ? Walk::Halos : Walk::Ring;
   }
 

@@ -75,17 +75,12 @@ struct Bases {
   }
 };
 
-/// The first `count` elements of four vectors, and zeros.
-QKERN_NOINLINE inline Quad<F32> load_quad_first(const float* from, Index count) {
-  Quad<F32> x;
-  for (int k = 0; k < 4; ++k, count -= lanes)
-    x[k] = count >= lanes ? load(from + k * lanes) : count > 0 ? load_first(from + k * lanes, count) : splat(0.0f);
-  return x;
-}
-
-QKERN_NOINLINE inline void store_quad_first(float* to, Index count, Quad<F32> x) {
-  for (int k = 0; count > 0; ++k, count -= lanes)
-    count >= lanes ? store(to + k * lanes, x[k]) : store_first(to + k * lanes, count, x[k]);
+/// Finishes the `count` elements that end a run, which are less than four vectors.
+QKERN_NOINLINE inline void finish_run(float* out, const float* in, Index count, Quad<F32> begun) {
+  for (int k = 0; count > 0; ++k, count -= lanes, in += lanes, out += lanes) {
+    const F32 y = PowerOfThreeQuarters::finish(count >= lanes ? load(in) : load_first(in, count), begun[k]);
+    count >= lanes ? store(out, y) : store_first(out, count, y);
+  }
 }
 
 /// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the
@@ -100,22 +95,25 @@ void respond_at_once(Runs runs, float* out, const float* in, const Window& given
   Quad<F32> begun = bases;
   Index at = 0;  // The next window to sum, and the end of its run.
   Index run_end = runs.length;
-  Index left = runs.length;  // Of the run that is being written.
+  Index left = -1;  // Of the run that is being written. The turns at -1 and 0 only fill `begun` and `bases`.
   const float* const end = in + runs.size();
-  for (int warming = 2; in != end;) {  // The first two turns only fill `begun` and `bases`.
-    if (warming > 0) [[unlikely]] {
-      --warming;
-    } else {
+  while (in != end) {
+    if (left >= quad_lanes) [[likely]] {
       prefetch_quad(in, ahead);
-      const bool is_whole = left >= quad_lanes;
-      Quad<F32> x = is_whole ? load_quad(in) : load_quad_first(in, left);
+      Quad<F32> x = load_quad(in);
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) x[k] = Power::finish(x[k], begun[k]);
-      is_whole ? store_quad(out, x) : store_quad_first(out, left, x);
-      const Index n = is_whole ? quad_lanes : left;
-      in += n;
-      out += n;
-      left = left == n ? runs.length : left - n;
+      store_quad(out, x);
+      in += quad_lanes;
+      out += quad_lanes;
+      left = left == quad_lanes ? runs.length : left - quad_lanes;
+    } else if (left > 0) {
+      finish_run(out, in, left, begun);
+      in += left;
+      out += left;
+      left = runs.length;
+    } else {
+      left = left == 0 ? runs.length : 0;
     }
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) begun[k] = Power::begin(bases[k]);
