@@ -10,7 +10,8 @@ add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp movement_cal
 target_compile_definitions(qkern_fuzz_common PUBLIC QKERN_COMPILED)
 set(sanitizers address,undefined,float-cast-overflow)
 target_compile_options(qkern_fuzz_common PUBLIC -gline-tables-only -fsanitize=fuzzer-no-link,${sanitizers}
-                                                -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp)
+                                                -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp
+                                                -ftrivial-auto-var-init=pattern)
 target_link_options(qkern_fuzz_common PUBLIC -fsanitize=fuzzer,${sanitizers})
 target_include_directories(qkern_fuzz_common PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(qkern_fuzz_common PUBLIC qkern::qkern)

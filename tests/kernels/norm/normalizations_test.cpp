@@ -90,6 +90,21 @@ TEST_SUITE("normalizations") {
     });
   }
 
+  TEST_CASE("every short length of a middle axis") {
+    Random random(1);
+    for (Index n = 1; n <= 70; ++n) {
+      for (const Index columns : {2, 3, 5}) {
+        Tensor in(DataType::Float32, {9, n, columns});
+        Tensor out(DataType::Float32, in.shape());
+        random.fill_with_reals(in, -3, 3);
+        const auto root = [](double sum, double) { return std::sqrt(sum); };
+        require_accurate_quotients(out, divided_by(in, groups_along(in, 1), 2, root), {}, [&](const Context& c) {
+          return l2_norm(in.view(), out.view(), L2Norm::pytorch(1, 0), c);
+        });
+      }
+    }
+  }
+
   TEST_CASE("rms_norm keeps its bound") {
     for_grouped_trials(100, 4, [](Random& random, GroupedOperands& o) {
       const Groups groups = groups_by(o.in, [&](int axis) { return axis < o.axis ? 1 : o.in.shape()[axis]; });

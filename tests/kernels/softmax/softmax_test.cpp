@@ -59,6 +59,15 @@ TEST_SUITE("softmax") {
     }
   }
 
+  TEST_CASE("every short length of a middle axis") {
+    Random random(1);
+    for (Index n = 1; n <= 70; ++n) {
+      GroupedOperands o{Tensor(DataType::Float32, {9, n, 3}), Tensor(DataType::Float32, {9, n, 3}), 1, 1};
+      random.fill_with_reals(o.in, -9, -1);
+      require_accurate_softmax(o, 1);
+    }
+  }
+
   TEST_CASE("a mask of -infinity gives exactly 0, and NaN or +infinity spoils its own group alone") {
     constexpr float inf = std::numeric_limits<float>::infinity();
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();

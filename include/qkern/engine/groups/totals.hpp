@@ -15,7 +15,7 @@ class GroupTotals {
     Index terms = 0;  // In each slot.
     bool merged = false;
     batch.for_each_piece([&](const GroupPiece& piece) {
-      if (terms > (batch.is_across() ? 48 - piece.runs.count : 0)) {
+      if (terms > 0 && (!batch.is_across() || terms + piece.runs.count > 48)) {
         merge_slots<Kind>(batch, merged);
         merged = true;
         terms = 0;
