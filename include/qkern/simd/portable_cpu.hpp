@@ -17,7 +17,12 @@
 #endif
 
 #if XSIMD_VERSION_MAJOR * 100 + XSIMD_VERSION_MINOR < 801 || defined(XSIMD_NO_SUPPORTED_ARCHITECTURE)
-// There is no xsimd, or it does not know this CPU.
+// There is no xsimd, or it does not know this CPU. That is worth saying only where the CPU has vectors.
+#if defined(__wasm_simd128__) || defined(_M_X64) || defined(_M_ARM64) || defined(__riscv_v_fixed_vlen)
+#pragma message(                                                                                        \
+    "qkern: no xsimd that knows this CPU is on the include path, so only the slow reference is built. " \
+    "Add xsimd 14, or define QKERN_NO_SIMD.")
+#endif
 #elif (defined(__wasm__) && !defined(__wasm_simd128__)) || (defined(__aarch64__) && !defined(__ARM_NEON))
 // xsimd assumes vectors that the compiler's flags have turned off.
 #elif defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
