@@ -14,8 +14,8 @@ namespace {
 #endif
 
 #if defined(QKERN_TEST_HAS_ASAN) || defined(__SANITIZE_ADDRESS__)
-constexpr std::size_t usable_stack =
-    256 << 10;  // ASan's redzones inflate every frame, so only other builds test 64 KB.
+// ASan's redzones inflate every frame, so only other builds test 64 KB.
+constexpr std::size_t usable_stack = 256 << 10;
 #else
 constexpr std::size_t usable_stack = 64 << 10;
 #endif

@@ -44,7 +44,7 @@ QKERN_LAZY class PatchConverter {
   }
 
  private:
-  static constexpr Index patch_bytes = 32768;
+  static constexpr Index patch_bytes = 24576;  // It leaves room for the deepest encoder on a 64 KB stack.
 
   void convert_patch(Index position, Index offset, const CopyAxis& row, const CopyAxis& column) {
     std::byte* const patch = patch_.data();
