@@ -31,8 +31,8 @@ struct Tile {
   Tile() {}  // NOLINT(modernize-use-equals-default): that would zero it when it is value-initialized.
   [[nodiscard]] T* data() { return values; }
 
-  alignas(
-      64) T values[std::size_t{Length}];  // NOLINT(modernize-avoid-c-arrays): each std::array type is more to compile.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): each std::array type is more to compile.
+  alignas(64) T values[std::size_t{Length}];
 };
 
 /// A tile of stored elements of any type.

@@ -37,7 +37,7 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Each target has a `Tag` in its own namespace, so passing one to a function finds that target's copy of it.
 /// A tag has an `id`, the number of floats in a vector as `lanes`, and whichever of these facts differ.
 struct UsualTarget {
-  static constexpr Index plane_width = 32;  // The bytes of each plane that `split_channels` and `merge_channels` move.
+  static constexpr int plane_width = 32;  // The bytes of each plane that `split_channels` and `merge_channels` move.
   static constexpr bool fuses_multiply_add = false;
   static constexpr bool flushes_subnormals = false;  // In the vector operators. Extreme scales then run as scalars.
   static constexpr bool loses_nan_signs = false;     // Whether arithmetic may drop the sign and payload of a NaN.
@@ -64,8 +64,8 @@ constexpr Tag for_reordering(Tag tag) {
 namespace emulated {
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Emulated;
-  static constexpr Index lanes = 16;
-  static constexpr Index plane_width = 64;
+  static constexpr int lanes = 16;
+  static constexpr int plane_width = 64;
   // It claims these so that the loops which depend on them run at its width.
   static constexpr bool fuses_multiply_add = true;
   static constexpr bool streams_bypass_cache = true;
@@ -77,7 +77,7 @@ struct Tag : UsualTarget {
 namespace sse2 {
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Sse2;
-  static constexpr Index lanes = 4;
+  static constexpr int lanes = 4;
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool has_pixel_ramps = false;
   static constexpr bool is_compact = true;
@@ -89,7 +89,7 @@ struct Tag : UsualTarget {
 namespace avx2 {
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Avx2;
-  static constexpr Index lanes = 8;
+  static constexpr int lanes = 8;
   static constexpr bool fuses_multiply_add = true;
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
@@ -102,8 +102,8 @@ struct Tag : UsualTarget {
 namespace avx512 {
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Avx512;
-  static constexpr Index lanes = 16;
-  static constexpr Index plane_width = 64;
+  static constexpr int lanes = 16;
+  static constexpr int plane_width = 64;
   static constexpr bool fuses_multiply_add = true;
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
@@ -124,8 +124,8 @@ namespace neon {
 /// Arm cores notice a run of whole cache lines and stream it by themselves.
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Neon;
-  static constexpr Index lanes = 4;
-  static constexpr Index plane_width = 16;
+  static constexpr int lanes = 4;
+  static constexpr int plane_width = 16;
   static constexpr bool conversions_saturate = true;
   static constexpr bool selects_bytes_fast = true;
 #if defined(__aarch64__)
@@ -145,10 +145,10 @@ namespace portable {
 struct Tag : UsualTarget {
   static constexpr Target id = Target::Portable;
 #if XSIMD_WITH_RVV  // There xsimd has only the CPU's own width.
-  static constexpr Index lanes = XSIMD_RVV_BITS / 32;
-  static constexpr Index plane_width = lanes > 8 ? 64 : 32;
+  static constexpr int lanes = XSIMD_RVV_BITS / 32;
+  static constexpr int plane_width = lanes > 8 ? 64 : 32;
 #else  // xsimd has no shuffles within segments, which the loops would need at any other width.
-  static constexpr Index lanes = 4;
+  static constexpr int lanes = 4;
 #endif
   static constexpr bool flushes_subnormals = XSIMD_WITH_NEON && !XSIMD_WITH_NEON64;
   static constexpr bool loses_nan_signs = true;  // RISC-V clears them, and WebAssembly leaves them free.

@@ -225,8 +225,8 @@ TEST_SUITE("choose_quantization") {
         const float max = is_near_tie ? min + 15 * unit : unit * random.uniform(0, 9);
         x.insert(x.end(), static_cast<std::size_t>(size), 0.0f);
         const Index place = random.between(0, size - 1);
-        x.end()[-1 - place] = min;
-        x.end()[-1 - (place + 1) % size] = max;
+        x[static_cast<std::size_t>(b * size + place)] = min;
+        x[static_cast<std::size_t>(b * size + (place + 1) % size)] = max;
         expected.push_back(*choose_quantization(min, max, type, rule));
       }
       for (const Context& context : contexts()) {

@@ -16,7 +16,7 @@ QKERN_INLINE Vector clamp(Vector x, Vector lowest, Vector highest) {
 /// The lanes of a vector, as an array.
 template <class T, class Vector>
 QKERN_INLINE auto lanes_of(Vector x) {
-  return as<Vectors<T, sizeof(Vector) / sizeof(T)>>(x);
+  return as<Vectors<T, int{sizeof(Vector) / sizeof(T)}>>(x);
 }
 
 template <class T>
