@@ -87,9 +87,10 @@ namespace qkern::inline QKERN_ISA::detail {
 
 constexpr std::size_t to_size(Index value) { return static_cast<std::size_t>(value); }
 
-// The headers of the compiled mode use these in place of <algorithm>, which would be a sixth of their compile time.
+// The kernels use these in place of <algorithm>, which would be a sixth of the compile time in the compiled mode.
 constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 constexpr Index larger(Index a, Index b) { return a > b ? a : b; }
+constexpr Index clamped(Index value, Index least, Index most) { return lesser(larger(value, least), most); }
 
 /// `to = from`, for an empty `to`. A list was usually just stored one value at a time, and a CPU stalls on wider loads
 /// of that, which would double the cost of a small call.

@@ -4,7 +4,6 @@
 
 #include <qkern/core/tensor_info.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -54,7 +53,7 @@ class Layout {
     Coordinates at;
     Index start = locate(position, at);
     while (true) {
-      const Index count = std::min(n, run_length() - at[0]);
+      const Index count = lesser(n, run_length() - at[0]);
       visit(start, count);
       n -= count;
       if (n == 0) return;

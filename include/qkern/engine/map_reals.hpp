@@ -6,7 +6,6 @@
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/real_map.hpp>
 
-#include <algorithm>
 #include <array>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -24,7 +23,7 @@ inline void map_reals(const Source& in, const Sink& out, const RealMap& map, Tar
     WithScratch<Writer> writer(out, target);
     Tile<float> tile;
     while (position < end) {
-      const auto piece = parameters.at(position, std::min(tile_length, end - position));
+      const auto piece = parameters.at(position, lesser(tile_length, end - position));
       const float* x = reader.read(position, piece.length, tile.data());
       float* y = writer.destination(position, piece.length, tile.data());
       run_loop(piece.is_varying() ? map.varying : map.uniform, piece.length, Stream<float>{y}, Stream<const float>{x},

@@ -9,7 +9,6 @@
 #include <qkern/engine/tile.hpp>
 #include <qkern/simd/targets.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <type_traits>
@@ -21,8 +20,8 @@ inline constexpr int most_tasks = 64;
 /// Into how many tasks to cut `units` units that together cost `work`.
 QKERN_NOINLINE inline int task_count(const Executor* executor, Index units, Index work) {
   if (executor == nullptr) return 1;
-  const Index worthwhile = std::min({units, work / executor->least_task_work(), Index{most_tasks}});
-  return static_cast<int>(std::max<Index>(std::min<Index>(executor->concurrency(), worthwhile), 1));
+  const Index worthwhile = lesser(lesser(units, most_tasks), work / executor->least_task_work());
+  return static_cast<int>(larger(lesser(executor->concurrency(), worthwhile), 1));
 }
 
 /// A borrowed `visit(first, end)` or `visit(task, first, end)`, so that the code which cuts work is compiled once.
@@ -64,15 +63,13 @@ class Shares {
   /// In sixteenths of a share. Each part costs a kernel's set-up, so they are few, and only the last are small.
   static constexpr std::array<Index, 5> cuts = {0, 8, 12, 14, 16};
 
-  [[nodiscard]] Index first_unit(int share) const {
-    return units_ / tasks_ * share + std::min<Index>(share, units_ % tasks_);
-  }
+  [[nodiscard]] Index first_unit(int share) const { return units_ / tasks_ * share + lesser(share, units_ % tasks_); }
 
   void run_part(int task, int share, std::size_t part) const {
     const Index start = first_unit(share);
     const Index length = first_unit(share + 1) - start;
     const auto item_at = [&](Index cut) {
-      return std::min((start + length - length * (cuts.back() - cut) / cuts.back()) * multiple_, count_);
+      return lesser((start + length - length * (cuts.back() - cut) / cuts.back()) * multiple_, count_);
     };
     const Index first = item_at(cuts[part]);
     const Index end = item_at(cuts[part + 1]);

@@ -4,8 +4,6 @@
 
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
-
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Stretches of at most a tile that hold the same channels in the same places.
@@ -18,7 +16,7 @@ struct Strip {
   /// Calls `visit(position, n)` for each stretch.
   template <class Visit>
   void for_each_stretch(const Visit& visit) const {
-    for (Index position = first; position < end; position += stride) visit(position, std::min(length, end - position));
+    for (Index position = first; position < end; position += stride) visit(position, lesser(length, end - position));
   }
 };
 
@@ -28,12 +26,12 @@ template <class Visit>
 void for_each_strip(Index count, Index stride, Index total, const Visit& visit) {
   const Index period = count * stride;
   if (period <= tile_length) {
-    const Index length = std::min(total, tile_length - tile_length % period);
+    const Index length = lesser(total, tile_length - tile_length % period);
     return visit(Strip{0, length, length, total});
   }
   const Index length = tile_length - tile_length % stride;
   for (Index first = 0; first < period; first += length) {
-    visit(Strip{first, std::min(length, period - first), period, total});
+    visit(Strip{first, lesser(length, period - first), period, total});
   }
 }
 

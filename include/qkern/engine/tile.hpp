@@ -3,7 +3,6 @@
 
 #include <qkern/formats/loop_types.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -46,7 +45,7 @@ constexpr Index covering_chunks(Index n) { return whole_chunks(n + chunk - 1); }
 /// Calls `visit(done, length)` for each tile of `n` elements.
 template <class Visit>
 void for_each_tile(Index n, const Visit& visit) {
-  for (Index done = 0; done < n; done += tile_length) visit(done, std::min(tile_length, n - done));
+  for (Index done = 0; done < n; done += tile_length) visit(done, lesser(tile_length, n - done));
 }
 
 /// Writes `n` copies and more up to a multiple of `Width`, in batches that compile to vector stores.
@@ -77,14 +76,14 @@ QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index 
   const Index skipped =
       first < stride ? 0 : first / stride;  // Short slabs start at 0, and are less work than a division.
   values += skipped * size;
-  Index i = std::min((skipped + 1) * stride - first, n);
+  Index i = lesser((skipped + 1) * stride - first, n);
   repeat_bits<8, Bits>(values, i, to);
   if (stride == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
     for (; i < n; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
   } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
     for (; i < n; i += stride) repeat_bits<4, Bits>(values += size, 4, to + i * size);
   } else {
-    for (; i < n; i += stride) repeat_bits<8, Bits>(values += size, std::min(stride, n - i), to + i * size);
+    for (; i < n; i += stride) repeat_bits<8, Bits>(values += size, lesser(stride, n - i), to + i * size);
   }
 }
 
@@ -99,7 +98,7 @@ void repeat_each(const T* values, Index stride, Index first, Index n, T* to) {
 template <class T>
 void repeat_period(T* table, Index period, Index n) {
   for (Index done = period; done < n; done *= 2) {
-    std::memcpy(table + done, table, to_size(std::min(done, n - done)) * sizeof(T));
+    std::memcpy(table + done, table, to_size(lesser(done, n - done)) * sizeof(T));
   }
 }
 

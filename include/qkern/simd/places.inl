@@ -72,29 +72,30 @@ QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
   if (i < end) Part{i, end - i}.write(map.out, map(Part{i, end - i}));
 }
 
-/// Maps each run with `maps.of_run(run, its first element)`.
+/// Maps each run with `maps.of_run(run, its first element)`. `Maps::has_short_runs` asks for a short cut for runs of
+/// less than a vector. `maps` is a copy, which the stores cannot alias.
 template <class Maps>
-QKERN_INLINE void map_long_runs(Runs runs, const Maps& maps) {
-  const Index whole = Tag::is_compact ? 0 : runs.length - runs.length % quad_lanes;
+QKERN_NOINLINE void map_runs(Runs runs, Maps maps) {
+  if constexpr (Maps::has_short_runs && !Tag::is_compact && !Tag::masks_memory) {
+    if (runs.length < lanes) {
+      for (Index run = 0; run < runs.count; ++run) {
+        auto map = maps.of_run(run, run * runs.length);
+        store_first(map.out, runs.length, map(ShortRun{runs.length}));
+      }
+      return;
+    }
+  }
+  constexpr bool takes_quads = !Tag::is_compact && sizeof(F32) < cache_line;  // A line is enough work for one turn.
+  const Index whole = takes_quads ? runs.length - runs.length % quad_lanes : 0;
   for (Index run = 0; run < runs.count; ++run) {
     auto map = maps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
-    if constexpr (!Tag::is_compact) {
+    if constexpr (takes_quads) {
       for (Index i = 0; i < whole; i += quad_lanes) {
         if constexpr (Maps::writes_tensor) prefetch_output<quad_lanes * sizeof(float)>(map.out + i);
         map_quad(i, map);
       }
     }
     if (whole < runs.length) map_tail(whole, runs.length, map);
-  }
-}
-
-/// The same, with a short cut for runs of less than a vector.
-template <class Maps>
-QKERN_INLINE void map_runs(Runs runs, const Maps& maps) {
-  if (Tag::is_compact || Tag::masks_memory || runs.length >= lanes) return map_long_runs(runs, maps);
-  for (Index run = 0; run < runs.count; ++run) {
-    auto map = maps.of_run(run, run * runs.length);
-    store_first(map.out, runs.length, map(ShortRun{runs.length}));
   }
 }
 

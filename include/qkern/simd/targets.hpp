@@ -55,9 +55,9 @@ struct UsualTarget {
   static void finish_streams() {}
 };
 
-/// The target whose loops transpose for this one.
+/// The target that lends this one the loops which are not worth compiling at its own width.
 template <class Tag>
-constexpr Tag for_reordering(Tag tag) {
+constexpr Tag lender_to(Tag tag) {
   return tag;
 }
 
@@ -114,8 +114,7 @@ struct Tag : UsualTarget {
   static void finish_streams() { __builtin_ia32_sfence(); }
 };
 
-/// Transposes wait for the cache, so wider ones measure no faster, and they would not fit as many small matrices.
-constexpr avx2::Tag for_reordering(Tag) { return {}; }
+constexpr avx2::Tag lender_to(Tag) { return {}; }
 }  // namespace avx512
 #endif
 

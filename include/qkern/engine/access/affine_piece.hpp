@@ -3,7 +3,6 @@
 
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
 #include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -50,8 +49,8 @@ struct AffinePiece {
     const Index first = place_of(whole_chunks(length));
     const Index last = place_of(length - 1);
     for (Index k = 0, end = place_of(chunk - 1); k <= end; ++k) {
-      to_scales[k] = scales[std::min(first + k, last)];
-      to_zero_points[k] = zero_points[std::min(first + k, last)];
+      to_scales[k] = scales[lesser(first + k, last)];
+      to_zero_points[k] = zero_points[lesser(first + k, last)];
     }
   }
 };

@@ -6,7 +6,6 @@
 #include <qkern/engine/access/storage.hpp>
 #include <qkern/formats/loops.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -24,7 +23,7 @@ class BlockParameters {
     const int axis = quantized_axis(info);
     const Channels channels = Channels::along(info.shape, axis);
     const bool blocked = is_blocked(quantization_);
-    block_size_ = blocked ? std::min(quantization_.block_size, channels.count) : 1;
+    block_size_ = blocked ? lesser(quantization_.block_size, channels.count) : 1;
     block_length_ = block_size_ * channels.stride;
     slab_length_ = channels.count * channels.stride;
     per_block_ = blocked ? channels.stride : 1;
@@ -42,15 +41,15 @@ class BlockParameters {
   AffinePiece at(Index position, Index n) {
     Range range{position / slab_length_, position % slab_length_, n, 1};
     if (has_groups_ && range.first % group_length == 0) {
-      if (slab_length_ % group_length != 0) n = std::min(n, slab_length_ - range.first);
+      if (slab_length_ % group_length != 0) n = lesser(n, slab_length_ - range.first);
       range.unit = group_length;
       range.first /= group_length;
     } else if (has_groups_) {
-      n = std::min(n, group_length - range.first % group_length);  // Up to the start of the next group.
+      n = lesser(n, group_length - range.first % group_length);  // Up to the start of the next group.
     } else if (per_block_ >= uniform_stride) {
-      n = std::min(n, per_block_ - range.first % per_block_);  // Within a slice, they are read in place.
+      n = lesser(n, per_block_ - range.first % per_block_);  // Within a slice, they are read in place.
     }
-    n = std::min(n, tables_.length * range.unit);
+    n = lesser(n, tables_.length * range.unit);
     range.count = range.in_units(n);
     return {scales(range), zero_points(range), n, range.unit == 1 ? Spacing::PerElement : Spacing::PerGroup};
   }
@@ -73,7 +72,8 @@ class BlockParameters {
     if (quantization_.scale_bits.empty()) return spread(quantization_.scales.data(), range, tables_.first);
     ParameterTable<std::uint16_t> table;
     const std::uint16_t* bits = spread(quantization_.scale_bits.data(), range, table.data());
-    const auto widen = SimdTargets::pick<WidenScalesLoop>(target_, [](auto tag) { return widen_scales_loop_of(tag); });
+    const auto widen =
+        SimdTargets::pick<WidenScalesLoop>(target_, [](auto tag) { return widen_scales_loop_of(lender_to(tag)); });
     const Index whole = whole_chunks(range.count);
     widen(whole, tables_.first, bits, quantization_.scale_type);
     if (whole < range.count) {
@@ -108,7 +108,7 @@ class BlockParameters {
     const std::byte* slab = values + range.slab * per_slab_ * size;
     for (Index i = 0, first = range.first; i < range.count;
          i += slab_units - first, first = 0, slab += per_slab_ * size) {
-      const Index n = std::min(range.count - i, slab_units - first);
+      const Index n = lesser(range.count - i, slab_units - first);
       if (n == range.count && (block_units == per_block_ || (per_block_ > 1 && first % per_block_ + n <= per_block_))) {
         return slab + (first / block_units * per_block_ + first % per_block_) * size;
       }
@@ -127,7 +127,7 @@ class BlockParameters {
     const std::byte* values = slab + first / block_length_ * per_block_ * size;
     Index slices_left = block_size_ - first % block_length_ / per_block_;
     for (Index i = 0, inner = first % per_block_; i < n; i += per_block_ - inner, inner = 0) {
-      copy_bytes(to + i * size, values + inner * size, std::min(per_block_ - inner, n - i) * size);
+      copy_bytes(to + i * size, values + inner * size, lesser(per_block_ - inner, n - i) * size);
       if (--slices_left > 0) continue;
       values += per_block_ * size;
       slices_left = block_size_;

@@ -4,7 +4,6 @@
 #include <qkern/core/tensor_info.hpp>
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -58,12 +57,12 @@ class Spread {
       return table_ + phase;
     }
     if (channels_.stride == 1) {
-      n = std::min(n, period - phase);
+      n = lesser(n, period - phase);
       return values_ + phase;
     }
-    n = std::min(n, length_);
+    n = lesser(n, length_);
     for (Index i = 0, first = phase; i < n; i += period - first, first = 0) {
-      repeat_each(values_, channels_.stride, first, std::min(period - first, n - i), table_ + i);
+      repeat_each(values_, channels_.stride, first, lesser(period - first, n - i), table_ + i);
     }
     return table_;
   }
@@ -71,7 +70,7 @@ class Spread {
  private:
   QKERN_NOINLINE void fill_with_periods(Index period) {
     repeat_each(of_channel(0), channels_.stride, 0, period, table_);
-    repeat_period(table_, period, std::min(length_, total_));
+    repeat_period(table_, period, lesser(length_, total_));
     has_table_ = true;
   }
 
@@ -109,7 +108,7 @@ class ChannelParameters {
     if (channels_.count == 1) return uniform(0, n);
     if (channels_.stride >= uniform_stride) {
       return uniform(position / channels_.stride % channels_.count,
-                     std::min(n, channels_.stride - position % channels_.stride));
+                     lesser(n, channels_.stride - position % channels_.stride));
     }
     const First* first = first_.from(position, n);
     const Second* second = second_.from(position, n);

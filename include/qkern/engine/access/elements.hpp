@@ -4,7 +4,6 @@
 #include <qkern/engine/layout.hpp>
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -27,7 +26,7 @@ class Elements {
   [[nodiscard]] Index adjacent(Index position, Index limit) const {
     if (is_dense_) return limit;
     if (storage_.is_packed()) return 0;
-    return layout_.run_stride() == 1 ? std::min(limit, layout_.run_length() - position % layout_.run_length()) : 1;
+    return layout_.run_stride() == 1 ? lesser(limit, layout_.run_length() - position % layout_.run_length()) : 1;
   }
 
   /// The start of such an array.

@@ -5,7 +5,6 @@
 #include <qkern/engine/operands.hpp>
 #include <qkern/formats/loops.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -97,7 +96,8 @@ class PieceEncoder {
   QKERN_NOINLINE void encode_with_half_scales(EncodeLoop loop, const AffinePiece& piece, std::byte* out,
                                               const float* in) const {
     constexpr Index most = 256;
-    const auto steps_loop = SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(tag); });
+    const auto steps_loop =
+        SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(lender_to(tag)); });
     const auto find_steps = [&](Index n, float* to, const float* from, const float* scales, const std::int32_t*) {
       steps_loop(
           n, to, from, scales,
@@ -107,7 +107,7 @@ class PieceEncoder {
     Tile<float, most> ones;
     repeat(1.0f, most, ones.data());
     for (Index done = 0; done < piece.length; done += most) {
-      AffinePiece part = piece.part(done, std::min(most, piece.length - done));
+      AffinePiece part = piece.part(done, lesser(most, piece.length - done));
       part.run(find_steps, Stream<float>{steps.data()}, Stream<const float>{in + done});
       part.scales = ones.data();
       part.run(loop, Stream<std::byte>{out + done * type_->bytes, type_->bytes}, Stream<const float>{steps.data()},

@@ -6,7 +6,6 @@
 #include <qkern/engine/access/elements.hpp>
 #include <qkern/engine/access/piece_codecs.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -51,7 +50,7 @@ class RealAccess {
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
-          parameters_.at(position + done, in_place ? adjacent : std::min(left, staging_length_), codec_.takes_cycles());
+          parameters_.at(position + done, in_place ? adjacent : lesser(left, staging_length_), codec_.takes_cycles());
       visit(done, piece, in_place ? elements_.address(position + done) : nullptr);
       done += piece.length;
     }
@@ -141,7 +140,7 @@ QKERN_NOINLINE inline void transfer(Reader& reader, Index from, Writer& writer, 
   Tile<float> tile;
   const Index most = reader.is_plain() || writer.is_plain() ? n : tile_length;  // One side needs no tile.
   for (Index done = 0; done < n; done += most) {
-    const Index length = std::min(most, n - done);
+    const Index length = lesser(most, n - done);
     float* buffer = writer.destination(to + done, length, tile.data());
     const float* values = reader.read(from + done, length, buffer, writer.is_plain() ? traffic : Traffic::Cached);
     writer.write(to + done, length, values, reader.is_plain() ? traffic : Traffic::Cached);

@@ -4,7 +4,6 @@
 #include <qkern/engine/tensor.hpp>
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstring>
 

@@ -10,7 +10,6 @@
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/tile.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -126,7 +125,7 @@ class Copier {
       for (Index i = 0; i < inner.count; i += strip) {
         copy_runs(out.data + (nest.to + i * inner.to_stride) * size,
                   in.data + (nest.from + i * inner.from_stride) * size,
-                  {std::min(strip, inner.count - i), inner.from_stride * size, inner.to_stride * size},
+                  {lesser(strip, inner.count - i), inner.from_stride * size, inner.to_stride * size},
                   {outer.count, outer.from_stride * size, outer.to_stride * size}, bytes, repeats);
       }
     } while (nest.advance());
@@ -162,7 +161,7 @@ QKERN_LAZY void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std:
   Dims same;
   for (int axis = 0; axis < out.info.shape.rank(); ++axis) same.push_back(axis);
   const CopyNest whole = nest_between(in.info, out.info, same);
-  const int outermost = std::max(whole.depth() - 1, 0);
+  const int outermost = whole.outermost();
   for_each_share(out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
                  [&](Index first, Index end) {
                    CopyNest part = whole;

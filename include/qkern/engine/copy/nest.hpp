@@ -27,6 +27,8 @@ class CopyNest {
 
   /// No axis has a single index, so a single element has depth 0.
   [[nodiscard]] int depth() const { return depth_; }
+  /// The last level, or 0 if there is none.
+  [[nodiscard]] int outermost() const { return depth() > 0 ? depth() - 1 : 0; }
   /// Level `depth()` is `once`.
   [[nodiscard]] const CopyAxis& operator[](int level) const { return axes_[to_size(level)]; }
 

@@ -9,7 +9,6 @@
 #include <qkern/engine/groups/loops.hpp>
 #include <qkern/engine/parallel.hpp>
 
-#include <algorithm>
 #include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -58,8 +57,7 @@ class GroupBatch {
         neighbours_(is_transposed_ ? grouping.count() : grouping.groups),
         fold_(across_ && !is_transposed_ ? rows_per_run(grouping) : 1),
         slots_per_group_(across_ && !is_transposed_ ? fold_ * grouping.width : 1),
-        depth_(grouping.groups <= capacity_ ? std::min<Index>(batch_elements / (fold_ * grouping.row_length()), 16)
-                                            : 1),
+        depth_(grouping.groups <= capacity_ ? lesser(batch_elements / (fold_ * grouping.row_length()), 16) : 1),
         end_(grouping.count()),
         end_row_(grouping.rows) {}
 
@@ -95,7 +93,7 @@ class GroupBatch {
     first_ += count_;
     if (first_ == end_) return false;
     const Index place = first_ < neighbours_ ? first_ : first_ % neighbours_;
-    count_ = std::min(capacity_, neighbours_ - place);
+    count_ = lesser(capacity_, neighbours_ - place);
     return true;
   }
 
@@ -141,12 +139,12 @@ class GroupBatch {
     Index start = grouping_.start(first_) + first_row_ * grouping_.row_length();
     for (Index row = first_row_; row < end_row_;) {
       // Across groups, one piece takes several rows. Along them, a long row takes several pieces.
-      const Index folded = across_ ? std::min(fold_, end_row_ - row) : 1;
+      const Index folded = across_ ? lesser(fold_, end_row_ - row) : 1;
       const Runs whole = is_transposed_ ? Runs{grouping_.size(), count_}
-                         : across_      ? Runs{std::min(depth_, (end_row_ - row) / folded), folded * count_ * width}
+                         : across_      ? Runs{lesser(depth_, (end_row_ - row) / folded), folded * count_ * width}
                                         : Runs{count_, width};
       for (Index done = 0; done < whole.length; done += longest_run) {
-        visit(GroupPiece{start + done, {whole.count, std::min(longest_run, whole.length - done)}, earlier + done});
+        visit(GroupPiece{start + done, {whole.count, lesser(longest_run, whole.length - done)}, earlier + done});
       }
       const Index rows = across_ ? whole.count * folded : 1;
       row += rows;
@@ -194,7 +192,7 @@ class GroupBatch {
   /// A transposed batch takes half of the buffer. The other half holds it in the tensor's order.
   static Index groups_transposed(const Grouping& grouping) {
     const Index groups = groups_per_run(grouping);
-    const Index runs = std::min(batch_slots / groups, batch_elements / 2 / (groups * grouping.size()));
+    const Index runs = lesser(batch_slots / groups, batch_elements / 2 / (groups * grouping.size()));
     return (runs - runs % widest_lanes) * groups;
   }
 
@@ -210,13 +208,13 @@ class GroupBatch {
         (passes == Passes::Relayed && grouping.rows == 1 && grouping.width >= least_relayed_run))
       return 1;
     const Index most =
-        std::clamp<Index>(batch_elements / (passes != Passes::One ? grouping.size() : grouping.width), 1, batch_slots);
+        clamped(batch_elements / (passes != Passes::One ? grouping.size() : grouping.width), 1, batch_slots);
     return most < 8 ? most : most - most % 8;
   }
 
   /// Each slot costs scalar work once, so it should serve several rows. Runs of whole chunks need no tails.
   static Index rows_per_run(const Grouping& grouping) {
-    const Index most = std::max<Index>(std::min(batch_slots / grouping.row_length(), grouping.rows / 8), 1);
+    const Index most = larger(lesser(batch_slots / grouping.row_length(), grouping.rows / 8), 1);
     for (Index rows = most; rows > most / 2; --rows) {
       if (rows * grouping.row_length() % chunk == 0) return rows;
     }

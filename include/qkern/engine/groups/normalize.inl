@@ -23,6 +23,7 @@ struct Normalize {
 template <Formula Kind, bool Across, bool Varying>
 struct NormalizeRuns {
   static constexpr bool writes_tensor = true;
+  static constexpr bool has_short_runs = !Across;
 
   float* out;
   const float* in;
@@ -44,17 +45,12 @@ struct NormalizeRuns {
 
 template <Formula Kind, bool Across, bool Varying>
 void normalize_loop(Runs runs, float* out, const float* in, const NormConstants& constants) {
-  const NormalizeRuns<Kind, Across, Varying> maps{out, in, constants};
-  if constexpr (Across) {
-    map_long_runs(runs, maps);
-  } else {
-    map_runs(runs, maps);
-  }
+  map_runs(runs, NormalizeRuns<Kind, Across, Varying>{out, in, constants});
 }
 
 /// Sets the constants for the group with these totals. False if the driver must.
 template <Reduction Sums>
-QKERN_INLINE bool pass_on(const Relay& relay, Totals totals) {
+QKERN_NOINLINE bool pass_on(const Relay& relay, Totals totals) {
   if constexpr (Sums == Reduction::Moments) {
     *relay.pivot = 0;
     Recentre<Sums> recentre{relay.pivot, totals, splat(relay.divisor.scale), splat(0)};

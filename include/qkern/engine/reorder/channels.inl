@@ -116,10 +116,12 @@ void merge_many_loop(Index n, std::byte* pixels, const std::byte* planes, Index 
 template <Index Size>
 ChannelLoop channel_loop_for([[maybe_unused]] bool splits, Index channels, [[maybe_unused]] Index n) {
   if (channels < 2) return nullptr;
+  if (channels <= few_channels && n * Size < plane_width) return nullptr;
   if constexpr (Size != 2 || !Tag::is_compact) {
-    if (channels <= few_channels && n * Size < plane_width) return nullptr;
-    if (channels == 2) return splits ? &few_channels_loop<Size, 2, true> : &few_channels_loop<Size, 2, false>;
     if (channels == 3) return splits ? &few_channels_loop<Size, 3, true> : &few_channels_loop<Size, 3, false>;
+  }
+  if constexpr (Size == 1 || !Tag::is_compact) {
+    if (channels == 2) return splits ? &few_channels_loop<Size, 2, true> : &few_channels_loop<Size, 2, false>;
     if (channels == 4) return splits ? &few_channels_loop<Size, 4, true> : &few_channels_loop<Size, 4, false>;
   }
   if constexpr (!Tag::is_compact) {

@@ -72,7 +72,8 @@ namespace qkern::inline QKERN_ISA::detail {
 template <int Bits>
 const ReorderLoops* reorder_loops_on(Target target, [[maybe_unused]] Index bytes) {
   return SimdTargets::pick<const ReorderLoops*>(target, [&]<class Tag>(Tag) {
-    const auto tag = for_reordering(Tag{});
+    // Transposes wait for the cache, so the widest measure no faster, and they would not fit as many small matrices.
+    const auto tag = lender_to(Tag{});
     if constexpr (Bits > 0) {
       return reorder_loops<(Bits + 7) / 8>(tag);
     } else {

@@ -110,9 +110,15 @@ QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, cons
   }
 }
 
-/// It mostly waits for the divider, so a compact target shares one loop among the spacings.
+/// A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
+template <class Format>
+inline constexpr bool screens =
+    sizeof(typename Format::Storage) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate);
+
+/// It mostly waits for the divider, so the spacings share one loop where a screen takes most of their work.
 template <class Format, Spacing Each>
 void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
                    Rounding rule, Traffic traffic) {
-  encode_spaced<Format, Tag::is_compact ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
+  constexpr bool shares = screens<Format> || Tag::is_compact;
+  encode_spaced<Format, shares ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
 }

@@ -22,11 +22,6 @@ QKERN_NOINLINE void encode_scaled(Index n, typename Format::Storage* codes, cons
   }
 }
 
-/// A split reciprocal costs less than a screen only where its results need no test for NaN and overflow.
-template <class Format>
-inline constexpr bool screens =
-    sizeof(typename Format::Storage) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate);
-
 template <class Format>
 void encode_affine_uniform(Index n, std::byte* out, const float* in, const float* scales,
                            const std::int32_t* zero_points, Rounding rule, Traffic traffic) {

@@ -7,7 +7,6 @@
 #include <qkern/kernels/calibrate/loops.hpp>
 #include <qkern/kernels/calibrate/reference.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <cstring>
@@ -41,7 +40,7 @@ QKERN_LAZY class ReachFinder {
     Reach reach;
     const Index most = reader_.is_plain() ? n : capacity;
     for (Index done = 0; done < n; done += most) {
-      const Index length = std::min(most, n - done);
+      const Index length = lesser(most, n - done);
       reach.include(reach_of(loops_.whole, length, reader_.read(position + done, length, values_.data())));
     }
     return reach;
@@ -63,7 +62,8 @@ QKERN_LAZY class ReachFinder {
 
   /// Finds the reach of as many as it can of some short groups, and returns their number. These are then the columns.
   Index measure(Index position, Runs groups) {
-    const Index count = std::min({groups.count, tile_length, capacity / groups.length / widest_lanes * widest_lanes});
+    const Index count =
+        lesser(lesser(groups.count, tile_length), capacity / groups.length / widest_lanes * widest_lanes);
     const Runs transposed{groups.length, covering_vectors(count)};
     if (count < transposed.length) std::memset(columns_.data(), 0, to_size(transposed.size()) * sizeof(float));
     const MatrixCopier copy(sizeof(float), reorder_loops_on<32>(target_, sizeof(float)));
@@ -86,7 +86,7 @@ QKERN_LAZY class ReachFinder {
         i += loops_.choose(n - i, along.scales.data() + first + i, zero_points, below_.data() + i, above_.data() + i,
                            rule);
       }
-      for (const Index end = std::min(i + widest_lanes, n); i < end; ++i) write(first + i, of_column(i));
+      for (const Index end = lesser(i + widest_lanes, n); i < end; ++i) write(first + i, of_column(i));
     }
   }
 
@@ -167,7 +167,7 @@ QKERN_LAZY void choose_per_index(ReachFinder<>& finder, Index count, Index strid
   for_each_strip(count, stride, total, [&](const Strip& strip) {
     if (strip.first < first * stride || strip.first >= end * stride) return;
     finder.measure(strip);
-    for (Index start = 0; start < std::min(strip.length, period); start += stride) {
+    for (Index start = 0; start < lesser(strip.length, period); start += stride) {
       Reach reach;
       for (Index turn = start; turn < strip.length; turn += period) {
         for (Index i = turn; i < turn + stride; ++i) reach.include(finder.of_column(i));
@@ -185,10 +185,10 @@ QKERN_LAZY void choose_per_block(ReachFinder<>& finder, Index extent, Index stri
   Index index = first % per_slab * write.along.block_size;
   Index position = (first / per_slab * extent + index) * stride;
   for (Index group = first * stride; group < end * stride;) {
-    const Index size = std::min(write.along.block_size, extent - index);
+    const Index size = lesser(write.along.block_size, extent - index);
     Index blocks = 1;
     if (stride == 1) {  // All the blocks of this size that follow each other.
-      blocks = extent % write.along.block_size == 0 ? end - group : std::min(end - group, (extent - index) / size);
+      blocks = extent % write.along.block_size == 0 ? end - group : lesser(end - group, (extent - index) / size);
       choose_for_runs(finder, position, {blocks, size}, group, write);
     } else {
       for_each_tile(stride, [&](Index done, Index length) {

@@ -3,7 +3,6 @@
 #include <qkern/engine/image.hpp>
 #include <qkern/kernels/color/descriptor.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -56,7 +55,7 @@ inline void store_rgb(std::byte* rgb, Index stride, std::byte luma, std::byte fi
   const std::int32_t v = std::to_integer<std::int32_t>(weights.v_is_first ? first : second) - YuvWeights::no_chroma;
   const std::int32_t y = std::to_integer<std::int32_t>(luma) - weights.black;
   const auto code = [grey = (y < 0 ? 0 : y) * weights.luma + YuvWeights::half](std::int32_t tint) {
-    return static_cast<std::byte>(std::clamp<Index>((grey + tint) >> YuvWeights::fraction_bits, 0, 255));
+    return static_cast<std::byte>(clamped((grey + tint) >> YuvWeights::fraction_bits, 0, 255));
   };
   rgb[0] = code(v * weights.v_to_red);
   rgb[stride] = code(u * weights.u_to_green + v * weights.v_to_green);

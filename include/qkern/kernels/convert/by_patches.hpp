@@ -7,7 +7,6 @@
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/reorder/matrix_copier.hpp>
 
-#include <algorithm>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -30,14 +29,14 @@ QKERN_LAZY class PatchConverter {
     const CopyAxis column = nest.take(nest.find(&CopyAxis::to_stride, 1));
     // A column of the patch is at least a cache line of the patched tensor, and its rows are as long as that allows.
     const Index line = cache_line / size_;
-    const Index width = std::min(row.count, whole_chunks(patch_bytes / size_ / std::min(line, column.count)));
-    const Index height = std::max(patch_bytes / cache_line / width, Index{1}) * line;
+    const Index width = lesser(row.count, whole_chunks(patch_bytes / size_ / lesser(line, column.count)));
+    const Index height = larger(patch_bytes / cache_line / width, 1) * line;
     do {
       for (Index i = 0; i < column.count; i += height) {
         for (Index j = 0; j < row.count; j += width) {
           convert_patch(nest.from + i * column.from_stride + j, nest.to + i + j * row.to_stride,
-                        {std::min(width, row.count - j), 1, row.to_stride},
-                        {std::min(height, column.count - i), column.from_stride, 1});
+                        {lesser(width, row.count - j), 1, row.to_stride},
+                        {lesser(height, column.count - i), column.from_stride, 1});
         }
       }
     } while (nest.advance());

@@ -35,7 +35,7 @@ QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, T
   Tile<float, 2048> tile;
   const Index most = decodes && encodes ? std::ssize(tile.values) : n;
   for (Index done = 0; done < n; done += most) {
-    const Index length = std::min(most, n - done);
+    const Index length = lesser(most, n - done);
     float* reals = encodes ? tile.data() : reinterpret_cast<float*>(out.data);
     if (decodes)
       PieceDecoder(in, target)({&from.scale, &from.zero_point, length, Spacing::Uniform}, reals,

@@ -11,7 +11,6 @@
 #include <qkern/kernels/lrn/loops.hpp>
 #include <qkern/kernels/lrn/reference.hpp>
 
-#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
@@ -52,8 +51,8 @@ QKERN_LAZY class LocalResponse {
     if (walk_ == Walk::Gaps || walk_ == Walk::Masks) return run_short_slabs(first, end);
     clear(squares_.data(), capacity);
     for (Index start = first - first % slab_; start < end; start += slab_) {
-      const Index from = std::max<Index>(first - start, 0);
-      const Index to = std::min(end - start, slab_);
+      const Index from = larger(first - start, 0);
+      const Index to = lesser(end - start, slab_);
       walk_ == Walk::Halos ? run_with_halos(start, from, to)
                            : run_ring(start, from / inner_.stride, to / inner_.stride);
     }
@@ -81,10 +80,10 @@ QKERN_LAZY class LocalResponse {
 
   void run_short_slabs(Index first, Index end) {
     const bool masked = walk_ == Walk::Masks;
-    const Index margin = covering_vectors(std::max(window_.inner.before, window_.inner.after) * inner_.stride);
+    const Index margin = covering_vectors(larger(window_.inner.before, window_.inner.after) * inner_.stride);
     pitch_ = masked ? 0 : covering_vectors(slab_) + margin;
     const Index room = masked ? slab_ : pitch_;
-    const Index most = std::min({longest_tile / slab_, (capacity - 2 * margin - chunk) / room, (end - first) / slab_});
+    const Index most = lesser(lesser(longest_tile, end - first) / slab_, (capacity - 2 * margin - chunk) / room);
     clear(squares_.data(), 2 * margin + most * room + chunk);
 
     float* own = squares_.data() + margin;
@@ -99,7 +98,7 @@ QKERN_LAZY class LocalResponse {
       window.before = static_cast<std::int32_t>(window_.inner.before);
     }
     for (Index position = first; position < end; position += most * slab_) {
-      const Index n = std::min(most * slab_, end - position);
+      const Index n = lesser(most * slab_, end - position);
       respond(position, runs_of(n), square(loops_.square, position, n, own), window, n);
     }
   }
@@ -110,9 +109,9 @@ QKERN_LAZY class LocalResponse {
     const Index after = window_.inner.after * inner_.stride;
     float* own = squares_.data() + covering_vectors(before);
     for (Index at = from; at < to; at += longest_tile) {
-      const Index n = std::min(longest_tile, to - at);
-      const Index earlier = std::min(before, at);
-      const Index later = std::min(after, slab_ - at - n);
+      const Index n = lesser(longest_tile, to - at);
+      const Index earlier = lesser(before, at);
+      const Index later = lesser(after, slab_ - at - n);
       clear(own - before, before - earlier);
       clear(own + n + later, after - later);
       if (earlier > 0) square(loops_.square, start + at - earlier, earlier, own - earlier);
@@ -127,9 +126,9 @@ QKERN_LAZY class LocalResponse {
     const Index before = window_.inner.before;
     const Index after = window_.inner.after;
     const Index slots = taps_ * chunk <= capacity ? taps_ : 1;
-    const Index width = std::min(whole_chunks(capacity / slots), longest_tile);
+    const Index width = lesser(whole_chunks(capacity / slots), longest_tile);
     for (Index done = 0; done < inner_.stride; done += width) {
-      const Index n = std::min(width, inner_.stride - done);
+      const Index n = lesser(width, inner_.stride - done);
       const auto position_of = [&](Index coordinate) { return start + coordinate * inner_.stride + done; };
       const auto take = [&](Index coordinate) {
         float* slot = squares_.data() + (coordinate + before) % slots * width;
@@ -165,14 +164,14 @@ QKERN_LAZY class LocalResponse {
 
   /// Adds the squares of the elements `shift` positions on, wherever those lie in the same plane.
   void add_neighbours(Index position, Index n, Index shift, float* to) {
-    const Index first = std::max<Index>(position + shift, 0);
-    const Index end = std::min(position + n + shift, count_);
+    const Index first = larger(position + shift, 0);
+    const Index end = lesser(position + n + shift, count_);
     if (first >= end) return;
     const float* x = reader_.read(first, end - first, tile_.data());
     const Index plane = outer_.count * outer_.stride;
     for (Index start = position - position % plane; start < position + n; start += plane) {
-      const Index from = std::max(position, start + std::max<Index>(-shift, 0));
-      const Index length = std::min(position + n, start + plane - std::max<Index>(shift, 0)) - from;
+      const Index from = larger(position, start + larger(-shift, 0));
+      const Index length = lesser(position + n, start + plane - larger(shift, 0)) - from;
       if (length <= 0) continue;
       const Index skipped = pitch_ > 0 ? (from - position) / slab_ * pitch_ : from - position;
       loops_.add_square(runs_of(length), to + skipped, pitch_, x + (from + shift - first));

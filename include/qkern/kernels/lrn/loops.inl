@@ -3,6 +3,7 @@
 template <bool Adds>
 struct Square {
   static constexpr bool writes_tensor = false;
+  static constexpr bool has_short_runs = false;
 
   float* out;
   const float* in;
@@ -19,7 +20,7 @@ struct Square {
 
 template <bool Adds>
 void square_loop(Runs runs, float* out, Index stride, const float* in) {
-  map_long_runs(runs, Square<Adds>{out, in, stride});
+  map_runs(runs, Square<Adds>{out, in, stride});
 }
 
 /// A tap's squares where `a > b`, and zeros elsewhere.
@@ -161,10 +162,13 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
   }
 }
 
+QKERN_LAZY ResponseLoops general_response_loops(Tag) { return {nullptr, &square_loop<true>, &respond_in_turn}; }
+
 QKERN_LAZY ResponseLoops response_loops(Tag, float beta, bool is_masked) {
-  ResponseLoop response = &respond_in_turn;
+  ResponseLoops loops = general_response_loops<Unused...>(lender_to(Tag{}));
+  loops.square = &square_loop<false>;
   if constexpr (!Tag::is_compact) {
-    if (beta == 0.75f) response = is_masked ? &respond_at_once<true> : &respond_at_once<false>;
+    if (beta == 0.75f) loops.response = is_masked ? &respond_at_once<true> : &respond_at_once<false>;
   }
-  return {&square_loop<false>, &square_loop<true>, response};
+  return loops;
 }

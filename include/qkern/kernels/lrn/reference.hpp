@@ -3,7 +3,6 @@
 #include <qkern/engine/element.hpp>
 #include <qkern/kernels/lrn/descriptor.hpp>
 
-#include <algorithm>
 #include <cmath>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -30,7 +29,7 @@ struct LrnWindow {
       if (shape.rank() == 0) return Span{};  // A scalar is its own window.
       const Index before = norm.even_window == EvenWindow::LongerAfter ? (norm.size - 1) / 2 : norm.size / 2;
       const Index after = norm.even_window == EvenWindow::LongerBefore ? (norm.size - 1) / 2 : norm.size / 2;
-      return Span{axis, std::min(before, shape[axis] - 1), std::min(after, shape[axis] - 1)};
+      return Span{axis, lesser(before, shape[axis] - 1), lesser(after, shape[axis] - 1)};
     };
     const int channels = resolve_axis(norm.axis, shape.rank());
     const auto spatial_before = [&](int axis) { return axis - 1 == channels ? axis - 2 : axis - 1; };
@@ -56,8 +55,8 @@ template <class Visit>
 void for_each_neighbour(const Shape& shape, const LrnWindow::Span& span, const Coordinates& centre,
                         const Visit& visit) {
   if (span.before == 0 && span.after == 0) return visit(centre);
-  const Index first = std::max<Index>(centre[span.axis] - span.before, 0);
-  const Index last = std::min(centre[span.axis] + span.after, shape[span.axis] - 1);
+  const Index first = larger(centre[span.axis] - span.before, 0);
+  const Index last = lesser(centre[span.axis] + span.after, shape[span.axis] - 1);
   Coordinates at = centre;
   for (at[span.axis] = first; at[span.axis] <= last; ++at[span.axis]) visit(at);
 }

@@ -5,7 +5,6 @@
 #include <qkern/engine/groups/batch.hpp>
 #include <qkern/kernels/norm/reference.hpp>
 
-#include <algorithm>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -33,7 +32,7 @@ class GammaAndBeta {
     if (is_across_ || channels_.count == 1 || channels_.stride > 1) return;
     if (gamma_.values != nullptr && beta_.values != nullptr) return;
     const float shared = gamma_.values == nullptr ? gamma_.shared : beta_.shared;
-    repeat(shared, covering_chunks(std::min(channels_.count, longest_run)), space_.data());
+    repeat(shared, covering_chunks(lesser(channels_.count, longest_run)), space_.data());
   }
 
   /// The longest part of a piece that starts `done` elements into it.
@@ -66,14 +65,13 @@ class GammaAndBeta {
     const Index channels_left = channels_.count - channel;
     const Index group = done > 0 ? done / piece.runs.length : 0;
     const Index left_in_group = (group + 1) * piece.runs.length - done;
-    const Index length =
-        std::min(left_in_group, varies ? channels_left : channels_.stride - position % channels_.stride);
+    const Index length = lesser(left_in_group, varies ? channels_left : channels_.stride - position % channels_.stride);
 
     // The runs after it that are just as long go in the same call.
     const bool whole_groups = length == piece.runs.length;
     Index count = whole_groups ? piece.runs.count - group : left_in_group / length;
     const Index advance = !varies ? 1 : length == channels_.count ? 0 : length;  // In channels, from run to run.
-    if (advance > 0) count = varies || length == channels_.stride ? std::min(count, channels_left / advance) : 1;
+    if (advance > 0) count = varies || length == channels_.stride ? lesser(count, channels_left / advance) : 1;
 
     const auto values_of = [&](const Array& array) -> RunValues {
       if (array.values != nullptr) return {array.values + channel, advance};

@@ -8,7 +8,6 @@
 #include <qkern/engine/parallel.hpp>
 #include <qkern/kernels/pad/checks.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -103,13 +102,13 @@ class PadBoxes {
       source = direction = 0;
       if (is_filled) return;
       const Index edge = index < pad.before ? pad.before : pad.before + pad.kept;
-      if (index < edge) count = std::min(count, edge - index);
+      if (index < edge) count = lesser(count, edge - index);
       source = pad.source(index);
       if (count > 1) direction = pad.source(index + 1) - source;
       if (direction > 0) {
-        count = std::min(count, pad.cropped + pad.kept - source);
+        count = lesser(count, pad.cropped + pad.kept - source);
       } else if (direction == -1) {
-        count = std::min(count, source - pad.cropped + 1);
+        count = lesser(count, source - pad.cropped + 1);
       } else if (direction < 0 || (pad.mode == PadMode::Symmetric && pad.kept > 1)) {
         count = 1;  // It wraps or turns here.
       }
@@ -118,15 +117,15 @@ class PadBoxes {
 
   /// A window is one index of some outer axes, a range of the next, and all of the rest.
   void open_window() {
-    const Index most = std::min(window_, end_ - position_);
+    const Index most = lesser(window_, end_ - position_);
     Index within = position_;
     Index size = 1;
     for (int i = 0; i < rank_; ++i) {
       Axis& axis = axes_[to_size(i)];
       axis.window_first = within / axis.positions;
       within %= axis.positions;
-      const Index fits = within == 0 ? std::max<Index>(most / axis.positions, 1) : 1;
-      axis.window_end = std::min(axis.window_first + fits, axis.pad.padded_extent());
+      const Index fits = within == 0 ? larger(most / axis.positions, 1) : 1;
+      axis.window_end = lesser(axis.window_first + fits, axis.pad.padded_extent());
       size *= axis.window_end - axis.window_first;
     }
     position_ += size;

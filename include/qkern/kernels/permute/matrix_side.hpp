@@ -2,7 +2,6 @@
 
 #include <qkern/engine/reorder/loops.hpp>
 
-#include <algorithm>
 #include <array>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
@@ -45,9 +44,9 @@ class MatrixSide {
 
   /// Makes pieces of `least` to `most` elements. The first is `lead` elements shorter.
   QKERN_NOINLINE void cut(Index least, Index most, Index lead) {
-    if (unit_ > 1) most = std::min<Index>(most, std::ssize(offsets_));
-    least_ = std::min((least + unit_ - 1) / unit_, last_.count);
-    piece_ = std::clamp(most / unit_, least_, last_.count);
+    if (unit_ > 1) most = lesser(most, std::ssize(offsets_));
+    least_ = lesser((least + unit_ - 1) / unit_, last_.count);
+    piece_ = clamped(most / unit_, least_, last_.count);
     origin_ = unit_ == 1 && last_.count > piece_ ? -lead : 0;
     go_to(origin_);
   }
@@ -91,8 +90,8 @@ class MatrixSide {
   /// A piece that would be too short overlaps its neighbour.
   QKERN_NOINLINE void go_to(Index first) {
     first_ = first;
-    const Index turns = std::max(std::min(first + piece_, last_.count) - std::max<Index>(first, 0), least_);
-    start_ = std::clamp<Index>(first, 0, last_.count - turns);
+    const Index turns = larger(lesser(first + piece_, last_.count) - larger(first, 0), least_);
+    start_ = clamped(first, 0, last_.count - turns);
     from = start_ * last_.from_stride;
     to = start_ * last_.to_stride;
     count = turns * unit_;

@@ -6,7 +6,6 @@
 #include <qkern/engine/copy/copier.hpp>
 #include <qkern/kernels/permute/matrix_side.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -101,7 +100,7 @@ class Transposer {
     Tile<std::byte, width * pitch> patch;
     do {
       MatrixRows in = in_rows();
-      in.count += std::min(overlap, height_.turns_after());
+      in.count += lesser(overlap, height_.turns_after());
       job_.loops.transpose({in, {patch.data(), width_.count, pitch, nullptr}, streams});
       job_.loops.write_lines({out_rows(), patch.data(), pitch, in.count * size_,
                               overlap == 0 || height_.turns_before() == 0,
@@ -118,7 +117,7 @@ class Transposer {
     constexpr Index tallest = 128;  // A cache line of 4-bit codes.
     const Index height = job_.in.type.is_packed() ? tallest : MatrixSide::enough;
     height_.cut(loops.least_in_rows, width_.length() <= 32 ? elements / 32 : height, 0);
-    width_.cut(loops.least_out_rows, elements / std::max({height_.piece_length(), loops.least_in_rows, Index{32}}), 0);
+    width_.cut(loops.least_out_rows, elements / larger(height_.piece_length(), larger(loops.least_in_rows, 32)), 0);
     // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
     constexpr Index gap_bytes = 32;
     const Index pitch = width_.piece_length() + (width_.piece_length() >= MatrixSide::enough ? gap_bytes / size_ : 0);
@@ -129,8 +128,8 @@ class Transposer {
       reads.from = from();
       job_.copier.copy(job_.in, buffer_for(in.data(), job_.in), reads);
       loops.transpose(
-          {{in.data(), std::max(height_.count, loops.least_in_rows), pitch * size_, nullptr},
-           {out.data(), std::max(width_.count, loops.least_out_rows), height_.piece_length() * size_, nullptr},
+          {{in.data(), larger(height_.count, loops.least_in_rows), pitch * size_, nullptr},
+           {out.data(), larger(width_.count, loops.least_out_rows), height_.piece_length() * size_, nullptr},
            false});
       CopyNest writes = width_.staging(height_.count, height_.piece_length());
       writes.to = to();

@@ -9,7 +9,6 @@
 #include <qkern/kernels/requantize/loops.hpp>
 #include <qkern/kernels/requantize/mappings.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -61,17 +60,17 @@ class RescaleTables {
  public:
   /// Sets places `first` to `last - 1`. Place 0 starts afresh.
   void fill(Index first, Index last, const CodeMapping& mapping) {
-    const std::int32_t left = std::clamp<std::int32_t>(mapping.ratio.shift, 0, 31);
+    const auto left = static_cast<std::int32_t>(clamped(mapping.ratio.shift, 0, 31));
     const bool has_room =
         mapping.ratio.multiplier >= 0 && -rescale_limit < mapping.zero_point && mapping.zero_point < rescale_limit;
-    const std::int64_t room = has_room ? (rescale_limit >> left) - std::max(mapping.offset, -mapping.offset) : 0;
-    room_ = first == 0 ? room : std::min(room_, room);
+    const std::int64_t room = has_room ? (rescale_limit >> left) - larger(mapping.offset, -mapping.offset) : 0;
+    room_ = first == 0 ? room : lesser(room_, room);
     for (Index i = first; i < last; ++i) {
       offsets_.data()[i] = static_cast<std::int32_t>(mapping.offset);
       left_shifts_.data()[i] = left;
       multipliers_.data()[i] = mapping.ratio.multiplier;
-      right_shifts_.data()[i] =
-          -std::clamp<std::int32_t>(mapping.ratio.shift, -31, 0);  // 31 already leaves 0 of what fits a loop.
+      // A shift of 31 already leaves 0 of what fits a loop.
+      right_shifts_.data()[i] = -static_cast<std::int32_t>(clamped(mapping.ratio.shift, -31, 0));
       zero_points_.data()[i] = mapping.zero_point;
     }
   }
@@ -124,15 +123,15 @@ QKERN_LAZY class Requantizer {
     if (mappings_.has_short_turns()) return run_periods(mappings_.count(), stride, first, end);
     for (Index length = 0; first < end; first += length) {
       if (mappings_.repeats_slices()) {
-        length = std::min(end - first, mappings_.slices_alike(first) * stride);
+        length = lesser(end - first, mappings_.slices_alike(first) * stride);
         run_periods(stride, 1, first, first + length);
       } else if (mappings_.has_channels()) {
-        length = std::min(end - first, stride - first % stride);
+        length = lesser(end - first, stride - first % stride);
         mappings_.for_each_run(first, 1,
                                [&](Index, Index, const CodeMapping& mapping) { tables_.fill(0, 1, mapping); });
         for_each_tile(length, [&](Index done, Index n) { run_tile(Spacing::Uniform, first + done, n); });
       } else {
-        length = std::min(end - first, tile_length);
+        length = lesser(end - first, tile_length);
         fill_tables(first, length, length, mappings_.has_groups() ? group_length : 1);
         run_tile(mappings_.has_groups() ? Spacing::PerGroup : Spacing::PerElement, first, length);
       }
@@ -148,7 +147,7 @@ QKERN_LAZY class Requantizer {
   /// For `count` mappings that take turns of `stride` positions.
   void run_periods(Index count, Index stride, Index first, Index end) {
     for_each_strip(count, stride, end - first, [&](const Strip& strip) {
-      fill_tables(first + strip.first, std::min(strip.length, count * stride), strip.length, 1);
+      fill_tables(first + strip.first, lesser(strip.length, count * stride), strip.length, 1);
       strip.for_each_stretch([&](Index position, Index n) { run_tile(Spacing::PerElement, first + position, n); });
     });
   }

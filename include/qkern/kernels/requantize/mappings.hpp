@@ -4,7 +4,6 @@
 #include <qkern/engine/tile.hpp>
 #include <qkern/kernels/requantize/reference.hpp>
 
-#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -19,13 +18,13 @@ struct Variation {
 
   static Variation along(const Shape& shape, int axis, Index block_size) {
     return axis < 0 ? Variation{}
-                    : Variation{axis, shape[axis], dense_stride(shape, axis), std::min(block_size, shape[axis])};
+                    : Variation{axis, shape[axis], dense_stride(shape, axis), lesser(block_size, shape[axis])};
   }
 
   /// For blocks, how many indices of the axis are left in the block that holds `position`.
   [[nodiscard]] Index left_in_block(Index position) const {
     const Index index = position / stride % extent;
-    return std::min(block_size - index % block_size, extent - index);
+    return lesser(block_size - index % block_size, extent - index);
   }
 };
 
@@ -105,7 +104,7 @@ class Mappings {
   [[nodiscard]] Index slices_alike(Index position) const {
     Index slices = first_.extent;
     for (const Variation& variation : variations_) {
-      if (variation.axis >= 0) slices = std::min(slices, variation.left_in_block(position));
+      if (variation.axis >= 0) slices = lesser(slices, variation.left_in_block(position));
     }
     return slices;
   }
@@ -117,7 +116,7 @@ class Mappings {
     ParameterCursor to(variations_[1], position);
     ParameterCursor channel(variations_[2], position);
     for (Index first = 0, last = 0; first < n; first = last) {
-      const Index length = std::min({n - first, from.left, to.left, channel.left});
+      const Index length = lesser(lesser(n - first, channel.left), lesser(from.left, to.left));
       last = first + length;
       visit(first, last,
             code_mapping(affine_at(in_.quantization, from.index), affine_at(out_.quantization, to.index), how_,

@@ -67,7 +67,7 @@ QKERN_LAZY class Resizer {
     if (columns_.in == columns_.out && from.lower_weight == 0) {
       return copy_bytes(out, upper + first_ * pixel_bytes_, count_ * pixel_bytes_);
     }
-    Index done = std::min(count_, loop_end_ - first_);
+    Index done = lesser(count_, loop_end_ - first_);
     if (done >= least_resized_pixels) {
       loop_(done, out, from);
     } else {

@@ -7,7 +7,6 @@
 #include <qkern/kernels/select_channels/checks.hpp>
 #include <qkern/kernels/select_channels/reference.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -43,7 +42,7 @@ class ChannelSelector {
     const bool is_dense = pixels_[0].from_stride == in_channels && pixels_[0].to_stride == channel_.count &&
                           (in_channels == 1 || channel_.from_stride == 1) &&
                           (channel_.count == 1 || channel_.to_stride == 1);
-    pixels_per_turn_ = segment_bytes / (std::max(in_channels, channel_.count) * size_);
+    pixels_per_turn_ = segment_bytes / (larger(in_channels, channel_.count) * size_);
     if (!is_dense || pixels_per_turn_ == 0) return;
     loop_ = loop;
     for (Index byte = 0; byte < pixels_per_turn_ * channel_.count * size_; ++byte) {
@@ -59,10 +58,10 @@ class ChannelSelector {
 
   /// Goes in parts that stay in cache from one channel to the next.
   void run(Index first, Index end) const {
-    const Index most = std::max<Index>(part_elements / (in_.info.element_count() / turns()), 1);
+    const Index most = larger(part_elements / (in_.info.element_count() / turns()), 1);
     for (; first < end; first += most) {
       CopyNest part = pixels_;
-      part.narrow(outermost(), first, std::min(first + most, end));
+      part.narrow(outermost(), first, lesser(first + most, end));
       if (loop_ != nullptr) shuffle(part);
       for (int c = 0; c < channels_.rank() && part[0].count > 0; ++c) {
         CopyNest nest = part;
@@ -76,13 +75,13 @@ class ChannelSelector {
  private:
   static constexpr Index part_elements = 65536;
 
-  [[nodiscard]] int outermost() const { return std::max(pixels_.depth() - 1, 0); }
+  [[nodiscard]] int outermost() const { return pixels_.outermost(); }
 
   /// Takes the turns whose 16 bytes lie within each row of pixels, and leaves the ends of the rows in `part`.
   void shuffle(CopyNest& part) const {
     CopyNest rows = part;
     const CopyAxis row = rows.take(0);
-    const Index narrowest = std::min(row.from_stride, row.to_stride) * size_;
+    const Index narrowest = lesser(row.from_stride, row.to_stride) * size_;
     if (row.count * narrowest < segment_bytes) return;
     const Index count =
         ((row.count * narrowest - segment_bytes) / (pixels_per_turn_ * narrowest) + 1) / select_turns * select_turns;

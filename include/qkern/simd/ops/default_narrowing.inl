@@ -57,7 +57,6 @@ QKERN_DEFAULT void store_top_shorts(std::uint16_t* to, Quad<I32> x, Default...) 
 QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
   const Quad<I32> shorts = load_widened(from);
   Quad<F32> result;
-  QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
     const I32 magnitude = shorts[k] & splat_bits(f16::sign - 1U);
     I32 bits = magnitude_of<f16::Finite>(magnitude);
@@ -70,7 +69,6 @@ QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
 
 QKERN_DEFAULT void store_f16(std::uint16_t* to, const Quad<F32>& values, Default...) {
   Quad<I32> shorts;
-  QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
     const I32 bits = as_bits(values[k]);
     const I32 magnitude = bits & splat_bits(~f32_sign);
