@@ -24,7 +24,7 @@ namespace qkern::inline QKERN_ISA::detail {
 inline constexpr Index cache_line = 64;
 
 /// How much cache one core can count on. A server's may be far larger, but so many cores share it that more is no use.
-inline Index cache_bytes() {
+QKERN_NOINLINE inline Index cache_bytes() {
   constexpr Index most = Index{32} << 20;
 #if defined(QKERN_HAS_X86)
   if (const Index bytes = x86_cpu().cache_bytes; bytes > 0) return lesser(bytes, most);

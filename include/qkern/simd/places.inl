@@ -73,9 +73,10 @@ QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
 }
 
 /// Maps each run with `maps.of_run(run, its first element)`. `Maps::has_short_runs` asks for a short cut for runs of
-/// less than a vector. `maps` is a copy, which the stores cannot alias.
+/// less than a vector.
 template <class Maps>
-QKERN_NOINLINE void map_runs(Runs runs, Maps maps) {
+QKERN_NOINLINE void map_runs(Runs runs, const Maps& given) {
+  const Maps maps = given;  // A copy, which the stores cannot alias.
   if constexpr (Maps::has_short_runs && !Tag::is_compact && !Tag::masks_memory) {
     if (runs.length < lanes) {
       for (Index run = 0; run < runs.count; ++run) {

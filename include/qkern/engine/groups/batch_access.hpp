@@ -39,7 +39,7 @@ QKERN_LAZY class BatchAccess {
   }
 
   /// Where to compute a piece's results.
-  [[nodiscard]] float* destination(const GroupPiece& piece) {
+  [[nodiscard]] QKERN_NOINLINE float* destination(const GroupPiece& piece) {
     if (batch_.is_transposed()) return buffer_.data();
     return writer_.destination(piece.position, piece.runs.size(), buffer_of(piece));
   }

@@ -115,10 +115,10 @@ template <class Format>
 inline constexpr bool screens =
     sizeof(typename Format::Storage) == 1 && !(Tag::fuses_multiply_add && Tag::conversions_saturate);
 
-/// It mostly waits for the divider, so the spacings share one loop where a screen takes most of their work.
+/// It mostly waits for the divider, so the spacings whose work mostly goes to a screen share one loop.
 template <class Format, Spacing Each>
 void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
                    Rounding rule, Traffic traffic) {
-  constexpr bool shares = screens<Format> || Tag::is_compact;
+  constexpr bool shares = (screens<Format> && Each != Spacing::PerElement) || Tag::is_compact;
   encode_spaced<Format, shares ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
 }

@@ -15,17 +15,6 @@ QKERN_INLINE F32 mini_float_value(I32 stored) {
   return as_float(magnitude | shift_left<32 - Format::bits>(stored ^ code));
 }
 
-/// `sign` holds the input's sign bit, and `ceiling` is the magnitude that the code for overflow would have.
-template <class Format>
-QKERN_INLINE I32 mini_float_code(I32 magnitude, I32 sign, I32 ceiling) {
-  I32 code = code_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(min(magnitude, ceiling));
-  code = select(greater(magnitude, splat_bits(f32_infinity)), splat_bits(Format::nan), code);
-  const I32 signed_code = code | (shift_right<31>(sign) & splat_bits(Format::sign));
-  if constexpr (Format::specials == detail_formats::Specials::UnsignedZero)
-    return select(equal(code, splat(0)), code, signed_code);
-  return signed_code;
-}
-
 template <class Format>
 void decode_mini_float(Index n, float* out, const std::byte* in, const float* scales,
                        const std::int32_t* /*zero_points*/, Traffic traffic, Spacing spacing) {
@@ -47,23 +36,45 @@ void decode_mini_float(Index n, float* out, const std::byte* in, const float* sc
   }
 }
 
+/// Gives each code the sign of its short in `signs`. Narrowing first halves the work, and saturation keeps a sign.
+template <class Format>
+QKERN_INLINE I16 with_signs(I16 codes, I16 signs) {
+  const I32 moved = shift_right<16 - Format::bits>(as<I32>(signs)) & as<I32>(splat_shorts(Format::sign));
+  return as<I16>(as<I32>(codes) | moved);
+}
+
 template <class Format, bool AddsZero, class Scaler>
 QKERN_INLINE void encode_mini_floats(Index n, std::byte* out, const float* in, Overflow overflow,
                                      const Scaler& to_steps, Traffic traffic) {
-  const I32 ceiling =
-      magnitude_of<NarrowFloat<Format::mantissa_bits, Format::bias>>(splat_bits(Format::overflow_code(overflow)));
+  using Narrow = NarrowFloat<Format::mantissa_bits, Format::bias>;
+  const I32 ceiling = magnitude_of<Narrow>(splat_bits(Format::overflow_code(overflow)));
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<F32> x = read_reals(in + i, traffic);
     const Quad<F32> steps = to_steps(x, i);
     Quad<I32> codes;
+    Quad<I32> signs;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) {
       const I32 magnitude = magnitude_bits(steps[k]);
-      I32 sign = select(greater(magnitude, splat_bits(f32_infinity)), as_bits(x[k]), as_bits(steps[k]));
-      if constexpr (AddsZero) sign = select(equal(magnitude, splat(0)), magnitude, sign);
-      codes[k] = mini_float_code<Format>(magnitude, sign, ceiling);
+      codes[k] = code_of<Narrow>(min(magnitude, ceiling));
+      signs[k] = as_bits(steps[k]);
+      if constexpr (Format::specials == detail_formats::Specials::UnsignedZero) {
+        signs[k] = select(equal(codes[k], splat(0)), codes[k], signs[k]);
+      } else if constexpr (AddsZero) {
+        signs[k] = select(equal(magnitude, splat(0)), magnitude, signs[k]);
+      }
     }
-    store_saturated(reinterpret_cast<std::uint8_t*>(out) + i, codes);
+    if (any_nan(steps)) [[unlikely]] {
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const Mask is_nan = greater(magnitude_bits(steps[k]), splat_bits(f32_infinity));
+        codes[k] = select(is_nan, splat_bits(Format::nan), codes[k]);
+        signs[k] = select(is_nan, as_bits(x[k]), signs[k]);
+      }
+    }
+    store_shorts(reinterpret_cast<std::uint8_t*>(out) + i,
+                 with_signs<Format>(pack_shorts(codes[0], codes[1]), pack_shorts(signs[0], signs[1])),
+                 with_signs<Format>(pack_shorts(codes[2], codes[3]), pack_shorts(signs[2], signs[3])));
   }
 }
 

@@ -55,6 +55,8 @@ QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
       if (k == window.taps) return sums;
       sums = plus(sums, load_quad(tap + k * window.stride));
     }
+    if (window.taps == Unrolled) [[likely]]
+      return sums;
     for (Index k = Unrolled; k < window.taps; ++k) sums = plus(sums, load_quad(tap + k * window.stride));
     return sums;
   }
@@ -76,12 +78,10 @@ struct Bases {
   }
 };
 
-/// Finishes the `count` elements that end a run, which are less than four vectors.
-QKERN_NOINLINE inline void finish_run(float* out, const float* in, Index count, Quad<F32> begun) {
-  for (int k = 0; count > 0; ++k, count -= lanes, in += lanes, out += lanes) {
-    const F32 y = PowerOfThreeQuarters::finish(count >= lanes ? load(in) : load_first(in, count), begun[k]);
-    count >= lanes ? store(out, y) : store_first(out, count, y);
-  }
+/// Copies the `count` elements that end a run. With `pads`, zeros complete the last vector.
+QKERN_NOINLINE inline void copy_tail(float* to, const float* from, Index count, bool pads) {
+  for (; count >= lanes; count -= lanes, from += lanes, to += lanes) store(to, load(from));
+  if (count > 0) pads ? store(to, load_first(from, count)) : store_first(to, count, load(from));
 }
 
 /// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the
@@ -96,34 +96,36 @@ void respond_at_once(Runs runs, float* out, const float* in, const Window& given
   Quad<F32> begun = bases;
   Index at = 0;  // The next window to sum, and the end of its run.
   Index run_end = runs.length;
-  Index left = -1;  // Of the run that is being written. The turns at -1 and 0 only fill `begun` and `bases`.
-  const float* const end = in + runs.size();
-  while (in != end) {
-    if (left >= quad_lanes) [[likely]] {
-      prefetch_quad(in, ahead);
-      Quad<F32> x = load_quad(in);
+  Vectors<float, 2 * int{quad_lanes}> spare{};  // For the two turns that fill `begun` and `bases`, and for each tail.
+  const Index tail = runs.length % quad_lanes;
+  const Runs bodies = tail == 0 ? Runs{1, runs.size()} : Runs{runs.count, runs.length - tail};
+  for (Index part = -1; part < 2 * bodies.count; ++part) {
+    const bool is_body = part % 2 == 0;
+    const Index n = part < 0 ? 2 * quad_lanes : is_body ? bodies.length : tail;
+    const bool is_tail = part > 0 && !is_body && tail > 0;
+    if (is_tail) copy_tail(spare.items, in, n, true);
+    const float* from = is_body ? in : spare.items;
+    float* to = is_body ? out : spare.items;
+    for (Index i = 0; i < n; i += quad_lanes) {
+      prefetch_quad(in, i + ahead);
+      Quad<F32> x = load_quad(from + i);
       QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = Power::finish(x[k], begun[k]);
-      store_quad(out, x);
-      in += quad_lanes;
-      out += quad_lanes;
-      left = left == quad_lanes ? runs.length : left - quad_lanes;
-    } else if (left > 0) {
-      finish_run(out, in, left, begun);
-      in += left;
-      out += left;
-      left = runs.length;
-    } else {
-      left = left == 0 ? runs.length : 0;
+      for (int k = 0; k < 4; ++k) {  // Roots that came together would fill the CPU's queue.
+        x[k] = Power::finish(x[k], begun[k]);
+        begun[k] = Power::begin(bases[k]);
+      }
+      store_quad(to + i, x);
+      bases = bases_of(window_sums<Masked>(window, at));
+      at += quad_lanes;
+      if (at < run_end) continue;
+      at = run_end - runs.length + window.pitch;
+      if (at == runs.count * window.pitch) at = 0;  // After the last run, any will do.
+      run_end = at + runs.length;
     }
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) begun[k] = Power::begin(bases[k]);
-    bases = bases_of(window_sums<Masked>(window, at));
-    at += quad_lanes;
-    if (at < run_end) continue;
-    at = run_end - runs.length + window.pitch;
-    if (at == runs.count * window.pitch) at = 0;  // After the last run, any will do.
-    run_end = at + runs.length;
+    if (is_tail) copy_tail(out, spare.items, n, false);
+    if (part < 0) continue;
+    in += n;
+    out += n;
   }
 }
 

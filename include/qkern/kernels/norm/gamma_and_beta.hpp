@@ -61,17 +61,19 @@ class GammaAndBeta {
   NormalizePart along(const GroupPiece& piece, Index done) {
     const Index position = piece.position + done;
     const bool varies = channels_.stride == 1;
-    const Index channel = (varies ? position : position / channels_.stride) % channels_.count;
+    const Index turn = varies ? position : position / channels_.stride;
+    const Index channel = turn < channels_.count ? turn : turn % channels_.count;
     const Index channels_left = channels_.count - channel;
     const Index group = done > 0 ? done / piece.runs.length : 0;
     const Index left_in_group = (group + 1) * piece.runs.length - done;
-    const Index length = lesser(left_in_group, varies ? channels_left : channels_.stride - position % channels_.stride);
+    const Index length = lesser(left_in_group, varies ? channels_left : (turn + 1) * channels_.stride - position);
 
     // The runs after it that are just as long go in the same call.
     const bool whole_groups = length == piece.runs.length;
     Index count = whole_groups ? piece.runs.count - group : left_in_group / length;
     const Index advance = !varies ? 1 : length == channels_.count ? 0 : length;  // In channels, from run to run.
-    if (advance > 0) count = varies || length == channels_.stride ? lesser(count, channels_left / advance) : 1;
+    if (advance > 0 && count > 1)
+      count = varies || length == channels_.stride ? lesser(count, channels_left / advance) : 1;
 
     const auto values_of = [&](const Array& array) -> RunValues {
       if (array.values != nullptr) return {array.values + channel, advance};

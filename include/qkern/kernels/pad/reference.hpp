@@ -21,7 +21,7 @@ struct PadAxis {
   Index after = 0;
 
   /// From amounts that may be negative.
-  static constexpr PadAxis of(const Pad& pad, const Shape& shape, int axis) {
+  QKERN_NOINLINE static constexpr PadAxis of(const Pad& pad, const Shape& shape, int axis) {
     const Index before = pad.before.rank() > 0 ? pad.before[axis] : 0;
     const Index after = pad.after.rank() > 0 ? pad.after[axis] : 0;
     const Index kept = shape[axis] + lesser(before, 0) + lesser(after, 0);
@@ -72,7 +72,7 @@ struct PadAxis {
 constexpr bool is_real(const Fill& fill) { return !fill.is_stored || fill.value != fill.value; }
 
 /// The element that fills a constant border, in a channel with the given parameters.
-inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
+QKERN_NOINLINE inline ElementBytes fill_element(const Fill& fill, const Output& out, Affine affine) {
   if (out.type.quantized && !is_real(fill)) {
     const auto code = round_to<Index>(fill.value, out.rounding.ties);
     return element_with(lesser(larger(code, out.type.lowest), out.type.highest), out.type);

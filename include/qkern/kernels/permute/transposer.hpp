@@ -42,7 +42,7 @@ class Transposer {
   static constexpr Index patch_row_bytes = 4096;
   static constexpr Index staged_bytes = 16384;
 
-  bool advance() { return width_.advance() || height_.advance() || repeats_.advance(); }
+  QKERN_NOINLINE bool advance() { return width_.advance() || height_.advance() || repeats_.advance(); }
   [[nodiscard]] Index from() const { return repeats_.from + height_.from + width_.from; }
   [[nodiscard]] Index to() const { return repeats_.to + height_.to + width_.to; }
 
