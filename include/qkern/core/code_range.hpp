@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/core/abi.hpp>
+#include <qkern/core/dims.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -27,7 +28,7 @@ struct CodeRange {
 namespace qkern::inline QKERN_ISA::detail {
 
 constexpr std::int32_t clamped(std::int64_t code, CodeRange range) {
-  return static_cast<std::int32_t>(code < range.lowest ? range.lowest : code > range.highest ? range.highest : code);
+  return static_cast<std::int32_t>(clamped(code, range.lowest, range.highest));
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -72,11 +72,11 @@ QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
   if (i < end) Part{i, end - i}.write(map.out, map(Part{i, end - i}));
 }
 
-/// Maps each run with `maps.of_run(run, its first element)`. `Maps::has_short_runs` asks for a short cut for runs of
-/// less than a vector.
-template <class Maps>
-QKERN_NOINLINE void map_runs(Runs runs, const Maps& given) {
-  const Maps maps = given;  // A copy, which the stores cannot alias.
+/// Makes a `Maps`, and maps each run with its `of_run(run, the first element)`. `Maps::has_short_runs` asks for a short
+/// cut for runs of less than a vector.
+template <class Maps, class... Members>
+void map_runs(Runs runs, Members... members) {
+  const Maps maps{members...};
   if constexpr (Maps::has_short_runs && !Tag::is_compact && !Tag::masks_memory) {
     if (runs.length < lanes) {
       for (Index run = 0; run < runs.count; ++run) {

@@ -44,9 +44,8 @@ struct NormalizeRuns {
 };
 
 template <Formula Kind, bool Across, bool Varying>
-void normalize_loop(Runs runs, float* out, const float* in, const NormConstants& constants) {
-  map_runs(runs, NormalizeRuns<Kind, Across, Varying>{out, in, constants});
-}
+inline constexpr NormalizeLoop normalize_loop =
+    &map_runs<NormalizeRuns<Kind, Across, Varying>, float*, const float*, const NormConstants&>;
 
 /// Sets the constants for the group with these totals. False if the driver must.
 template <Reduction Sums>

@@ -6,10 +6,10 @@ struct Square {
   static constexpr bool has_short_runs = false;
 
   float* out;
-  const float* in;
   Index stride;
+  const float* in;
 
-  [[nodiscard]] QKERN_INLINE Square of_run(Index run, Index first) const { return {out + run * stride, in + first, 0}; }
+  [[nodiscard]] QKERN_INLINE Square of_run(Index run, Index first) const { return {out + run * stride, 0, in + first}; }
 
   template <class Place>
   QKERN_INLINE F32 operator()(Place place) const {
@@ -19,9 +19,7 @@ struct Square {
 };
 
 template <bool Adds>
-void square_loop(Runs runs, float* out, Index stride, const float* in) {
-  map_runs(runs, Square<Adds>{out, in, stride});
-}
+inline constexpr SquareLoop square_loop = &map_runs<Square<Adds>, float*, Index, const float*>;
 
 /// A tap's squares where `a > b`, and zeros elsewhere.
 QKERN_INLINE Quad<F32> load_if_greater(const Quad<I32>& a, const Quad<I32>& b, const float* tap) {
@@ -164,11 +162,11 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
   }
 }
 
-QKERN_LAZY ResponseLoops general_response_loops(Tag) { return {nullptr, &square_loop<true>, &respond_in_turn}; }
+QKERN_LAZY ResponseLoops general_response_loops(Tag) { return {nullptr, square_loop<true>, &respond_in_turn}; }
 
 QKERN_LAZY ResponseLoops response_loops(Tag, float beta, bool is_masked) {
   ResponseLoops loops = general_response_loops<Unused...>(lender_to(Tag{}));
-  loops.square = &square_loop<false>;
+  loops.square = square_loop<false>;
   if constexpr (!Tag::is_compact) {
     if (beta == 0.75f) loops.response = is_masked ? &respond_at_once<true> : &respond_at_once<false>;
   }

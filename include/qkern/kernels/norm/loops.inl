@@ -7,7 +7,7 @@ NormLoops norm_loops(Tag) {
   constexpr Formula formula = is_centred(Kind) ? Formula::Centred : has_gamma ? Formula::Weighted : Formula::Scaled;
   NormLoops loops;
   loops.factors = &factor_loop<sums>;
-  loops.normalize = {&normalize_loop<formula, Across, false>, &normalize_loop<formula, Across, has_gamma>};
+  loops.normalize = {normalize_loop<formula, Across, false>, normalize_loop<formula, Across, has_gamma>};
   if constexpr (Kind != NormKind::Given) {
     loops.reduce = Across ? &reduce_across<sums> : &reduce_along<sums>;
     if constexpr (!Tag::is_compact)

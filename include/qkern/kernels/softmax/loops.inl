@@ -66,6 +66,6 @@ void weight_loop(Runs runs, float* out, float* sums, const float* in, const floa
 template <bool Across>
 SoftmaxLoops softmax_loops(Tag) {
   return {Across ? &reduce_across<Reduction::Maximum> : &reduce_along<Reduction::Maximum>, &weight_loop<Across>,
-          &factor_loop<Reduction::Magnitudes>, &normalize_loop<Formula::Scaled, Across, false>,
+          &factor_loop<Reduction::Magnitudes>, normalize_loop<Formula::Scaled, Across, false>,
           &overlapped_loop<Formula::Scaled, false, Reduction::Maximum>};
 }
