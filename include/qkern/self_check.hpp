@@ -38,8 +38,18 @@ inline bool passes(const Probe& probe, Target target) {
   return status.ok() && code[0] == probe.code;
 }
 
+/// A compiler that may multiply by a reciprocal does so in only some of the loops, but always for a constant divisor.
+inline bool divides_by_constants() {
+  return in_default_float_mode([] {
+    const volatile float value = 1.55f;
+    const volatile float quotient = value / 0.1f;
+    return quotient < 15.5f;
+  });
+}
+
 /// What is wrong on a target, or null.
 inline const char* fault_on(Target target) {
+  if (!divides_by_constants()) return probes[0].fault;
   for (const Probe& probe : probes) {
     if (!passes(probe, target)) return probe.fault;
   }
