@@ -198,7 +198,7 @@ class GroupBatch {
 
   /// Whether the groups are short and contiguous, or are the columns of small samples.
   static bool suits_transposing(const Grouping& grouping) {
-    if (grouping.rows == 1) return 1 < grouping.width && grouping.width <= 32;
+    if (grouping.rows == 1) return 1 < grouping.width && grouping.width < 32;
     return grouping.width == 1 && grouping.rows <= 64 && groups_transposed(grouping) > 0;
   }
 

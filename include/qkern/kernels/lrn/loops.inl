@@ -127,37 +127,43 @@ void respond_at_once(Runs runs, float* out, const float* in, const Window& given
   }
 }
 
-/// Turns each base into `x * base^-beta`, for whole quads.
+/// The elements of a stretch that `respond_in_turn` takes.
+inline constexpr Index stretch_length = 256;
+
+/// `in * bases^-beta`, for whole vectors. Each part has its own loop, so that a CPU can overlap several turns of it.
 template <class Power>
-void apply_power(Index n, float* bases, const float* x, float beta) {
+void apply_power(Index n, float* out, const float* in, const float* bases, float beta) {
   const Power power(beta);
-  for (Index i = 0; i < n; i += lanes) store(bases + i, power.finish(load(x + i), Power::begin(load(bases + i))));
+  Vectors<decltype(Power::begin(F32{})), int{stretch_length / lanes}> begun;
+  for (int k = 0; k * lanes < n; ++k) begun[k] = Power::begin(load(bases + k * lanes));
+  for (int k = 0; k * lanes < n; ++k) store(out + k * lanes, power.finish(load(in + k * lanes), begun[k]));
 }
 
 /// For any beta: first the bases of a stretch, and then their powers. A loop for each pair would be slow to compile.
 QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Window& window, const Response& response,
                                 Index /*ahead*/) {
-  constexpr Index most = 256;
   const float beta = response.beta;
   const auto apply = beta == 0.75f  ? &apply_power<PowerOfThreeQuarters>
                      : beta == 0.5f ? &apply_power<PowerOfHalf>
                      : beta == 1    ? &apply_power<PowerOfOne>
                                     : &apply_power<AnyPower>;
   const Bases bases_of(response, beta == 0.75f ? PowerOfThreeQuarters::base_scale : 1);
-  Vectors<float, most> x{};
-  Vectors<float, most> y;
+  Vectors<float, int{stretch_length}> bases;
   for (Index run = 0; run < runs.count; ++run, out += runs.length, in += runs.length) {
-    for (Index done = 0; done < runs.length; done += most) {
-      const Index n = lesser(most, runs.length - done);
-      Index i = 0;
-      for (; i < n; i += quad_lanes) {
+    for (Index done = 0; done < runs.length; done += stretch_length) {
+      const Index n = lesser(stretch_length, runs.length - done);
+      for (Index i = 0; i < n; i += quad_lanes) {
         const Index at = run * window.pitch + done + i;
-        store_quad(y.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at)
-                                                                       : window_sums<false, 1>(window, at)));
+        store_quad(bases.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at)
+                                                                           : window_sums<false, 1>(window, at)));
       }
-      std::memcpy(x.items, in + done, to_size(n) * sizeof(float));
-      apply(i, y.items, x.items, beta);
-      std::memcpy(out + done, y.items, to_size(n) * sizeof(float));
+      const Index whole = n - n % lanes;
+      apply(whole, out + done, in + done, bases.items, beta);
+      if (whole == n) continue;
+      Vectors<float, int{lanes}> tail;
+      copy_tail(tail.items, in + done + whole, n - whole, true);
+      apply(lanes, tail.items, tail.items, bases.items + whole, beta);
+      copy_tail(out + done + whole, tail.items, n - whole, false);
     }
   }
 }

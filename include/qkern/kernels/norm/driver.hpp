@@ -244,7 +244,9 @@ class Normalizer {
 
 template <NormKind Kind>
 void normalize(const Source& in, const Sink& out, const Normalization& norm, Target target, Executor* executor) {
-  const GroupBatch whole(norm.grouping, Kind == NormKind::Given ? Passes::One : Passes::Relayed);
+  const bool may_relay = in.info.type == DataType::Float32 && out.info.type == DataType::Float32;
+  const Passes measuring = may_relay ? Passes::Relayed : Passes::Several;
+  const GroupBatch whole(norm.grouping, Kind == NormKind::Given ? Passes::One : measuring);
   const auto run = [&](const GroupBatch& walk) { Normalizer<Kind>(in, out, norm, walk, target).run(); };
   if constexpr (Kind == NormKind::Given) {  // One batch may be the whole tensor.
     if (norm.grouping.rows > 8 * whole.batches_per_sample() && !out.type.is_packed())
