@@ -23,7 +23,7 @@ TEST_SUITE("large") {
       return true;
     };
     const auto codes = [](const GuardedBuffer& buffer, const Shape& shape) {
-      return view(buffer.bytes(), {DataType::QAsymmU8, shape});
+      return view(buffer.bytes(), {DataType::QAsymmU8, shape, {.scale = 1}});
     };
 
     for (const Context& context : contexts()) {

@@ -37,7 +37,8 @@
 #endif
 
 // Unoptimized code gives every inlined copy its own variables, so a loop would need tens of kilobytes of stack.
-#if defined(__OPTIMIZE__)
+// So it is with the emulated target, whose vectors are all in memory.
+#if defined(__OPTIMIZE__) && !defined(QKERN_EMULATED_TARGET)
 #define QKERN_INLINE QKERN_ALWAYS_INLINE
 #elif defined(_MSC_VER) && !defined(__clang__)
 #define QKERN_INLINE __forceinline  // It has no effect in an unoptimized build.

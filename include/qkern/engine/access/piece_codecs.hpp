@@ -95,7 +95,7 @@ class PieceEncoder {
   /// Finds the steps first, and then encodes those with a scale of 1.
   QKERN_NOINLINE void encode_with_half_scales(EncodeLoop loop, const AffinePiece& piece, std::byte* out,
                                               const float* in) const {
-    constexpr Index most = 256;
+    constexpr Index most = 128;  // This can be the deepest call on a small stack.
     const auto steps_loop =
         SimdTargets::pick<HalfStepsLoop>(target_, [](auto tag) { return half_steps_loop_of(lender_to(tag)); });
     const auto find_steps = [&](Index n, float* to, const float* from, const float* scales, const std::int32_t*) {
