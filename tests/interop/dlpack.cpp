@@ -212,6 +212,16 @@ TEST_SUITE("dlpack") {
     CHECK(watcher.expired());
   }
 
+  TEST_CASE("a tensor that runs backwards points at its first element") {
+    std::array<float, 3> x = {1, 2, 3};
+    const auto exported = to_dlpack(view<DataType::Float32>(x, {3}).with_strides({-1}));
+    REQUIRE(exported.ok());
+    CHECK((*exported)->dl_tensor.data == &x[2]);
+    std::array<float, 3> y{};
+    REQUIRE(cast(*from_dlpack((*exported)->dl_tensor), view<DataType::Float32>(y, {3})).ok());
+    CHECK(y == std::array<float, 3>{3, 2, 1});
+  }
+
   TEST_CASE("a refusal names its cause") {
     std::array<float, 4> x{};
     std::array<std::int64_t, 3> numbers = {2, -1, Index{1} << 62};
@@ -231,7 +241,6 @@ TEST_SUITE("dlpack") {
     CHECK(refusal([](DLTensor& t) { t.shape = nullptr; }).ends_with("shape is null"));
     CHECK(refusal([](DLTensor& t) { t.shape += 1; }).ends_with("has a negative extent"));
     CHECK(refusal([](DLTensor& t) { t.shape += 2; }).ends_with("overflows"));
-    CHECK(refusal([](DLTensor& t) { t.strides = t.shape + 1; }).ends_with("must not be negative"));
     CHECK(refusal([](DLTensor& t) { t.data = nullptr; }).ends_with("data is null"));
     CHECK(refusal([](DLTensor& t) { t.byte_offset = 1; }).ends_with("not aligned to the 4 bytes of Float32"));
     CHECK(to_dlpack(view<DataType::Float32>(x, {5})).status().message() ==

@@ -94,12 +94,16 @@ TEST_SUITE("eigen") {
     }
   }
 
-  TEST_CASE("kernels refuse a map that runs backwards") {
+  TEST_CASE("a map that runs backwards can be read, but not written or mapped again") {
     Eigen::Vector3f x(1, 2, 3);
     Eigen::Vector3f y;
-    const Eigen::Map<Eigen::Vector3f, 0, Eigen::InnerStride<>> reversed(&x[2], Eigen::InnerStride<>(-1));
-    CHECK(cast(from_eigen(reversed), from_eigen(y)).message() ==
-          std::string("cast: in: strides [-1] must not be negative"));
+    Eigen::Map<Eigen::Vector3f, 0, Eigen::InnerStride<>> reversed(&x[2], Eigen::InnerStride<>(-1));
+    REQUIRE(cast(from_eigen(reversed), from_eigen(y)).ok());
+    CHECK(y == Eigen::Vector3f(3, 2, 1));
+    CHECK(cast(from_eigen(y), from_eigen(reversed)).message() ==
+          std::string("cast: out: strides [-1] must not be negative"));
+    CHECK(to_eigen<Eigen::VectorXf>(from_eigen(reversed)).status().message() ==
+          std::string("to_eigen: view: strides [-1] must not be negative for Eigen"));
   }
 
   TEST_CASE("a stride that Eigen never steps along may be anything") {

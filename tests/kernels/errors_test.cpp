@@ -48,7 +48,10 @@ TEST_SUITE("errors") {
 
   TEST_CASE_FIXTURE(Refusals, "strides") {
     expect(cast(in.with_strides({1}), out), "cast: in: strides [1] must have one value per axis of shape [2, 3]");
-    expect(cast(in.with_strides({3, -1}), out), "cast: in: strides [3, -1] must not be negative");
+    expect(cast(in, out.with_strides({3, -1})), "cast: out: strides [3, -1] must not be negative");
+    expect(cast(in.with_strides({-22, 1}), out), "cast: in: the buffer holds 24 elements, but the tensor spans 25");
+    expect(dequantize(view(x, {DataType::QAsymmU4, {2, 3}, {.scale = 1}, {3, -1}}), out),
+           "dequantize: in: strides [3, -1] must not be negative for QAsymmU4, which is packed");
     expect(cast(in.with_strides({22, 1}), out), "cast: in: the buffer holds 24 elements, but the tensor spans 25");
     expect(cast(in.with_strides({1, Index{1} << 62}), out),
            "cast: in: the size that strides [1, 4611686018427387904] span overflows");

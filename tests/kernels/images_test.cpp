@@ -38,6 +38,8 @@ TEST_SUITE("images") {
     expect_same_codes({3, 2}, YuvToRgb{}, "yuv_to_rgb");
     expect_same_codes({3, 3, 3}, Resize{2, 2}, "resize");
     expect_same_codes({3, 3, 3}, Letterbox{2, 2}, "letterbox");
+    expect_same_codes({3, 3, 3}, CenterCrop{2, 2}, "center_crop");
+    expect_same_codes({1, 1, 3}, PadToMultiple{2, 2}, "pad_to_multiple");
     expect(select_channels(in({2, 3}), out({2, 3}), {0}), "select_channels: out: shape must be [2, 1], but is [2, 3]");
   }
 
@@ -58,17 +60,8 @@ TEST_SUITE("images") {
            "select_channels: in: type must not be packed, but is QAsymmU4");
   }
 
-  TEST_CASE_FIXTURE(CameraRefusals, "resize and letterbox refuse") {
+  TEST_CASE_FIXTURE(CameraRefusals, "letterbox refuses") {
     const AnyView image = in({2, 4, 3});
-    expect(image, Resize{1, 1, Interpolation{2}}, "resize: interpolation is not an Interpolation");
-    expect(image, Resize{0, 1}, "resize: width must be from 1 to 1073741824, but is 0");
-    expect(image, Resize{1, 1073741825}, "resize: height must be from 1 to 1073741824, but is 1073741825");
-    expect(image, Resize{1 << 30, 1 << 30}, "resize: out: the size of shape [1073741824, 1073741824, 3] overflows");
-    expect(in({0, 4, 3}), Resize{1, 1}, "resize: in: height must be from 1 to 1073741824, but is 0");
-    expect(in({2, 4, 3}, DataType::Float32), Resize{1, 1},
-           "resize: in: bilinear interpolation needs 8-bit codes, but the type is Float32");
-    expect(in({2, 4, 3}, DataType::QAsymmU4), Resize{1, 1, Interpolation::Nearest},
-           "resize: in: type must not be packed, but is QAsymmU4");
     expect(image, Letterbox{1, 0}, "letterbox: height must be from 1 to 1073741824, but is 0");
     expect(in({2, 2, 5}), Letterbox{1, 1}, "letterbox: in: there are 5 channels, but color has 4");
     expect(image, Letterbox{1, 1, {0, std::nanf("")}}, "letterbox: color[1] must be finite, but is NaN");

@@ -39,10 +39,12 @@ TEST_SUITE("pipeline") {
              << to<DataType::QAsymmS8>(imagenet_input);
     const Result<Plan> plan = pipeline.plan();
     REQUIRE(plan.ok());
+    if (*selected_target() == Target::Reference) return;  // That runs the image stages one after another.
     CHECK_EQ(pass_numbers(*plan), std::vector(6, 1));
-    CHECK_LT(plan->workspace_bytes(), 6 * 640 * 3);
+    // Six rows, and as much again for the columns' weights and the readers themselves.
+    CHECK_LT(plan->workspace_bytes(), 12 * 640 * 3);
     const bool is_aarch64 = *selected_target() == Target::Neon && sizeof(void*) == 8;
-    const char* method = is_aarch64 || *selected_target() == Target::Reference ? "a table" : "one multiply-add";
+    const char* method = is_aarch64 ? "a table" : "one multiply-add";
     CHECK_NE(printed(*plan).find(method), std::string::npos);
 
     const std::vector<std::byte> expected = plan_output(pipeline.plan({}, Fusion::Off), frame.view());

@@ -53,11 +53,14 @@ QKERN_INLINE void raise_and_lower(std::byte* out, const std::byte* pixels) {
 
 template <int Size>
 QKERN_INLINE void move_pixels(std::byte* out, const std::byte* row, Index first) {
-  Vectors<Index, lanes> offsets;
-  for (int k = 0; k < lanes; ++k) offsets[k] = (first + k) * 37 % 200;
+  Vectors<std::int32_t, lanes> offsets;
+  for (int k = 0; k < lanes; ++k) offsets[k] = static_cast<std::int32_t>((first + k) * 37 % 200);
   const Vectors<I32, 2> pairs = load_pixel_pairs<Size>(row, offsets.items);
   store_pixels<Size>(out + first * Size, pairs[0]);
   store_pixels<Size>(out + test::op_bytes + first * Size, pairs[1]);
+  const Vectors<I32, 2> neighbours = load_neighbours<Size>(row, offsets.items);
+  store_bytes(out + 2 * test::op_bytes + first * 4, as<Bytes>(neighbours[0]));
+  store_bytes(out + 3 * test::op_bytes + first * 4, as<Bytes>(neighbours[1]));
 }
 
 /// Whether a test of a whole vector notices each lane by itself, and partial loads and stores stop where they should.
@@ -122,6 +125,10 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(compare_integers, Any, I32,
                 flags(less(x, y)) + shift_left<1>(flags(equal(x & splat(3), z & splat(3)))));
   QKERN_LANE_OP(shift, Any, I32, shift_left<5>(x) ^ shift_right<9>(y));
+  QKERN_LANE_OP(shift_right_by, Any, I32, shift_right_by(x, 0) ^ shift_right_by(y, 22));
+  QKERN_LANE_OP(multiply_pairs, Any, I32, multiply_pairs(x, y | splat(1)));
+  QKERN_LANE_OP(zip_high_halves, Any, I32, zip_high_halves(x, y));
+  QKERN_LANE_OP(spread_pixels, Any, Bytes, spread_pixels(x));
   QKERN_LANE_OP(shift_each, Any, I32, shift_each<true>(x, y & splat(31)) ^ shift_each<false>(z, y & splat(31)));
   QKERN_LANE_OP(to_float, Any, I32, to_float(x));
   QKERN_LANE_OP(multiply_q31, Any, I32, multiply_q31<false>(x, y & splat(0x7fff'ffff)));
@@ -132,6 +139,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(saturated_bytes, Small, I32, saturated_bytes({x, y, z, x - y}));
 
   QKERN_LANE_OP(signed_shorts, Any, I16, min(x, y) ^ max(x, z));
+  QKERN_LANE_OP(shift_shorts_right, Any, I16, shift_shorts_right<4>(x));
   QKERN_LANE_OP(add_saturated, Any, I16, add_saturated(x, y));
   QKERN_LANE_OP(multiply_high, Any, I16, multiply_high(x, y));
   QKERN_LANE_OP(pack_bytes, Small, I16,

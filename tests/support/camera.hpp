@@ -3,7 +3,7 @@
 
 #include <qkern/pipeline.hpp>
 
-#include "support/frames.hpp"
+#include "support/random_frame.hpp"
 
 #include <cmath>
 
@@ -16,30 +16,6 @@ void require_same_on_all_targets(Tensor& out, const Kernel& kernel) {
   std::vector<Bits> expected;
   for (std::size_t i = 0; i < out.size(); ++i) expected.push_back(out.bits(i));
   require_bits(out, expected, kernel);
-}
-
-/// Drives a row maker as a plan does, with each row alone in guarded memory.
-template <class Descriptor>
-void require_produced(const Descriptor& how, Target target, const Tensor& in, const Frames& from, const Tensor& out,
-                      const Frames& to) {
-  const auto row_of = [](const Tensor& tensor, const Frames& frames, Index y) {
-    const std::size_t size = tensor.spec().bytes;
-    GuardedBuffer row(frames.position(0, 1, 0, 0) * size);
-    for (std::size_t i = 0; i < row.bytes().size() / size; ++i) {
-      const Bits bits = tensor.bits(frames.position(0, y, 0, 0) + i);
-      std::memcpy(&row.bytes()[i * size], &bits, size);
-    }
-    return row;
-  };
-  detail::PlanMemory memory;
-  const detail::RowMaker& maker =
-      *stage_for(how, memory).row_maker(in.view().info(), out.view().info(), target, memory);
-  const Index y = to.height / 2;
-  const GuardedBuffer expected = row_of(out, to, y);
-  const GuardedBuffer produced(expected.bytes().size());
-  maker.make(y, row_of(in, from, maker.sources(y)[0]).bytes().data(),
-             row_of(in, from, maker.sources(y)[1]).bytes().data(), produced.bytes().data());
-  REQUIRE(std::ranges::equal(produced.bytes(), expected.bytes()));
 }
 
 /// An output that must come through every refusal unchanged.
@@ -67,6 +43,11 @@ struct CameraRefusals {
   static Status call(AnyView from, AnyView to, const SelectChannels& d) { return select_channels(from, to, d); }
   static Status call(AnyView from, AnyView to, const YuvToRgb& d) { return yuv_to_rgb(from, to, d); }
   static Status call(AnyView from, AnyView to, const Resize& d) { return resize(from, to, d); }
+  static Status call(AnyView from, AnyView to, const CenterCrop& d) { return center_crop(from, to, d); }
+  static Status call(AnyView from, AnyView to, const PadToMultiple& d) { return pad_to_multiple(from, to, d); }
+  static Status call(AnyView from, AnyView to, const Orient& d) { return orient(from, to, d); }
+  static Status call(AnyView from, AnyView to, const Warp& d) { return warp(from, to, d); }
+  static Status call(AnyView from, AnyView to, const Reshape& d) { return reshape(from, to, d); }
   static Status call(AnyView from, AnyView to, const Letterbox& d) { return letterbox(from, to, d).status(); }
 
   /// The kernel and `output_info` must refuse alike.
@@ -85,7 +66,8 @@ struct CameraRefusals {
     expect(with(out({2, 2, 3}, u8, {.zero_point = 1})), kernel + ": out: scale and zero point must be those of in");
     expect(with(out({2, 2, 3}, u8, per_axis(2, scales))), kernel + ": out: quantization must be per tensor");
     expect(with(in({2, 2, 3})), kernel + ": in and out overlap, and this kernel cannot work in place");
-    expect(in(shape, u8, per_axis(0, scales)), descriptor, kernel + ": in: quantization must be per tensor");
+    expect(in(shape, u8, per_axis(shape[0] == 3 ? 0 : 2, scales)), descriptor,
+           kernel + ": in: quantization must be per tensor");
   }
 };
 

@@ -66,6 +66,30 @@ class Random : public testing::Generator {
     return result;
   }
 
+  /// `forward`, or the dense strides if there are none, with some axes reversed.
+  Dims reversed(const Shape& shape, const Dims& forward) {
+    Dims result = detail::strides_of({.shape = shape, .strides = forward});
+    for (int axis = 0; axis < result.rank(); ++axis) result[axis] *= one_in(2) ? -1 : 1;
+    return result;
+  }
+  Dims backward_strides(const Shape& shape) { return reversed(shape, strides(shape)); }
+
+  /// Another shape of as many elements. Its axes are often whole factors of the old ones.
+  Shape regrouped(const Shape& shape) {
+    std::vector<Index> factors;
+    for (const Index extent : shape) {
+      const Index part = extent > 0 ? std::gcd(extent, between(1, 12)) : 1;
+      factors.insert(factors.end(), {extent / part, part});
+    }
+    if (one_in(5)) std::ranges::reverse(factors);
+    Shape result;
+    for (const Index factor : factors) {
+      if (result.rank() == 0 || (result.rank() < 6 && one_in(2))) result.push_back(1);
+      result[result.rank() - 1] *= factor;
+    }
+    return result;
+  }
+
   float hard_scale() { return one_in(9) ? extreme_scale() : scale(); }
 
   /// Per tensor or along any axis. With `usable_range`, the codes cover about -range..range.

@@ -3,7 +3,7 @@
 
 #include <qkern/pipeline.hpp>
 
-#include "support/random.hpp"
+#include "support/frames.hpp"
 
 #include <deque>
 #include <functional>
@@ -67,11 +67,15 @@ class RandomPipeline {
     const bool is_image = random_.one_in(2);
     Shape shape = random_.shape(random_.below(6), 4000);
     if (is_image)
-      shape = {random_.between(1, 2), random_.between(1, 12), random_.between(1, 150), random_.between(1, 4)};
+      shape = {random_.between(1, 2), random_.between(1, random_.one_in(4) ? 70 : 12), random_.between(1, 150),
+               random_.between(1, 4)};
     if (starts_with_yuv_) shape = {3 * random_.between(1, 6), 2 * random_.between(1, 50)};
     const DataType type = starts_with_yuv_ || random_.one_in(2) ? DataType::QAsymmU8 : random_.type();
     const bool is_plain = starts_with_yuv_ || !random_.one_in(3);
-    Tensor tensor = random_.tensor(type, shape, is_plain ? Parameters{} : random_.any_parameters(type, shape, 200));
+    const Parameters parameters = is_plain ? Parameters{} : random_.any_parameters(type, shape, 200);
+    Tensor tensor = spec_of(type).bits >= 8 && random_.one_in(6)
+                        ? Tensor(type, shape, parameters, random_.backward_strides(shape))
+                        : random_.tensor(type, shape, parameters);
     Random values(random_.below(1000));  // Apart, so that a fuzzer's bytes go to the stages.
     random_.one_in(2) ? values.fill_with_bits(tensor) : values.fill_with_reals(tensor, -20, 260);
     return tensor;
@@ -126,11 +130,17 @@ class RandomPipeline {
     const auto interpolation = random_.one_in(3) ? Interpolation::Nearest : Interpolation::Bilinear;
     const Index x = random_.between(0, width / 2);
     const Index y = random_.between(0, height / 2);
-    switch (random_.below(4)) {
+    switch (random_.below(9)) {
       case 0: return add_kept(Crop{x, y, random_.between(0, width - x), height - y}, QKERN_CALL(crop));
       case 1: return add_kept(SelectChannels{channel(), channel(), channel()}, QKERN_CALL(select_channels));
       case 2:
-        return add_kept(Resize{random_.between(1, 130), random_.between(1, 20), interpolation}, QKERN_CALL(resize));
+      case 3:
+        return add_kept(random_resize(random_, {1, random_.between(1, 20), random_.between(1, 130), 1}),
+                        QKERN_CALL(resize));
+      case 4: return add_kept(Orient{random_.below(4), random_.one_in(2)}, QKERN_CALL(orient));
+      case 5: return add_kept(CenterCrop{x + random_.between(1, width + 1), y + 1}, QKERN_CALL(center_crop));
+      case 6: return add_kept(PadToMultiple{x + 1, y + 1, Fill::real(3)}, QKERN_CALL(pad_to_multiple));
+      case 7: return add_kept(Warp{x + 9, y + 9, random_map(random_, {1, height, width, 1}), {5, 6}}, QKERN_CALL(warp));
       default:
         return add_kept(Letterbox{random_.between(1, 100), random_.between(1, 40), {114, 7, 250, 0}, interpolation},
                         [](const auto&... arguments) { return Status(letterbox(arguments...).status()); });
@@ -145,13 +155,14 @@ class RandomPipeline {
     const auto per_channel = [&](double low, double high) -> std::span<const float> {
       return arrays_.emplace_back(random_.floats(shape.rank() == 0 || random_.one_in(4) ? 1 : shape[axis], low, high));
     };
-    const int kind = random_.below(20);
+    const int kind = random_.below(26);
     if (kind < 4)
       return add_yielding(reals, Standardize{axis, per_channel(-5, 130), per_channel(1, 60)}, QKERN_CALL(standardize));
     if (kind < 8) return add_conversion(in);
     if (kind < 12) return add_kept(random_.pad(shape), QKERN_CALL(pad));
     if (kind < 15) return add_kept(Permute(random_.order(shape.rank())), QKERN_CALL(permute));
-    if (kind < 19) return add_camera_stage(shape);
+    if (kind < 18) return add_kept(Reshape{random_.regrouped(shape)}, QKERN_CALL(reshape));
+    if (kind < 25) return add_camera_stage(shape);
     add_yielding(reals, LayerNorm{.axis = axis}, QKERN_CALL(layer_norm));
   }
 

@@ -81,7 +81,7 @@ class Tensor {
         parameters_(std::move(parameters)),
         info_{type, shape, parameters_.borrowed(), strides},
         offsets_(list_offsets(info_)),
-        buffer_(offsets_.empty() ? 0 : ((offsets_.back() + 1) * spec_.bits + 7) / 8, flush) {
+        buffer_(offsets_.empty() ? 0 : ((std::ranges::max(offsets_) + 1) * spec_.bits + 7) / 8, flush) {
     clear();
   }
 
@@ -175,7 +175,9 @@ class Tensor {
       for (const std::size_t outer : offsets) {
         for (std::size_t i = 0; i < extent; ++i) {
           const bool dense = info.strides.rank() == 0;
-          finer.push_back(dense ? outer * extent + i : outer + i * static_cast<std::size_t>(info.strides[axis]));
+          const Index stride = dense ? 0 : info.strides[axis];
+          const std::size_t steps = stride < 0 ? extent - 1 - i : i;
+          finer.push_back(dense ? outer * extent + i : outer + steps * static_cast<std::size_t>(std::abs(stride)));
         }
       }
       offsets = std::move(finer);

@@ -1,7 +1,7 @@
 // Random calls of every kernel that splits its work, for the suite and for the program with real threads.
 #pragma once
 
-#include "support/random.hpp"
+#include "support/random_frame.hpp"
 
 #include <functional>
 
@@ -136,23 +136,44 @@ inline void selecting(Random& random, const Verify& verify) {
 }
 
 inline void colouring(Random& random, const Verify& verify) {
-  const Index height = 2 * random.between(3, 9);
-  const Tensor in = image_for(random, height / 2 * 3, 2 * random.between(10, 45), 1);
-  Tensor out = image_for(random, height, in.shape()[1], 3);
-  verify(out, [&](const Context& c) { return yuv_to_rgb(in.view(), out.view(), {}, c); });
+  const RandomFrame camera(random);
+  Tensor out = image_for(random, camera.frame.height, camera.frame.width, 3);
+  verify(out, [&](const Context& c) { return yuv_to_rgb(camera.frame, out.view(), {}, c); });
 }
 
 inline void resizing(Random& random, const Verify& verify) {
-  const Tensor in = image_for(random, random.between(5, 20), random.between(20, 60), random.between(1, 4));
-  const Index height = random.between(5, 20);
-  const Index width = random.between(20, 60);
-  Tensor out = image_for(random, height, width, in.shape()[2]);
-  const Interpolation how = random.one_in(2) ? Interpolation::Nearest : Interpolation::Bilinear;
+  const DataType type = weighted_type(random);
+  const Frames from{1, random.between(5, 20), random.between(20, 60), random.between(1, 4)};
+  const Frames to = from.sized(random.between(5, 20), random.between(20, 60));
+  Tensor in = input_frame(random, type, from);
+  random.fill_with_reals(in, 0, 200);
+  Tensor out = frame_tensor(random, type, to);
+  const Resize how = random_resize(random, to);
   const bool has_borders = random.one_in(2);
   verify(out, [&](const Context& c) {
-    if (!has_borders) return resize(in.view(), out.view(), {width, height, how}, c);
-    return letterbox(in.view(), out.view(), {.width = width, .height = height, .interpolation = how}, c).status();
+    if (!has_borders) return resize(in.view(), out.view(), how, c);
+    return letterbox(in.view(), out.view(), {to.width, to.height, {}, how.interpolation, how.resampling}, c).status();
   });
+}
+
+inline void turning(Random& random, const Verify& verify) {
+  const Frames from{1, random.between(65, 200), random.between(65, 200), random.between(1, 4)};
+  const Tensor in = input_frame(random, DataType::QAsymmU8, from);
+  const Orient how{random.below(4), random.one_in(2)};
+  Tensor out = random.tensor(DataType::QAsymmU8, output_info(in.view().info(), how)->shape, Parameters{});
+  verify(out, [&](const Context& c) { return orient(in.view(), out.view(), how, c); });
+}
+
+inline void cutting_regions(Random& random, const Verify& verify) {
+  const Frames from{1, random.between(20, 60), random.between(20, 60), random.between(1, 4)};
+  const Frames to{2, random.between(5, 40), random.between(20, 60), from.channels, true};
+  const Tensor in = input_frame(random, DataType::QAsymmU8, from);
+  Tensor out = frame_tensor(random, DataType::QAsymmU8, to);
+  const std::array<ImageBox, 2> boxes{{{-5, 3, 30, 70}, {8, 2, 19, 15}}};
+  const std::array maps = {random_map(random, from), random_map(random, from)};
+  const Places places = random.one_in(2) ? Places(boxes) : Places(maps);
+  verify(out,
+         [&](const Context& c) { return extract_regions(in.view(), places, out.view(), {2, to.width, to.height}, c); });
 }
 
 inline void rescaling(Random& random, const Verify& verify) {
@@ -252,6 +273,8 @@ inline constexpr std::array cases = {
     Case{"select_channels", selecting},
     Case{"yuv_to_rgb", colouring},
     Case{"resize and letterbox", resizing},
+    Case{"orient", turning},
+    Case{"regions and warps", cutting_regions},
 };
 
 }  // namespace qkern::test::split

@@ -13,12 +13,14 @@ int main() {
   using namespace qkern;
   std::vector<std::uint8_t> pixels(96 * 128);
   for (std::size_t i = 0; i < pixels.size(); ++i) pixels[i] = static_cast<std::uint8_t>(i * 37 % 251);
-  const auto frame = view<DataType::QAsymmU8>(pixels, {96, 128});
+  const YuvFrame frame = YuvFrame::of_buffer(YuvFormat::I420, pixels, 128, 64);
+  const std::array<ImageBox, 2> boxes{{{-3, 5, 40, 90}, {10, 20, 30, 50}}};
   const std::array stddev = {58.0f, 57.0f, 59.0f};
 
   Pipeline pipeline(frame.info());
-  pipeline << YuvToRgb{} << Letterbox{.width = 80, .height = 80} << Standardize{.axis = -1, .stddev = stddev}
-           << Permute{2, 0, 1} << LayerNorm{} << to<DataType::QAsymmS8>({.scale = 0.02f});
+  pipeline << YuvToRgb{} << Orient{1} << Regions{2, 30, 50} << Letterbox{.width = 80, .height = 80}
+           << Standardize{.axis = -1, .stddev = stddev} << Permute{0, 3, 1, 2} << LayerNorm{}
+           << to<DataType::QAsymmS8>({.scale = 0.02f});
   const Plan plan = *pipeline.plan();
   if (allocations == 0) return std::puts("allocations are not being counted"), 1;
 
@@ -28,7 +30,7 @@ int main() {
     std::vector<std::byte> out(storage_bytes(plan.output()));
     const long before = allocations;
     for (int i = 0; i < 10; ++i) {
-      if (!plan.run(frame, view(out, plan.output()), workspace).ok() || allocations != before) failed = true;
+      if (!plan.run(frame, boxes, view(out, plan.output()), workspace).ok() || allocations != before) failed = true;
     }
     return out;
   };

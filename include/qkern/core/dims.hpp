@@ -90,7 +90,13 @@ constexpr std::size_t to_size(Index value) { return static_cast<std::size_t>(val
 // The kernels use these in place of <algorithm>, which would be a sixth of the compile time in the compiled mode.
 constexpr Index lesser(Index a, Index b) { return a < b ? a : b; }
 constexpr Index larger(Index a, Index b) { return a > b ? a : b; }
+constexpr Index absolute(Index value) {
+  return value < 0 ? static_cast<Index>(0 - static_cast<std::uint64_t>(value)) : value;
+}
 constexpr Index clamped(Index value, Index least, Index most) { return lesser(larger(value, least), most); }
+
+/// The least multiple of `unit` that is `value` or more. Neither is negative.
+constexpr Index rounded_up(Index value, Index unit) { return (value + unit - 1) / unit * unit; }
 
 /// `to = from`, for an empty `to`. A list was usually just stored one value at a time, and a CPU stalls on wider loads
 /// of that, which would double the cost of a small call.

@@ -32,12 +32,14 @@ constexpr bool is_finite(double value) {
 }
 
 /// `value`, of which the optimizer then knows nothing.
-constexpr float opaque(float value) {
+template <class Real>
+constexpr Real opaque(Real value) {
   if (!std::is_constant_evaluated()) QKERN_HIDE(value);
   return value;
 }
 
 /// `a * b`, rounded to f32 even where the compiler would rather fuse it with a later add.
 constexpr float rounded_product(float a, float b) { return opaque(a * b); }
+constexpr double rounded_product(double a, double b) { return opaque(a * b); }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -4,6 +4,8 @@
 #include <qkern/core/dims.hpp>
 #include <qkern/core/quantization.hpp>
 
+#include <cstdint>
+
 namespace qkern {
 
 /// Everything about a tensor but its elements.
@@ -11,7 +13,7 @@ struct TensorInfo {
   DataType type = DataType::Float32;  ///< How elements are stored.
   Shape shape{};                      ///< The extent of each axis.
   Quantization quantization{};        ///< How codes map to real values. Only quantized types take one.
-  Dims strides{};                     ///< In elements, and not negative. None means dense and row-major.
+  Dims strides{};                     ///< In elements. None means dense and row-major. Only an input's may be negative.
 
   /// The product of the extents.
   QKERN_ISA_TAG [[nodiscard]] constexpr Index element_count() const noexcept {
@@ -37,12 +39,23 @@ QKERN_NOINLINE constexpr Dims strides_of(const TensorInfo& info) {
   return strides;
 }
 
-/// The number of elements from the first to the last in memory.
+/// The number of elements from the lowest to the highest in memory.
 QKERN_NOINLINE constexpr Index span_of(const TensorInfo& info) {
   if (!has_strides(info) || info.element_count() == 0) return info.element_count();
   Index last = 0;
-  for (int axis = 0; axis < info.shape.rank(); ++axis) last += (info.shape[axis] - 1) * info.strides[axis];
+  for (int axis = 0; axis < info.shape.rank(); ++axis) last += (info.shape[axis] - 1) * absolute(info.strides[axis]);
   return last + 1;
+}
+
+/// How many elements after the lowest in memory the first one lies. That is more than 0 only with negative strides.
+QKERN_NOINLINE constexpr Index first_offset(const TensorInfo& info) {
+  if (!has_strides(info) || info.element_count() == 0) return 0;
+  std::uint64_t offset = 0;  // Unsigned, since the strides may not have been checked for overflow yet.
+  for (int axis = 0; axis < info.shape.rank(); ++axis) {
+    const auto stride = static_cast<std::uint64_t>(lesser(info.strides[axis], 0));
+    offset -= (static_cast<std::uint64_t>(info.shape[axis]) - 1) * stride;
+  }
+  return static_cast<Index>(offset);
 }
 
 /// The axis that the parameters follow, or -1 when the whole tensor shares them.
@@ -64,14 +77,14 @@ QKERN_NOINLINE constexpr TensorInfo with_axes(const TensorInfo& info, const Dims
   return result;
 }
 
-/// The axes from the largest stride to the smallest: the order in which memory holds them.
+/// The axes from the longest stride to the shortest: the order in which memory holds them.
 QKERN_NOINLINE constexpr Dims memory_order(const TensorInfo& info) {
   const Dims strides = strides_of(info);
   Dims order;
   for (int axis = 0; axis < strides.rank(); ++axis) {
     int place = order.rank();
     order.push_back(axis);
-    for (; place > 0 && strides[static_cast<int>(order[place - 1])] < strides[axis]; --place) {
+    for (; place > 0 && absolute(strides[static_cast<int>(order[place - 1])]) < absolute(strides[axis]); --place) {
       order[place] = order[place - 1];
     }
     order[place] = axis;

@@ -29,7 +29,8 @@ class BasicView {
   QKERN_ISA_TAG constexpr BasicView(const BasicView<Type, Mutable>& other) noexcept
       : buffer_(other.buffer()), info_(other.info()) {}
 
-  /// This view with the given strides, in elements. An input may repeat elements with a stride of 0.
+  /// This view with the given strides, in elements. An input may repeat elements with a stride of 0, or go
+  /// backwards with a negative one. The buffer always starts at the element that is lowest in memory.
   QKERN_ISA_TAG [[nodiscard]] constexpr BasicView with_strides(const Dims& strides) const noexcept {
     BasicView result = *this;
     result.info_.strides = strides;

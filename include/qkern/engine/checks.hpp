@@ -135,8 +135,9 @@ class Checks {
            (written_.size == 0 || distinct_elements(out.info)) && unwritten("out", out.info.quantization);
   }
 
-  /// That an output which is not empty has no two elements in one place.
+  /// That an output which is not empty goes forwards, and has no two elements in one place.
   QKERN_NOINLINE bool distinct_elements(const TensorInfo& out) {
+    if (first_offset(out) > 0) return refuse({"out: strides ", out.strides, " must not be negative"});
     return !has_strides(out) || has_distinct_elements(out) ||
            refuse({"out: strides ", out.strides, " make elements of shape ", out.shape, " overlap"});
   }
@@ -187,7 +188,8 @@ class Checks {
   /// That an array which will be written lies outside a valid input and its parameters.
   bool unread(const char* name, std::span<const std::byte> values, const Tensor<const std::byte>& in) {
     const AddressRange range(values);
-    const AddressRange elements(in.data, to_size(bytes_for(span_of(in.info), in.type)));
+    const AddressRange elements(in.data - first_offset(in.info) * in.type.bytes,
+                                to_size(bytes_for(span_of(in.info), in.type)));
     return !(range.overlaps(elements) || range.overlaps(in.info.quantization)) || refuse({name, " and in overlap"});
   }
 
@@ -238,7 +240,11 @@ class Checks {
   QKERN_NOINLINE bool description(const char* name, const TensorInfo& info, const TypeFacts& type, Index& span) {
     if (type.bytes == 0)
       return refuse({name, ": type ", static_cast<int>(info.type), " is not built in, so it needs a typed view"});
-    return shape(name, info.shape) && strides(name, info, span) && quantization(name, info, type);
+    if (!shape(name, info.shape) || !strides(name, info, span)) return false;
+    if (type.is_packed() && first_offset(info) > 0) {
+      return refuse({name, ": strides ", info.strides, " must not be negative for ", type.name, ", which is packed"});
+    }
+    return quantization(name, info, type);
   }
 
   QKERN_NOINLINE bool tensor(const char* name, const Tensor<const std::byte>& tensor, AddressRange& region) {
@@ -250,14 +256,15 @@ class Checks {
       return refuse({name, ": the buffer holds ", holds, " elements, but the tensor spans ", span});
     }
     if (span > 0 && tensor.data == nullptr) return refuse({name, ": the buffer is null"});
-    region = {tensor.data, to_size(bytes_for(span, tensor.type))};
+    const Index before = has_strides(tensor.info) ? first_offset(tensor.info) * tensor.type.bytes : 0;
+    region = {tensor.data - before, to_size(bytes_for(span, tensor.type))};
     if (span > 0 && (region.start & to_size(tensor.type.bytes - 1)) != 0) {
       return refuse({name, ": the buffer is not aligned to the ", tensor.type.bytes, " bytes of ", tensor.type.name});
     }
     return true;
   }
 
-  /// Also gives the number of elements from the first to the last.
+  /// Also gives the number of elements from the lowest to the highest.
   bool strides(const char* name, const TensorInfo& info, Index& span) {
     span = info.element_count();
     if (!has_strides(info)) return true;
@@ -266,10 +273,10 @@ class Checks {
     }
     Index last = 0;
     for (int axis = 0; axis < info.shape.rank(); ++axis) {
-      const Index stride = info.strides[axis];
-      if (stride < 0) return refuse({name, ": strides ", info.strides, " must not be negative"});
+      const Index stride = absolute(info.strides[axis]);
       Index reach = 0;
-      if (span > 0 && (QKERN_MULTIPLY_OVERFLOWS(info.shape[axis] - 1, stride, reach) || reach > max_elements - last)) {
+      if (stride < 0 || (span > 0 && (QKERN_MULTIPLY_OVERFLOWS(info.shape[axis] - 1, stride, reach) ||
+                                      reach > max_elements - last))) {
         return refuse({name, ": the size that strides ", info.strides, " span overflows"});
       }
       last += reach;

@@ -35,6 +35,15 @@ inline bool check_image(Checks& check, const TensorInfo& in) {
          check.refuse({"in: shape must be [H, W, C] or [N, H, W, C], but is ", in.shape});
 }
 
+/// `check_image`, for a kernel that would misread a tensor whose channels are first.
+inline bool check_channels_last(Checks& check, const TensorInfo& in) {
+  return check_image(check, in) && (!looks_channels_first(in.shape) || refuse_channels_first(check, in.shape, ""));
+}
+
+inline bool check_extent(Checks& check, const char* name, Index value, Index most = max_image_extent) {
+  return (value >= 1 && value <= most) || check.refuse({name, " must be from 1 to ", most, ", but is ", value});
+}
+
 /// That `out` has the given shape, and the type and parameters of `in`.
 inline bool check_same_codes(Checks& check, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                              const Shape& shape) {

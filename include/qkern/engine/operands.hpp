@@ -170,6 +170,12 @@ EncodeOne scalar_encoder_for([[maybe_unused]] const View& view) {
   }
 }
 
+/// An output with no loops, for the few elements of a border.
+template <class View>
+Sink scalar_sink(const View& out) {
+  return sink(out, rounding::onnx, {scalar_encoder_for(out)});
+}
+
 /// Stands for a size of element that is not known until run time.
 inline constexpr int any_bits = 0;
 

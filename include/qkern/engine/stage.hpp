@@ -6,8 +6,8 @@
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/plan_memory.hpp>
 #include <qkern/engine/real_map.hpp>
+#include <qkern/engine/run_arguments.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -45,6 +45,10 @@ class Fuser {
 
   /// Axis i of the result is axis `order[i]`.
   virtual void reorder_axes(const Dims& order) = 0;
+  /// Groups the same positions into other axes. From then on, `is_reshaped`.
+  virtual bool reshape(const Shape& shape) = 0;
+  /// If so, the axes can still be reordered, but not remapped.
+  [[nodiscard]] virtual bool is_reshaped() const = 0;
   /// Gives an axis a new extent. If the map has a border, call `add_border` once every axis that has it is remapped.
   virtual void remap_axis(int axis, Index extent, const AxisMap& map) = 0;
   /// The border's stored element: one for all, or one for each index of the followed axis.
@@ -59,31 +63,19 @@ class Fuser {
   ~Fuser() = default;
 };
 
-/// Makes each row of an image from two rows of the one before it. All three are dense.
-class RowMaker {
- public:
-  /// Of the image that it makes.
-  QKERN_ISA_TAG [[nodiscard]] const Shape& shape() const { return shape_; }
-  /// The input rows that row `y` needs, which may be the same.
-  [[nodiscard]] virtual std::array<Index, 2> sources(Index y) const = 0;
-  virtual void make(Index y, const std::byte* first, const std::byte* second, std::byte* out) const = 0;
-  /// The rest of a stage whose `RowUse` is `MakesThenFuses`.
-  virtual void fuse_rest(Fuser& /*fuser*/) const {}
+/// A `RowMaker`, whose own name depends on the compiler's flags.
+struct AnyRowMaker {};
 
- protected:
-  QKERN_ISA_TAG explicit RowMaker(const Shape& shape) : shape_(shape) {}
-  ~RowMaker() = default;
-
- private:
-  Shape shape_;
-};
-
-/// How a stage can join the chain of row makers that may start a fused pass.
+/// How a stage can join the chain of row makers that may start a fused pass. A chain is *light* while each of its
+/// pixels costs the same wherever it lies, and whichever way its rows run.
 enum class RowUse : std::uint8_t {
   None,
-  Passes,          // It has a row maker, but `fuse` is better unless a later stage needs the chain to go on.
-  Makes,           // A row maker is its only way to fuse.
-  MakesThenFuses,  // The same, and it ends the chain with `fuse_rest`.
+  Passes,          // It keeps a chain light, but `fuse` is better unless a later stage needs the chain to go on.
+  Starts,          // It must come first, and keeps the chain light.
+  Turns,           // It needs a light chain, and keeps it so.
+  Roams,           // It needs a light chain.
+  Makes,           // It follows any chain.
+  MakesThenFuses,  // The same, and it ends the chain with its maker's `fuse_rest`.
 };
 
 /// One kernel with its descriptor. It never changes. All but `infer` get tensors that `infer` has accepted.
@@ -100,11 +92,21 @@ class Stage {
   /// Adds the stage to a pass, or returns false and changes nothing. Neither tensor is empty, packed or blocked.
   virtual bool fuse(Fuser& /*fuser*/, const TensorInfo& /*in*/, const TensorInfo& /*out*/) const { return false; }
 
+  /// For a SIMD target.
   [[nodiscard]] virtual RowUse row_use(const TensorInfo& /*in*/) const { return RowUse::None; }
-  /// For a stage whose `row_use` is not `None`.
-  [[nodiscard]] virtual const RowMaker* row_maker(const TensorInfo& /*in*/, const TensorInfo& /*out*/,
-                                                  Target /*target*/, PlanMemory& /*memory*/) const {
+  /// For a stage whose `row_use` is not `None`. `source` makes its input.
+  [[nodiscard]] virtual const AnyRowMaker* row_maker(const AnyRowMaker& /*source*/, const TensorInfo& /*in*/,
+                                                     const TensorInfo& /*out*/, PlanMemory& /*memory*/) const {
     return nullptr;
+  }
+
+  [[nodiscard]] virtual Needs needs(const TensorInfo& /*in*/) const { return Needs::Nothing; }
+  /// Checks what only a run knows, before any stage writes: the strides of `in`, and the argument that it `needs`.
+  virtual Status accept(const TensorInfo& /*in*/, const RunArguments& /*arguments*/) const { return {}; }
+  /// `run`, for a stage that may need an argument.
+  virtual Status run_with(const RunArguments& /*arguments*/, const AnyConstView& in, const AnyView& out,
+                          const Context& context) const {
+    return run(in, out, context);
   }
 
  protected:

@@ -51,11 +51,11 @@ QKERN_LAZY Sink real_sink(const AnyView& out) {
 /// The most elements that a stage may add along an axis.
 inline constexpr Index most_growth = Index{1} << 24;
 
-/// For the `infer_output` of a stage whose kernel has an `output_info` with the input's axes.
+/// For the `infer_output` of a stage whose kernel has an `output_info`.
 QKERN_COLD inline bool yields(Checks& check, const Result<TensorInfo>& info, const TensorInfo& in, TensorInfo& out) {
   if (!info.ok()) return check.adopt(info.status());
   out = *info;
-  for (int axis = 0; axis < in.shape.rank(); ++axis) {
+  for (int axis = 0; axis < in.shape.rank() && in.shape.rank() == out.shape.rank(); ++axis) {
     if (out.shape[axis] - in.shape[axis] > most_growth) {
       return check.refuse({"a stage can lengthen an axis by up to ", most_growth, " elements, but axis ", axis,
                            " would go from ", in.shape[axis], " to ", out.shape[axis]});
@@ -63,22 +63,5 @@ QKERN_COLD inline bool yields(Checks& check, const Result<TensorInfo>& info, con
   }
   return true;
 }
-
-/// A stage of an image kernel that keeps its input's type and parameters.
-template <class Descriptor>
-class ImageStage : public StageOf<Descriptor> {
- public:
-  using StageOf<Descriptor>::StageOf;
-
- protected:
-  ~ImageStage() = default;
-
-  QKERN_COLD bool infer_output(Checks& check, const TensorInfo& in, TensorInfo& out,
-                               PlanMemory& /*memory*/) const final {
-    if (!yields(check, output_info(in, this->how()), in, out)) return false;
-    if (!is_given(out.quantization)) out.quantization.scale = 1;  // The codes of an image mean their own values.
-    return true;
-  }
-};
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -14,8 +14,8 @@ namespace qkern::detail_abi {
 /// A buffer and what it holds. `Byte` is const for an input.
 template <class Byte>
 struct Tensor {
-  Byte* data;
-  Index capacity;  // In bytes.
+  Byte* data;      // The first element. With negative strides, the buffer starts before it.
+  Index capacity;  // The bytes in the buffer.
   const TensorInfo& info;
   const TypeFacts& type;
   Index last_packed = -1;  // The offset of the last element, if the tensor is packed and was given no strides.
@@ -67,11 +67,20 @@ QKERN_INLINE T* data_of(const View& view) {
   return reinterpret_cast<T*>(view.buffer().data());
 }
 
+/// The bytes of a buffer that lie before the first element. It gives 0 for a tensor that the checks will refuse.
+QKERN_NOINLINE inline Index bytes_before_first(const TensorInfo& info, const TypeFacts& type, Index capacity) {
+  const Index offset = first_offset(info);
+  return offset > 0 && !type.is_packed() && type.bytes > 0 && offset < capacity / type.bytes ? offset * type.bytes : 0;
+}
+
 template <class Byte, class View>
 Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
   const TensorInfo& info = view.info();
   const Index count = type.is_packed() && !has_strides(info) ? larger(info.element_count(), 0) : 0;
-  return {data_of<Byte>(view), static_cast<Index>(view.buffer().size_bytes()), info, type, count - 1};
+  const auto capacity = static_cast<Index>(view.buffer().size_bytes());
+  Byte* const start = data_of<Byte>(view);
+  const Index before = has_strides(info) && start != nullptr ? bytes_before_first(info, type, capacity) : 0;
+  return {start + before, capacity, info, type, count - 1};
 }
 
 template <class Byte, DataType Type, class Element>

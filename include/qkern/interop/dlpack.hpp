@@ -133,7 +133,8 @@ Result<Out> from_dlpack(const DLTensor& tensor, const Quantization& quantization
   std::span<Element> buffer;
   if (tensor.data != nullptr) {
     std::byte* first = static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
-    buffer = {reinterpret_cast<Element*>(first), storage_bytes(info) / sizeof(Element)};
+    std::byte* lowest = first - detail::first_offset(info) * detail::facts_for(info.type).bytes;
+    buffer = {reinterpret_cast<Element*>(lowest), storage_bytes(info) / sizeof(Element)};
   } else if (info.element_count() > 0) {
     check.refuse({"tensor: data is null"});
     return check.status();

@@ -95,6 +95,7 @@ bool check_eigen_type(Checks& check, const TensorInfo& info) {
     if (!std::in_range<decltype(std::declval<Plain>().size())>(std::max(info.shape[axis], span_of(info)))) {
       return check.refuse({"view: shape ", info.shape, " overflows Eigen's index"});
     }
+    if (first_offset(info) > 0) return check.refuse({"view: strides ", strides, " must not be negative for Eigen"});
     if (strides[axis] == 0 && info.shape[axis] > 1 && info.element_count() > 0) {
       return check.refuse({"view: strides ", strides, " repeat elements, and Eigen may take a stride of 0 for dense"});
     }
@@ -131,8 +132,8 @@ auto from_eigen(Object&& object, const Quantization& quantization = {}) noexcept
 
   const TensorInfo info =
       detail::with_unused_strides_reset({.shape = Layout::shape(object), .strides = Layout::strides(object)});
-  const Index span = std::max<Index>(detail::span_of(info), 0);  // Kernels refuse a negative stride.
-  const std::span buffer(reinterpret_cast<Element*>(object.data()), detail::to_size(span));
+  const std::span buffer(reinterpret_cast<Element*>(object.data()) - detail::first_offset(info),
+                         detail::to_size(detail::span_of(info)));
   return BasicView<Type, Element>(buffer, info.shape, quantization).with_strides(info.strides);
 }
 

@@ -100,6 +100,7 @@ class Device final : public Backend {
     return detail::ocl::without_exceptions([&] {
       detail::ocl::Sequence sequence(gatekeeper_);
       if (const Status status = sequence.prepare({&operation, 1}, false); !status.ok()) return status;
+      in -= detail::first_offset(*operation.in) * detail::facts_for(operation.in->type).bytes;
       return sequence.run({{in, storage_bytes(*operation.in)}, *operation.in},
                           {{out, storage_bytes(*operation.out)}, *operation.out});
     });

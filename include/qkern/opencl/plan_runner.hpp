@@ -59,7 +59,7 @@ class PlanRunner final : SectionRunner {
     if (!in.ok()) return in.status();
     const auto out = on_host(out_, ends_on_device(), written, CL_MAP_WRITE);
     if (!out.ok()) return out.status();
-    return run_passes(schedule_, *in, *out, workspace.data(), this);
+    return run_passes(schedule_, *in, {}, *out, workspace.data(), this);
   }
 
  private:
@@ -97,11 +97,13 @@ class PlanRunner final : SectionRunner {
     }
     const auto* in = std::get_if<AnyConstView>(&in_);
     const auto* out = std::get_if<AnyView>(&out_);
-    return (in == nullptr || (check_.input("in", erase<const std::byte>(*in)) &&
+    return check_given(check_, schedule_, {}) &&
+           (in == nullptr || (check_.input("in", erase<const std::byte>(*in)) &&
                               check_as_planned(check_, "in", in->info(), plan_.input()))) &&
            (out == nullptr ||
             (check_.output(erase<std::byte>(*out)) && check_as_planned(check_, "out", out->info(), plan_.output()))) &&
-           check_workspace(check_, workspace, plan_.workspace_bytes(), in);
+           check_workspace(check_, workspace, plan_.workspace_bytes(), in) &&
+           check_accepted(check_, schedule_, in != nullptr ? in->info() : device_in_->info, {});
   }
 
   /// Whether a test fails depends on the driver, so the caller cannot have planned for the copy and the wait.
@@ -142,6 +144,8 @@ class PlanRunner final : SectionRunner {
       return check_.refuse(
           {name, ": offset ", tensor.offset, " is not aligned to the ", type.bytes, " bytes of ", type.name});
     }
+    if (first_offset(info) > 0)
+      return check_.refuse({name, ": strides ", info.strides, " must not be negative on the device"});
     if (has_strides(info) && span_of(info) > most_elements) {
       return check_.refuse({name, ": strides ", info.strides, " must span under 2^30 elements"});
     }

@@ -22,9 +22,10 @@ inline void copy_elements(const AnyConstView& from, const AnyView& to) {
   const int last = shape.rank() - 1;
   const Index size = facts_for(from.info().type).bytes;
   const Index from_stride = size * strides_of(from.info())[last];
+  const Index first = first_offset(from.info());
   const Index to_stride = size * strides_of(to.info())[last];
   reference::for_each_along(shape, 0, last, reference::coordinates_of(shape, 0), [&](const Dims& at) {
-    const std::byte* source = from.buffer().data() + size * reference::offset_of(from.info(), at);
+    const std::byte* source = from.buffer().data() + size * (first + reference::offset_of(from.info(), at));
     std::byte* target = to.buffer().data() + size * reference::offset_of(to.info(), at);
     if (from_stride == size && to_stride == size) {
       std::memcpy(target, source, to_size(size * shape[last]));

@@ -8,6 +8,7 @@
 
 #include <qkern/engine/reorder/loops.hpp>
 #include <qkern/pipeline/index_map.hpp>
+#include <qkern/pipeline/regrouping.hpp>
 #include <qkern/pipeline/row_chain.hpp>
 #include <qkern/pipeline/tabulate.hpp>
 
@@ -19,7 +20,7 @@ namespace qkern::inline QKERN_ISA::detail {
 
 class FusedPass final : public Fuser {
  public:
-  /// An axis of the output.
+  /// An axis of the output, as it is before any reshape.
   struct Axis {
     int source;  // The source's axis.
     IndexMap map;
@@ -34,6 +35,8 @@ class FusedPass final : public Fuser {
   [[nodiscard]] const RowChain& chain() const { return chain_; }
   [[nodiscard]] const TensorInfo& source() const { return source_; }
   [[nodiscard]] const Axis& axis(Index i) const { return axes_[to_size(i)]; }
+  /// Null unless the output is reshaped.
+  [[nodiscard]] const Regrouping* regrouping() const { return regrouping_; }
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
@@ -46,10 +49,9 @@ class FusedPass final : public Fuser {
   [[nodiscard]] const char* method() const { return transforms_.empty() ? "moves elements" : method_; }
 
   /// Adds a link to the chain. They must all come before any other stage.
-  QKERN_COLD void add_to_chain(const RowMaker& maker, const TensorInfo& in, const TensorInfo& out) {
-    const TensorInfo made{out.type, maker.shape(), out.quantization};
-    chain_.add(maker, in, made);
-    start_from(made);
+  QKERN_LAZY QKERN_COLD void add_to_chain(const Stage& stage, const TensorInfo& in, const TensorInfo& out) {
+    const RowMaker& maker = chain_.add<Unused...>(stage, in, out, target_, memory());
+    start_from({out.type, maker.extents().shape_like(out.shape), out.quantization});
     maker.fuse_rest(*this);
   }
 
@@ -58,7 +60,19 @@ class FusedPass final : public Fuser {
   [[nodiscard]] bool is_followed(int i) const override { return axis(i).source == channel_axis_; }
   bool follow(int i) override { return follow_both(i, -1); }
 
+  [[nodiscard]] bool is_reshaped() const override { return regrouping_ != nullptr; }
+
+  QKERN_COLD bool reshape(const Shape& shape) override {
+    Shape extents;
+    for (int i = 0; i < source_.shape.rank(); ++i) extents.push_back(axis(i).map.extent());
+    Regrouping regrouped = is_reshaped() ? *regrouping_ : Regrouping(extents);
+    if (!regrouped.reshape(shape)) return false;
+    regrouping_ = &memory().make<Regrouping>(regrouped);
+    return true;
+  }
+
   QKERN_COLD void reorder_axes(const Dims& order) override {
+    if (is_reshaped()) return regrouping_->reorder(order);
     const std::array<Axis, max_rank> before = axes_;
     for (int i = 0; i < order.rank(); ++i) axes_[to_size(i)] = before[to_size(order[i])];
   }
@@ -95,6 +109,7 @@ class FusedPass final : public Fuser {
 
   /// Ends the building. Tables stand in for the transforms, if they go from 8 bits to 8 bits and that repays its time.
   QKERN_LAZY QKERN_COLD void finish(const TensorInfo& out) {
+    if (!chain_.empty()) chain_.finish(window_read());
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
     const bool has_channels =
@@ -124,6 +139,16 @@ class FusedPass final : public Fuser {
     for (int i = 0; i < source.shape.rank(); ++i) axes_[to_size(i)] = {i, IndexMap(memory(), source.shape[i])};
   }
 
+  /// The part of a chain's image that the maps read. No more than that is made.
+  [[nodiscard]] QKERN_COLD Rect window_read() const {
+    const int rank = source_.shape.rank();
+    std::array<AxisRun, max_rank> reaches{};
+    for (int i = 0; i < rank; ++i) reaches[to_size(axis(i).source)] = axis(i).map.reach();
+    const AxisRun& rows = reaches[to_size(rank - 3)];
+    const AxisRun& columns = reaches[to_size(rank - 2)];
+    return {columns.source, rows.source, columns.length, rows.length};
+  }
+
   [[nodiscard]] Index channel_count() const {
     for (int i = 0; i < source_.shape.rank(); ++i) {
       if (is_followed(i)) return axis(i).map.extent();
@@ -133,9 +158,10 @@ class FusedPass final : public Fuser {
 
   QKERN_COLD bool follow_both(int first, int second) {
     int followed = channel_axis_;
-    for (const int i : {first, second}) {
-      if (i < 0) continue;
-      if (followed >= 0 && followed != axis(i).source) return false;
+    for (const int asked : {first, second}) {
+      if (asked < 0) continue;
+      const int i = is_reshaped() ? regrouping_->pass_axis_of(asked) : asked;
+      if (i < 0 || (followed >= 0 && followed != axis(i).source)) return false;
       followed = axis(i).source;
     }
     channel_axis_ = followed;
@@ -164,6 +190,7 @@ class FusedPass final : public Fuser {
   RowChain chain_;
   TensorInfo source_{};
   std::array<Axis, max_rank> axes_{};
+  Regrouping* regrouping_ = nullptr;
   int channel_axis_ = -1;
   List<Transform> transforms_;
   const PixelRamps* pixel_ramps_ = nullptr;

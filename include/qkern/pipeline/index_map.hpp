@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/engine/checks.hpp>
 #include <qkern/engine/stage.hpp>
 #include <qkern/pipeline/list.hpp>
 
@@ -33,6 +34,19 @@ class IndexMap {
   [[nodiscard]] bool goes_forward() const {
     return std::all_of(runs_.begin(), runs_.end(),
                        [](const Run& run) { return run.direction == (run.fill == no_fill ? 1 : 0); });
+  }
+
+  /// The least index that is read, and how many there are up to the greatest. With only borders, it gives index 0.
+  [[nodiscard]] QKERN_COLD AxisRun reach() const {
+    Index least = max_elements;
+    Index greatest = 0;
+    for (const Run& run : runs_) {
+      if (run.fill != no_fill) continue;
+      const Index last = run.source + (run.length - 1) * run.direction;
+      least = std::min({least, run.source, last});
+      greatest = std::max({greatest, run.source, last});
+    }
+    return least > greatest ? AxisRun{1, 0} : AxisRun{greatest - least + 1, least};
   }
 
   /// The rest of the run that holds `index`, cut to `limit` indices.

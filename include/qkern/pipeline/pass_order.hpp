@@ -20,6 +20,17 @@ struct PassAxis {
   int source_axis = -1;
   bool is_channel = false;
   Index unit = 1;  // How many adjacent indices each of the map's stands for. If several, its runs all go forward.
+  const Layout* scattered =
+      nullptr;  // Null unless a reshape has cut the axis up. `out_stride` then holds within a cut.
+
+  [[nodiscard]] Index out_offset(Index index) const {
+    return scattered == nullptr ? index * out_stride : scattered->offset(index);
+  }
+
+  /// How many indices from this one, up to `limit`, are evenly spaced in the output.
+  [[nodiscard]] Index even_from(Index index, Index limit) const {
+    return scattered == nullptr ? limit : std::min(limit, scattered->run_length() - index % scattered->run_length());
+  }
 
   [[nodiscard]] IndexMap::Run from(Index index, Index limit = 1) const {
     if (map == nullptr) return {index, limit, index};
@@ -40,11 +51,16 @@ class PassOrder {
   std::array<PassAxis, max_rank> outer;
   std::size_t outer_count = 0;
 
+  PassOrder(const PassOrder&) = delete;  // Its axes point into it.
+  PassOrder& operator=(const PassOrder&) = delete;
+
   QKERN_NOINLINE PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
     const bool has_chain = !pass.chain().empty();
     const Dims in_strides = strides_of(has_chain ? pass.source() : in);
-    const Dims out_strides = strides_of(out);
-    for (const Index i : memory_order(out)) {
+    TensorInfo written{.shape = pass.source().shape, .strides = strides_of(out)};
+    if (pass.regrouping() != nullptr) written.strides = regrouped_strides(pass, written.strides);
+    const Dims& out_strides = written.strides;
+    for (const Index i : memory_order(written)) {
       const FusedPass::Axis& axis = pass.axis(i);
       const Index source_extent = pass.source().shape[axis.source];
       const bool is_plain = axis.map.is_shift() && axis.map.extent() == source_extent;
@@ -54,7 +70,9 @@ class PassOrder {
                             out_strides[static_cast<int>(i)],
                             is_plain ? nullptr : &axis.map,
                             axis.source,
-                            axis.source == pass.channel_axis()};
+                            axis.source == pass.channel_axis(),
+                            1,
+                            layouts_[to_size(i)].is_one_run() ? nullptr : &layouts_[to_size(i)]};
       if (has_chain || !merge(walked)) outer[outer_count++] = walked;
     }
     if (!has_chain) {
@@ -71,12 +89,22 @@ class PassOrder {
   /// Shorter axes waste most of a vector's lanes.
   static constexpr Index short_extent = 16;
 
+  /// Fills in `layouts_`, and gives the stride with which each axis of the pass starts.
+  QKERN_NOINLINE Dims regrouped_strides(const FusedPass& pass, const Dims& out_strides) {
+    Dims strides;
+    for (int i = 0; i < pass.source().shape.rank(); ++i) {
+      layouts_[to_size(i)] = pass.regrouping()->layout_of(i, out_strides);
+      strides.push_back(layouts_[to_size(i)].run_stride());
+    }
+    return strides;
+  }
+
   bool merge(const PassAxis& inner) {
-    if (inner.map != nullptr || (inner.is_channel && inner.extent > 1)) return false;
+    if (inner.scattered != nullptr || inner.map != nullptr || (inner.is_channel && inner.extent > 1)) return false;
     if (inner.extent == 1) return true;
     if (outer_count == 0) return false;
     PassAxis& last = outer[outer_count - 1];
-    if ((last.map != nullptr && !last.map->goes_forward()) || last.is_channel ||
+    if ((last.map != nullptr && !last.map->goes_forward()) || last.is_channel || last.scattered != nullptr ||
         last.in_stride != inner.in_stride * inner.extent || last.out_stride != inner.out_stride * inner.extent) {
       return false;
     }
@@ -108,7 +136,9 @@ class PassOrder {
 
   void choose_by_strides() {
     const auto by_out = [](const PassAxis& walked) { return std::pair(walked.extent == 1, walked.out_stride); };
-    const auto by_in = [](const PassAxis& walked) { return std::pair(walked.source_extent == 1, walked.in_stride); };
+    const auto by_in = [](const PassAxis& walked) {
+      return std::pair(walked.source_extent == 1, absolute(walked.in_stride));
+    };
     const bool agree = least(by_out) == least(by_in);
     along = take_least(by_out);
     if (agree && along.extent >= short_extent) return;
@@ -117,6 +147,8 @@ class PassOrder {
     const Index least_extent = along.is_channel ? long_run : short_extent;
     if (along.extent < least_extent && along.extent < across.extent) std::swap(along, across);
   }
+
+  std::array<Layout, max_rank> layouts_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -16,11 +16,12 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Runs a range of a pass, on one thread. A unit of work is one stretch of the rows, at one place in the outer axes.
 QKERN_LAZY class PassRunner {
  public:
-  PassRunner(const FusedPass& pass, const PassOrder& order, const Tensor<const std::byte>& in,
+  PassRunner(const FusedPass& pass, const PassOrder& order, const std::byte* in, const RowInputs* for_chain,
              const Tensor<std::byte>& out, std::byte* workspace)
       : pass_(pass),
         order_(order),
-        in_(in.data),
+        in_(in),
+        first_column_(pass.chain().window().x),
         out_(out.data),
         in_size_(facts_for(pass.source().type).bytes),
         out_size_(out.type.bytes),
@@ -31,7 +32,7 @@ QKERN_LAZY class PassRunner {
         ramps_(pass.pixel_ramps()),
         pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order) ? ramps_->loops[to_size(order.along.in_stride)]
                                                                          : nullptr) {
-    if (!pass.chain().empty()) chain_.emplace(pass.chain(), in, workspace);
+    if (for_chain != nullptr) chain_.emplace(pass.chain(), *for_chain, workspace);
   }
 
   /// The length of row that fits a patch.
@@ -44,7 +45,7 @@ QKERN_LAZY class PassRunner {
   void run(Index first_unit, Index end_unit) {
     const Index stretches = (order_.along.extent + stretch_ - 1) / stretch_;
     // A pixel loop needs no patch, so it takes all the stretches of a row in one call.
-    const bool joins = pixel_loop_ != nullptr && order_.along.out_stride == 1;
+    const bool joins = pixel_loop_ != nullptr && writes_in_place(order_);
     for (Index unit = first_unit; unit < end_unit;) {
       const Place place = locate(unit / stretches);
       const Index first = unit % stretches * stretch_;
@@ -59,8 +60,12 @@ QKERN_LAZY class PassRunner {
   static constexpr Index patch_bytes = 12288;
 
   /// Dense output rows are written where they lie, and then only the input goes through a patch.
+  static bool writes_in_place(const PassOrder& order) {
+    return order.along.out_stride == 1 && order.along.scattered == nullptr;
+  }
+
   static Index patch_element_size(const PassOrder& order, Index in_size, Index out_size) {
-    return order.along.out_stride == 1 ? in_size : std::max(in_size, out_size);
+    return writes_in_place(order) ? in_size : std::max(in_size, out_size);
   }
 
   /// What the outer axes settle.
@@ -83,7 +88,7 @@ QKERN_LAZY class PassRunner {
   /// Whether each row is another channel of packed pixels, as a `PixelRampLoop` needs.
   static bool makes_planes_from_pixels(const PassOrder& order) {
     const Index channels = order.across.source_extent;
-    if (channels > few_channels || order.along.is_channel) return false;
+    if (channels > few_channels || order.along.is_channel || order.across.scattered != nullptr) return false;
     if (order.across.in_stride != 1 || order.along.in_stride != channels) return false;
     if (order.across.extent < channels && channels < 4) return false;
     for (Index k = 0; k < order.across.extent; ++k) {
@@ -104,7 +109,7 @@ QKERN_LAZY class PassRunner {
       const Index index = position % walked.extent;
       position /= walked.extent;
       const IndexMap::Run run = walked.from(index);
-      place.out += index * walked.out_stride * out_size_;
+      place.out += walked.out_offset(index) * out_size_;
       place.fill = std::max(place.fill, run.fill);
       if (walked.is_channel) place.channel = index;
       if (chain_) {
@@ -122,7 +127,8 @@ QKERN_LAZY class PassRunner {
     const bool takes_all = across.source_extent <= few_channels;  // Whole pixels split fastest.
     Index lowest = takes_all ? 0 : across.source_extent;
     Index highest = takes_all ? across.source_extent - 1 : -1;
-    for (rows_.count = 0; rows_.count < rows_per_patch_ && first + rows_.count < across.extent; ++rows_.count) {
+    const Index most = across.even_from(first, std::min(rows_per_patch_, across.extent - first));
+    for (rows_.count = 0; rows_.count < most; ++rows_.count) {
       const IndexMap::Run& run = rows_.each[to_size(rows_.count)] = across.from(first + rows_.count);
       if (run.fill != IndexMap::no_fill) continue;
       if (std::max(highest, run.source) - std::min(lowest, run.source) >= rows_per_patch_) break;
@@ -138,11 +144,13 @@ QKERN_LAZY class PassRunner {
   Index run_patch(const Place& place, Index k, Index first, Index n) {
     const PassAxis& along = order_.along;
     if (k != rows_.first) find_rows(k);
-    const Matrix<std::byte> out{place.out + (k * order_.across.out_stride + first * along.out_stride) * out_size_,
-                                order_.across.out_stride, along.out_stride};
-    const Matrix<std::byte> dense = out.stride == 1 ? out : Matrix<std::byte>{out_patch_.data(), stretch_, 1};
+    std::byte* const rows = place.out + order_.across.out_offset(k) * out_size_;
+    const Matrix<std::byte> dense = writes_in_place(order_)
+                                        ? Matrix<std::byte>{rows + first * out_size_, order_.across.out_stride, 1}
+                                        : Matrix<std::byte>{out_patch_.data(), stretch_, 1};
     for (Index done = 0; done < n;) {
       IndexMap::Run run = along.from(first + done, n - done);
+      run.source -= first_column_;
       const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
       if (pixel_loop_ != nullptr && run.direction == 1 && std::max(place.fill, run.fill) == IndexMap::no_fill) {
         write_planes_from_pixels(place, run, to);
@@ -152,8 +160,20 @@ QKERN_LAZY class PassRunner {
       }
       done += run.length;
     }
-    if (out.stride != 1) copy_out_(rows_.count, n, out, {dense.data, dense.row_stride, 1});
+    if (!writes_in_place(order_)) scatter_patch(rows, first, n);
     return k + rows_.count;
+  }
+
+  void scatter_patch(std::byte* rows, Index first, Index n) {
+    const PassAxis& along = order_.along;
+    const std::byte* from = out_patch_.data();
+    const auto scatter = [&](Index offset, Index count) {
+      copy_out_(rows_.count, count, {rows + offset * out_size_, order_.across.out_stride, along.out_stride},
+                {from, stretch_, 1});
+      from += count * out_size_;
+    };
+    along.scattered == nullptr ? scatter(first * along.out_stride, n)
+                               : along.scattered->for_each_run(first, n, scatter);
   }
 
   /// Writes the same run of each row.
@@ -234,6 +254,7 @@ QKERN_LAZY class PassRunner {
   const FusedPass& pass_;
   const PassOrder& order_;
   const std::byte* in_;
+  Index first_column_;  // The one with which the rows of a chain start.
   std::byte* out_;
   Index in_size_;
   Index out_size_;
@@ -250,14 +271,18 @@ QKERN_LAZY class PassRunner {
 };
 
 /// The workspace holds `tasks` times what the pass's chain needs.
-QKERN_LAZY void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                         std::byte* workspace, Executor* executor, int tasks) {
+QKERN_LAZY void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const RunArguments& arguments,
+                         const Tensor<std::byte>& out, std::byte* workspace, Executor* executor, int tasks) {
+  std::optional<RowInputs> inputs;
+  if (!pass.chain().empty()) inputs.emplace(RowInputs{InputImage(in), arguments});
   const PassOrder order(pass, in.info, out.info);
   const Index stretch = PassRunner<>::stretch_for(order, facts_for(pass.source().type).bytes, out.type.bytes);
   Index units = (order.along.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < order.outer_count; ++i) units *= order.outer[i].extent;
   run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units, [&](int task, Index first, Index end) {
-    PassRunner<>(pass, order, in, out, workspace + task * pass.chain().workspace_bytes()).run(first, end);
+    PassRunner<>(pass, order, in.data, inputs ? &*inputs : nullptr, out,
+                 workspace + task * pass.chain().workspace_bytes())
+        .run(first, end);
   });
 }
 

@@ -37,12 +37,34 @@ class Plan {
 
   /// Runs the stages. `in` and `out` are as planned, with any strides, and do not overlap. CPU stages never allocate.
   Status run(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, in, out, &workspace);
+    return detail_abi::run_schedule(*schedule_, in, {}, out, &workspace);
   }
 
   /// `run` with a workspace from the heap, if the plan needs one.
   Status run(const AnyConstView& in, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, in, out, nullptr);
+    return detail_abi::run_schedule(*schedule_, in, {}, out, nullptr);
+  }
+
+  /// The same two, for a plan that starts from the `info` of a frame. Any frame of that size will do.
+  Status run(const YuvFrame& frame, const AnyView& out, std::span<std::byte> workspace) const {
+    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame}, out, &workspace);
+  }
+  Status run(const YuvFrame& frame, const AnyView& out) const {
+    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame}, out, nullptr);
+  }
+
+  /// The same four, for a plan with a `Regions` stage. `places` is a range of boxes, or of maps.
+  Status run(const AnyConstView& in, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
+    return detail_abi::run_schedule(*schedule_, in, {nullptr, &places}, out, &workspace);
+  }
+  Status run(const AnyConstView& in, const Places& places, const AnyView& out) const {
+    return detail_abi::run_schedule(*schedule_, in, {nullptr, &places}, out, nullptr);
+  }
+  Status run(const YuvFrame& frame, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
+    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame, &places}, out, &workspace);
+  }
+  Status run(const YuvFrame& frame, const Places& places, const AnyView& out) const {
+    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame, &places}, out, nullptr);
   }
 
   /// Prints each stage with its shape, type and target, what was fused, and the workspace. The form is for people.
@@ -57,6 +79,8 @@ class Plan {
 
   Plan(const detail_abi::PlanMemory& memory, const detail_abi::Schedule& schedule)
       : memory_(memory), schedule_(&schedule) {}
+
+  [[nodiscard]] AnyConstView no_tensor() const { return {{}, input()}; }
 
   detail_abi::PlanMemory memory_;
   const detail_abi::Schedule* schedule_;

@@ -37,6 +37,19 @@ QKERN_COLD inline Status refusal_at(std::size_t index, const Status& refusal) {
   return Message().append({"stage ", index + 1, ", ", refusal.message()}).status(refusal.code());
 }
 
+/// Notes what a stage needs of each run.
+QKERN_COLD inline bool note_needs(Checks& check, Schedule& schedule, std::size_t i) {
+  const Needs needs = schedule.stages[i]->stage->needs(schedule.input_of(i));
+  if (needs == Needs::Frame && i > 0) {
+    return check.refuse(
+        {"in: shape ", schedule.input_of(i).shape, " stands for a YuvFrame, which only the first stage can read"});
+  }
+  if (needs == Needs::Places && schedule.takes_places) return check.refuse({"an earlier stage takes the run's places"});
+  schedule.takes_frame = schedule.takes_frame || needs == Needs::Frame;
+  schedule.takes_places = schedule.takes_places || needs == Needs::Places;
+  return true;
+}
+
 /// Fills in `planned`.
 QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context, PlanMemory& memory) {
   Checks check("plan");
@@ -47,6 +60,7 @@ QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context
     const StageLink& link = *schedule.stages[i];
     const Result<TensorInfo> output = link.stage->infer(schedule.input_of(i), memory);
     if (!output.ok()) return refusal_at(i, output.status());
+    if (Checks own(link.stage->name()); !note_needs(own, schedule, i)) return refusal_at(i, own.status());
     schedule.planned[i] = {link.stage->name(), *output, link.has_hint ? link.hint : context.target};
     const Status status = select_target(schedule.planned[i], operation_at(schedule, i), context);
     if (!status.ok()) return refusal_at(i, status);
@@ -65,13 +79,18 @@ QKERN_COLD inline bool can_join(const Schedule& schedule, std::size_t first, std
 
 /// The chain takes the leading stages that have row makers, up to the last that has no other way to fuse.
 QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t first) {
+  constexpr std::size_t most_links = 8;  // Each reads from the one before it, on the stack.
   std::size_t end = first;
-  for (std::size_t i = first; i < first + RowChain::most_links && can_join(schedule, first, i); ++i) {
+  bool is_light = true;
+  if (!is_simd(schedule.planned[first].target)) return end;
+  for (std::size_t i = first; i < first + most_links && can_join(schedule, first, i); ++i) {
     const TensorInfo& in = schedule.input_of(i);
     const RowUse use = schedule.stages[i]->stage->row_use(in);
     if (use == RowUse::None || !RowChain::can_hold(in) || !RowChain::can_hold(schedule.planned[i].output)) break;
+    if ((use == RowUse::Starts && i > first) || ((use == RowUse::Turns || use == RowUse::Roams) && !is_light)) break;
     if (use != RowUse::Passes) end = i + 1;
     if (use == RowUse::MakesThenFuses) break;
+    is_light = is_light && use != RowUse::Roams && use != RowUse::Makes;
   }
   return end;
 }
@@ -88,7 +107,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
     const TensorInfo& in = schedule.input_of(end);
     const TensorInfo& out = schedule.planned[end].output;
     if (end < chain_end) {
-      fused.add_to_chain(*stage.row_maker(in, out, fused.target(), memory), in, out);
+      fused.add_to_chain(stage, in, out);
     } else if (!stage.fuse(fused, in, out)) {
       break;
     }
@@ -97,7 +116,9 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
 
   const TensorInfo& out = schedule.input_of(end);
   fused.finish(out);
-  pass = {first, end - 1, &fused, nullptr, task_count(schedule.executor, out.element_count(), out.element_count())};
+  // A chain may shrink its input a great deal, and its work then lies there.
+  const Index work = out.element_count() + (fused.chain().empty() ? 0 : schedule.input_of(first).element_count() / 4);
+  pass = {first, end - 1, &fused, nullptr, task_count(schedule.executor, out.element_count(), work)};
   schedule.chain_bytes = std::max(schedule.chain_bytes, pass.tasks * fused.chain().workspace_bytes());
 }
 

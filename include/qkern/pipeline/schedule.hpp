@@ -57,6 +57,8 @@ struct Schedule {
   std::span<PlannedStage> planned;
   std::span<Pass> passes;
   Executor* executor;
+  bool takes_frame;  // In place of an input tensor.
+  bool takes_places;
 
   // The workspace holds two buffers that the passes' results alternate between, and then the rows of the chains.
   std::array<Index, 2> buffer_bytes;
@@ -87,12 +89,12 @@ QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, cons
                                  PlanMemory& memory);
 
 /// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap.
-QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
-                                const std::span<std::byte>* workspace);
+QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+                                const AnyView& out, const std::span<std::byte>* workspace);
 
 /// For arguments that have passed their checks. With no `sections`, each section runs between host buffers.
-QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const AnyView& out,
-                              std::byte* workspace, const SectionRunner* sections);
+QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+                              const AnyView& out, std::byte* workspace, const SectionRunner* sections);
 
 QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule);
 
@@ -118,6 +120,28 @@ QKERN_NOINLINE inline bool check_as_planned(Checks& check, const char* name, con
     same = decode_alike(affine_at(given.quantization, i), affine_at(planned.quantization, i));
   }
   return same || check.refuse({name, ": its scale and zero point are not those that were planned"});
+}
+
+/// That a run has the arguments that the stages need, and no others.
+QKERN_NOINLINE inline bool check_given(Checks& check, const Schedule& schedule, const RunArguments& arguments) {
+  if (schedule.takes_frame != (arguments.frame != nullptr)) {
+    return check.refuse({schedule.takes_frame
+                             ? "in: the plan converts a YuvFrame, but is given a tensor"
+                             : "in: a YuvFrame needs a plan that starts from its info(), with YuvToRgb"});
+  }
+  return schedule.takes_places == (arguments.places != nullptr) ||
+         check.refuse({schedule.takes_places ? "the plan has a Regions stage, so it needs boxes or maps"
+                                             : "boxes or maps are given, but the plan has no Regions stage"});
+}
+
+/// Has each stage check what only a run knows. `in` has the strides that the run is given.
+QKERN_NOINLINE inline bool check_accepted(Checks& check, const Schedule& schedule, const TensorInfo& in,
+                                          const RunArguments& arguments) {
+  for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
+    const Status status = schedule.stages[i]->stage->accept(i == 0 ? in : schedule.input_of(i), arguments);
+    if (!status.ok()) return check.refuse({status.message()}, status.code());
+  }
+  return true;
 }
 
 /// That a workspace is big enough, and apart from the output that `check` knows and from `in`, if that is given.

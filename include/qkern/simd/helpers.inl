@@ -42,3 +42,9 @@ QKERN_INLINE Byte* advanced(Byte* pointer, Index stride) {
   QKERN_HIDE_POINTER(pointer);
   return pointer;
 }
+
+/// One channel of what `load_neighbours` gives, as the 16-bit halves that `multiply_pairs` takes.
+QKERN_INLINE I32 channel_pairs(const Vectors<I32, 2>& neighbours, int channel) {
+  const I32 both = neighbours[channel / 2];
+  return channel % 2 == 0 ? both & splat(0x00ff'00ff) : as<I32>(as<U16>(both) >> 8);
+}

@@ -67,6 +67,13 @@ static Status images(const AnyView& out) {
       select_channels(image, result({4, 8, 3}), {2, 1, 0}),
       resize(image, result({9, 9, 3}), {9, 9}),
       letterbox(image, result({9, 9, 3}), {9, 9}).status(),
+      yuv_to_rgb(YuvFrame::of_buffer(YuvFormat::YUYV, codes, 3, 3), result({3, 3, 3}), {}),
+      center_crop(image, result({2, 2, 3}), {2, 2}),
+      pad_to_multiple(image, result({6, 9, 3}), {3, 3}),
+      orient(image, result({8, 4, 3}), Orient::exif(6)),
+      warp(image, result({9, 9, 3}), {9, 9, Orient{1}.source_map(8, 4).inverse()}),
+      extract_regions(image, std::array{ImageBox{1, 1, 9, 3}}, result({1, 3, 3, 3}), {1, 3, 3}),
+      reshape(image, result({96}), {{-1}}),
   });
 }
 

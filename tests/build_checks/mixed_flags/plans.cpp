@@ -27,9 +27,10 @@ Status run_plans(const Reals& in, const AnyView& out, std::ostream& log) {
   static constexpr std::array stddev = {58.0f, 57.0f, 59.0f};
   const AnyConstView frame = view(AnyView(in).buffer(), {DataType::QAsymmU8, {12, 16}});
   Pipeline camera(frame.info());
-  camera << YuvToRgb{} << Crop{.width = 12, .height = 8} << Resize{10, 6} << Letterbox{8, 8} << SelectChannels{2, 1, 0}
+  camera << YuvToRgb{} << Crop{.width = 12, .height = 8} << Orient{1} << Warp{9, 9} << Resize{10, 6} << CenterCrop{9, 5}
+         << PadToMultiple{2, 2} << Letterbox{8, 8} << SelectChannels{2, 1, 0}
          << Standardize{.axis = -1, .stddev = stddev} << Pad{.before = {1, 0, 0}} << Permute{2, 0, 1}
-         << to<DataType::QAsymmS8>({.scale = 0.02f});
+         << Reshape{{3, -1}} << to<DataType::QAsymmS8>({.scale = 0.02f});
 
   Pipeline model(in.info());
   model << to<DataType::QAsymmS8>({.scale = 0.1f}) << to<DataType::QAsymmU8>({.scale = 0.2f}, Requantize{})

@@ -20,7 +20,9 @@ TEST_SUITE("letterbox") {
       const LetterboxGeometry place = *letterbox_geometry(in.view().info(), box);
       const Frames inner = from.sized(place.height, place.width);
       const Tensor picture(type, inner.shape(), parameters);
-      REQUIRE(resize(in.view(), picture.view(), {place.width, place.height, box.interpolation}).ok());
+      REQUIRE(
+          resize(in.view(), picture.view(), {place.width, place.height, box.interpolation, false, resampling::opencv})
+              .ok());
       require_bits(out, to.map([&](PixelPlace at) {
         const Index y = at.y - place.top;
         const Index x = at.x - place.left;
@@ -65,6 +67,7 @@ TEST_SUITE("letterbox") {
     CHECK_EQ(place(1080, 1920, 640, 640), std::vector<Index>{360, 640, 140, 0});
     CHECK_EQ(place(4, 2, 5, 5), std::vector<Index>{5, 2, 0, 1});  // 2.5 goes to even, and the odd row below.
     CHECK_EQ(place(4, 2, 7, 7), std::vector<Index>{7, 4, 0, 1});
+    CHECK_EQ(place(3712, 725, 320, 320), std::vector<Index>{320, 63, 0, 128});  // Exactly 62.5, but not in f64.
     CHECK_EQ(place(1000, 1, 10, 10), std::vector<Index>{10, 1, 0, 4});
 
     const std::vector<std::int8_t> pixels(8 * 4);
@@ -76,6 +79,8 @@ TEST_SUITE("letterbox") {
     CHECK_EQ(boxed, std::vector<std::int8_t>{-14, -14, -14, -14, 0, 0, 0, 0, 0, 0, 0, 0, -14, -14, -14, -14});
     const LetterboxGeometry::Point point = geometry->source_point({1.5f, 0});
     CHECK_EQ(std::vector{point.x, point.y}, std::vector<float>{3, -2});
+    const ImagePoint mapped = geometry->source_map().source_point({1.5f, 0});
+    CHECK_EQ(std::vector{mapped.x, mapped.y}, std::vector<float>{3, -2});
     const LetterboxGeometry::Box box = geometry->source_box({1, 0.5f, 4.5f, 2.5f});
     CHECK_EQ(std::vector{box.left, box.top, box.right, box.bottom}, std::vector<float>{2, 0, 8, 3});
   }

@@ -1,50 +1,222 @@
 #include "support/camera.hpp"
+#include "support/exact_resize.hpp"
 
 namespace qkern::test {
+namespace {
+
+struct StoredCase {
+  Resampling rules;
+  Interpolation interpolation;
+  Shape shape;
+  Index height, width;
+  bool has_alpha;
+  std::uint32_t crc;
+};
+
+std::vector<StoredCase> stored_cases() {
+  using namespace resampling;
+  using enum Interpolation;
+  return {
+#include "kernels/resize/stored_cases.inl"
+  };
+}
+
+std::uint32_t crc32(std::span<const std::byte> bytes) {
+  std::uint32_t crc = ~0U;
+  for (const std::byte byte : bytes) {
+    crc ^= std::to_integer<std::uint32_t>(byte);
+    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc % 2 == 0 ? 0 : 0xedb8'8320);
+  }
+  return ~crc;
+}
+
+Shape resized_shape(Index height, Index width, const Resize& how) {
+  return output_info({DataType::QAsymmU8, {height, width, 3}}, how)->shape;
+}
+
+}  // namespace
 
 TEST_SUITE("resize") {
-  TEST_CASE("nearest resize copies the pixel that double arithmetic picks") {
-    for_trials(100, [](Random& random) {
-      const DataType type = unpacked_type(random);
-      const Frames from = random_frames(random, 5);
-      const Frames size = random_frames(random, 1);
-      const Frames to = from.sized(size.height, random.one_in(10) ? from.width : size.width);
-      const Resize nearest{to.width, to.height, Interpolation::Nearest};
-      const Tensor in = frame_tensor(random, type, from);
+  TEST_CASE("the presets give their libraries' bytes") {
+    for (const StoredCase& stored : stored_cases()) {
+      Tensor in(DataType::QAsymmU8, stored.shape);
+      for (std::uint32_t i = 0; i < in.size(); ++i) in.set_bits(i, i * i * 2654435761U >> 24);
+      const Tensor out(DataType::QAsymmU8, {stored.height, stored.width, stored.shape[2]});
+      const Resize how{.width = stored.width,
+                       .height = stored.height,
+                       .interpolation = stored.interpolation,
+                       .resampling = stored.rules,
+                       .has_alpha = stored.has_alpha};
+      INFO(in.describe(), " to ", out.describe());
+      on_every_target([&](const Context& context) { return resize(in.view(), out.view(), how, context); },
+                      [&] { REQUIRE_EQ(crc32(out.view().buffer()), stored.crc); });
+    }
+  }
+
+  TEST_CASE("every target gives the reference's bytes, for any rules, type and layout") {
+    for_trials(250, [](Random& random) {
+      const DataType type = weighted_type(random);
+      const auto [from, to] = resized_frames(random, 6);
+      Resize how = random_resize(random, to);
+      how.has_alpha = type == DataType::QAsymmU8 && (from.channels == 2 || from.channels == 4) && random.one_in(2);
+      Tensor in = input_frame(random, type, from);
+      if (!in.spec().quantized()) random.fill_with_reals(in, -3, 5);
       Tensor out = frame_tensor(random, type, to);
-      REQUIRE(output_info(in.view().info(), nearest)->shape == to.shape());
-      const auto pick = [](Index i, Index source, Index n) {
-        return Index(double(i) * (1 / (double(n) / double(source))));
+      require_same_on_all_targets(out, [&](const Context& c) { return resize(in.view(), out.view(), how, c); });
+    });
+  }
+
+  TEST_CASE("nearest copies the bits of any type") {
+    for_trials(60, [](Random& random) {
+      const DataType type = unpacked_type(random);
+      const auto [from, to] = resized_frames(random, 5);
+      const Resize nearest{to.width, to.height, Interpolation::Nearest, true};
+      const Tensor in = input_frame(random, type, from);
+      Tensor out = frame_tensor(random, type, to);
+      const auto picks = [](Index source, Index n) {  // Pillow adds up its steps.
+        std::vector<Index> picked;
+        const double step = double(source) / double(n);
+        for (double at = step / 2; std::ssize(picked) < n; at += step) picked.push_back(Index(at));
+        return picked;
       };
+      const std::vector<Index> rows = picks(from.height, to.height);
+      const std::vector<Index> columns = picks(from.width, to.width);
       require_bits(out, to.map([&](PixelPlace at) {
-        return in.bits(
-            from.position(at.image, pick(at.y, from.height, to.height), pick(at.x, from.width, to.width), at.channel));
+        return in.bits(from.position(at.image, rows[std::size_t(at.y)], columns[std::size_t(at.x)], at.channel));
       }),
                    [&](const Context& context) { return resize(in.view(), out.view(), nearest, context); });
-      for (const Context& context : contexts()) {
-        require_produced(nearest, context.target, in, from, out, to);
+    });
+  }
+
+  TEST_CASE("Pillow's sum of steps is the same when most of it is skipped") {
+    for_trials(100, [](Random& random) {
+      const Index out = random.between(1, 30000);
+      const Index in =
+          random.one_in(2) ? random.between(1, 60000) : out / std::gcd(out, Index{60}) * 2 * random.between(1, 9);
+      const detail::ResizeAxis axis(in, out, resampling::pillow);
+      const double step = double(in) / double(out);
+      double at = step / 2;
+      for (Index i = 0, next = 0; i < out; ++i, at += step) {
+        if (i < next) continue;
+        REQUIRE_EQ(detail::NearestPicker(axis)(i), Index(at));
+        next = i + random.between(1, 200);
       }
     });
   }
 
-  TEST_CASE("bilinear resize is within 0.06 of a level before it rounds") {
-    for_trials(100, [](Random& random) {
-      const DataType type = random.one_in(2) ? DataType::QAsymmU8 : DataType::QAsymmS8;
-      const Frames from = random_frames(random, 5);
-      const Frames size = random_frames(random, 1);
-      const Frames to = from.sized(size.height, random.one_in(10) ? from.width : size.width);
-      const Resize bilinear{to.width, to.height};
-      const Tensor in = frame_tensor(random, type, from);
+  TEST_CASE("what is weighted in f32 keeps its bound") {
+    for_trials(80, [](Random& random) {
+      const DataType type = weighted_type(random);
+      const auto [from, to] = resized_frames(random, 5);
+      Resize how{to.width, to.height,
+                 random.pick(std::array{Interpolation::Bilinear, Interpolation::Bicubic, Interpolation::Lanczos}), true,
+                 resampling::plain};
+      how.resampling.antialias = random.one_in(2);
+      how.resampling.excludes_outside = random.one_in(2);
+      Tensor in = input_frame(random, type, from);
+      if (!in.spec().quantized()) random.fill_with_reals(in, -3, 5);
       Tensor out = frame_tensor(random, type, to);
-      const auto kernel = [&](const Context& context) { return resize(in.view(), out.view(), bilinear, context); };
-      // Truncation loses under 2/128 + 2/64, and each axis's weight is off by at most 255/65536.
-      require_close(out, to.map([&](PixelPlace at) { return exact_bilinear(in, from, to, at); }),
-                    std::vector(out.size(), 0.06), kernel);
-      require_same_on_all_targets(out, kernel);
-      for (const Context& context : contexts()) {
-        require_produced(bilinear, context.target, in, from, out, to);
-      }
+      const ExactResize exact = exact_resize(in, from, to, how);
+      require_close(out, exact.values, exact.bounds,
+                    [&](const Context& c) { return resize(in.view(), out.view(), how, c); });
     });
+  }
+
+  TEST_CASE("signed codes resize as their levels do") {
+    for_trials(20, [](Random& random) {
+      const auto [from, to] = resized_frames(random, 4);
+      const Resize how{to.width, to.height, Interpolation::Bilinear, true,
+                       random.one_in(2) ? resampling::pillow : resampling::opencv};
+      const Tensor levels = frame_tensor(random, DataType::QAsymmU8, from);
+      Tensor codes(DataType::QAsymmS8, from.shape());
+      for (std::size_t i = 0; i < codes.size(); ++i) codes.set_bits(i, levels.bits(i) ^ 0x80);
+      const Tensor resized(DataType::QAsymmU8, to.shape());
+      REQUIRE(resize(levels.view(), resized.view(), how).ok());
+      Tensor out(DataType::QAsymmS8, to.shape());
+      require_bits(out, to.map([&](PixelPlace at) { return resized.bits(to.position(at)) ^ 0x80; }),
+                   [&](const Context& context) { return resize(codes.view(), out.view(), how, context); });
+    });
+  }
+
+  TEST_CASE("a picture that is too large for the stack goes in strips, or to the reference") {
+    Random random(1);
+    for (const auto& [from, to] : {std::pair(Frames{1, 40, 2100, 3}, Frames{1, 9, 700, 3}),
+                                   {{1, 3, 30000, 1}, {1, 2, 3, 1}},
+                                   {{1, 9000, 2, 2}, {1, 2, 3, 2}}}) {
+      const Tensor in = input_frame(random, DataType::QAsymmU8, from);
+      Tensor out = frame_tensor(random, DataType::QAsymmU8, to);
+      const Resize how{to.width, to.height, Interpolation::Bicubic};
+      require_same_on_all_targets(out, [&](const Context& c) { return resize(in.view(), out.view(), how, c); });
+    }
+  }
+
+  TEST_CASE("sizes by edges and by scales") {
+    CHECK(resized_shape(1080, 1920, {.shortest_edge = 256}) == Shape{256, 455, 3});
+    CHECK(resized_shape(500, 375, {.shortest_edge = 224}) == Shape{298, 224, 3});
+    CHECK(resized_shape(1080, 1920, {.shortest_edge = 800, .longest_edge = 1333}) == Shape{749, 1333, 3});
+    CHECK(resized_shape(480, 640, {.shortest_edge = 800, .longest_edge = 1333}) == Shape{800, 1066, 3});
+    CHECK(resized_shape(1080, 1920, {.longest_edge = 1024}) == Shape{576, 1024, 3});
+    CHECK(resized_shape(5, 9000, {.longest_edge = 100}) == Shape{1, 100, 3});
+    CHECK(resized_shape(5, 4, {.scale_x = 0.6, .scale_y = 2}) == Shape{10, 2, 3});
+  }
+
+  TEST_CASE("the coordinate modes") {
+    const auto positions = [](CoordinateMode mode, Resize how) {
+      const std::array ramp = {0.0f, 1.0f, 2.0f, 3.0f, 4.0f};
+      how.height = 1;
+      how.resampling = resampling::plain;
+      how.resampling.coordinates = mode;
+      const auto in = view<DataType::Float32>(ramp, {1, 5, 1});
+      std::vector<float> out(std::size_t(output_info(in.info(), how)->shape[1]));
+      REQUIRE(resize(in, view<DataType::Float32>(out, {1, out.size(), 1}), how).ok());
+      return out;
+    };
+    using enum CoordinateMode;
+    CHECK_EQ(positions(HalfPixel, {.width = 2}), std::vector{0.75f, 3.25f});
+    CHECK_EQ(positions(HalfPixel, {.scale_x = 0.5}), std::vector{0.5f, 2.5f});
+    CHECK_EQ(positions(HalfPixelSymmetric, {.scale_x = 0.5}), std::vector{1.0f, 3.0f});
+    CHECK_EQ(positions(HalfPixel, {.width = 1}), std::vector{2.0f});
+    CHECK_EQ(positions(PytorchHalfPixel, {.width = 1}), std::vector{0.0f});
+    CHECK_EQ(positions(AlignCorners, {.width = 3}), std::vector{0.0f, 2.0f, 4.0f});
+    CHECK_EQ(positions(Asymmetric, {.width = 2}), std::vector{0.0f, 2.5f});
+    CHECK_EQ(positions(CropAndResize, {.width = 3, .roi = {0.25f, 0, 0.5f, 1}}), std::vector{1.0f, 1.5f, 2.0f});
+  }
+
+  TEST_CASE_FIXTURE(CameraRefusals, "resize refuses") {
+    const AnyView image = in({2, 4, 3});
+    const auto with = [](const Resampling& rules, Interpolation filter = {}) {
+      return Resize{1, 1, filter, false, rules};
+    };
+    expect(image, Resize{1, 1, Interpolation{5}}, "resize: interpolation is not an Interpolation");
+    expect(image, with({.coordinates = CoordinateMode{6}}), "resize: coordinates is not a CoordinateMode");
+    expect(image, with({.nearest = NearestRule{9}}), "resize: nearest is not a NearestRule");
+    expect(image, with({.arithmetic = ResizeArithmetic{4}}), "resize: arithmetic is not a ResizeArithmetic");
+    expect(image, with({.lanczos_lobes = 5}), "resize: lanczos_lobes must be from 2 to 4, but is 5");
+    expect(image, with({.cubic_a = 0.5f}), "resize: cubic_a must be from -1 to 0");
+    expect(image, with({CoordinateMode::Asymmetric}, Interpolation::Area),
+           "resize: Area needs coordinates to be HalfPixel");
+    expect(image, with({CoordinateMode::Asymmetric}, Interpolation::Nearest),
+           "resize: a library's own nearest rule has its own coordinates; set nearest too, as to Floor");
+    expect(image, Resize{0, 1}, "resize: width must be from 1 to 1073741824, but is 0");
+    expect(image, Resize{1, 1073741825}, "resize: height must be from 1 to 1073741824, but is 1073741825");
+    expect(image, Resize{1 << 30, 1 << 30}, "resize: out: the size of shape [1073741824, 1073741824, 3] overflows");
+    expect(image, Resize{.width = 1, .shortest_edge = 1},
+           "resize: shortest_edge and longest_edge cannot be given beside a width, a height or a scale");
+    expect(image, Resize{.longest_edge = -1}, "resize: longest_edge must be from 1 to 1073741824, but is -1");
+    expect(image, Resize{.height = 1, .scale_x = -1}, "resize: scale_x must give from 1 to 1073741824 pixels");
+    expect(image, Resize{.width = 1, .height = 3, .scale_y = 1}, "resize: scale_y gives 2 pixels, but 3 are asked for");
+    expect(image, Resize{.width = 1, .height = 1, .roi = {0, 0, 1, 0}},
+           "resize: roi needs coordinates to be CropAndResize");
+    expect(image, Resize{.width = 1, .height = 1, .resampling = {CoordinateMode::CropAndResize}, .roi = {0, 0, 2, 1}},
+           "resize: roi must lie from 0 to 1, with its edges in order");
+    expect(image, Resize{.width = 1, .height = 1, .has_alpha = true},
+           "resize: has_alpha needs 2 or 4 channels of QAsymmU8, but in has 3 of QAsymmU8");
+    expect(in({0, 4, 3}), Resize{1, 1}, "resize: in: height must be from 1 to 1073741824, but is 0");
+    expect(in({2, 4, 3}, DataType::Signed32), Resize{1, 1},
+           "resize: in: only Nearest can resize Signed32; the filters take 8 or 16-bit codes, Float32, Float16 and "
+           "BFloat16");
+    expect(in({2, 4, 3}, DataType::QAsymmU4), Resize{1, 1, Interpolation::Nearest},
+           "resize: in: type must not be packed, but is QAsymmU4");
   }
 }
 

@@ -119,7 +119,8 @@ class Copier {
     }
     const CopyAxis inner = nest.take(first);
     const CopyAxis outer = nest.take(0);
-    const bool shares_lines = first > 0 || (outer.count > 1 && !repeats && outer.from_stride * size < cache_line);
+    const bool shares_lines =
+        first > 0 || (outer.count > 1 && !repeats && absolute(outer.from_stride) * size < cache_line);
     const Index strip = shares_lines ? strip_turns : inner.count;
     do {
       for (Index i = 0; i < inner.count; i += strip) {

@@ -31,7 +31,8 @@ class MatrixCopier {
 
   QKERN_NOINLINE void operator()(Index rows, Index n, const Matrix<std::byte>& to,
                                  const Matrix<const std::byte>& from) const {
-    const bool gathers = from.row_stride == 1 && from.stride > 0 && to.stride == 1;  // The columns of `from` are dense.
+    const bool gathers =
+        from.row_stride == 1 && from.stride != 0 && to.stride == 1;  // The columns of `from` are dense.
     const bool scatters = to.row_stride == 1 && from.stride == 1;
     if (loops_ != nullptr && (gathers || scatters)) {
       const bool holds_pixels = (gathers ? from.stride : to.stride) == rows;

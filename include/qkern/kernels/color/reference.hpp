@@ -1,7 +1,6 @@
 #pragma once
 
-#include <qkern/engine/image.hpp>
-#include <qkern/kernels/color/descriptor.hpp>
+#include <qkern/kernels/color/yuv_image.hpp>
 
 #include <array>
 #include <cstddef>
@@ -9,14 +8,17 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Turns Y and the two chroma bytes, in the order in which they are stored, into R, G and B.
+/// Ten bits lie at the top of their 16.
+inline constexpr int ten_bit_shift = 6;
+
+/// Turns Y, U and V into 8-bit R, G and B.
 struct YuvWeights {
   static constexpr int fraction_bits = 20;
   static constexpr std::int32_t half = 1 << (fraction_bits - 1);
-  static constexpr std::int32_t no_chroma = 128;
 
-  bool v_is_first;
+  std::int32_t least_luma;  // Less than this counts as this.
   std::int32_t black;
+  std::int32_t no_chroma;
   std::int32_t luma;
   std::int32_t v_to_red;
   std::int32_t u_to_green;
@@ -24,37 +26,50 @@ struct YuvWeights {
   std::int32_t u_to_blue;
 };
 
-/// From the shares of red and blue in luma. Limited range has 219 steps of luma and 224 of chroma.
-consteval YuvWeights derive_yuv_weights(double red, double blue, bool is_limited) {
+/// From the shares of red and blue in luma. With 8 bits, limited range has 219 steps of luma and 224 of chroma.
+consteval YuvWeights derive_yuv_weights(YuvMatrix matrix, int bits) {
   const auto fixed = [](double value) { return static_cast<std::int32_t>(value * (4 * YuvWeights::half) + 1) / 2; };
+  const auto standard = static_cast<std::size_t>(matrix) / 2;
+  const double red = std::array{0.299, 0.2126, 0.2627}[standard];
+  const double blue = std::array{0.114, 0.0722, 0.0593}[standard];
   const double green = 1 - red - blue;
-  const double chroma = is_limited ? 2 * 255.0 / 224 : 2;
-  return {.v_is_first = false,
-          .black = is_limited ? 16 : 0,
-          .luma = fixed(is_limited ? 255.0 / 219 : 1),
+  const bool is_limited = static_cast<int>(matrix) % 2 == 0;
+  const int unit = 1 << (bits - 8);
+  const double chroma = 2 * 255.0 / (is_limited ? 224 * unit : 256 * unit - 1);
+  return {.least_luma = 0,
+          .black = is_limited ? 16 * unit : 0,
+          .no_chroma = 128 * unit,
+          .luma = fixed(255.0 / (is_limited ? 219 * unit : 256 * unit - 1)),
           .v_to_red = fixed(chroma * (1 - red)),
           .u_to_green = -fixed(chroma * (1 - blue) * blue / green),
           .v_to_green = -fixed(chroma * (1 - red) * red / green),
           .u_to_blue = fixed(chroma * (1 - blue))};
 }
 
-constexpr YuvWeights yuv_weights(const YuvToRgb& conversion) {
-  // In the order of YuvMatrix. The first are OpenCV's: 1.164, 1.596, -0.391, -0.813 and 2.018.
-  constexpr std::array matrices = {YuvWeights{false, 16, 1220542, 1673527, -409993, -852492, 2116026},
-                                   derive_yuv_weights(0.299, 0.114, false), derive_yuv_weights(0.2126, 0.0722, true),
-                                   derive_yuv_weights(0.2126, 0.0722, false)};
-  YuvWeights weights = matrices[static_cast<std::size_t>(conversion.matrix)];
-  weights.v_is_first = conversion.format == YuvFormat::NV21;
-  return weights;
+inline constexpr auto yuv_matrices = []() consteval {
+  std::array<std::array<YuvWeights, 2>, 6> all{};
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i] = {derive_yuv_weights(static_cast<YuvMatrix>(i), 8), derive_yuv_weights(static_cast<YuvMatrix>(i), 10)};
+  }
+  // OpenCV has three decimals: 1.164, 1.596, -0.391, -0.813 and 2.018. Unlike the standard, it stops luma at black.
+  all[0][0] = {16, 16, 128, 1220542, 1673527, -409993, -852492, 2116026};
+  return all;
+}();
+
+constexpr const YuvWeights& yuv_weights(YuvMatrix matrix, bool has_ten_bits) {
+  return yuv_matrices[static_cast<std::size_t>(matrix)][has_ten_bits ? 1 : 0];
 }
 
-/// Writes R, G and B `stride` bytes apart. `first` and `second` are the chroma bytes.
-inline void store_rgb(std::byte* rgb, Index stride, std::byte luma, std::byte first, std::byte second,
+/// Writes R, G and B `stride` bytes apart. The samples have `size` bytes each.
+inline void store_rgb(std::byte* rgb, Index stride, const std::array<const std::byte*, 3>& yuv, Index size,
                       const YuvWeights& weights) {
-  const std::int32_t u = std::to_integer<std::int32_t>(weights.v_is_first ? second : first) - YuvWeights::no_chroma;
-  const std::int32_t v = std::to_integer<std::int32_t>(weights.v_is_first ? first : second) - YuvWeights::no_chroma;
-  const std::int32_t y = std::to_integer<std::int32_t>(luma) - weights.black;
-  const auto code = [grey = (y < 0 ? 0 : y) * weights.luma + YuvWeights::half](std::int32_t tint) {
+  const auto sample = [&](std::size_t k) {
+    return size == 1 ? static_cast<Index>(*yuv[k]) : integer_at<std::uint16_t>(yuv[k], false) >> ten_bit_shift;
+  };
+  const Index grey = (larger(sample(0), weights.least_luma) - weights.black) * weights.luma + YuvWeights::half;
+  const Index u = sample(1) - weights.no_chroma;
+  const Index v = sample(2) - weights.no_chroma;
+  const auto code = [grey](Index tint) {
     return static_cast<std::byte>(clamped((grey + tint) >> YuvWeights::fraction_bits, 0, 255));
   };
   rgb[0] = code(v * weights.v_to_red);
@@ -66,13 +81,13 @@ inline void store_rgb(std::byte* rgb, Index stride, std::byte luma, std::byte fi
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
-/// `chroma` has two channels, and half the width and height of the others.
-inline void yuv_to_rgb(const InputImage& luma, const InputImage& chroma, const OutputImage& out,
-                       const YuvToRgb& conversion) {
-  const YuvWeights weights = yuv_weights(conversion);
+inline void yuv_to_rgb(const YuvImage& in, const OutputImage& out, YuvMatrix matrix) {
+  const YuvWeights& weights = yuv_weights(matrix, in.has_ten_bits());
   for_each_pixel(out, [&](Index image, Index y, Index x) {
-    store_rgb(out.at(image, y, x), out.strides.channels, *luma.at(image, y, x), *chroma.at(image, y / 2, x / 2, 0),
-              *chroma.at(image, y / 2, x / 2, 1), weights);
+    const Index row = in.shares_rows ? y / 2 : y;
+    store_rgb(out.at(image, y, x), out.strides.channels,
+              {in.y.at(image, y, x), in.u.at(image, row, x / 2), in.v.at(image, row, x / 2)}, in.y.element_bytes,
+              weights);
   });
 }
 

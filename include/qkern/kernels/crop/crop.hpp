@@ -12,7 +12,11 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 template <int Bits>
 Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
                 const Context& context);
+template <class Descriptor>
+Status run_fitted(const Tensor<const std::byte>& in, const Sink& out, const Descriptor& how, const Context& context);
 QKERN_ENTRY const Stage& stage_for(const Crop& how, PlanMemory& memory);
+QKERN_ENTRY const Stage& stage_for(const CenterCrop& how, PlanMemory& memory);
+QKERN_ENTRY const Stage& stage_for(const PadToMultiple& how, PlanMemory& memory);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
@@ -32,6 +36,33 @@ inline Result<TensorInfo> output_info(const TensorInfo& in, const Crop& crop) no
   Shape cropped;
   if (!detail::check_crop(check, crop, in, cropped)) return check.status();
   return detail::with_same_codes(in, cropped);
+}
+
+/// Copies the centre of an HWC or NHWC image.
+template <TensorView In, TensorView Out>
+Status center_crop(const In& in, const Out& out, const CenterCrop& crop, const Context& context = {}) noexcept {
+  static_assert(detail::MayShareType<In, Out>,
+                "qkern::center_crop: the input and the output must have the same DataType");
+  return detail_abi::run_fitted(detail::erase<const std::byte>(in), detail::scalar_sink(out), crop, context);
+}
+
+/// The dense tensor that `center_crop` makes of `in`.
+inline Result<TensorInfo> output_info(const TensorInfo& in, const CenterCrop& crop) noexcept {
+  return detail::fitted_info(in, crop);
+}
+
+/// Pads an HWC or NHWC image at the right and the bottom.
+template <TensorView In, TensorView Out>
+Status pad_to_multiple(const In& in, const Out& out, const PadToMultiple& multiple,
+                       const Context& context = {}) noexcept {
+  static_assert(detail::MayShareType<In, Out>,
+                "qkern::pad_to_multiple: the input and the output must have the same DataType");
+  return detail_abi::run_fitted(detail::erase<const std::byte>(in), detail::scalar_sink(out), multiple, context);
+}
+
+/// The dense tensor that `pad_to_multiple` makes of `in`.
+inline Result<TensorInfo> output_info(const TensorInfo& in, const PadToMultiple& multiple) noexcept {
+  return detail::fitted_info(in, multiple);
 }
 
 }  // namespace qkern::inline QKERN_ISA

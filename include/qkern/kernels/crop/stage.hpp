@@ -1,47 +1,61 @@
 #pragma once
 
+#include <qkern/engine/rows/image_stage.hpp>
 #include <qkern/kernels/crop/driver.hpp>
 #include <qkern/kernels/pad/pad.hpp>
 
-#include <array>
 #include <cstddef>
-#include <cstring>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-class CropRows final : public RowMaker {
+QKERN_LAZY class CroppedRows final : public RowMaker {
  public:
-  CropRows(const Crop& crop, const TensorInfo& out)
-      : RowMaker(out.shape), crop_(crop), pixel_bytes_(ImageAxes::of(out.shape).channels * facts_for(out.type).bytes) {}
+  CroppedRows(const RowMaker& source, const ImageAxes& out, Index x, Index y)
+      : RowMaker(out, source), source_(source), x_(x), y_(y) {}
 
-  [[nodiscard]] std::array<Index, 2> sources(Index y) const override { return {crop_.y + y, crop_.y + y}; }
-
-  void make(Index /*y*/, const std::byte* row, const std::byte* /*same*/, std::byte* out) const override {
-    std::memcpy(out, row + crop_.x * pixel_bytes_, to_size(crop_.width * pixel_bytes_));
+  [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const override {
+    const Rect& asked = request.window;
+    return source_.open(request.for_window({x_ + asked.x, y_ + asked.y, asked.width, asked.height}), arena);
   }
 
  private:
-  Crop crop_;
-  Index pixel_bytes_;
+  const RowMaker& source_;
+  Index x_;
+  Index y_;
 };
 
-QKERN_LAZY class CropStage final : public ImageStage<Crop> {
+template <class Descriptor>
+class EdgesStage final : public ImageStage<Descriptor> {
  public:
-  using ImageStage::ImageStage;
+  using ImageStage<Descriptor>::ImageStage;
 
   Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
-    return run_crop<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
+    if constexpr (std::is_same_v<Descriptor, Crop>) {
+      return run_crop<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), this->how(), context);
+    } else {
+      return run_fitted(erase<const std::byte>(in), scalar_sink(out), this->how(), context);
+    }
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {
-    return fuse_pad(fuser, as_pad(how(), in.shape), in, out);
+    return fuse_pad(fuser, as_pad(this->how(), in.shape), in, out);
   }
 
-  [[nodiscard]] RowUse row_use(const TensorInfo& /*in*/) const override { return RowUse::Passes; }
+  /// Only a stage that adds no border can be in a chain.
+  [[nodiscard]] QKERN_COLD RowUse row_use(const TensorInfo& in) const override {
+    const Pad pad = as_pad(this->how(), in.shape);
+    for (int axis = 0; axis < in.shape.rank(); ++axis) {
+      if (pad.before[axis] > 0 || pad.after[axis] > 0) return RowUse::None;
+    }
+    return RowUse::Passes;
+  }
 
-  [[nodiscard]] const RowMaker* row_maker(const TensorInfo& /*in*/, const TensorInfo& out, Target /*target*/,
-                                          PlanMemory& memory) const override {
-    return &memory.make<CropRows>(how(), out);
+ private:
+  [[nodiscard]] QKERN_COLD const RowMaker& rows_from(const RowMaker& source, const TensorInfo& in,
+                                                     const TensorInfo& out, PlanMemory& memory) const override {
+    const ImageAxes before = ImageAxes::of(as_pad(this->how(), in.shape).before);
+    return memory.make<CroppedRows<>>(source, ImageAxes::of(out.shape), -before.width, -before.height);
   }
 };
 
@@ -50,7 +64,15 @@ QKERN_LAZY class CropStage final : public ImageStage<Crop> {
 namespace qkern::detail_abi::inline QKERN_HOME {
 
 QKERN_ENTRY const Stage& stage_for(const Crop& how, PlanMemory& memory) {
-  return memory.make<CropStage<>>(memory.make<Crop>(how));
+  return memory.make<EdgesStage<Crop>>(memory.make<Crop>(how));
+}
+
+QKERN_ENTRY const Stage& stage_for(const CenterCrop& how, PlanMemory& memory) {
+  return memory.make<EdgesStage<CenterCrop>>(memory.make<CenterCrop>(how));
+}
+
+QKERN_ENTRY const Stage& stage_for(const PadToMultiple& how, PlanMemory& memory) {
+  return memory.make<EdgesStage<PadToMultiple>>(memory.make<PadToMultiple>(how));
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -2,39 +2,33 @@
 #pragma once
 
 #include <qkern/kernels/letterbox/descriptor.hpp>
+#include <qkern/kernels/pad/border_color.hpp>
 #include <qkern/kernels/resize/checks.hpp>
 
-#include <array>
-
 namespace qkern::inline QKERN_ISA::detail {
+
+/// The resize of the picture, to the given size.
+constexpr Resize resize_within(const Letterbox& letterbox, Index width, Index height) {
+  return {width, height, letterbox.interpolation, true, letterbox.resampling};
+}
 
 /// Also gives the output's shape.
 inline bool check_letterbox(Checks& check, const Letterbox& letterbox, const TensorInfo& in, const TypeFacts& type,
                             Shape& boxed) {
-  if (looks_channels_first(in.shape)) return refuse_channels_first(check, in.shape, "");
-  if (!check_resize(check, {letterbox.width, letterbox.height, letterbox.interpolation}, in, type, boxed)) return false;
-  const Index channels = ImageAxes::of(in.shape).channels;
-  if (channels > Index{Color::max_channels}) {
-    return check.refuse({"in: there are ", channels, " channels, but color has ", Color::max_channels});
-  }
-  if (letterbox.color.is_level() && !(type.quantized && type.bits == 8)) {
-    return check.refuse({"color must be given for an image of ", type.name, ", since its white is not known"});
-  }
-  const std::array values = {letterbox.color[0], letterbox.color[1], letterbox.color[2], letterbox.color[3]};
-  return check.reals("", "color", {values.data(), to_size(channels)}, Sign::Any);
+  return check_channels_last(check, in) &&
+         check_resize(check, resize_within(letterbox, letterbox.width, letterbox.height), in, type, boxed) &&
+         check_color(check, letterbox.color, in, type);
 }
 
-/// `extent * to / from`, rounded with ties to even, and at least 1.
-constexpr Index scaled_extent(Index extent, Index to, Index from) {
-  const Index whole = extent * to / from;
-  const Index twice_rest = 2 * (extent * to % from);
-  return larger(twice_rest + whole % 2 > from ? whole + 1 : whole, 1);
-}
-
+/// As Ultralytics finds it, in f64, whose rounding can decide a tie. A picture has at least one pixel.
 constexpr LetterboxGeometry geometry_of(const ImageAxes& in, const Letterbox& letterbox) {
-  const bool fills_width = letterbox.width * in.height <= letterbox.height * in.width;
-  const Index width = fills_width ? letterbox.width : scaled_extent(in.width, letterbox.height, in.height);
-  const Index height = fills_width ? scaled_extent(in.height, letterbox.width, in.width) : letterbox.height;
+  const double across = as_real(letterbox.width) / as_real(in.width);
+  const double down = as_real(letterbox.height) / as_real(in.height);
+  const auto scaled = [ratio = across < down ? across : down](Index extent) {
+    return larger(round_to<Index>(rounded_product(as_real(extent), ratio), Ties::ToEven), 1);
+  };
+  const Index width = scaled(in.width);
+  const Index height = scaled(in.height);
   return {width, height, (letterbox.width - width) / 2, (letterbox.height - height) / 2, in.width, in.height};
 }
 

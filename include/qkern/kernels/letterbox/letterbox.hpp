@@ -23,9 +23,7 @@ Result<LetterboxGeometry> letterbox(const In& in, const Out& out, const Letterbo
                                     const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>,
                 "qkern::letterbox: the input and the output must have the same DataType");
-  return detail_abi::run_letterbox(detail::erase<const std::byte>(in),
-                                   detail::sink(out, rounding::onnx, {detail::scalar_encoder_for(out)}), letterbox,
-                                   context);
+  return detail_abi::run_letterbox(detail::erase<const std::byte>(in), detail::scalar_sink(out), letterbox, context);
 }
 
 /// What `letterbox` returns for an input like `in`.

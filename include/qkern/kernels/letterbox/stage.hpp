@@ -11,26 +11,26 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// A resize in the chain, and then a pad.
-QKERN_LAZY class LetterboxRows final : public ResizeRows<Unused...> {
+QKERN_LAZY class LetterboxRows final : public ResizedRows<Unused...> {
  public:
-  LetterboxRows(const TensorInfo& in, const TensorInfo& out, const Letterbox& how, const LetterboxGeometry& place,
-                Target target, PlanMemory& memory)
-      : ResizeRows<Unused...>(in, {place.width, place.height, how.interpolation, true}, target, memory),
+  LetterboxRows(const RowMaker& source, const TensorInfo& in, const TensorInfo& out, const Letterbox& how,
+                const LetterboxGeometry& place, PlanMemory& memory)
+      : ResizedRows<Unused...>(source, recipe_for(in, resize_within(how, place.width, place.height))),
+        shape_(this->extents().shape_like(in.shape)),
         around_{-place.left, -place.top, how.width, how.height},
-        color_(memory.array<ElementBytes>(ImageAxes::of(out.shape).channels)) {
+        color_(memory.array<ElementBytes>(this->extents().channels)) {
     const AnyView described({}, out);
-    for (Index c = 0; c < std::ssize(color_); ++c) {
-      color_[to_size(c)] = fill_element(fill_of(how.color, c, facts_for(out.type)), scalar_sink(described),
-                                        affine_at(out.quantization, 0));
-    }
+    for (Index c = 0; c < std::ssize(color_); ++c)
+      color_[to_size(c)] = border_element(how.color, c, scalar_sink(described));
   }
 
   void fuse_rest(Fuser& fuser) const override {
-    fuser.follow(this->shape().rank() - 1);
-    add_pad(fuser, as_pad(around_, this->shape()), this->shape(), color_);
+    fuser.follow(shape_.rank() - 1);
+    add_pad(fuser, as_pad(around_, shape_), shape_, color_);
   }
 
  private:
+  Shape shape_;  // Of the picture.
   Crop around_;  // The output, as a rectangle that reaches beyond the picture's edges.
   std::span<ElementBytes> color_;
 };
@@ -43,11 +43,17 @@ QKERN_LAZY class LetterboxStage final : public ImageStage<Letterbox> {
     return run_letterbox(erase<const std::byte>(in), scalar_sink(out), how(), context).status();
   }
 
-  [[nodiscard]] RowUse row_use(const TensorInfo& /*in*/) const override { return RowUse::MakesThenFuses; }
+  [[nodiscard]] RowUse row_use(const TensorInfo& in) const override {
+    const LetterboxGeometry place = geometry_of(ImageAxes::of(in.shape), how());
+    return has_row_maker<Unused...>(in, resize_within(how(), place.width, place.height)) ? RowUse::MakesThenFuses
+                                                                                         : RowUse::None;
+  }
 
-  [[nodiscard]] const RowMaker* row_maker(const TensorInfo& in, const TensorInfo& out, Target target,
+ private:
+  [[nodiscard]] const RowMaker& rows_from(const RowMaker& source, const TensorInfo& in, const TensorInfo& out,
                                           PlanMemory& memory) const override {
-    return &memory.make<LetterboxRows<>>(in, out, how(), geometry_of(ImageAxes::of(in.shape), how()), target, memory);
+    return memory.make<LetterboxRows<Unused...>>(source, in, out, how(), geometry_of(ImageAxes::of(in.shape), how()),
+                                                 memory);
   }
 };
 

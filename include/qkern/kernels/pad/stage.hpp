@@ -38,10 +38,8 @@ QKERN_COLD inline void add_pad(Fuser& fuser, const Pad& pad, const Shape& shape,
   fuser.add_border(border);
 }
 
-/// A stage's output with no loops, for the few elements that a pad encodes.
-QKERN_LAZY Sink scalar_sink(const AnyView& out) { return sink(out, rounding::onnx, {scalar_encoder_for(out)}); }
-
 QKERN_LAZY QKERN_COLD bool fuse_pad(Fuser& fuser, const Pad& pad, const TensorInfo& in, const TensorInfo& out) {
+  if (fuser.is_reshaped()) return false;
   for (int axis = 0; axis < in.shape.rank(); ++axis) {
     // A border that copies takes a place in a map for each index, and so does each channel of a padded channel axis.
     const PadAxis along = PadAxis::of(pad, in.shape, axis);

@@ -44,7 +44,7 @@ struct Cut {
     Index most = 0;
     for (int level = nest.depth() - 1; level >= 0 && most < enough_parts; --level) {
       const CopyAxis& axis = nest[level];
-      const Index multiple = lesser(axis.from_stride, axis.to_stride) < chunk ? chunk : is_packed ? 4 : 1;
+      const Index multiple = lesser(absolute(axis.from_stride), axis.to_stride) < chunk ? chunk : is_packed ? 4 : 1;
       if (is_packed) return {level, multiple};  // Parts of an inner axis could share bytes.
       if (const Index parts = (axis.count + multiple - 1) / multiple; parts > most) {
         best = {level, multiple};

@@ -30,7 +30,7 @@ class MatrixSide {
   [[nodiscard]] Index turns_after() const { return last_.count - start_ - count / unit_; }
 
   /// The elements between the rows that it starts in the other tensor, or 0 if they are not evenly spaced.
-  [[nodiscard]] Index spacing() const { return unit_ == 1 ? last_.*other_ : 0; }
+  [[nodiscard]] Index spacing() const { return unit_ == 1 ? absolute(last_.*other_) : 0; }
 
   /// Takes the axis of `nest` that continues this side, if there is one and the side needs it.
   QKERN_NOINLINE bool extend(CopyNest& nest) {

@@ -1,139 +1,112 @@
+// Joins the readers that a resize needs.
 #pragma once
 
-#include <qkern/engine/access/storage.hpp>
-#include <qkern/engine/parallel.hpp>
-#include <qkern/engine/tile.hpp>
+#include <qkern/engine/rows/stored_rows.hpp>
+#include <qkern/engine/rows/write_image.hpp>
 #include <qkern/kernels/resize/checks.hpp>
-#include <qkern/kernels/resize/loops.hpp>
+#include <qkern/kernels/resize/filterers.hpp>
+#include <qkern/kernels/resize/samplers.hpp>
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
-#include <new>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Makes the rows of a resized image, one at a time.
-QKERN_LAZY class Resizer {
+QKERN_LAZY class ResizedRows : public RowMaker {
  public:
-  /// The table holds an offset for each column, and then a weight for each.
-  static constexpr Index table_bytes_per_column = sizeof(Index) + sizeof(std::int32_t);
+  /// The recipe must be one that `can_make`.
+  ResizedRows(const RowMaker& source, const ResizeRecipe& recipe)
+      : RowMaker({source.extents().images, recipe.rows.filter.axis().out(), recipe.columns.filter.axis().out(),
+                  source.extents().channels},
+                 source),
+        source_(source),
+        recipe_(recipe) {}
 
-  /// The arguments have passed the kernel's checks.
-  Resizer(const ImageAxes& in, const TypeFacts& type, const Resize& resize, Target target)
-      : rows_{in.height, resize.height, resize.interpolation},
-        columns_{in.width, resize.width, resize.interpolation},
-        count_(resize.width),
-        pixel_bytes_(in.channels * type.bytes),
-        sign_(sign_of_codes(type)) {
-    loop_ = SimdTargets::pick<ResizeLoop>(
-        target, [&](auto tag) { return resize_loop_of(tag, pixel_bytes_, resize.interpolation, type.lowest < 0); });
-    if (loop_ == nullptr) return;
-    const auto overruns = [&](Index x) { return (in.width - columns_.tap(x).first) * pixel_bytes_ < resize_window; };
-    for (loop_end_ = count_; loop_end_ > 0 && overruns(loop_end_ - 1);) --loop_end_;
+  static bool can_make(const ResizeRecipe& recipe, Index channels) {
+    constexpr Index most_row_bytes = Index{1} << 30;  // So that a 32-bit offset reaches every pixel.
+    if (recipe.columns.filter.axis().in() > most_row_bytes / (channels * recipe.elements->bytes)) return false;
+    return recipe.method == ResizeMethod::Pick ||
+           (channels <= few_channels &&
+            larger(recipe.columns.filter.most_taps(), recipe.rows.filter.most_taps()) <= most_looped_taps);
   }
 
-  /// The same, for only `count` columns of the output.
-  [[nodiscard]] Resizer strip(Index first, Index count) const {
-    Resizer result = *this;
-    result.first_ = first;
-    result.count_ = count;
-    return result;
-  }
+  [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const final {
+    if (recipe_.is_identity()) return source_.open(request, arena);
+    const Rect& out = request.window;
+    const bool samples = recipe_.method == ResizeMethod::Pick || recipe_.method == ResizeMethod::Blend;
+    const Extent columns = samples ? Extent{} : filtered_extent(recipe_.columns.filter, {out.x, out.width});
+    const Extent lines = samples ? Extent{} : filtered_extent(recipe_.rows.filter, {out.y, out.height});
+    const Rect from = samples ? Sampler<Unused...>::source_of(recipe_, out)
+                              : Rect{columns.first, lines.first, columns.count, lines.count};
 
-  /// The upper and lower input rows for output row `y`.
-  [[nodiscard]] std::array<Index, 2> sources(Index y) const {
-    const ResizeTap tap = rows_.tap(y);
-    return {tap.first, tap.second()};
-  }
+    // These are rare, or wait for memory, so the widest vectors would gain little.
+    const auto alpha = SimdTargets::pick<ElementLoops>(target(), [&](auto tag) {
+      return recipe_.has_alpha ? alpha_loops_of(lender_to(tag), extents().channels) : ElementLoops{};
+    });
+    const auto numbers =
+        SimdTargets::pick<ElementLoops>(target(), [&](auto tag) { return number_loops_of(lender_to(tag), recipe_); });
+    const Index number_bytes = recipe_.method == ResizeMethod::Real ? 4 : 1;
 
-  [[nodiscard]] Index table_bytes() const { return count_ * table_bytes_per_column; }
-
-  void fill_table(std::byte* table) const {
-    auto* offsets = new (table) Index[to_size(count_)];
-    auto* weights = new (offsets + count_) std::int32_t[to_size(count_)];
-    for (Index i = 0; i < count_; ++i) {
-      const ResizeTap tap = columns_.tap(first_ + i);
-      offsets[i] = tap.first * pixel_bytes_;
-      weights[i] = static_cast<std::int32_t>(tap.second_weight * 0x10001);
-    }
-  }
-
-  /// Makes dense row `y` from its two dense sources.
-  void produce(Index y, const std::byte* upper, const std::byte* lower, const std::byte* table, std::byte* out) const {
-    const auto* offsets = reinterpret_cast<const Index*>(table);
-    const ResizeSources from{upper, lower, rows_.tap(y).second_weight, offsets,
-                             reinterpret_cast<const std::int32_t*>(offsets + count_)};
-    if (columns_.in == columns_.out && from.lower_weight == 0) {
-      return copy_bytes(out, upper + first_ * pixel_bytes_, count_ * pixel_bytes_);
-    }
-    Index done = lesser(count_, loop_end_ - first_);
-    if (done >= least_resized_pixels) {
-      loop_(done, out, from);
-    } else {
-      done = 0;
-    }
-    for (Index i = done; i < count_; ++i) make_pixel(out + i * pixel_bytes_, from, i);
+    using Changer = ElementChanger<Unused...>;
+    Rows rows = source_.open(request.for_window(from), arena);
+    rows = Changer::around(rows, alpha.before, 1, 1, arena);
+    rows = Changer::around(rows, numbers.before, element_bytes(), number_bytes, arena);
+    rows = samples ? Rows{arena.keep(Sampler<Unused...>(rows, from, out, recipe_, target(), arena)),
+                          out.width * pixel_bytes()}
+                   : filtered(rows, from, out, arena);
+    rows = Changer::around(rows, numbers.after, number_bytes, element_bytes(), arena);
+    return Changer::around(rows, alpha.after, 1, 1, arena);
   }
 
  private:
-  QKERN_INLINE void make_pixel(std::byte* out, const ResizeSources& from, Index i) const {
-    const std::byte* upper = from.upper + from.offsets[i];
-    if (rows_.interpolation == Interpolation::Nearest) return copy_bytes(out, upper, pixel_bytes_);
-    const std::byte* lower = from.lower + from.offsets[i];
-    const ResizeTap column{0, static_cast<std::uint16_t>(from.right_weights[i])};
-    const Index right = column.second() * pixel_bytes_;
-    for (Index c = 0; c < pixel_bytes_; ++c) {
-      out[c] = bilinear_code({upper[c], upper[right + c], lower[c], lower[right + c]}, column.second_weight,
-                             from.lower_weight, sign_);
+  [[nodiscard]] Rows filtered(Rows rows, const Rect& from, const Rect& out, Arena& arena) const {
+    const Index channels = extents().channels;
+    const auto loops = SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
+      return recipe_.method == ResizeMethod::Real ? real_filter_loops_of(lender_to(tag))
+                                                  : code_filter_loops_of(tag, channels, recipe_.has_long_weights);
+    });
+    const auto change_height = [&] {
+      if (recipe_.rows.filter.axis().is_identity()) return;
+      const RowFilterer<Unused...> reader(rows, {from.y, from.height}, {out.y, out.height}, recipe_.rows, loops, arena);
+      rows = {arena.keep(reader), rows.row_bytes};
+    };
+    if (recipe_.filters_rows_first) change_height();
+    if (!recipe_.columns.filter.axis().is_identity()) {
+      const ColumnFilterer<Unused...> reader(rows, recipe_.filters_rows_first ? out.height : from.height,
+                                             {from.x, from.width}, {out.x, out.width}, channels, recipe_.columns, loops,
+                                             arena);
+      rows = {arena.keep(reader), rows.row_bytes / from.width * out.width};
     }
+    if (!recipe_.filters_rows_first) change_height();
+    return rows;
   }
 
-  ResizeAxis rows_;
-  ResizeAxis columns_;
-  Index first_ = 0;
-  Index count_;
-  Index pixel_bytes_;
-  std::byte sign_;
-  ResizeLoop loop_ = nullptr;
-  Index loop_end_ = 0;  // The columns before this one are far enough from the input's end for `loop_`.
+  const RowMaker& source_;
+  ResizeRecipe recipe_;
 };
 
-}  // namespace qkern::inline QKERN_ISA::detail
-
-namespace qkern::inline QKERN_ISA::detail::driver {
-
-/// For images with dense rows. It works down strips of columns, whose tables fit on the stack.
-QKERN_LAZY void resize(const InputImage& in, const OutputImage& out, Interpolation interpolation, const TypeFacts& type,
-                       Target target, Executor* executor) {
-  const Resizer<> whole(in, type, {out.width, out.height, interpolation}, target);
-  const Index count = out.images * out.height;
-  const int tasks = task_count(executor, count, count * out.width * out.channels);
-  run_tasks(executor, tasks, count, [&](int, Index first, Index end) {
-    Tile<std::byte, tile_length * Resizer<>::table_bytes_per_column> table;
-    for_each_tile(out.width, [&](Index x, Index columns) {
-      const Resizer<> rows = whole.strip(x, columns);
-      rows.fill_table(table.data());
-      for (Index row = first; row < end; ++row) {
-        const Index image = row / out.height;
-        const Index y = row % out.height;
-        const std::array<Index, 2> sources = rows.sources(y);
-        rows.produce(y, in.at(image, sources[0]), in.at(image, sources[1]), table.data(), out.at(image, y, x));
-      }
-    });
-  });
+/// What a resize costs, for `task_count`.
+inline Index resize_work(const ImageAxes& in, const ImageAxes& out, const ResizeRecipe& recipe) {
+  const bool reads_all = recipe.method == ResizeMethod::Fixed || recipe.method == ResizeMethod::Real;
+  return out.images * out.channels * (out.height * out.width + (reads_all ? in.height * in.width : 0));
 }
 
-}  // namespace qkern::inline QKERN_ISA::detail::driver
-
-namespace qkern::inline QKERN_ISA::detail {
-
-QKERN_LAZY void resize_image(const InputImage& in, const OutputImage& out, Interpolation interpolation,
-                             const TypeFacts& type, Target target, Executor* executor) {
-  if (is_simd(target) && in.has_dense_rows() && out.has_dense_rows()) {
-    driver::resize(in, out, interpolation, type, target, executor);
-  } else {
-    reference::resize(in, out, interpolation, type);
+QKERN_LAZY void resize_image(const InputImage& in, const OutputImage& out, const ResizeRecipe& recipe, Target target,
+                             Executor* executor) {
+  // The loops that weight pixels take a few channels, so more go a few at a time.
+  const Index most_channels = recipe.method == ResizeMethod::Pick ? in.channels : few_channels;
+  for (Index c = 0; c < in.channels; c += most_channels) {
+    const Index channels = lesser(most_channels, in.channels - c);
+    const InputImage from = in.with_channels(c, channels);
+    const OutputImage to = out.with_channels(c, channels);
+    if constexpr (!SimdTargets::empty) {
+      const StoredRows<Unused...> stored(from, target);
+      if (is_simd(target) && ResizedRows<Unused...>::can_make(recipe, channels) &&
+          write_image<Unused...>(ResizedRows<Unused...>(stored, recipe), {from}, to, executor,
+                                 resize_work(from, to, recipe))) {
+        continue;
+      }
+    }
+    reference::resize(from, to, recipe);
   }
 }
 
@@ -150,7 +123,9 @@ QKERN_ENTRY Status run_resize(const Tensor<const std::byte>& in, const Tensor<st
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  resize_image(InputImage(in), OutputImage(out), resize.interpolation, in.type, check.target(), context.executor);
+  const InputImage from(in);
+  const OutputImage to(out);
+  resize_image(from, to, {from, to, in.info.type, in.type, resize}, check.target(), context.executor);
   return {};
 }
 

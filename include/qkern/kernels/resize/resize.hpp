@@ -17,7 +17,7 @@ QKERN_ENTRY const Stage& stage_for(const Resize& how, PlanMemory& memory);
 
 namespace qkern::inline QKERN_ISA {
 
-/// Stretches or shrinks an HWC or NHWC image.
+/// Stretches or shrinks an HWC or NHWC image, by default exactly as Pillow does.
 template <TensorView In, TensorView Out>
 Status resize(const In& in, const Out& out, const Resize& resize, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::resize: the input and the output must have the same DataType");

@@ -1,33 +1,21 @@
 #pragma once
 
-#include <qkern/engine/stage_bases.hpp>
+#include <qkern/engine/rows/image_stage.hpp>
 #include <qkern/kernels/resize/driver.hpp>
 #include <qkern/kernels/resize/resize.hpp>
 
-#include <array>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-QKERN_LAZY class ResizeRows : public RowMaker {
- public:
-  ResizeRows(const TensorInfo& in, const Resize& resize, Target target, PlanMemory& memory)
-      : RowMaker(output_info(in, resize)->shape),
-        resizer_(ImageAxes::of(in.shape), facts_for(in.type), resize, target),
-        table_(memory.array<std::byte>(resizer_.table_bytes()).data()) {
-    resizer_.fill_table(table_);
-  }
+/// For a resize that has passed its checks.
+QKERN_COLD inline ResizeRecipe recipe_for(const TensorInfo& in, const Resize& resize) {
+  return {ImageAxes::of(in.shape), ImageAxes::of(output_info(in, resize)->shape), in.type, facts_for(in.type), resize};
+}
 
-  [[nodiscard]] std::array<Index, 2> sources(Index y) const final { return resizer_.sources(y); }
-
-  void make(Index y, const std::byte* upper, const std::byte* lower, std::byte* out) const final {
-    resizer_.produce(y, upper, lower, table_, out);
-  }
-
- private:
-  Resizer<Unused...> resizer_;
-  std::byte* table_;
-};
+QKERN_LAZY QKERN_COLD bool has_row_maker(const TensorInfo& in, const Resize& resize) {
+  return ResizedRows<Unused...>::can_make(recipe_for(in, resize), ImageAxes::of(in.shape).channels);
+}
 
 QKERN_LAZY class ResizeStage final : public ImageStage<Resize> {
  public:
@@ -37,11 +25,14 @@ QKERN_LAZY class ResizeStage final : public ImageStage<Resize> {
     return run_resize(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 
-  [[nodiscard]] RowUse row_use(const TensorInfo& /*in*/) const override { return RowUse::Makes; }
+  [[nodiscard]] RowUse row_use(const TensorInfo& in) const override {
+    return has_row_maker<Unused...>(in, how()) ? RowUse::Makes : RowUse::None;
+  }
 
-  [[nodiscard]] const RowMaker* row_maker(const TensorInfo& in, const TensorInfo& /*out*/, Target target,
+ private:
+  [[nodiscard]] const RowMaker& rows_from(const RowMaker& source, const TensorInfo& in, const TensorInfo& /*out*/,
                                           PlanMemory& memory) const override {
-    return &memory.make<ResizeRows<>>(in, how(), target, memory);
+    return memory.make<ResizedRows<Unused...>>(source, recipe_for(in, how()));
   }
 };
 

@@ -4,47 +4,35 @@
 #include <qkern/engine/copy/copier.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reorder/pixel_loops.hpp>
 #include <qkern/kernels/select_channels/checks.hpp>
 #include <qkern/kernels/select_channels/reference.hpp>
 
 #include <array>
 #include <cstddef>
 
-namespace qkern::inline QKERN_ISA::detail {
-
-/// Byte i of a turn's output is byte `order[i]` of its input. Each turn reads and writes a whole segment, however far
-/// it moves on. Their number is a multiple of `select_turns`.
-using SelectLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& turns, const std::byte* order);
-inline constexpr Index select_turns = chunk / segment_bytes;
-
-}  // namespace qkern::inline QKERN_ISA::detail
-
-#define QKERN_LOOPS "qkern/kernels/select_channels/loops.inl"
-#include <qkern/simd/for_each_target.inl>
-
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-class ChannelSelector {
+QKERN_LAZY class ChannelSelector {
  public:
-  /// `loop` may be null.
-  ChannelSelector(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
-                  SelectLoop loop, Target target)
-      : in_(in), out_(out), channels_(channels), size_(in.type.bytes), copier_(target, nullptr) {
-    const Dims in_strides = strides_of(in.info);
-    const Dims out_strides = strides_of(out.info);
-    const int last = in.info.shape.rank() - 1;
+  ChannelSelector(const TensorInfo& in, const TensorInfo& out, const TypeFacts& type, const Dims& channels,
+                  Target target)
+      : type_(type), channels_(channels), size_(type.bytes), count_(in.element_count()), copier_(target, nullptr) {
+    const Dims in_strides = strides_of(in);
+    const Dims out_strides = strides_of(out);
+    const int last = in.shape.rank() - 1;
     for (int axis = last - 1; axis >= 0; --axis) {
-      pixels_.add_outer(in.info.shape[axis], in_strides[axis], out_strides[axis]);
+      pixels_.add_outer(in.shape[axis], in_strides[axis], out_strides[axis]);
     }
     channel_ = {channels.rank(), in_strides[last], out_strides[last]};
 
-    const Index in_channels = in.info.shape[last];
+    const Index in_channels = in.shape[last];
     const bool is_dense = pixels_[0].from_stride == in_channels && pixels_[0].to_stride == channel_.count &&
                           (in_channels == 1 || channel_.from_stride == 1) &&
                           (channel_.count == 1 || channel_.to_stride == 1);
     pixels_per_turn_ = segment_bytes / (larger(in_channels, channel_.count) * size_);
     if (!is_dense || pixels_per_turn_ == 0) return;
-    loop_ = loop;
+    loop_ = SimdTargets::pick<SelectLoop>(target, [](auto tag) { return select_loop_of(tag); });
     for (Index byte = 0; byte < pixels_per_turn_ * channel_.count * size_; ++byte) {
       const Index element = byte / size_;
       const Index source =
@@ -57,17 +45,18 @@ class ChannelSelector {
   [[nodiscard]] Index turns() const { return pixels_[outermost()].count; }
 
   /// Goes in parts that stay in cache from one channel to the next.
-  void run(Index first, Index end) const {
-    const Index most = larger(part_elements / (in_.info.element_count() / turns()), 1);
+  void run(const std::byte* in, std::byte* out, Index first, Index end) const {
+    static constexpr TensorInfo unread{};
+    const Index most = larger(part_elements / (count_ / turns()), 1);
     for (; first < end; first += most) {
       CopyNest part = pixels_;
       part.narrow(outermost(), first, lesser(first + most, end));
-      if (loop_ != nullptr) shuffle(part);
+      if (loop_ != nullptr) shuffle(in, out, part);
       for (int c = 0; c < channels_.rank() && part[0].count > 0; ++c) {
         CopyNest nest = part;
         nest.from += channels_[c] * channel_.from_stride;
         nest.to += c * channel_.to_stride;
-        copier_.copy(in_, out_, nest);
+        copier_.copy({in, 0, unread, type_}, {out, 0, unread, type_}, nest);
       }
     }
   }
@@ -78,7 +67,7 @@ class ChannelSelector {
   [[nodiscard]] int outermost() const { return pixels_.outermost(); }
 
   /// Takes the turns whose 16 bytes lie within each row of pixels, and leaves the ends of the rows in `part`.
-  void shuffle(CopyNest& part) const {
+  void shuffle(const std::byte* in, std::byte* out, CopyNest& part) const {
     CopyNest rows = part;
     const CopyAxis row = rows.take(0);
     const Index narrowest = lesser(row.from_stride, row.to_stride) * size_;
@@ -87,15 +76,15 @@ class ChannelSelector {
         ((row.count * narrowest - segment_bytes) / (pixels_per_turn_ * narrowest) + 1) / select_turns * select_turns;
     const CopyAxis turns{count, pixels_per_turn_ * row.from_stride * size_, pixels_per_turn_ * row.to_stride * size_};
     do {
-      loop_(out_.data + rows.to * size_, in_.data + rows.from * size_, turns, order_.data());
+      loop_(out + rows.to * size_, in + rows.from * size_, turns, order_.data());
     } while (rows.advance());
     part.narrow(0, count * pixels_per_turn_, row.count);
   }
 
-  const Tensor<const std::byte>& in_;
-  const Tensor<std::byte>& out_;
+  const TypeFacts& type_;
   const Dims& channels_;
   Index size_;
+  Index count_;  // Of the input's elements.
   Copier copier_;
   CopyNest pixels_;
   CopyAxis channel_;
@@ -106,23 +95,12 @@ class ChannelSelector {
 
 QKERN_LAZY void select_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Dims& channels,
                                 Target target, Executor* executor) {
-  const auto loop = SimdTargets::pick<SelectLoop>(target, [](auto tag) { return select_loop_of(tag); });
-  const ChannelSelector selector(in, out, channels, loop, target);
+  const ChannelSelector<Unused...> selector(in.info, out.info, in.type, channels, target);
   for_each_share(executor, selector.turns(), 1, copy_work(out),
-                 [&](Index first, Index end) { selector.run(first, end); });
+                 [&](Index first, Index end) { selector.run(in.data, out.data, first, end); });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
-
-namespace qkern::inline QKERN_ISA::detail {
-
-QKERN_LAZY void select_channels_on(Target target, const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                                   const Dims& channels, Executor* executor) {
-  is_simd(target) ? driver::select_channels(in, out, channels, target, executor)
-                  : reference::select_channels(in, out, channels);
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
@@ -138,7 +116,8 @@ QKERN_ENTRY Status run_select_channels(const Tensor<const std::byte>& in, const 
   }
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &select, in, out)) return check.status();
-  select_channels_on(check.target(), in, out, channels, context.executor);
+  is_simd(check.target()) ? driver::select_channels(in, out, channels, check.target(), context.executor)
+                          : reference::select_channels(in, out, channels);
   return {};
 }
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <qkern/engine/stage_bases.hpp>
+#include <qkern/engine/rows/image_stage.hpp>
 #include <qkern/kernels/select_channels/driver.hpp>
 #include <qkern/kernels/select_channels/select_channels.hpp>
 
-#include <array>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -19,28 +18,40 @@ class SelectionMap final : public AxisMap {
   const Dims& channels_;
 };
 
-QKERN_LAZY class SelectionRows final : public RowMaker {
+QKERN_LAZY class SelectedRows final : public RowMaker {
  public:
-  SelectionRows(const Dims& channels, const TensorInfo& in, const TensorInfo& out, Target target)
-      : RowMaker(out.shape), channels_(channels), in_(one_row(in)), out_(one_row(out)), target_(target) {}
+  SelectedRows(const RowMaker& source, const ImageAxes& out, DataType type, const Dims& channels)
+      : RowMaker(out, source), source_(source), type_(type), channels_(channels) {}
 
-  [[nodiscard]] std::array<Index, 2> sources(Index y) const override { return {y, y}; }
-
-  void make(Index /*y*/, const std::byte* row, const std::byte* /*same*/, std::byte* out) const override {
-    const TypeFacts& type = facts_for(in_.type);
-    select_channels_on(target_, {row, 0, in_, type}, {out, 0, out_, type}, channels_, nullptr);
+  [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const override {
+    const Rows rows = source_.open(request, arena);
+    return {arena.keep(Reader(*this, rows, request.row_length(), arena)), request.row_length() * pixel_bytes()};
   }
 
  private:
-  static TensorInfo one_row(const TensorInfo& image) {
-    const ImageAxes axes = ImageAxes::of(image.shape);
-    return {image.type, {axes.width, axes.channels}};
-  }
+  class Reader final : public RowReader {
+   public:
+    Reader(const SelectedRows& maker, const Rows& source, Index width, Arena& arena)
+        : source_(source),
+          room_(source.rooms(arena)),
+          selector_({maker.type_, {width, maker.source_.extents().channels}},
+                    {maker.type_, {width, maker.extents().channels}}, facts_for(maker.type_), maker.channels_,
+                    maker.target()) {}
 
+    const std::byte* read(Index y, std::byte* room) override {
+      selector_.run(source_.read(y, room_), room, 0, selector_.turns());
+      return room;
+    }
+
+   private:
+    Rows source_;
+    std::byte* room_;
+    driver::ChannelSelector<Unused...> selector_;
+  };
+
+  const RowMaker& source_;
+  DataType type_;
   const Dims& channels_;
-  TensorInfo in_;
-  TensorInfo out_;
-  Target target_;
 };
 
 QKERN_LAZY class SelectionStage final : public ImageStage<SelectChannels> {
@@ -52,6 +63,7 @@ QKERN_LAZY class SelectionStage final : public ImageStage<SelectChannels> {
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
+    if (fuser.is_reshaped()) return false;
     fuser.remap_axis(in.shape.rank() - 1, how().channels().rank(), SelectionMap(how().channels()));
     return true;
   }
@@ -60,9 +72,10 @@ QKERN_LAZY class SelectionStage final : public ImageStage<SelectChannels> {
     return in.shape.rank() == 3 || in.shape.rank() == 4 ? RowUse::Passes : RowUse::None;
   }
 
-  [[nodiscard]] const RowMaker* row_maker(const TensorInfo& in, const TensorInfo& out, Target target,
+ private:
+  [[nodiscard]] const RowMaker& rows_from(const RowMaker& source, const TensorInfo& /*in*/, const TensorInfo& out,
                                           PlanMemory& memory) const override {
-    return &memory.make<SelectionRows<>>(how().channels(), in, out, target);
+    return memory.make<SelectedRows<Unused...>>(source, ImageAxes::of(out.shape), out.type, how().channels());
   }
 };
 

@@ -13,6 +13,12 @@ QKERN_INLINE Bytes narrow_unsigned(I16 a, I16 b) { return vqmovun_high_s16(vqmov
 QKERN_INLINE uint32x4_t multiply_upper_lanes(U16 a, U16 b) { return vmull_high_u16(a, b); }
 QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return vqtbl1q_u8(x, order); }
 
+QKERN_INLINE I32 multiply_pairs(I32 a, I32 b) {
+  const I16 x = as<I16>(a);
+  const I16 y = as<I16>(b);
+  return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
+
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   const float16x8_t low = vreinterpretq_f16_u16(vld1q_u16(from));
   const float16x8_t high = vreinterpretq_f16_u16(vld1q_u16(from + 8));

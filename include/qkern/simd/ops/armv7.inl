@@ -37,3 +37,7 @@ QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) {
   const uint8x8x2_t table{{vget_low_u8(x), vget_high_u8(x)}};
   return vcombine_u8(vtbl2_u8(table, vget_low_u8(order)), vtbl2_u8(table, vget_high_u8(order)));
 }
+
+QKERN_INLINE I32 multiply_pairs(I32 a, I32 b) {
+  return vmlal_s16(vmull_s16(vmovn_s32(a), vmovn_s32(b)), vshrn_n_s32(a, 16), vshrn_n_s32(b, 16));
+}

@@ -23,8 +23,6 @@ namespace qkern::inline QKERN_ISA::detail::avx2 {
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/ops/x86_avx.inl>
 #include <qkern/simd/ops/x86_vector_masks.inl>
-#undef QKERN_MM
-#undef QKERN_MM_WHOLE
 
 QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return _mm256_blendv_ps(no, yes, F32(mask.bits)); }
 
@@ -111,10 +109,12 @@ QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
   }
 }
 
-/// Taking the two vectors' lanes in turns needs two instructions, where keeping their order needs three.
-QKERN_INLINE I16 high_shorts(I32 a, I32 b) {
-  return I16(_mm256_blend_epi16(_mm256_srli_epi32(Bytes(a), 16), Bytes(b), 0xaa));
+QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) {
+  return I32(_mm256_blend_epi16(_mm256_srli_epi32(Bytes(a), 16), Bytes(b), 0xaa));
 }
+
+/// Taking the two vectors' lanes in turns needs two instructions, where keeping their order needs three.
+QKERN_INLINE I16 high_shorts(I32 a, I32 b) { return I16(zip_high_halves(a, b)); }
 
 template <class Code>
 QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
@@ -164,7 +164,7 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
 }
 
 /// Windows 0, 1, 4 and 5. A broadcast is a plain load, and blends are cheaper than inserts or a gather.
-QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
+QKERN_INLINE Bytes load_windows(const std::byte* row, const std::int32_t* offsets) {
   Quad<Bytes> x;
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) {
@@ -175,12 +175,7 @@ QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
   return _mm256_blend_epi32(_mm256_blend_epi32(x[0], x[1], 0x0c), _mm256_blend_epi32(x[2], x[3], 0xc0), 0xf0);
 }
 
-template <int Size>
-QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
-  const Bytes a = load_windows(row, offsets);
-  const Bytes b = load_windows(row, offsets + 2);
-  return {even_lanes(a, b), even_lanes(_mm256_srli_epi64(a, 8 * Size), _mm256_srli_epi64(b, 8 * Size))};
-}
+#include <qkern/simd/ops/x86_avx_pixels.inl>
 
 template <int Size>
 QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
@@ -199,6 +194,9 @@ QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
 
 #include <qkern/simd/ops/avx2_channels.inl>
 #include <qkern/simd/ops/defaults.inl>
+
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
 
 }  // namespace qkern::inline QKERN_ISA::detail::avx2
 

@@ -30,8 +30,6 @@ namespace qkern::inline QKERN_ISA::detail::avx512 {
 #define QKERN_MM_WHOLE(name) _mm512_##name##_si512
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/ops/x86_avx.inl>
-#undef QKERN_MM
-#undef QKERN_MM_WHOLE
 
 struct Mask {
   __mmask16 bits;
@@ -140,11 +138,14 @@ QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
   }
 }
 
-/// The two vectors' lanes take turns. A shuffle under a mask moves those of `a` in beside those of `b`.
-QKERN_INLINE I16 high_shorts(I32 a, I32 b) {
-  return I16(_mm512_mask_shuffle_epi8(Bytes(b), 0x3333'3333'3333'3333, Bytes(a),
+/// A shuffle under a mask moves the halves of `a` in beside those of `b`.
+QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) {
+  return I32(_mm512_mask_shuffle_epi8(Bytes(b), 0x3333'3333'3333'3333, Bytes(a),
                                       _mm512_set4_epi32(0x0f0e, 0x0b0a, 0x0706, 0x0302)));
 }
+
+/// The two vectors' lanes take turns.
+QKERN_INLINE I16 high_shorts(I32 a, I32 b) { return I16(zip_high_halves(a, b)); }
 
 template <class Code>
 QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
@@ -186,7 +187,7 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
 }
 
 /// Windows 0, 1, 4, 5, 8, 9, 12 and 13.
-QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
+QKERN_INLINE Bytes load_windows(const std::byte* row, const std::int32_t* offsets) {
   Bytes x{};
   QKERN_UNROLL
   for (int k = 0; k < 8; ++k) {
@@ -197,12 +198,7 @@ QKERN_INLINE Bytes load_windows(const std::byte* row, const Index* offsets) {
   return x;
 }
 
-template <int Size>
-QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
-  const Bytes a = load_windows(row, offsets);
-  const Bytes b = load_windows(row, offsets + 2);
-  return {even_lanes(a, b), even_lanes(_mm512_srli_epi64(a, 8 * Size), _mm512_srli_epi64(b, 8 * Size))};
-}
+#include <qkern/simd/ops/x86_avx_pixels.inl>
 
 template <int Size>
 QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
@@ -215,6 +211,9 @@ QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
 
 #include <qkern/simd/ops/avx512_channels.inl>
 #include <qkern/simd/ops/defaults.inl>
+
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
 
 }  // namespace qkern::inline QKERN_ISA::detail::avx512
 

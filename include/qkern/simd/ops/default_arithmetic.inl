@@ -74,6 +74,23 @@ QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier, Default...) {
 /// `x * factor`, for `x` from -255 to 255 and a factor within 2^22.
 QKERN_DEFAULT I32 multiply_code(I32 x, std::int32_t factor, Default...) { return x * splat(factor); }
 
+/// Takes each lane for two signed 16-bit halves, and adds the product of the low ones to that of the high ones.
+QKERN_DEFAULT I32 multiply_pairs(I32 a, I32 b, Default...) {
+  const I32 low = shift_right<16>(shift_left<16>(a)) * shift_right<16>(shift_left<16>(b));
+  return low + shift_right<16>(a) * shift_right<16>(b);
+}
+
+/// It keeps the sign. `Bits` is from 2 to 15.
+template <int Bits, class... Default>
+QKERN_INLINE I16 shift_shorts_right(I16 x, Default...) {
+  return multiply_high(x, splat_shorts(1 << (16 - Bits)));
+}
+
+/// Each lane takes the high half of `a` as its low half, and keeps the high half of `b`.
+QKERN_DEFAULT I32 zip_high_halves(I32 a, I32 b, Default...) {
+  return (shift_right<16>(a) & splat(0xffff)) | (b & splat_bits(0xffff'0000));
+}
+
 /// 0, 1, 2 and so on.
 QKERN_INLINE F32 lane_numbers() {
   static constexpr Vectors<float, 16> numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};

@@ -77,13 +77,26 @@ QKERN_INLINE auto load_raised_channels(const std::byte* pixels, Default...) {
 
 /// For each lane, the 4 bytes at an offset into a row, and the 4 that start `Size` bytes later. It reads 8 in all.
 template <int Size, class... Default>
-QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets, Default...) {
+QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const std::int32_t* offsets, Default...) {
   Vectors<Vectors<std::int32_t, lanes>, 2> pixels;
   for (int k = 0; k < lanes; ++k) {
     std::memcpy(&pixels[0][k], row + offsets[k], 4);
     std::memcpy(&pixels[1][k], row + offsets[k] + Size, 4);
   }
   return {load(pixels[0].items), load(pixels[1].items)};
+}
+
+/// The same pixels, regrouped: a lane of the first vector has bytes 0 and 1 of each, and one of the second has 2 and 3.
+template <int Size, class... Default>
+QKERN_INLINE Vectors<I32, 2> load_neighbours(const std::byte* row, const std::int32_t* offsets, Default...) {
+  const Vectors<I32, 2> pixels = load_pixel_pairs<Size>(row, offsets);
+  return {zip_high_halves(shift_left<16>(pixels[0]), shift_left<16>(pixels[1])), zip_high_halves(pixels[0], pixels[1])};
+}
+
+/// Gives each of the first four 3-byte pixels of a segment a lane, whose last byte is the next pixel's first.
+QKERN_DEFAULT Bytes spread_pixels(Bytes x, Default...) {
+  static constexpr Vectors<std::uint8_t, 16> order{0, 1, 2, 3, 3, 4, 5, 6, 6, 7, 8, 9, 9, 10, 11, 12};
+  return select_bytes(x, load_segments(reinterpret_cast<const std::byte*>(order.items), 0));
 }
 
 /// Stores the first `Size` bytes of each lane, with no gaps.

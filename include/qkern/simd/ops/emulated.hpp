@@ -91,9 +91,13 @@ QKERN_NOINLINE I32 shift_left(const I32& x) {
   return each<std::int32_t>([&](auto i) { return x.at[i] << Bits; });
 }
 
+QKERN_NOINLINE inline I32 shift_right_by(const I32& x, int bits) {
+  return each<std::int32_t>([&](auto i) { return x.at[i] >> bits; });
+}
+
 template <int Bits>
-QKERN_NOINLINE I32 shift_right(const I32& x) {
-  return each<std::int32_t>([&](auto i) { return x.at[i] >> Bits; });
+I32 shift_right(const I32& x) {
+  return shift_right_by(x, Bits);
 }
 
 template <class T>

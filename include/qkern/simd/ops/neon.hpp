@@ -84,6 +84,7 @@ template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
   return vshrq_n_s32(x, Bits);
 }
+QKERN_INLINE I32 shift_right_by(I32 x, int bits) { return vshlq_s32(x, vdupq_n_s32(-bits)); }
 
 #if defined(__aarch64__)
 #include <qkern/simd/ops/aarch64.inl>
@@ -175,6 +176,13 @@ QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
   return Rounds ? vqrdmulhq_s32(x, multiplier) : vqdmulhq_s32(x, multiplier);
 }
 
+template <int Bits>
+QKERN_INLINE I16 shift_shorts_right(I16 x) {
+  return vshrq_n_s16(x, Bits);
+}
+
+QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) { return as<I32>(vtrnq_s16(as<I16>(a), as<I16>(b)).val[1]); }
+
 QKERN_INLINE F32 load_first(const float* from, Index count) {
   const float32x2_t zeros = vdup_n_f32(0);
   if (count == 1) return vcombine_f32(vld1_lane_f32(from, zeros, 0), zeros);
@@ -245,13 +253,13 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
   return vreinterpretq_s32_u32(bytes);
 }
 
-QKERN_INLINE uint64x2_t load_windows(const std::byte* row, const Index* offsets) {
+QKERN_INLINE uint64x2_t load_windows(const std::byte* row, const std::int32_t* offsets) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(row);
   return vreinterpretq_u64_u8(vcombine_u8(vld1_u8(bytes + offsets[0]), vld1_u8(bytes + offsets[1])));
 }
 
 template <int Size>
-QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
+QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const std::int32_t* offsets) {
   const uint64x2_t a = load_windows(row, offsets);
   const uint64x2_t b = load_windows(row, offsets + 2);
   return {vreinterpretq_s32_u32(vcombine_u32(vmovn_u64(a), vmovn_u64(b))),

@@ -124,6 +124,7 @@ template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
   return x >> Bits;
 }
+QKERN_INLINE I32 shift_right_by(I32 x, int bits) { return x >> bits; }
 
 /// Makes NaN zero, and clamps the rest. CPUs differ on converting NaN and what is out of range, so none is converted.
 QKERN_INLINE F32 within(float limit, F32 x) {
@@ -223,6 +224,15 @@ QKERN_INLINE Bytes pack_bytes(I16 low, I16 high) {
 }
 
 #include <qkern/simd/ops/derived.inl>
+
+template <int Bits>
+QKERN_INLINE I16 shift_shorts_right(I16 x) {
+  return x >> Bits;
+}
+
+#if XSIMD_WITH_WASM
+QKERN_INLINE I32 multiply_pairs(I32 a, I32 b) { return wasm_i32x4_dot_i16x8(a, b); }
+#endif
 
 #include <qkern/simd/ops/defaults.inl>
 

@@ -17,8 +17,6 @@ namespace qkern::inline QKERN_ISA::detail::sse2 {
 #define QKERN_MM_WHOLE(name) _mm_##name##_si128
 #include <qkern/simd/ops/x86.inl>
 #include <qkern/simd/ops/x86_vector_masks.inl>
-#undef QKERN_MM
-#undef QKERN_MM_WHOLE
 
 QKERN_INLINE F32 select(Mask mask, F32 yes, F32 no) { return F32(select(mask, I32(yes), I32(no))); }
 QKERN_INLINE I32 min(I32 a, I32 b) { return a < b ? a : b; }
@@ -101,16 +99,16 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
   return I32(_mm_unpacklo_epi16(pairs, _mm_srli_si128(pairs, 8)));
 }
 
-QKERN_INLINE __m128i load_windows(const std::byte* row, const Index* offsets) {
+QKERN_INLINE __m128i load_windows(const std::byte* row, const std::int32_t* offsets) {
   return _mm_unpacklo_epi64(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(row + offsets[0])),
                             _mm_loadl_epi64(reinterpret_cast<const __m128i*>(row + offsets[1])));
 }
 
-template <int Size>
-QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const Index* offsets) {
-  const __m128i a = load_windows(row, offsets);
-  const __m128i b = load_windows(row, offsets + 2);
-  return {even_lanes(a, b), even_lanes(_mm_srli_epi64(a, 8 * Size), _mm_srli_epi64(b, 8 * Size))};
+#include <qkern/simd/ops/x86_pixels.inl>
+
+QKERN_INLINE Bytes spread_pixels(Bytes x) {
+  return _mm_unpacklo_epi64(_mm_unpacklo_epi32(x, _mm_srli_si128(x, 3)),
+                            _mm_unpacklo_epi32(_mm_srli_si128(x, 6), _mm_srli_si128(x, 9)));
 }
 
 template <int Size>
@@ -130,5 +128,8 @@ QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {
 }
 
 #include <qkern/simd/ops/defaults.inl>
+
+#undef QKERN_MM
+#undef QKERN_MM_WHOLE
 
 }  // namespace qkern::inline QKERN_ISA::detail::sse2

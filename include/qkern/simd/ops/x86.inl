@@ -40,6 +40,7 @@ template <int Bits>
 QKERN_INLINE I32 shift_right(I32 x) {
   return x >> Bits;
 }
+QKERN_INLINE I32 shift_right_by(I32 x, int bits) { return x >> bits; }
 
 QKERN_INLINE I16 min(I16 a, I16 b) { return I16(QKERN_MM(min_epi16)(Bytes(a), Bytes(b))); }
 QKERN_INLINE I16 max(I16 a, I16 b) { return I16(QKERN_MM(max_epi16)(Bytes(a), Bytes(b))); }
@@ -73,6 +74,13 @@ QKERN_INLINE const void* beyond(const void* from, Index offset) {
 }
 QKERN_INLINE void prefetch(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 3); }
 QKERN_INLINE void prefetch_far(const void* from, Index offset) { __builtin_prefetch(beyond(from, offset), 0, 2); }
+
+template <int Bits>
+QKERN_INLINE I16 shift_shorts_right(I16 x) {
+  return x >> Bits;
+}
+
+QKERN_INLINE I32 multiply_pairs(I32 a, I32 b) { return I32(QKERN_MM(madd_epi16)(Bytes(a), Bytes(b))); }
 
 /// Lanes 0 and 2 of each segment of `a`, and then those of `b`.
 QKERN_INLINE I32 even_lanes(Bytes a, Bytes b) {

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <qkern/engine/rows/image_stage.hpp>
+#include <qkern/kernels/regions/driver.hpp>
+#include <qkern/kernels/regions/regions.hpp>
+
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+QKERN_LAZY class RegionsStage final : public ImageStage<Regions> {
+ public:
+  using ImageStage::ImageStage;
+
+  [[nodiscard]] Needs needs(const TensorInfo& /*in*/) const override { return Needs::Places; }
+
+  Status accept(const TensorInfo& in, const RunArguments& arguments) const override {
+    Checks check(name());
+    check_places(check, *arguments.places, how(), in, facts_for(in.type));
+    return check.status();
+  }
+
+  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+    const Places none = std::span<const ImageBox>();
+    return run_with({nullptr, &none}, in, out, context);
+  }
+
+  Status run_with(const RunArguments& arguments, const AnyConstView& in, const AnyView& out,
+                  const Context& context) const override {
+    return run_regions(erase<const std::byte>(in), *arguments.places, scalar_sink(out), how(), context);
+  }
+
+  [[nodiscard]] RowUse row_use(const TensorInfo& in) const override {
+    const RegionsRecipe recipe = recipe_for(*output_info(in, how()));
+    return RegionRows<Unused...>::can_make(recipe, ImageAxes::of(in.shape)) ? RowUse::Roams : RowUse::None;
+  }
+
+ private:
+  [[nodiscard]] RegionsRecipe recipe_for(const TensorInfo& out) const { return {how(), scalar_sink(AnyView({}, out))}; }
+
+  [[nodiscard]] const RowMaker& rows_from(const RowMaker& source, const TensorInfo& /*in*/, const TensorInfo& out,
+                                          PlanMemory& memory) const override {
+    return memory.make<RegionRows<Unused...>>(source, recipe_for(out));
+  }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY const Stage& stage_for(const Regions& how, PlanMemory& memory) {
+  return memory.make<RegionsStage<>>(memory.make<Regions>(how));
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME

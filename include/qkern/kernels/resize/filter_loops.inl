@@ -1,0 +1,234 @@
+// The loops that weight any number of taps.
+
+/// Sums of levels times weights in fixed point, for `Count` vectors.
+template <int Count, bool IsLong>
+struct FixedSums {
+  static constexpr int words_per_pair = IsLong ? 2 : 1;
+
+  Vectors<I32, Count> low;
+  Vectors<I32, Count> high;
+
+  QKERN_INLINE explicit FixedSums(I32 half) {
+    QKERN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      low[k] = half;
+      high[k] = splat(0);
+    }
+  }
+
+  QKERN_INLINE void add(int k, I32 pairs, const std::int32_t* weights) {
+    low[k] = low[k] + multiply_pairs(pairs, splat(weights[0]));
+    if constexpr (IsLong) high[k] = high[k] + multiply_pairs(pairs, splat(weights[1]));
+  }
+
+  /// Not yet clamped. Those beyond `Count` are 0.
+  [[nodiscard]] QKERN_INLINE Quad<I32> levels(int bits) const {
+    Quad<I32> result{splat(0), splat(0), splat(0), splat(0)};
+    QKERN_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      result[k] = shift_right_by(IsLong ? low[k] + shift_left<low_weight_bits>(high[k]) : low[k], bits);
+    }
+    return result;
+  }
+};
+
+template <bool IsLong>
+void filter_code_rows_loop(Index n, std::byte* out, const std::byte* const* rows, Index count,
+                           const std::int32_t* weights, int bits) {
+  using Sums = FixedSums<4, IsLong>;
+  const I32 half = splat(1 << (bits - 1));
+  for (Index i = 0; i < n; i = next_start(i, quad_lanes, n)) {
+    Sums sums(half);
+    const std::int32_t* weight = weights;
+    for (Index k = 0; k < count; k += 2, weight += Sums::words_per_pair) {
+      const Vectors<Bytes, 2> pairs = zip<1>(load_bytes(rows[k] + i), load_bytes(rows[k + 1] + i));
+      QKERN_UNROLL
+      for (int part = 0; part < 4; ++part) sums.add(part, as<I32>(zip<1>(pairs[part / 2], Bytes{})[part % 2]), weight);
+    }
+    const Shorts shorts = pack_shorts(sums.levels(bits));
+    store_bytes(out + i, pack_bytes<std::uint8_t>(shorts[0], shorts[1]));
+  }
+}
+
+QKERN_LAZY void filter_real_rows_loop(Index n, std::byte* out, const std::byte* const* rows, Index count,
+                                      const std::int32_t* weights, int /*bits*/) {
+  const auto filter = [&]<int Count>(Index i) {
+    Vectors<F32, Count> sums;
+    QKERN_UNROLL
+    for (int part = 0; part < Count; ++part) sums[part] = splat(-0.0f);
+    for (Index k = 0; k < count; ++k) {
+      const F32 weight = as_float(splat(weights[k]));
+      QKERN_UNROLL
+      for (int part = 0; part < Count; ++part)
+        sums[part] = sums[part] + rounded_product(weight, as<F32>(load_bytes(rows[k] + i + part * quad_lanes)));
+    }
+    QKERN_UNROLL
+    for (int part = 0; part < Count; ++part) store_bytes(out + i + part * quad_lanes, as<Bytes>(sums[part]));
+  };
+  Index i = 0;
+  for (; i + 4 * quad_lanes <= n; i += 4 * quad_lanes) filter.template operator()<4>(i);
+  for (; i < n; i += quad_lanes) filter.template operator()<1>(lesser(i, n - quad_lanes));
+}
+
+/// Stores one channel of a group of codes, from lanes that hold its four pixels.
+QKERN_INLINE void store_group(std::int32_t* group, int channel, Bytes pixels) {
+  store(group + 2 * channel * lanes, as<I32>(pixels) & splat(0x00ff'00ff));
+  store(group + (2 * channel + 1) * lanes, as<I32>(as<U16>(pixels) >> 8));
+}
+
+QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+  for (Index i = 0; i < n; i += 4) {
+    const Quad<Bytes> words = load_tile<4>(rows + 4 * i, pitch);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) store(groups + (i + k) * lanes, as<I32>(words[k]));
+  }
+}
+
+/// For `select_bytes`: each 4 bytes of a segment take one channel of four pixels, channel after channel.
+template <int Channels>
+inline constexpr auto sorted_by_channel = [] {
+  std::array<std::byte, segment_bytes> order{};
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    const std::size_t word = k / 4;
+    order[k] = static_cast<std::byte>(((word / Channels * 4 + k % 4) * Channels + word % Channels) % order.size());
+  }
+  return order;
+}();
+
+template <int Channels>
+void spread_codes_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+  constexpr Index group_length = 2 * Channels * lanes;
+  if constexpr (Tag::selects_bytes_fast || Channels == 1) {
+    constexpr int per_segment = 4 / Channels;  // Groups.
+    const Bytes order = load_segments(sorted_by_channel<Channels>.data(), 0);
+    for (const std::byte* end = rows + n * Channels; rows != end; rows += 4 * Channels * per_segment) {
+      Quad<Bytes> x;
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        x[k] = load_segments(rows + k * pitch, 4 * pitch);
+        if constexpr (Channels > 1) x[k] = select_bytes(x[k], order);
+      }
+      x = transposed<4, 4>(x);
+      QKERN_UNROLL
+      for (int k = 0; k < Channels * per_segment; ++k)
+        store_group(groups + k / Channels * group_length, k % Channels, x[k]);
+      groups += per_segment * group_length;
+    }
+  } else {
+    constexpr Index plane_bytes = lanes * plane_width;
+    alignas(64) Vectors<std::byte, Channels* int{plane_bytes}> planes;
+    for (Index i = 0; i < n; i += plane_width) {
+      for (Index r = 0; r < lanes; ++r)
+        split_channels<1, Channels>(planes.items + r * plane_width, rows + r * pitch + i * Channels, plane_bytes);
+      for (Index part = 0; part < plane_width; part += segment_bytes, groups += 4 * group_length) {
+        for (int c = 0; c < Channels; ++c) {
+          const Quad<Bytes> x = load_tile<4>(planes.items + c * plane_bytes + part, plane_width);
+          QKERN_UNROLL
+          for (int k = 0; k < 4; ++k) store_group(groups + k * group_length, c, x[k]);
+        }
+      }
+    }
+  }
+}
+
+/// Transposes `count` vectors back into rows, and keeps the first `Size` bytes of each lane.
+template <int Size>
+QKERN_NOINLINE void store_square(std::byte* to, Index stride, std::int32_t* square, Index count) {
+  for (; count < lanes; ++count) store(square + count * lanes, splat(0));
+  for (Index r = 0; r < lanes; r += 4) {
+    const Quad<Bytes> rows = load_tile<4>(reinterpret_cast<const std::byte*>(square + r), 4 * lanes);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k, to += stride) store_pixels<Size>(to, as<I32>(rows[k]));
+  }
+}
+
+/// Fetches what a job will need next, a little for each pixel, so that the memory works while the arithmetic does.
+QKERN_INLINE void fetch_ahead(const ColumnJob& job, Index i, Index& fetched) {
+  for (; fetched < (i + 1) * job.bytes_per_pixel; fetched += cache_line) {
+    QKERN_UNROLL
+    for (Index r = 0; r < lanes; ++r) prefetch(job.rows, job.next_offset + fetched + r * job.pitch);
+  }
+}
+
+template <int Channels, bool IsLong>
+void filter_code_columns_loop(const ColumnJob& column_job) {
+  using Sums = FixedSums<Channels, IsLong>;
+  constexpr Index group_length = 2 * Channels * lanes;
+  const ColumnJob job = column_job;  // A copy, which the stores cannot alias.
+  const I32 half = splat(1 << (job.bits - 1));
+  Index fetched = 0;
+  alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
+  for (Index i = 0; i < job.out.count; ++i) {
+    fetch_ahead(job, i, fetched);
+    const std::int32_t* group = job.groups + (job.ranges[i].first - job.first_group) * group_length;
+    const std::int32_t* weight = job.weights + i * job.words_per_pixel;
+    Sums sums(half);
+    for (const std::int32_t* end = group + job.ranges[i].count * group_length; group != end; group += group_length) {
+      QKERN_UNROLL
+      for (int pair = 0; pair < 2; ++pair, weight += Sums::words_per_pair) {
+        QKERN_UNROLL
+        for (int c = 0; c < Channels; ++c) sums.add(c, load(group + (2 * c + pair) * lanes), weight);
+      }
+    }
+    const Index place = i & (lanes - 1);
+    store(square.items + place * lanes, saturated_bytes(sums.levels(job.bits)));
+    if (place == lanes - 1 || i + 1 == job.out.count) {
+      store_square<Channels>(job.out.start + (i - place) * Channels, job.out.stride, square.items, place + 1);
+    }
+  }
+}
+
+QKERN_LAZY void filter_real_columns_loop(const ColumnJob& column_job) {
+  const ColumnJob job = column_job;
+  const Index group_length = job.channels * lanes;
+  Index fetched = 0;
+  alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
+  for (Index i = 0, element = 0; i < job.out.count; ++i) {
+    fetch_ahead(job, i, fetched);
+    const std::int32_t* weights = job.weights + i * job.words_per_pixel;
+    for (Index c = 0; c < job.channels; ++c, ++element) {
+      const std::int32_t* group = job.groups + (job.ranges[i].first - job.first_group) * group_length + c * lanes;
+      F32 sum = splat(-0.0f);
+      for (Index k = 0; k < job.ranges[i].count; ++k)
+        sum = sum + rounded_product(as_float(splat(weights[k])), as_float(load(group + k * group_length)));
+      const Index place = element & (lanes - 1);
+      store(square.items + place * lanes, as_bits(sum));
+      if (place == lanes - 1 || element + 1 == job.out.count * job.channels) {
+        store_square<4>(job.out.start + (element - place) * 4, job.out.stride, square.items, place + 1);
+      }
+    }
+  }
+}
+
+/// For 1 to 4 channels. Long weights serve for short ones too, only more slowly.
+template <int Channels = 4>
+FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool has_long_weights) {
+  if constexpr (Channels > 1) {
+    if (channels < Channels) return code_filter_loops_of<Channels - 1>(tag, channels, has_long_weights);
+  }
+  if constexpr (!Tag::is_compact) {
+    if (!has_long_weights) {
+      return {lanes,
+              plane_width,
+              WeightFormat::Short,
+              &spread_codes_loop<Channels>,
+              &filter_code_columns_loop<Channels, false>,
+              &filter_code_rows_loop<false>};
+    }
+  }
+  return {lanes,
+          plane_width,
+          WeightFormat::Long,
+          &spread_codes_loop<Channels>,
+          &filter_code_columns_loop<Channels, true>,
+          &filter_code_rows_loop<true>};
+}
+
+QKERN_LAZY FilterLoops real_filter_loops_of(Tag) {
+  return {lanes,
+          plane_width,
+          WeightFormat::Real,
+          &spread_reals_loop<>,
+          &filter_real_columns_loop<>,
+          &filter_real_rows_loop<>};
+}

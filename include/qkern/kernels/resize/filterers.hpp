@@ -1,0 +1,264 @@
+// The readers of a resize that filters: one changes the height, and one the width. Either can read from the other.
+#pragma once
+
+#include <qkern/engine/rows/row_maker.hpp>
+#include <qkern/kernels/resize/loops.hpp>
+#include <qkern/kernels/resize/reference.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// With more, the low parts of long weights could overflow their sum.
+inline constexpr Index most_looped_taps = Index{1} << 15;
+
+/// Some consecutive indices along an axis.
+struct Extent {
+  Index first;
+  Index count;
+};
+
+/// Those of the input that a filter reads for some of the output.
+inline Extent filtered_extent(const Filter& filter, const Extent& out) {
+  const Index first = filter.taps(out.first).first;
+  const Taps last = filter.taps(out.first + out.count - 1);
+  return {first, last.first + last.count - first};
+}
+
+/// Finds the weights of an output index, in the words that a loop takes.
+QKERN_LAZY class WeightWriter {
+ public:
+  /// Codes are taken `group` at a time, which is 2 or 4. Each is paired with the one that lies half a group on.
+  WeightWriter(const FilterPass& pass, WeightFormat format, Index group, Arena& arena)
+      : pass_(pass),
+        format_(format),
+        group_(format == WeightFormat::Real ? 1 : group),
+        raw_(arena.array<double>(pass.filter.most_taps() + 2 * group)) {}
+
+  [[nodiscard]] const FilterPass& pass() const { return pass_; }
+  [[nodiscard]] Index group() const { return group_; }
+  [[nodiscard]] Index words_for(Index taps) const { return format_ == WeightFormat::Short ? taps / 2 : taps; }
+
+  /// Writes `skipped` zeros, the weights, and zeros up to a whole group. Returns how many that makes.
+  Index write(const Taps& taps, Index skipped, std::int32_t* words) const {
+    const Index count = (skipped + taps.count + group_ - 1) & -group_;
+    for (Index k = 0; k < group_; ++k) raw_[k] = raw_[count - 1 - k] = 0;
+    const double total = pass_.filter.raw_weights(taps, raw_ + skipped);
+    const double* const raw = raw_;  // Copies, which the stores cannot alias.
+    const int bits = pass_.bits;
+    const Index apart = group_ / 2;
+    const bool is_long = format_ == WeightFormat::Long;
+    if (format_ == WeightFormat::Real) {
+      for (Index k = 0; k < count; ++k)
+        words[k] = static_cast<std::int32_t>(bits_of(static_cast<float>(raw[k] / total)));
+      return count;
+    }
+    for (Index pair = 0; pair < count / 2; ++pair) {
+      const Index k = 2 * pair - (pair & (apart - 1));
+      const std::int32_t first = Filter::fixed_weight(raw[k] / total, bits);
+      const std::int32_t second = Filter::fixed_weight(raw[k + apart] / total, bits);
+      constexpr std::int32_t low = (1 << low_weight_bits) - 1;
+      *words++ = is_long ? word_of(first & low, second & low) : word_of(first, second);
+      if (is_long) *words++ = word_of(first >> low_weight_bits, second >> low_weight_bits);
+    }
+    return count;
+  }
+
+  /// Weight `k` of what `write` wrote, in fixed point, where a group is 2.
+  [[nodiscard]] std::int32_t fixed_weight(const std::int32_t* words, Index k) const {
+    const auto half = [k](std::int32_t word) { return k % 2 == 0 ? static_cast<std::int16_t>(word) : word >> 16; };
+    if (format_ == WeightFormat::Short) return half(words[k / 2]);
+    return half(words[k & -2]) + half(words[k | 1]) * (1 << low_weight_bits);
+  }
+
+ private:
+  static std::int32_t word_of(std::int32_t low, std::int32_t high) { return (low & 0xffff) | high << 16; }
+
+  FilterPass pass_;
+  WeightFormat format_;
+  Index group_;
+  double* raw_;
+};
+
+/// Changes the height.
+QKERN_LAZY class RowFilterer final : public RowReader {
+ public:
+  /// `source` has the rows `from`.
+  RowFilterer(const Rows& source, const Extent& from, const Extent& out, const FilterPass& pass,
+              const FilterLoops& loops, Arena& arena)
+      : writer_(pass, loops.format, 2, arena),
+        loop_(loops.filter_rows),
+        first_in_(from.first),
+        first_out_(out.first),
+        row_bytes_(source.row_bytes),
+        ring_(source, pass.filter.most_taps(), arena),
+        rows_(arena.array<const std::byte*>(pass.filter.most_taps() + 1)),
+        words_(arena.array<std::int32_t>(pass.filter.most_taps() + 1)) {}
+
+  const std::byte* read(Index y, std::byte* room) override {
+    const Taps taps = writer_.pass().filter.taps(first_out_ + y);
+    ring_.read(taps.first - first_in_, taps.count, rows_);
+    rows_[taps.count] = rows_[0];  // The partner of an odd last row, which has no weight.
+    const Index count = writer_.write(taps, 0, words_);
+    if (row_bytes_ >= chunk) {
+      loop_(row_bytes_, room, rows_, count, words_, writer_.pass().bits);
+    } else {
+      filter_short_rows(taps.count, room);
+    }
+    return room;
+  }
+
+ private:
+  void filter_short_rows(Index count, std::byte* out) const {
+    const bool is_real = writer_.group() == 1;
+    for (Index i = 0; !is_real && i < row_bytes_; ++i) {
+      std::int32_t sum = 0;
+      for (Index k = 0; k < count; ++k) sum += writer_.fixed_weight(words_, k) * static_cast<std::int32_t>(rows_[k][i]);
+      out[i] = static_cast<std::byte>(rounded_level(sum, writer_.pass().bits));
+    }
+    for (Index i = 0; is_real && i < row_bytes_; i += Index{sizeof(float)}) {
+      float sum = -0.0f;
+      for (Index k = 0; k < count; ++k) {
+        sum += rounded_product(QKERN_BIT_CAST(float, words_[k]), decode_one<detail_formats::Float32>(rows_[k] + i, {}));
+      }
+      std::memcpy(out + i, &sum, sizeof sum);
+    }
+  }
+
+  WeightWriter<Unused...> writer_;
+  RowFilterLoop loop_;
+  Index first_in_;
+  Index first_out_;
+  Index row_bytes_;
+  RowRing ring_;
+  const std::byte** rows_;
+  std::int32_t* words_;
+};
+
+/// Changes the width, of as many rows at once as a vector has lanes. loops.hpp says how they are laid out for that.
+QKERN_LAZY class ColumnFilterer final : public BandReader {
+ public:
+  /// `source` has `height` rows, of the columns `from`.
+  ColumnFilterer(const Rows& source, Index height, const Extent& from, const Extent& out, Index channels,
+                 const FilterPass& pass, const FilterLoops& loops, Arena& arena)
+      : BandReader(loops.lanes, height, source.row_bytes / from.count * out.count, 4 * loops.lanes, arena),
+        source_(source),
+        borrows_(source.lends && height >= loops.lanes),
+        from_(from),
+        out_(out),
+        channels_(channels),
+        pixel_bytes_(source.row_bytes / from.count),
+        loops_(loops),
+        writer_(pass, loops.format, 4, arena),
+        turn_(loops.plane_width * channels / pixel_bytes_),
+        words_per_source_pixel_(channels * loops.lanes / (writer_.group() == 1 ? 1 : 2)),
+        words_per_pixel_(writer_.words_for(rounded_up(pass.filter.most_taps() + writer_.group() - 1, writer_.group()))),
+        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 8 + turn_),
+                         from.count + turn_)),
+        rooms_(arena.array<std::byte>(borrows_ ? 0 : loops.lanes * source.row_bytes)),
+        tails_(arena.array<std::byte>(loops.lanes * tail_pitch())),
+        groups_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)),
+        ranges_(arena.array<GroupRange>(out.count)),
+        weights_(arena.array<std::int32_t>(out.count * words_per_pixel_)) {}
+
+ private:
+  /// The transposed pixels are used while they are in L1, so only so many are made at once.
+  static constexpr Index transposed_bytes = 12288;
+
+  void fill_table() {
+    const Index group = writer_.group();
+    for (Index i = 0; i < out_.count; ++i) {
+      const Taps taps = writer_.pass().filter.taps(out_.first + i);
+      const Index first = taps.first - from_.first;
+      const Index count = writer_.write(taps, first & (group - 1), weights_ + i * words_per_pixel_);
+      ranges_[i] = {static_cast<std::int32_t>(first >> group / 2), static_cast<std::int32_t>(count >> group / 2)};
+    }
+    std::memset(tails_, 0, to_size(loops_.lanes * tail_pitch()));
+    has_table_ = true;
+  }
+
+  [[nodiscard]] Index tail_pitch() const { return turn_ * pixel_bytes_ + overread_bytes; }
+
+  const std::byte* read_rows(Index first, Index count) {
+    if (borrows_) return source_.read(first, nullptr);
+    for (Index r = 0; r < count; ++r) source_.copy(first + r, rooms_ + r * source_.row_bytes);
+    std::memset(rooms_ + count * source_.row_bytes, 0, to_size((loops_.lanes - count) * source_.row_bytes));
+    return rooms_;
+  }
+
+  /// Transposes whole turns of pixels, from `first` up to `end`. Those that reach the end of the rows go through a
+  /// copy.
+  void spread(const std::byte* rows, Index pitch, Index first, Index end, std::int32_t* to) const {
+    const Index elements = pixel_bytes_ > channels_ ? channels_ : 1;  // Floats are transposed as one channel.
+    Index whole = end;
+    while (whole > first && whole * pixel_bytes_ + overread_bytes > source_.row_bytes) whole -= turn_;
+    loops_.spread((whole - first) * elements, to, rows + first * pixel_bytes_, pitch);
+    for (; whole < end; whole += turn_) {
+      for (Index r = 0; r < loops_.lanes; ++r) {
+        copy_bytes(tails_ + r * tail_pitch(), rows + r * pitch + whole * pixel_bytes_,
+                   lesser(from_.count - whole, turn_) * pixel_bytes_);
+      }
+      loops_.spread(turn_ * elements, to + (whole - first) * words_per_source_pixel_, tails_, tail_pitch());
+    }
+  }
+
+  void make_band(Index first_row, Index count, std::byte* band, Index band_pitch) override {
+    if (!has_table_) fill_table();
+    const std::byte* const rows = read_rows(first_row, count);
+    const Index pitch = borrows_ ? source_.pitch : source_.row_bytes;
+    const Index group = writer_.group();
+    const auto end_of = [&](Index i) { return Index{ranges_[i].first + ranges_[i].count} * group; };
+    Index first = 0;  // The pixels from this one up to `end` are transposed.
+    Index end = 0;
+    for (Index i = 0; i < out_.count;) {
+      const Index needed = ranges_[i].first * group;
+      if (needed < end) {
+        std::memmove(groups_, groups_ + (needed - first) * words_per_source_pixel_,
+                     to_size(4 * (end - needed) * words_per_source_pixel_));
+      }
+      first = needed;
+      const Index start = larger(end, needed);
+      end = start + lesser((first + capacity_ - start) & -turn_, (from_.count - start + turn_ - 1) & -turn_);
+      spread(rows, pitch, start, end, groups_ + (start - first) * words_per_source_pixel_);
+      Index n = 1;
+      while (i + n < out_.count && end_of(i + n) <= end) ++n;
+      const Index next_offset = i + n < out_.count ? end * pixel_bytes_ : loops_.lanes * pitch;
+      loops_.filter_columns({groups_,
+                             ranges_[i].first,
+                             ranges_ + i,
+                             weights_ + i * words_per_pixel_,
+                             words_per_pixel_,
+                             channels_,
+                             writer_.pass().bits,
+                             {band + i * pixel_bytes_, n, band_pitch, nullptr},
+                             rows,
+                             pitch,
+                             next_offset,
+                             borrows_ ? source_.row_bytes / out_.count + 1 : 0});
+      i += n;
+    }
+  }
+
+  Rows source_;
+  bool borrows_;  // Whether it transposes the source's rows where they lie.
+  Extent from_;
+  Extent out_;
+  Index channels_;
+  Index pixel_bytes_;
+  FilterLoops loops_;
+  WeightWriter<Unused...> writer_;
+  Index turn_;  // The pixels that the loop transposes at a time: a power of two.
+  Index words_per_source_pixel_;
+  Index words_per_pixel_;
+  Index capacity_;  // In transposed pixels.
+  std::byte* rooms_;
+  std::byte* tails_;
+  std::int32_t* groups_;
+  GroupRange* ranges_;
+  std::int32_t* weights_;
+  bool has_table_ = false;
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
