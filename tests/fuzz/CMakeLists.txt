@@ -5,7 +5,7 @@ check_cxx_source_compiles([[extern "C" int LLVMFuzzerTestOneInput(const char*, u
 qkern_require(QKERN_HAS_LIBFUZZER "clang with libFuzzer")
 
 # The kernels are compiled once, for every type and target, and the fuzzers share them.
-add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp movement_calls.cpp normalization_calls.cpp tensor.cpp
+add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp image_calls.cpp movement_calls.cpp normalization_calls.cpp tensor.cpp
                                      ${PROJECT_SOURCE_DIR}/include/qkern/compiled.cpp)
 target_compile_definitions(qkern_fuzz_common PUBLIC QKERN_COMPILED)
 set(sanitizers address,undefined,float-cast-overflow)

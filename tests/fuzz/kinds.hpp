@@ -11,6 +11,7 @@ using In = const AnyConstView&;
 using Out = const AnyView&;
 
 Call arithmetic_call(Choices& choose);
+Call image_call(Choices& choose);
 Call movement_call(Choices& choose);
 Call normalization_call(Choices& choose);
 
