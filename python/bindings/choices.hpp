@@ -1,0 +1,53 @@
+// Python gives presets and enums as strings. These are the means to look one up, and the names that files share.
+#pragma once
+
+#include <qkern/core/rounding.hpp>
+#include <qkern/formats/names.hpp>
+
+#include <array>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace qkern::python {
+
+/// A value, and what Python calls it.
+template <class T>
+struct Choice {
+  std::string_view name;
+  T value;
+};
+
+/// The value that is called `name`. Any other name is refused, with the argument's name and the choices.
+template <class T, class Choices = std::initializer_list<Choice<T>>>
+T choose(std::string_view argument, std::string_view name, const Choices& choices) {
+  for (const Choice<T>& choice : choices) {
+    if (choice.name == name) return choice.value;
+  }
+  std::string message = std::string(argument) + " must be one of ";
+  for (const Choice<T>& choice : choices) message.append("'").append(choice.name).append("', ");
+  throw std::invalid_argument(message.append("but is '").append(name).append("'"));
+}
+
+/// The built-in type with this name, such as "QAsymmS8".
+inline DataType data_type_named(std::string_view text) {
+  static constexpr auto choices = [] {
+    std::array<Choice<DataType>, all_data_types.size()> all{};
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = {name(all_data_types[i]), all_data_types[i]};
+    return all;
+  }();
+  return choose<DataType>("type", text, choices);
+}
+
+/// The preset of `qkern::rounding` with this name.
+inline Rounding rounding_named(std::string_view name) {
+  return choose<Rounding>("rounding", name,
+                          {{"onnx", rounding::onnx},
+                           {"tflite_reference", rounding::tflite_reference},
+                           {"armnn", rounding::armnn},
+                           {"pytorch", rounding::pytorch},
+                           {"xnnpack", rounding::xnnpack}});
+}
+
+}  // namespace qkern::python

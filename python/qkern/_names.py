@@ -1,0 +1,57 @@
+"""The strings that stand for types, presets and enums. The extension checks them; these let a type checker do so."""
+
+from typing import Literal, TypeAlias
+
+DataType: TypeAlias = Literal[
+    "Float32",
+    "Float16",
+    "BFloat16",
+    "QAsymmU8",
+    "QAsymmS8",
+    "QSymmS8",
+    "QSymmS16",
+    "QAsymmS16",
+    "Signed32",
+    "Boolean",
+    "QAsymmU16",
+    "QAsymmU4",
+    "QAsymmS4",
+    "QAsymmU2",
+    "QAsymmS2",
+    "Float8E4M3FN",
+    "Float8E4M3FNUZ",
+    "Float8E5M2",
+    "Float8E5M2FNUZ",
+    "Float4E2M1",
+    "Float8E8M0",
+]
+"""How a tensor stores its elements."""
+
+Rounding: TypeAlias = Literal["onnx", "tflite_reference", "armnn", "pytorch", "xnnpack"]
+"""The runtime whose rule turns real values into codes."""
+
+Calibration: TypeAlias = Literal["onnx", "onnx_static", "tflite", "armnn", "pytorch_dynamic", "pytorch_observer"]
+"""The tool whose rule chooses a scale and a zero point."""
+
+Interpolation: TypeAlias = Literal["bilinear", "nearest", "bicubic", "lanczos", "area"]
+"""The filter with which a resize makes a pixel."""
+
+Rescaling: TypeAlias = Literal["through_float", "fixed_point_double", "fixed_point_single", "xnnpack"]
+Relation: TypeAlias = Literal["below", "at_most", "equal", "at_least", "above"]
+PadMode: TypeAlias = Literal["constant", "reflect", "symmetric", "edge", "wrap"]
+L2Preset: TypeAlias = Literal["onnx", "pytorch", "tflite", "armnn", "compute_library"]
+LrnPreset: TypeAlias = Literal["onnx", "pytorch", "armnn", "compute_library", "tensorflow"]
+LrnRegion: TypeAlias = Literal["cross_map", "in_map_1d", "in_map_2d"]
+ResamplingPreset: TypeAlias = Literal["pillow", "torchvision", "opencv", "plain"]
+ResizeArithmetic: TypeAlias = Literal["pillow", "torchvision", "opencv", "float"]
+CoordinateMode: TypeAlias = Literal[
+    "half_pixel", "pytorch_half_pixel", "half_pixel_symmetric", "align_corners", "asymmetric", "tf_crop_and_resize"
+]
+NearestRule: TypeAlias = Literal[
+    "pillow", "opencv", "torch", "torch_exact", "tflite", "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"
+]
+CenterRounding: TypeAlias = Literal["torchvision", "transformers", "transformers_pil"]
+YuvFormat: TypeAlias = Literal["nv12", "nv21", "i420", "yv12", "yuyv", "uyvy", "p010"]
+YuvMatrix: TypeAlias = Literal[
+    "bt601_limited", "bt601_full", "bt709_limited", "bt709_full", "bt2020_limited", "bt2020_full"
+]
