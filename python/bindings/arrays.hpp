@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <span>
+#include <stdexcept>
 #include <type_traits>
 
 namespace qkern::python {
@@ -32,11 +33,16 @@ using StridedArray =
 template <class Byte>
 BasicAnyView<Byte> view_of(const StridedArray<Byte>& array, TensorInfo info) {
   auto* const first = static_cast<Byte*>(array.data());
-  if (detail::facts_for(info.type).is_packed()) return {{first, array.nbytes()}, info};
+  const detail::TypeFacts& type = detail::facts_for(info.type);
+  if (type.is_packed()) return {{first, array.nbytes()}, info};
 
+  if (info.shape != Shape(std::span(array.shape_ptr(), array.ndim())) ||
+      array.itemsize() != detail::to_size(type.bytes)) {
+    throw std::invalid_argument("the array does not have its tensor's shape and type");
+  }
   info.strides = std::span(array.stride_ptr(), array.ndim());
   info = detail::with_unused_strides_reset(info);
-  return {{first - detail::first_offset(info) * static_cast<Index>(array.itemsize()), storage_bytes(info)}, info};
+  return {{first - detail::first_offset(info) * type.bytes, storage_bytes(info)}, info};
 }
 
 }  // namespace qkern::python

@@ -89,6 +89,7 @@ void bind_tensors(nb::module_& module) {
       .def(
           "__init__",
           [](TensorInfo* self, std::string_view type, const std::vector<Index>& shape, const Quantization& parameters) {
+            if (Shape(shape).truncated()) throw std::invalid_argument("a tensor cannot have more than 8 axes");
             new (self) TensorInfo{data_type_named(type), shape, parameters};
           },
           "type"_a, "shape"_a, "quantization"_a, nb::keep_alive<1, 4>())

@@ -1,6 +1,6 @@
 """Other libraries' arrays as numpy's, and parameters as the extension takes them."""
 
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 import numpy.typing as npt
@@ -39,7 +39,9 @@ def readable(source: object) -> tuple[Array, str]:
 
     A DLPack tensor of a dtype that numpy lacks comes as its bits. Only misaligned or byte-swapped elements are copied.
     """
-    array, dtype = _imported(source, _core.import_readable) if _is_foreign(source) else _named(np.asarray(source))
+    if hasattr(source, "mask") and isinstance(source, np.ma.MaskedArray):  # Naming np.ma imports it, slowly.
+        raise ValueError("a masked array would lose its mask; give its filled() or its data")
+    array, dtype = _imported(source, "readable") if _is_foreign(source) else _named(np.asarray(source))
     if not _is_plain(array):
         array = array.astype(array.dtype.newbyteorder("="))
     return array, dtype
@@ -49,7 +51,7 @@ def writable(out: object) -> tuple[Array, str]:
     """`readable`, for an output. It never copies."""
     if not isinstance(out, np.ndarray) and not _is_foreign(out):
         raise TypeError(f"out must be a numpy array or a DLPack tensor, but is a {type(out).__name__}")
-    array, dtype = _named(out) if isinstance(out, np.ndarray) else _imported(out, _core.import_writable)
+    array, dtype = _named(out) if isinstance(out, np.ndarray) else _imported(out, "writable")
     if not array.flags.writeable:
         raise ValueError("out: the array is read-only")
     if not _is_plain(array):
@@ -99,11 +101,13 @@ def _named(array: Array) -> tuple[Array, str]:
     return array, name_of(array.dtype)
 
 
-def _imported(source: object, import_dlpack: Any) -> tuple[Array, str]:
+def _imported(source: object, access: Literal["readable", "writable"]) -> tuple[Array, str]:
+    if hasattr(source, "is_neg") and source.is_neg():  # torch exports such a view without its sign.
+        raise ValueError("the tensor is a negated view; give its resolve_neg()")
+    import_dlpack: Any = _core.import_writable if access == "writable" else _core.import_readable
     try:
         bits, dlpack_type = import_dlpack(source)
     except TypeError:
-        access = "writable" if import_dlpack is _core.import_writable else "readable"
         raise ValueError(f"this {type(source).__name__} does not export {access} memory through DLPack") from None
     dtype = dlpack_dtype(*dlpack_type)
     return bits.view(dtype) if is_numpys(dtype) else bits, dtype

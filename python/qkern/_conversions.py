@@ -70,7 +70,7 @@ class To(Stage):
         return f"To({self.type!r}{''.join(f', {name}={to!r}' for name, to in settings.items() if to is not None)})"
 
     def _info(self, shape: tuple[int, ...]) -> _core.TensorInfo:
-        return _core.TensorInfo(self.type, shape, native_quantization(self.quantization, shape))
+        return _core.TensorInfo(str(self.type), shape, native_quantization(self.quantization, shape))
 
     def _rule(self) -> _core.Rounding:
         return _core.Rounding.of(self.rounding, self.rescaling)
@@ -80,7 +80,7 @@ class To(Stage):
         is_blocked = self.quantization.get("block_size") is not None
         shape = tuple(pipeline.plan(native_context(1), False).output.shape) if is_blocked else ()
         how = None if self.in_integers is None else self.in_integers._native()
-        pipeline.add_conversion(self.type, native_quantization(self.quantization, shape), self._rule(), how)
+        pipeline.add_conversion(str(self.type), native_quantization(self.quantization, shape), self._rule(), how)
 
 
 def quantize(

@@ -100,7 +100,7 @@ class Orient(KernelStage):
 
     def _turn(self) -> tuple[int, bool]:
         if self.exif is None:
-            return self.quarter_turns, self.mirror
+            return self.quarter_turns, bool(self.mirror)
         if self.quarter_turns or self.mirror:
             raise ValueError("orient: give exif, or quarter_turns and mirror, but not both")
         return _core.exif_turn(self.exif)

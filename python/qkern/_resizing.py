@@ -250,18 +250,19 @@ def extract_regions(
         threads: The most threads to use.
     """
     found = native_places(places)
-    if count is None and len(found) == 0 and out is None:  # The library makes no empty batch, but a detector can.
-        batch: Array = extract_regions(image, places, count=1, width=width, height=height)
-        return cast(Out, batch[:0])
+    wanted = len(found) if count is None else count
+    # A detector may find nothing, but the library's batch needs an image.
+    is_empty = wanted == len(found) == 0 and out is None
     stage = Regions(
-        count=len(found) if count is None else count,
+        count=1 if is_empty else wanted,
         width=width,
         height=height,
         color=color,
         interpolation=interpolation,
         resampling=resampling,
     )
-    return run_on_image(stage._kernel(found), image, out, threads)
+    batch = run_on_image(stage._kernel(found), image, out, threads)
+    return cast(Out, cast(Array, batch)[:0]) if is_empty else batch
 
 
 def native_places(places: Places) -> _core.Places:

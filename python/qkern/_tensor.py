@@ -46,7 +46,7 @@ class Tensor:
         **quantization: Unpack[Quantization],
     ) -> None:
         if isinstance(data, Tensor):
-            shape = data.shape if shape is None else shape
+            shape = data.shape if shape is None and type in (None, data.type) else shape
             type, quantization = type or data.type, data.quantization | quantization
             data = data.data
         self.data, dtype = readable(without_palette(data) if is_pil_image(data) else data)
