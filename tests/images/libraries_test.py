@@ -1,17 +1,16 @@
 """Compares the image kernels, on every target, with the libraries whose bytes they promise."""
 
-import ctypes
 import io
 
-import bridge
 import cv2
 import libraries
 import numpy as np
 import pytest
+import qkern
 import torch
-from bridge import require
 from cases import random_extent, random_image, random_sizes, trials
 from PIL import Image, ImageOps
+from targets import on_each_target, require
 from torchvision.transforms.v2 import functional
 from transformers import CLIPImageProcessor, CLIPImageProcessorPil
 from transformers.image_utils import SizeDict
@@ -20,11 +19,16 @@ from ultralytics.data.augment import LetterBox
 FILTERS = ["nearest", "bilinear", "bicubic", "lanczos"]
 
 
+def resize(image, preset, interpolation, nearest=None, **settings):
+    rules = qkern.Resampling(preset, nearest=nearest)
+    return on_each_target(qkern.resize, image, interpolation=interpolation, resampling=rules, **settings)
+
+
 def compare_resizes(preset, interpolation, library, within=0, count=400, channels=None, **members):
     for random in trials(count):
         *size, height, width = random_sizes(random)
         image = random_image(random, *size, channels)
-        results = bridge.resize(image, preset, interpolation, width=width, height=height, **members)
+        results = resize(image, preset, interpolation, width=width, height=height, **members)
         require(results, library(image, interpolation, width, height), (image.shape, height, width), within)
 
 
@@ -73,7 +77,7 @@ def test_the_sizes_of_cameras_and_models(preset):
     ]:
         image = random_image(random, *size, 3)
         for interpolation in FILTERS[: 2 if preset == "opencv" else 3]:
-            results = bridge.resize(image, preset, interpolation, width=width, height=height)
+            results = resize(image, preset, interpolation, width=width, height=height)
             require(results, getattr(libraries, preset)(image, interpolation, width, height), (size, interpolation))
 
 
@@ -85,7 +89,7 @@ def test_floats_follow_pillow(interpolation):
         expected = np.asarray(
             Image.fromarray(image[:, :, 0]).resize((out_width, out_height), libraries.PILLOW_FILTERS[interpolation])
         )
-        results = bridge.resize(image, "pillow", interpolation, width=out_width, height=out_height)
+        results = resize(image, "pillow", interpolation, width=out_width, height=out_height)
         require(results, expected[:, :, None], image.shape, 2e-6)
 
 
@@ -96,9 +100,7 @@ def test_edges_follow_torchvision():
         longest = shortest + int(random.integers(1, 100))
         for edges in [(shortest, None), (shortest, longest), (None, longest)]:
             expected = libraries.from_torch(functional.resize(libraries.to_torch(image), edges[0], max_size=edges[1]))
-            results = bridge.resize(
-                image, "torchvision", "bilinear", shortest_edge=edges[0] or 0, longest_edge=edges[1] or 0
-            )
+            results = resize(image, "torchvision", "bilinear", shortest_edge=edges[0], longest_edge=edges[1])
             require(results, expected, (image.shape, edges))
 
 
@@ -109,14 +111,14 @@ def test_center_crops():
         height, width = random.integers(1, 30, 2).tolist()
         size = SizeDict(height=height, width=width)
         tensor = libraries.to_torch(image)
-        crops = [
-            functional.center_crop(tensor, [height, width]),
-            processor.center_crop(tensor, size),
-            torch.from_numpy(pil_processor.center_crop(tensor.numpy(), size)),
-        ]
-        for rounding, expected in enumerate(crops):
+        crops = {
+            "torchvision": functional.center_crop(tensor, [height, width]),
+            "transformers": processor.center_crop(tensor, size),
+            "transformers_pil": torch.from_numpy(pil_processor.center_crop(tensor.numpy(), size)),
+        }
+        for rounding, expected in crops.items():
             require(
-                bridge.run("center_crop", image, (height, width, 3), rounding),
+                on_each_target(qkern.center_crop, image, width=width, height=height, rounding=rounding),
                 libraries.from_torch(expected),
                 (image.shape, size, rounding),
             )
@@ -128,7 +130,7 @@ def test_letterbox_is_ultralytics():
     for size, height, width in cases:
         image = random_image(np.random.default_rng(0), *size, 3)
         require(
-            bridge.run("letterbox", image, (height, width, 3)),
+            on_each_target(qkern.letterbox, image, width=width, height=height),
             LetterBox((height, width))(image=image),
             (size, height, width),
         )
@@ -142,14 +144,14 @@ def test_exif_orientations_are_pillows(orientation):
         image = random_image(random, *random.integers(1, 150, 2), 3)
         libraries.to_pillow(image).save(file := io.BytesIO(), "PNG", exif=exif)
         expected = libraries.from_pillow(ImageOps.exif_transpose(Image.open(file)))
-        require(bridge.run("orient", image, expected.shape, orientation), expected, image.shape)
+        require(on_each_target(qkern.orient, image, exif=orientation), expected, image.shape)
 
 
-@pytest.mark.parametrize("name", bridge.YUV_FORMATS)
+@pytest.mark.parametrize("name", ["NV12", "NV21", "I420", "YV12", "YUYV", "UYVY"])
 def test_frames_are_opencvs(name):
     def compare(frame):
         expected = cv2.cvtColor(frame, getattr(cv2, f"COLOR_YUV2RGB_{name}"))
-        require(bridge.run("yuv_to_rgb", frame, expected.shape, bridge.YUV_FORMATS.index(name)), expected, frame.shape)
+        require(on_each_target(qkern.yuv_to_rgb, frame, format=name.lower()), expected, frame.shape)
 
     for random in trials(100):
         rows, columns = random_extent(random, 20), 2 * random_extent(random, 200)
@@ -177,7 +179,7 @@ def test_regions_are_pillows_crop_and_resize():
             ]
         )
         require(
-            bridge.run("regions", image, expected.shape, ctypes.c_void_p(boxes.ctypes.data)),
+            on_each_target(qkern.extract_regions, image, boxes, width=width, height=height),
             expected,
             (image.shape, boxes),
         )
@@ -192,7 +194,7 @@ def test_warp_is_within_a_level_of_opencv():
         )
         expected = cv2.warpAffine(image, matrix, (width, height)).reshape(height, width, -1)
         require(
-            bridge.run("warp", image, expected.shape, ctypes.c_void_p(matrix.ctypes.data)),
+            on_each_target(qkern.warp, image, qkern.PointMap.from_opencv(matrix), width=width, height=height),
             expected,
             (image.shape, matrix),
             1,

@@ -3,16 +3,16 @@
 import math
 import warnings
 
-import bridge
 import numpy as np
 import pytest
+import qkern
 from ai_edge_litert import schema_py_generated as schema
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
-from bridge import require
 from cases import random_extent, trials
 from flatbuffers import Builder
 from onnx import helper
 from onnx.backend.test.case.node import collect_testcases
+from targets import on_each_target, require
 
 with warnings.catch_warnings(action="ignore"):
     ONNX_CASES = {case.name: case for case in collect_testcases("Resize")}
@@ -25,7 +25,7 @@ def resize_as_onnx(node, inputs):
     """Turns a node's attributes and inputs into a `Resize`, as a runtime would."""
     attributes = {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
     text = {name: value.decode() for name, value in attributes.items() if isinstance(value, bytes)}
-    image = np.ascontiguousarray(inputs["X"].transpose(0, 2, 3, 1))
+    image = inputs["X"].transpose(0, 2, 3, 1)
     axes = [axis % 4 for axis in attributes.get("axes", range(4))]
     members = {}
     if "scales" in inputs:
@@ -41,18 +41,18 @@ def resize_as_onnx(node, inputs):
     if "roi" in inputs:
         starts, ends = (dict(zip(axes, half, strict=True)) for half in np.split(inputs["roi"], 2))
         members["roi"] = (starts[3], starts[2], ends[3], ends[2])
-    results = bridge.resize(
-        image,
+    switches = {name: bool(value) for name, value in attributes.items() if name in ("antialias", "exclude_outside")}
+    rules = qkern.Resampling(
         "plain",
-        {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}[text.get("mode", "nearest")],
-        text.get("coordinate_transformation_mode"),
-        text.get("nearest_mode"),
-        antialias=attributes.get("antialias", -1),
-        excludes_outside=attributes.get("exclude_outside", -1),
-        cubic_a=attributes.get("cubic_coeff_a", 1),
-        **members,
+        coordinates=text.get("coordinate_transformation_mode"),
+        nearest=text.get("nearest_mode"),
+        antialias=switches.get("antialias"),
+        excludes_outside=switches.get("exclude_outside"),
+        cubic_a=attributes.get("cubic_coeff_a"),
     )
-    return [result.transpose(0, 3, 1, 2) for result in results]
+    interpolation = {"nearest": "nearest", "linear": "bilinear", "cubic": "bicubic"}[text.get("mode", "nearest")]
+    results = on_each_target(qkern.resize, image, interpolation=interpolation, resampling=rules, **members)
+    return {target: result.transpose(0, 3, 1, 2) for target, result in results.items()}
 
 
 @pytest.mark.parametrize("name", ONNX_CASES)
@@ -112,10 +112,13 @@ def resize_in_litert(image, interpolation, height, width, coordinates):
 @pytest.mark.parametrize("coordinates", ["asymmetric", "align_corners", "half_pixel"])
 @pytest.mark.parametrize("interpolation", ["nearest", "bilinear"])
 def test_tflite(interpolation, coordinates):
+    rules = qkern.Resampling("plain", coordinates=coordinates, nearest="tflite")
     for random in trials(200):
         *size, height, width = (random_extent(random, 100) for _ in range(4))
         image = random.random((1, *size, 2), np.float32)
-        results = bridge.resize(image, "plain", interpolation, coordinates, "tflite", width=width, height=height)
+        results = on_each_target(
+            qkern.resize, image, width=width, height=height, interpolation=interpolation, resampling=rules
+        )
         # LiteRT finds its positions in f32, which is off by up to 2^-17 here, along each axis.
         within = 0 if interpolation == "nearest" else 2**-15
         require(
