@@ -112,12 +112,25 @@ void add_tokens(Guards& list) {
                 DynamicQuantize{calibration::onnx.symmetric().narrow()}));
 }
 
+/// Planes, and pixels with a spare byte.
+void add_image_layouts(Guards& list) {
+  for (const Workload& workload : workloads()) {
+    if (workload.name != "resize_pillow" && workload.name != "resize_opencv") continue;
+    const Shape& shape = workload.in.shape;
+    for (const auto& [layout, strides] :
+         {std::pair("_planar", Dims{shape[1], 1, shape[0] * shape[1]}), {"_rgbx", {4 * shape[1], 4, 1}}}) {
+      list.push_back({{workload.name + layout, workload}, {workload.name, workload}, 2});
+      list.back().varied.workload.in.strides = strides;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Guard> guards() {
   Guards list;
   for (const auto add : {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_special_values,
-                         add_fixed_point_blocks, add_fusion, add_tokens}) {
+                         add_fixed_point_blocks, add_fusion, add_tokens, add_image_layouts}) {
     add(list);
   }
   return list;

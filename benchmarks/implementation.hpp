@@ -18,6 +18,12 @@ using Run = std::function<void()>;
 /// How an implementation's output is checked against the reference's.
 enum class Check : std::uint8_t { Exact, WithinOneCode, None };
 
+/// Who times a run.
+enum class Timer : bool {
+  Harness,
+  Own,  // The run leaves its time in `own_seconds`, since the work is done in another process.
+};
+
 /// A column of the table. Define one as a static object, in any file of the program, and it runs.
 struct Implementation {
   /// Whether it can do this operation on these tensors.
@@ -25,8 +31,14 @@ struct Implementation {
   /// Does all the set-up, which is not timed.
   using Prepare = Run (*)(const Problem& problem);
 
-  Implementation(const char* label, Check how_checked, Supports can_do, Prepare set_up, std::string release = {})
-      : name(label), version(std::move(release)), check(how_checked), supports(can_do), prepare(set_up) {
+  Implementation(const char* label, Check how_checked, Supports can_do, Prepare set_up, std::string release = {},
+                 Timer timed_by = Timer::Harness)
+      : name(label),
+        version(std::move(release)),
+        check(how_checked),
+        supports(can_do),
+        prepare(set_up),
+        timer(timed_by) {
     all().push_back(this);
   }
 
@@ -44,6 +56,9 @@ struct Implementation {
   Check check;
   Supports supports;
   Prepare prepare;
+  Timer timer;
+
+  static inline double own_seconds = 0;
 };
 
 /// The implementation that the others are checked against.

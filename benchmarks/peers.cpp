@@ -45,17 +45,20 @@ void register_workload(const Workload& workload, Target target) {
   const auto fixture = std::make_shared<std::unique_ptr<Fixture>>();
   for (const Implementation* implementation : Implementation::all()) {
     if (!implementation->supports(workload.operation, workload.in, workload.out)) continue;
-    const auto time = [&workload, target, implementation, fixture](benchmark::State& state) {
+    const bool is_timed_by_itself = implementation->timer == Timer::Own;
+    const auto time = [&workload, target, implementation, fixture, is_timed_by_itself](benchmark::State& state) {
       if (*fixture == nullptr) *fixture = std::make_unique<Fixture>(workload, target);
       const Run& run = (*fixture)->checked_run(*implementation);
       if (implementation != &reference) run();  // Other benchmarks have had the cache since the last repetition.
       for ([[maybe_unused]] const auto iteration : state) {
         run();
         benchmark::ClobberMemory();
+        if (is_timed_by_itself) state.SetIterationTime(Implementation::own_seconds);
       }
       state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>((*fixture)->problem().traffic()));
     };
-    benchmark::RegisterBenchmark((workload.name + "/" + implementation->name).c_str(), time);
+    auto* const registered = benchmark::RegisterBenchmark((workload.name + "/" + implementation->name).c_str(), time);
+    if (is_timed_by_itself) registered->UseManualTime();
   }
 }
 

@@ -27,3 +27,11 @@ install_onednn_and_opencv() {
   have_command micromamba || going_without "$peers" "they come from conda-forge, and there is no micromamba" || return
   from_conda 'onednn=3.13.4=omp*' libopencv=5.0.0 "${runtime[@]}" || going_without "$peers" "they could not be installed"
 }
+
+# The Python that has Pillow and torchvision. The tests of the image kernels share it.
+install_image_libraries() (
+  is_x86_64_linux || going_without "Pillow and torchvision" "this is not x86-64 Linux" || return
+  use_python tests/images/requirements.txt build/runtimes ||
+    going_without "Pillow and torchvision" "they could not be installed" || return
+  command -v python
+)

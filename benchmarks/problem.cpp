@@ -83,7 +83,11 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
   if (std::memcmp(actual.data(), expected.data(), actual.size()) == 0) return true;
 
   const detail::TypeFacts& type = detail::facts_for(out().type);
-  const bool may_round_codes = !exact && type.quantized && is_one_of<Convert, DynamicQuantize, CameraJob>(operation());
+  const bool is_within_a_level =
+      as<WarpJob>() != nullptr || (as<ResizeJob>() != nullptr && as<ResizeJob>()->interpolation == Interpolation::Area);
+  const bool may_round_codes =
+      !exact && type.quantized &&
+      (is_one_of<Convert, DynamicQuantize, CameraJob, PhoneJob, RegionsJob>(operation()) || is_within_a_level);
   if (type.is_packed() || !(may_round_codes || normalizes(operation()))) return false;
 
   detail::DecodeOne decode = nullptr;
@@ -103,9 +107,8 @@ bool Problem::output_matches(std::span<const std::byte> expected, bool exact) co
   }
   if (!type.quantized) return worst <= 1e-5f * std::min(largest, 1.0f);
 
-  // Codes may miss near ties, but not everywhere. Resizes agree only to within one level, at most one code here.
-  const bool resizes = as<CameraJob>() != nullptr && as<CameraJob>()->letterboxes;
-  return worst <= 1 && (resizes || differences <= (out().element_count() + 49) / 50);
+  // Codes may miss near ties, but not everywhere.
+  return worst <= 1 && (is_within_a_level || differences <= (out().element_count() + 49) / 50);
 }
 
 }  // namespace qkern::bench

@@ -72,13 +72,13 @@ int channel_axis(const Workload& workload) {
 /// Other numbers of channels, or lengths of row, with about the same number of elements.
 Series channels(const Workload& base) {
   Series series;
-  if (base.in.shape.rank() < 2) return series;
+  if (base.in.shape.rank() < 2 || takes_frame(base.operation)) return series;
   const int axis = channel_axis(base);
   for (const Index count : {1, 2, 3, 4, 5, 8, 16, 32, 64, 128, 256}) {
-    if (count > 4 && is_one_of<CameraJob>(base.operation)) break;
+    if (count > 4 && takes_picture(base.operation)) break;
     Shape shape = base.in.shape;
     Index& other = shape[long_axis(shape, axis)];
-    if (!is_one_of<CameraJob>(base.operation)) other = std::max<Index>(other * shape[axis] / count, 4);
+    if (!takes_picture(base.operation)) other = std::max<Index>(other * shape[axis] / count, 4);
     shape[axis] = count;
     series.push_back(with_shape(base, shape));
   }
@@ -105,7 +105,7 @@ Series single_changes(const Workload& base) {
   const bool flips_in = !is_one_of<CameraJob>(base.operation) && flip_sign(flipped.in);
   const bool flips_out = flip_sign(flipped.out);
   if (is_one_of<DynamicQuantize>(base.operation)) flipped.out.quantization = {};
-  if (flips_in || flips_out) change("u8 and s8 swapped") = flipped;
+  if ((flips_in || flips_out) && !takes_frame(base.operation)) change("u8 and s8 swapped") = flipped;
 
   if (is_one_of<Convert>(base.operation) && base.out.type == QAsymmS8) {
     change("tflite_reference").operation = Convert{rounding::tflite_reference};

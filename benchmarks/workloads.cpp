@@ -1,8 +1,10 @@
 #include "workloads.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <map>
+#include <numbers>
 #include <span>
 #include <utility>
 
@@ -49,10 +51,23 @@ Shape permuted(const Shape& shape, const Permute& order) {
   return detail::with_axes({.shape = shape}, order.axes()).shape;
 }
 
+/// An extent that is `at_1080p` for a frame 1920 wide.
+Index in_proportion(const Shape& in, Index at_1080p) { return std::max<Index>(in[1] * at_1080p / 1920, 1); }
+
 Shape output_shape(const Operation& operation, const Shape& in) {
+  if (const auto* job = std::get_if<ResizeJob>(&operation)) {
+    const Resize size = job->resize(in);
+    const Index side = std::max<Index>(std::llround(job->crop * static_cast<double>(size.height)), 1);
+    return job->crop > 0 ? Shape{side, side, in[2]} : Shape{size.height, size.width, in[2]};
+  }
+  if (is_one_of<ConvertFrame>(operation)) return {in[2] == 2 ? in[0] : in[0] / 3 * 2, in[1], 3};
+  if (is_one_of<TurnJob>(operation)) return {in[1], in[0], in[2]};
+  if (is_one_of<WarpJob>(operation)) return {in_proportion(in, 256), in_proportion(in, 256), in[2]};
+  if (is_one_of<PhoneJob>(operation)) return {3, in_proportion(in, 640), in_proportion(in, 640)};
+  if (is_one_of<RegionsJob>(operation)) return {RegionsJob::count, in_proportion(in, 112), in_proportion(in, 112), 3};
   if (const auto* job = std::get_if<CameraJob>(&operation)) {
     // In the proportions of a 1080p frame that becomes 608 x 608, or 1088 rows.
-    const Index side = std::max<Index>(in[1] * 608 / 1920, 1);
+    const Index side = in_proportion(in, 608);
     return job->letterboxes ? Shape{in[2], side, side} : Shape{in[2], in[0] + (in[0] + 134) / 135, in[1]};
   }
   if (const auto* plan = std::get_if<DequantizeAndPermute>(&operation)) return permuted(in, plan->order);
@@ -89,6 +104,14 @@ std::vector<Workload> list_workloads() {
   const Pad reflect{.before = {3, 3, 0}, .after = {3, 3, 0}, .mode = PadMode::Reflect};
   const Pad by_one{.before = {1, 1, 0}, .after = {1, 1, 0}};
   const auto lrn = [](int axis) { return LocalResponseNorm::onnx(5, 0.1f, 0.75f, 1, axis); };
+  const Shape yuv420{1620, 1920, 1};
+  const auto resizing = [](Interpolation filter, const Resampling& rules, const Shape& from, double width,
+                           double height, double crop = 0) {
+    return ResizeJob{filter, rules, width / static_cast<double>(from[1]), height / static_cast<double>(from[0]),
+                     crop / height};
+  };
+  const Shape photo{3024, 4032, 3};
+  using enum Interpolation;
   return {
       define("quantize_s8_64k", {0.9, "xnnpack"}, small, f32, s8),
       define("quantize_s8_64k_armnn", {0.9, "xnnpack"}, small, f32, s8, Convert{rounding::armnn}),
@@ -128,10 +151,57 @@ std::vector<Workload> list_workloads() {
       define("softmax", {1.3, "xnnpack"}, {512, 1000}, f32, f32, Softmax{}),
       define("pipeline_1080p", {0.8, "memcpy"}, frame, bytes, model, CameraJob{}),
       define("pipeline_letterbox", {2.5, "opencv"}, frame, bytes, model, CameraJob{.letterboxes = true}),
+      define("resize_pillow", {12, "pillow"}, frame, bytes, bytes,
+             resizing(Bicubic, resampling::pillow, frame, 224, 224)),
+      define("resize_torchvision", {2.0, "torchvision"}, frame, bytes, bytes,
+             resizing(Bicubic, resampling::torchvision, frame, 224, 224)),
+      define("resize_12mp", {2.0, "torchvision"}, photo, bytes, bytes,
+             resizing(Bilinear, resampling::torchvision, photo, 384, 384)),
+      define("resize_crop_pillow", {25, "pillow"}, frame, bytes, bytes,
+             resizing(Bicubic, resampling::pillow, frame, 455, 256, 224)),
+      define("resize_opencv", {2.0, "opencv"}, frame, bytes, bytes,
+             resizing(Bilinear, resampling::opencv, frame, 608, 342)),
+      define("resize_area", {8, "opencv"}, frame, bytes, bytes, resizing(Area, resampling::opencv, frame, 455, 256)),
+      define("nv12_rgb", {1.3, "opencv"}, yuv420, bytes, bytes, ConvertFrame{YuvFormat::NV12}),
+      define("i420_rgb", {1.3, "opencv"}, yuv420, bytes, bytes, ConvertFrame{YuvFormat::I420}),
+      define("yuyv_rgb", {1.3, "opencv"}, {1080, 1920, 2}, bytes, bytes, ConvertFrame{YuvFormat::YUYV}),
+      define("rotate_rgb", {2.0, "opencv"}, frame, bytes, bytes, TurnJob{}),
+      define("warp_256", {1.5, "opencv"}, frame, bytes, bytes, WarpJob{}),
+      define("pipeline_phone", {4.0, "opencv"}, yuv420, bytes, model, PhoneJob{}),
+      define("pipeline_regions", {3.0, "opencv"}, yuv420, bytes, model, RegionsJob{}),
   };
 }
 
 }  // namespace
+
+Resize ResizeJob::resize(const Shape& in) const {
+  const auto share = [](double part, Index whole) {
+    return std::max<Index>(std::llround(part * static_cast<double>(whole)), 1);
+  };
+  return {share(width, in[1]), share(height, in[0]), interpolation, true, resampling};
+}
+
+PointMap WarpJob::map(const Shape& in, Index side) {
+  const double half = static_cast<double>(side) / 2;
+  const double cosine = std::numbers::sqrt3 / 2;
+  return PointMap{1, 0, -half, 0, 1, -half}.then(
+      {cosine, -0.5, static_cast<double>(in[1]) / 2, 0.5, cosine, static_cast<double>(in[0]) / 2});
+}
+
+std::array<ImageBox, RegionsJob::count> RegionsJob::boxes(const Shape& in, int run) {
+  const auto even = [&](Index at_1080p) {
+    return static_cast<float>(in[1] * at_1080p / 3840 * 2);
+  };  // NOLINT(bugprone-integer-division)
+  std::array<ImageBox, count> list{};
+  for (Index i = 0; i < count; ++i) {
+    const Index k = i + run % 8 * count;
+    const float left = even(k * 397 % 1580);
+    const float top = even(k * 211 % 740);
+    list[static_cast<std::size_t>(i)] = {left, top, left + std::max(even(280 + k * 13 % 42), 2.0f),
+                                         top + std::max(even(280 + k * 29 % 42), 2.0f)};
+  }
+  return list;
+}
 
 const std::vector<Workload>& workloads() {
   static const std::vector<Workload> list = list_workloads();
@@ -144,7 +214,8 @@ Workload work_on(const Shape& shape, const Elements& from, const Elements& to, c
 
 Workload reshaped(Workload workload, const Shape& shape) {
   workload.in.shape = shape;
-  workload.out.shape = output_shape(workload.operation, shape);
+  if (takes_frame(workload.operation)) workload.in.shape = {shape[0] - shape[0] % 3, shape[1] - shape[1] % 2, shape[2]};
+  workload.out.shape = output_shape(workload.operation, workload.in.shape);
   fit_scales(workload.in);
   fit_scales(workload.out);
   fit_weights(workload.operation, shape);
@@ -160,7 +231,7 @@ Workload shrunk(const Workload& workload, Index most) {
     for (int axis = 1; axis <= last; ++axis) longest = excess(axis) > excess(longest) ? axis : longest;
     if (excess(longest) == 0) break;
     for (int axis = 0; axis <= last; ++axis) {  // A frame keeps its proportions.
-      const bool is_halved = axis == longest || (axis < 2 && is_one_of<CameraJob>(workload.operation));
+      const bool is_halved = axis == longest || (axis < 2 && takes_picture(workload.operation));
       if (is_halved) shape[axis] = std::max<Index>(shape[axis] / 2, 4);
     }
   }

@@ -2,11 +2,13 @@
 
 #include <qkern/core/rounding.hpp>
 #include <qkern/core/tensor_info.hpp>
+#include <qkern/core/yuv_frame.hpp>
 #include <qkern/kernels/calibrate/descriptor.hpp>
 #include <qkern/kernels/lrn/descriptor.hpp>
 #include <qkern/kernels/norm/descriptor.hpp>
 #include <qkern/kernels/pad/descriptor.hpp>
 #include <qkern/kernels/permute/descriptor.hpp>
+#include <qkern/kernels/resize/descriptor.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>
 
 #include <array>
@@ -39,8 +41,44 @@ struct CameraJob {
   bool letterboxes = false;
 };
 
+/// A resize, and perhaps a square crop at its centre.
+struct ResizeJob {
+  Interpolation interpolation;
+  Resampling resampling;
+  double width;  ///< As a share of the input's, so that a smaller input gives the same work for each pixel.
+  double height;
+  double crop = 0;  ///< The side, as a share of the resized height.
+
+  [[nodiscard]] Resize resize(const Shape& in) const;
+};
+
+/// To RGB, in OpenCV's shapes.
+struct ConvertFrame {
+  YuvFormat format;
+};
+
+/// A quarter turn clockwise.
+struct TurnJob {};
+
+/// A square from the centre, at an angle of 30 degrees.
+struct WarpJob {
+  [[nodiscard]] static PointMap map(const Shape& in, Index side);
+};
+
+/// An I420 frame is turned, letterboxed and standardized into a CHW model input.
+struct PhoneJob {};
+
+/// Boxes of an NV12 frame are resized as OpenCV does, and standardized into a batch.
+struct RegionsJob {
+  static constexpr Index count = 16;
+
+  /// They move with the `run`, and repeat after eight. Their edges are even, as OpenCV's conversion needs.
+  [[nodiscard]] static std::array<ImageBox, count> boxes(const Shape& in, int run);
+};
+
 using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
-                               InstanceNorm, Softmax, CameraJob, DequantizeAndPermute>;
+                               InstanceNorm, Softmax, CameraJob, DequantizeAndPermute, ResizeJob, ConvertFrame, TurnJob,
+                               WarpJob, PhoneJob, RegionsJob>;
 
 /// Whether an operation is one of some kinds.
 template <class... Kinds>
@@ -51,6 +89,14 @@ bool is_one_of(const Operation& operation) {
 inline bool normalizes(const Operation& operation) {
   return is_one_of<LocalResponseNorm, LayerNorm, RmsNorm, L2Norm, InstanceNorm, Softmax>(operation);
 }
+
+/// Whether the input is a picture, whose proportions and channels matter.
+inline bool takes_picture(const Operation& operation) {
+  return is_one_of<CameraJob, ResizeJob, ConvertFrame, TurnJob, WarpJob, PhoneJob, RegionsJob>(operation);
+}
+
+/// Whether the input is YUV, whose extents must suit its chroma.
+inline bool takes_frame(const Operation& operation) { return is_one_of<ConvertFrame, PhoneJob, RegionsJob>(operation); }
 
 /// qkern's speed should be `ratio` times the peer's.
 struct Goal {

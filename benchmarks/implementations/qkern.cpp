@@ -26,10 +26,16 @@ struct Call {
   }
 
   [[nodiscard]] Run planned(const Pipeline& pipeline) const {
+    return planned(pipeline,
+                   [](const Plan& plan, auto& x, auto& y, auto workspace) { return plan.run(x, y, workspace); });
+  }
+
+  template <class RunPlan>
+  [[nodiscard]] Run planned(const Pipeline& pipeline, const RunPlan& run) const {
     const Result<Plan> plan = pipeline.plan(context, fusion);
     if (!plan.ok()) throw std::runtime_error(plan.status().message());
     const auto workspace = std::make_shared<Buffer>(plan->workspace_bytes());
-    return checked([plan, workspace](auto& x, auto& y, auto&) { return plan->run(x, y, workspace->bytes()); });
+    return checked([plan, workspace, run](auto& x, auto& y, auto&) { return run(*plan, x, y, workspace->bytes()); });
   }
 
   Run operator()(const Convert& how) const {
@@ -101,6 +107,50 @@ struct Call {
     if (out.info().type == DataType::QAsymmU8) pipeline << to<DataType::QAsymmU8>(out.info().quantization);
     return planned(pipeline);
   }
+
+  Run operator()(const ResizeJob& job) const {
+    const Resize how = job.resize(in.info().shape);
+    if (job.crop == 0) return checked([how](auto& x, auto& y, auto& c) { return resize(x, y, how, c); });
+    return planned(Pipeline(in.info()) << how << CenterCrop{out.info().shape[1], out.info().shape[0]});
+  }
+  Run operator()(const ConvertFrame& job) const {
+    return checked([job](auto& x, auto& y, auto& c) { return yuv_to_rgb(x, y, {job.format}, c); });
+  }
+  Run operator()(const TurnJob& /*job*/) const {
+    return checked([](auto& x, auto& y, auto& c) { return orient(x, y, {.quarter_turns = 1}, c); });
+  }
+  Run operator()(const WarpJob& /*job*/) const {
+    const Index side = out.info().shape[0];
+    const Warp how{side, side, WarpJob::map(in.info().shape, side)};
+    return checked([how](auto& x, auto& y, auto& c) { return warp(x, y, how, c); });
+  }
+  Run operator()(const PhoneJob& /*job*/) const {
+    const YuvFrame frame = frame_in(YuvFormat::I420);
+    const Index side = out.info().shape[1];
+    Pipeline pipeline(frame.info());
+    pipeline << YuvToRgb{} << Orient{.quarter_turns = 1} << Letterbox{side, side} << standardize_rgb()
+             << Permute{2, 0, 1} << to<DataType::QAsymmS8>(out.info().quantization);
+    return planned(pipeline,
+                   [frame](const Plan& plan, auto&, auto& y, auto workspace) { return plan.run(frame, y, workspace); });
+  }
+  Run operator()(const RegionsJob& /*job*/) const {
+    const YuvFrame frame = frame_in(YuvFormat::NV12);
+    const Index side = out.info().shape[1];
+    Pipeline pipeline(frame.info());
+    pipeline << YuvToRgb{} << Regions{RegionsJob::count, side, side, Interpolation::Bilinear, resampling::opencv}
+             << standardize_rgb() << to<DataType::QAsymmS8>(out.info().quantization);
+    return planned(pipeline,
+                   [frame, runs = std::make_shared<int>()](const Plan& plan, auto& x, auto& y, auto workspace) {
+                     return plan.run(frame, RegionsJob::boxes(x.info().shape, (*runs)++), y, workspace);
+                   });
+  }
+
+  [[nodiscard]] YuvFrame frame_in(YuvFormat format) const {
+    return YuvFrame::of_buffer(format, in.buffer(), in.info().shape[1], in.info().shape[0] / 3 * 2);
+  }
+  static Standardize standardize_rgb() {
+    return {-1, std::span(CameraJob::mean).first(3), std::span(CameraJob::stddev).first(3)};
+  }
 };
 
 Run prepare_call(const Problem& problem, Target target, Fusion fusion, Executor* executor = nullptr) {
@@ -112,7 +162,7 @@ Run prepare_call(const Problem& problem, Target target, Fusion fusion, Executor*
 Run prepare_reference(const Problem& problem) { return prepare_call(problem, Target::Reference, Fusion::Off); }
 
 bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
-  return is_one_of<CameraJob, DequantizeAndPermute>(operation);
+  return is_one_of<CameraJob, DequantizeAndPermute, PhoneJob, RegionsJob>(operation);
 }
 
 const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_qkern);

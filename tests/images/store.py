@@ -1,12 +1,12 @@
-"""Prints tests/kernels/resize/stored_cases.inl: some of the libraries' results, for the suite that runs without them."""
+"""Prints tests/kernels/resize/stored_cases.inl: results of the libraries, for the suite that runs without them."""
 
 import zlib
+from importlib.metadata import version
 
 import cv2
 import libraries
 import numpy as np
 import PIL
-import torchvision
 from cases import random_extent
 
 PRESETS = {
@@ -25,8 +25,8 @@ def noise(height, width, channels):
 
 
 def lines():
-    versions = f"Pillow {PIL.__version__}, torchvision {torchvision.__version__.partition('+')[0]} and OpenCV {cv2.__version__}"
-    yield f"// The CRC-32 of what {versions} give. `tests/images/run --store` writes it."
+    libraries_used = f"Pillow {PIL.__version__}, torchvision {version('torchvision')} and OpenCV {cv2.__version__}"
+    yield f"// The CRC-32 of what {libraries_used} give. `tests/images/run --store` writes it."
     yield "// clang-format off"
     random = np.random.default_rng(0)
     for preset, interpolations in PRESETS.items():
