@@ -127,6 +127,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(shift, Any, I32, shift_left<5>(x) ^ shift_right<9>(y));
   QKERN_LANE_OP(shift_right_by, Any, I32, shift_right_by(x, 0) ^ shift_right_by(y, 22));
   QKERN_LANE_OP(multiply_pairs, Any, I32, multiply_pairs(x, y | splat(1)));
+  QKERN_LANE_OP(join_halves, Any, I32, join_halves(x, y));
   QKERN_LANE_OP(zip_high_halves, Any, I32, zip_high_halves(x, y));
   QKERN_LANE_OP(spread_pixels, Any, Bytes, spread_pixels(x));
   QKERN_LANE_OP(shift_each, Any, I32, shift_each<true>(x, y & splat(31)) ^ shift_each<false>(z, y & splat(31)));

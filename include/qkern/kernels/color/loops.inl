@@ -79,8 +79,7 @@ void yuv_loop(Index n, std::byte* rgb, const YuvRow& yuv_row) {
           const U16 pairs = as<U16>(load_segments(row.chroma + 2 * i + half * segment_bytes, 2 * segment_bytes));
           const I32 first = as<I32>(pairs & as<U16>(splat_shorts(0xff)));
           const I32 second = as<I32>(pairs >> 8);
-          levels[half] = mixer.mix(as<I32>(luma[half]),
-                                   mixer.tints_of(zip_high_halves(shift_left<16>(first), shift_left<16>(second))),
+          levels[half] = mixer.mix(as<I32>(luma[half]), mixer.tints_of(join_halves(first, shift_left<16>(second))),
                                    mixer.tints_of(zip_high_halves(first, second)));
         }
       } else {

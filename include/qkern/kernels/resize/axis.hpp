@@ -38,6 +38,7 @@ class ResizeAxis {
     const bool crops = mode == CoordinateMode::CropAndResize;
     is_identity_ = in == out && length == as_real(out) && (!crops || (start == 0 && end == 1));
     pace_ = ratio_;
+    step_ = shrinkage();
     if (mode == CoordinateMode::HalfPixelSymmetric)
       origin_ = rounded_product(as_real(in) / 2, 1 - as_real(out) / length);
     if (mode == CoordinateMode::HalfPixel || mode == CoordinateMode::HalfPixelSymmetric) return;
@@ -48,6 +49,7 @@ class ResizeAxis {
     const double first = crops ? rounded_product(static_cast<double>(start), as_real(in - 1)) : 0;
     const double last = crops ? rounded_product(static_cast<double>(end), as_real(in - 1)) : as_real(in - 1);
     pace_ = out > 1 ? Ratio{last - first, as_real(out - 1)} : Ratio{0, 1};
+    step_ = divided(pace_);
     origin_ += crops && out == 1 ? (first + last) / 2 : first;
   }
 
@@ -61,7 +63,7 @@ class ResizeAxis {
 
   /// Where pixel i has its centre, if input pixel x covers x to x + 1.
   [[nodiscard]] constexpr double centre(Index i) const {
-    const double at = origin_ + rounded_product(as_real(i) + lead_, divided(pace_));
+    const double at = origin_ + rounded_product(as_real(i) + lead_, step_);
     return rules_.arithmetic == ResizeArithmetic::OpenCv ? rounded_to_f32(at - 0.5) + 0.5 : at;
   }
 
@@ -70,8 +72,11 @@ class ResizeAxis {
     const bool covers = interpolation == Interpolation::Area;
     const Index first = covers ? left_edge_pixel(i) : floor_of(position);
     const auto share = static_cast<float>(covers ? share_beyond(i, first) : position - as_real(first));
-    return {first, round_to<std::int32_t>((1 - share) * whole_blend_weight, Ties::ToEven),
-            round_to<std::int32_t>(share * whole_blend_weight, Ties::ToEven)};
+    // A sum of 2^23 or more has no fraction bits, so the add itself rounds, with ties to even.
+    const auto weight = [](float part) {
+      return static_cast<std::int32_t>(opaque(rounded_product(part, whole_blend_weight) + 0x1p23f) - 0x1p23f);
+    };
+    return {first, weight(1 - share), weight(share)};
   }
 
   /// The input pixel under the left edge of pixel i.
@@ -103,8 +108,9 @@ class ResizeAxis {
   Index out_;
   Resampling rules_;
   Ratio ratio_;
-  // The centre of pixel i is `origin_ + (i + lead_) * pace_`.
-  Ratio pace_{};
+  // The centre of pixel i is `origin_ + (i + lead_) * step_`.
+  Ratio pace_{};  // The step, before it is divided.
+  double step_ = 0;
   double origin_ = 0;
   double lead_ = 0.5;
   bool is_identity_ = false;

@@ -21,6 +21,11 @@ struct FixedSums {
     if constexpr (IsLong) high[k] = high[k] + multiply_pairs(pairs, splat(weights[1]));
   }
 
+  QKERN_INLINE void add_group(const std::int32_t* group, const std::int32_t* weights) {
+    QKERN_UNROLL
+    for (int k = 0; k < Count; ++k) add(k, load(group + k * lanes), weights);
+  }
+
   /// Not yet clamped. Those beyond `Count` are 0.
   [[nodiscard]] QKERN_INLINE Quad<I32> levels(int bits) const {
     Quad<I32> result{splat(0), splat(0), splat(0), splat(0)};
@@ -50,30 +55,28 @@ void filter_code_rows_loop(Index n, std::byte* out, const std::byte* const* rows
   }
 }
 
-QKERN_LAZY void filter_real_rows_loop(Index n, std::byte* out, const std::byte* const* rows, Index count,
-                                      const std::int32_t* weights, int /*bits*/) {
-  const auto filter = [&]<int Count>(Index i) {
-    Vectors<F32, Count> sums;
+/// Writes `Count` vectors from byte `i`.
+template <int Count>
+QKERN_INLINE void filter_real_rows(Index i, std::byte* out, const std::byte* const* rows, Index count,
+                                   const std::int32_t* weights) {
+  Vectors<F32, Count> sums;
+  QKERN_UNROLL
+  for (int part = 0; part < Count; ++part) sums[part] = splat(-0.0f);
+  for (Index k = 0; k < count; ++k) {
+    const F32 weight = as_float(splat(weights[k]));
     QKERN_UNROLL
-    for (int part = 0; part < Count; ++part) sums[part] = splat(-0.0f);
-    for (Index k = 0; k < count; ++k) {
-      const F32 weight = as_float(splat(weights[k]));
-      QKERN_UNROLL
-      for (int part = 0; part < Count; ++part)
-        sums[part] = sums[part] + rounded_product(weight, as<F32>(load_bytes(rows[k] + i + part * quad_lanes)));
-    }
-    QKERN_UNROLL
-    for (int part = 0; part < Count; ++part) store_bytes(out + i + part * quad_lanes, as<Bytes>(sums[part]));
-  };
-  Index i = 0;
-  for (; i + 4 * quad_lanes <= n; i += 4 * quad_lanes) filter.template operator()<4>(i);
-  for (; i < n; i += quad_lanes) filter.template operator()<1>(lesser(i, n - quad_lanes));
+    for (int part = 0; part < Count; ++part)
+      sums[part] = sums[part] + rounded_product(weight, as<F32>(load_bytes(rows[k] + i + part * quad_lanes)));
+  }
+  QKERN_UNROLL
+  for (int part = 0; part < Count; ++part) store_bytes(out + i + part * quad_lanes, as<Bytes>(sums[part]));
 }
 
-/// Stores one channel of a group of codes, from lanes that hold its four pixels.
-QKERN_INLINE void store_group(std::int32_t* group, int channel, Bytes pixels) {
-  store(group + 2 * channel * lanes, as<I32>(pixels) & splat(0x00ff'00ff));
-  store(group + (2 * channel + 1) * lanes, as<I32>(as<U16>(pixels) >> 8));
+QKERN_LAZY void filter_real_rows_loop(Index n, std::byte* out, const std::byte* const* rows, Index count,
+                                      const std::int32_t* weights, int /*bits*/) {
+  Index i = 0;
+  for (; i + 4 * quad_lanes <= n; i += 4 * quad_lanes) filter_real_rows<4>(i, out, rows, count, weights);
+  for (; i < n; i += quad_lanes) filter_real_rows<1>(lesser(i, n - quad_lanes), out, rows, count, weights);
 }
 
 QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
@@ -84,47 +87,62 @@ QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* groups, const std::byte
   }
 }
 
-/// For `select_bytes`: each 4 bytes of a segment take one channel of four pixels, channel after channel.
+/// For `select_bytes`: each 4 bytes of a segment take one channel of four pixels, channel after channel. The even bytes
+/// take the first two pixels, and the odd bytes the other two.
 template <int Channels>
 inline constexpr auto sorted_by_channel = [] {
   std::array<std::byte, segment_bytes> order{};
   for (std::size_t k = 0; k < order.size(); ++k) {
     const std::size_t word = k / 4;
-    order[k] = static_cast<std::byte>(((word / Channels * 4 + k % 4) * Channels + word % Channels) % order.size());
+    const std::size_t pixel = word / Channels * 4 + k % 2 * 2 + k % 4 / 2;
+    order[k] = static_cast<std::byte>((pixel * Channels + word % Channels) % order.size());
   }
   return order;
 }();
 
 template <int Channels>
 void spread_codes_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
-  constexpr Index group_length = 2 * Channels * lanes;
-  if constexpr (Tag::selects_bytes_fast || Channels == 1) {
-    constexpr int per_segment = 4 / Channels;  // Groups.
-    const Bytes order = load_segments(sorted_by_channel<Channels>.data(), 0);
-    for (const std::byte* end = rows + n * Channels; rows != end; rows += 4 * Channels * per_segment) {
-      Quad<Bytes> x;
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        x[k] = load_segments(rows + k * pitch, 4 * pitch);
-        if constexpr (Channels > 1) x[k] = select_bytes(x[k], order);
-      }
-      x = transposed<4, 4>(x);
-      QKERN_UNROLL
-      for (int k = 0; k < Channels * per_segment; ++k)
-        store_group(groups + k / Channels * group_length, k % Channels, x[k]);
-      groups += per_segment * group_length;
+  constexpr int pixels = 4 / Channels * 4;  // That a segment holds, in whole fours.
+  const Bytes order = load_segments(sorted_by_channel<Channels>.data(), 0);
+  for (const std::byte* end = rows + n * Channels; rows != end;
+       rows += pixels * Channels, groups += pixels / 2 * Channels * lanes) {
+    Quad<Bytes> x;
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = select_bytes(load_segments(rows + k * pitch, 4 * pitch), order);
+    x = transposed<4, 4>(x);
+    QKERN_UNROLL
+    for (int k = 0; k < pixels / 4 * Channels; ++k) {
+      std::int32_t* to = groups + (k / Channels * 2 * Channels + k % Channels) * lanes;
+      store(to, as<I32>(x[k]) & splat(0x00ff'00ff));
+      store(to + Channels * lanes, as<I32>(as<U16>(x[k]) >> 8));
     }
-  } else {
-    constexpr Index plane_bytes = lanes * plane_width;
-    alignas(64) Vectors<std::byte, Channels* int{plane_bytes}> planes;
-    for (Index i = 0; i < n; i += plane_width) {
-      for (Index r = 0; r < lanes; ++r)
+  }
+}
+
+/// The same without a byte shuffle: it splits the rows into planes first.
+template <int Channels>
+void spread_planes_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+  constexpr Index plane_bytes = lanes * plane_width;
+  alignas(64) Vectors<std::byte, Channels* int{plane_bytes}> planes;
+  for (Index i = 0; i < n; i += plane_width) {
+    for (Index r = 0; r < lanes; ++r) {
+      if constexpr (Channels == 1) {
+        copy_vectors<plane_width>(planes.items + r * plane_width, rows + r * pitch + i);
+      } else {
         split_channels<1, Channels>(planes.items + r * plane_width, rows + r * pitch + i * Channels, plane_bytes);
-      for (Index part = 0; part < plane_width; part += segment_bytes, groups += 4 * group_length) {
-        for (int c = 0; c < Channels; ++c) {
-          const Quad<Bytes> x = load_tile<4>(planes.items + c * plane_bytes + part, plane_width);
+      }
+    }
+    for (Index part = 0; part < plane_width; part += segment_bytes, groups += 8 * Channels * lanes) {
+      for (int c = 0; c < Channels; ++c) {
+        const Quad<Bytes> x = load_rows<4>(planes.items + c * plane_bytes + part, plane_width);
+        QKERN_UNROLL
+        for (int half = 0; half < 2; ++half) {
+          Quad<Bytes> pairs;
           QKERN_UNROLL
-          for (int k = 0; k < 4; ++k) store_group(groups + k * group_length, c, x[k]);
+          for (int k = 0; k < 4; ++k) pairs[k] = zip<1>(x[k], Bytes{})[half];
+          pairs = transposed<4, 4>(pairs);
+          QKERN_UNROLL
+          for (int k = 0; k < 4; ++k) store(groups + ((4 * half + k) * Channels + c) * lanes, as<I32>(pairs[k]));
         }
       }
     }
@@ -142,39 +160,46 @@ QKERN_NOINLINE void store_square(std::byte* to, Index stride, std::int32_t* squa
   }
 }
 
-/// Fetches what a job will need next, a little for each pixel, so that the memory works while the arithmetic does.
-QKERN_INLINE void fetch_ahead(const ColumnJob& job, Index i, Index& fetched) {
-  for (; fetched < (i + 1) * job.bytes_per_pixel; fetched += cache_line) {
+/// Fetches a part of what a job will need next, so that the memory works while the arithmetic does.
+QKERN_INLINE void fetch_ahead(const ColumnJob& job, Index pixels_done, Index& fetched) {
+  for (; fetched < pixels_done * job.bytes_per_pixel; fetched += cache_line) {
     QKERN_UNROLL
     for (Index r = 0; r < lanes; ++r) prefetch(job.rows, job.next_offset + fetched + r * job.pitch);
   }
 }
 
+/// One output pixel of each row.
 template <int Channels, bool IsLong>
-void filter_code_columns_loop(const ColumnJob& column_job) {
+QKERN_INLINE I32 filtered_pixels(const std::int32_t* group, Index count, const std::int32_t* weight, I32 half,
+                                 int bits) {
   using Sums = FixedSums<Channels, IsLong>;
-  constexpr Index group_length = 2 * Channels * lanes;
-  const ColumnJob job = column_job;  // A copy, which the stores cannot alias.
+  Sums sums(half);
+  for (; count >= 2; count -= 2, group += 2 * Channels * lanes, weight += 2 * Sums::words_per_pair) {
+    sums.add_group(group, weight);
+    sums.add_group(group + Channels * lanes, weight + Sums::words_per_pair);
+  }
+  if (count > 0) sums.add_group(group, weight);
+  return saturated_bytes(sums.levels(bits));
+}
+
+template <int Channels, bool IsLong>
+void filter_code_columns_loop(const ColumnJob& job) {
   const I32 half = splat(1 << (job.bits - 1));
-  Index fetched = 0;
+  const int bits = job.bits;  // Copies, which the stores cannot alias.
+  const std::int32_t* const groups = job.groups;
+  const Index first_group = job.first_group;
+  const Index words_per_pixel = job.words_per_pixel;
+  const GroupRange* range = job.ranges;
+  const std::int32_t* weights = job.weights;
   alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
-  for (Index i = 0; i < job.out.count; ++i) {
-    fetch_ahead(job, i, fetched);
-    const std::int32_t* group = job.groups + (job.ranges[i].first - job.first_group) * group_length;
-    const std::int32_t* weight = job.weights + i * job.words_per_pixel;
-    Sums sums(half);
-    for (const std::int32_t* end = group + job.ranges[i].count * group_length; group != end; group += group_length) {
-      QKERN_UNROLL
-      for (int pair = 0; pair < 2; ++pair, weight += Sums::words_per_pair) {
-        QKERN_UNROLL
-        for (int c = 0; c < Channels; ++c) sums.add(c, load(group + (2 * c + pair) * lanes), weight);
-      }
+  for (Index i = 0, fetched = 0; i < job.out.count; i += lanes) {
+    const Index n = lesser(lanes, job.out.count - i);
+    for (Index k = 0; k < n; ++k, ++range, weights += words_per_pixel) {
+      if (k % 4 == 0) fetch_ahead(job, i + k + 4, fetched);
+      const std::int32_t* group = groups + (range->first - first_group) * Channels * lanes;
+      store(square.items + k * lanes, filtered_pixels<Channels, IsLong>(group, range->count, weights, half, bits));
     }
-    const Index place = i & (lanes - 1);
-    store(square.items + place * lanes, saturated_bytes(sums.levels(job.bits)));
-    if (place == lanes - 1 || i + 1 == job.out.count) {
-      store_square<Channels>(job.out.start + (i - place) * Channels, job.out.stride, square.items, place + 1);
-    }
+    store_square<Channels>(job.out.start + i * Channels, job.out.stride, square.items, n);
   }
 }
 
@@ -184,7 +209,7 @@ QKERN_LAZY void filter_real_columns_loop(const ColumnJob& column_job) {
   Index fetched = 0;
   alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
   for (Index i = 0, element = 0; i < job.out.count; ++i) {
-    fetch_ahead(job, i, fetched);
+    fetch_ahead(job, i + 1, fetched);
     const std::int32_t* weights = job.weights + i * job.words_per_pixel;
     for (Index c = 0; c < job.channels; ++c, ++element) {
       const std::int32_t* group = job.groups + (job.ranges[i].first - job.first_group) * group_length + c * lanes;
@@ -206,12 +231,18 @@ FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool 
   if constexpr (Channels > 1) {
     if (channels < Channels) return code_filter_loops_of<Channels - 1>(tag, channels, has_long_weights);
   }
+  SpreadLoop spread = nullptr;
+  if constexpr (Tag::selects_bytes_fast) {
+    spread = &spread_codes_loop<Channels>;
+  } else {
+    spread = &spread_planes_loop<Channels>;
+  }
   if constexpr (!Tag::is_compact) {
     if (!has_long_weights) {
       return {lanes,
               plane_width,
               WeightFormat::Short,
-              &spread_codes_loop<Channels>,
+              spread,
               &filter_code_columns_loop<Channels, false>,
               &filter_code_rows_loop<false>};
     }
@@ -219,7 +250,7 @@ FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool 
   return {lanes,
           plane_width,
           WeightFormat::Long,
-          &spread_codes_loop<Channels>,
+          spread,
           &filter_code_columns_loop<Channels, true>,
           &filter_code_rows_loop<true>};
 }

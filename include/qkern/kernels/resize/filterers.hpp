@@ -30,35 +30,30 @@ inline Extent filtered_extent(const Filter& filter, const Extent& out) {
 /// Finds the weights of an output index, in the words that a loop takes.
 QKERN_LAZY class WeightWriter {
  public:
-  /// Codes are taken `group` at a time, which is 2 or 4. Each is paired with the one that lies half a group on.
-  WeightWriter(const FilterPass& pass, WeightFormat format, Index group, Arena& arena)
-      : pass_(pass),
-        format_(format),
-        group_(format == WeightFormat::Real ? 1 : group),
-        raw_(arena.array<double>(pass.filter.most_taps() + 2 * group)) {}
+  WeightWriter(const FilterPass& pass, WeightFormat format, Arena& arena)
+      : pass_(pass), format_(format), raw_(arena.array<double>(pass.filter.most_taps() + 2)) {}
 
   [[nodiscard]] const FilterPass& pass() const { return pass_; }
-  [[nodiscard]] Index group() const { return group_; }
+  /// The taps that a loop takes at once.
+  [[nodiscard]] Index group() const { return format_ == WeightFormat::Real ? 1 : 2; }
   [[nodiscard]] Index words_for(Index taps) const { return format_ == WeightFormat::Short ? taps / 2 : taps; }
 
   /// Writes `skipped` zeros, the weights, and zeros up to a whole group. Returns how many that makes.
   Index write(const Taps& taps, Index skipped, std::int32_t* words) const {
-    const Index count = (skipped + taps.count + group_ - 1) & -group_;
-    for (Index k = 0; k < group_; ++k) raw_[k] = raw_[count - 1 - k] = 0;
+    const Index count = (skipped + taps.count + group() - 1) & -group();
+    raw_[0] = raw_[count - 1] = 0;
     const double total = pass_.filter.raw_weights(taps, raw_ + skipped);
     const double* const raw = raw_;  // Copies, which the stores cannot alias.
     const int bits = pass_.bits;
-    const Index apart = group_ / 2;
     const bool is_long = format_ == WeightFormat::Long;
     if (format_ == WeightFormat::Real) {
       for (Index k = 0; k < count; ++k)
         words[k] = static_cast<std::int32_t>(bits_of(static_cast<float>(raw[k] / total)));
       return count;
     }
-    for (Index pair = 0; pair < count / 2; ++pair) {
-      const Index k = 2 * pair - (pair & (apart - 1));
+    for (Index k = 0; k < count; k += 2) {
       const std::int32_t first = Filter::fixed_weight(raw[k] / total, bits);
-      const std::int32_t second = Filter::fixed_weight(raw[k + apart] / total, bits);
+      const std::int32_t second = Filter::fixed_weight(raw[k + 1] / total, bits);
       constexpr std::int32_t low = (1 << low_weight_bits) - 1;
       *words++ = is_long ? word_of(first & low, second & low) : word_of(first, second);
       if (is_long) *words++ = word_of(first >> low_weight_bits, second >> low_weight_bits);
@@ -66,7 +61,7 @@ QKERN_LAZY class WeightWriter {
     return count;
   }
 
-  /// Weight `k` of what `write` wrote, in fixed point, where a group is 2.
+  /// Weight `k` of what `write` wrote, in fixed point.
   [[nodiscard]] std::int32_t fixed_weight(const std::int32_t* words, Index k) const {
     const auto half = [k](std::int32_t word) { return k % 2 == 0 ? static_cast<std::int16_t>(word) : word >> 16; };
     if (format_ == WeightFormat::Short) return half(words[k / 2]);
@@ -78,7 +73,6 @@ QKERN_LAZY class WeightWriter {
 
   FilterPass pass_;
   WeightFormat format_;
-  Index group_;
   double* raw_;
 };
 
@@ -88,7 +82,7 @@ QKERN_LAZY class RowFilterer final : public RowReader {
   /// `source` has the rows `from`.
   RowFilterer(const Rows& source, const Extent& from, const Extent& out, const FilterPass& pass,
               const FilterLoops& loops, Arena& arena)
-      : writer_(pass, loops.format, 2, arena),
+      : writer_(pass, loops.format, arena),
         loop_(loops.filter_rows),
         first_in_(from.first),
         first_out_(out.first),
@@ -151,11 +145,11 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
         channels_(channels),
         pixel_bytes_(source.row_bytes / from.count),
         loops_(loops),
-        writer_(pass, loops.format, 4, arena),
+        writer_(pass, loops.format, arena),
         turn_(loops.plane_width * channels / pixel_bytes_),
-        words_per_source_pixel_(channels * loops.lanes / (writer_.group() == 1 ? 1 : 2)),
+        words_per_source_pixel_(channels * loops.lanes / writer_.group()),
         words_per_pixel_(writer_.words_for(rounded_up(pass.filter.most_taps() + writer_.group() - 1, writer_.group()))),
-        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 8 + turn_),
+        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 4 + turn_),
                          from.count + turn_)),
         rooms_(arena.array<std::byte>(borrows_ ? 0 : loops.lanes * source.row_bytes)),
         tails_(arena.array<std::byte>(loops.lanes * tail_pitch())),
@@ -204,12 +198,23 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
     }
   }
 
+  /// The source pixel after the last that an output pixel reads.
+  [[nodiscard]] Index end_of(Index i) const { return Index{ranges_[i].first + ranges_[i].count} * writer_.group(); }
+
+  /// How many output pixels from `first` read nothing from source pixel `end` on. Whole vectors of them are fastest.
+  [[nodiscard]] Index pixels_within(Index first, Index end) const {
+    const auto fits = [&](Index n) { return end_of(lesser(first + n, out_.count) - 1) <= end; };
+    const Index step = fits(loops_.lanes) ? loops_.lanes : 1;
+    Index n = step;
+    while (first + n < out_.count && fits(n + step)) n += step;
+    return lesser(n, out_.count - first);
+  }
+
   void make_band(Index first_row, Index count, std::byte* band, Index band_pitch) override {
     if (!has_table_) fill_table();
     const std::byte* const rows = read_rows(first_row, count);
     const Index pitch = borrows_ ? source_.pitch : source_.row_bytes;
     const Index group = writer_.group();
-    const auto end_of = [&](Index i) { return Index{ranges_[i].first + ranges_[i].count} * group; };
     Index first = 0;  // The pixels from this one up to `end` are transposed.
     Index end = 0;
     for (Index i = 0; i < out_.count;) {
@@ -220,10 +225,9 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
       }
       first = needed;
       const Index start = larger(end, needed);
-      end = start + lesser((first + capacity_ - start) & -turn_, (from_.count - start + turn_ - 1) & -turn_);
+      const Index n = pixels_within(i, start + ((first + capacity_ - start) & -turn_));
+      end = start + ((end_of(i + n - 1) - start + turn_ - 1) & -turn_);
       spread(rows, pitch, start, end, groups_ + (start - first) * words_per_source_pixel_);
-      Index n = 1;
-      while (i + n < out_.count && end_of(i + n) <= end) ++n;
       const Index next_offset = i + n < out_.count ? end * pixel_bytes_ : loops_.lanes * pitch;
       loops_.filter_columns({groups_,
                              ranges_[i].first,

@@ -19,6 +19,7 @@ struct SampledRows {
   std::int32_t lower_weight;
   const std::int32_t* offsets;  // For each output pixel, the bytes before its first source pixel.
   const std::int32_t* weights;  // For each output pixel, those of its two source pixels, as 16-bit halves.
+  Index ahead;                  // From these rows to those that will be read next, if that is known.
 };
 using SampleLoop = void (*)(Index n, std::byte* out, const SampledRows& from);
 inline constexpr Index sampled_bytes = 8;
@@ -36,9 +37,8 @@ using RowFilterLoop = void (*)(Index n, std::byte* out, const std::byte* const* 
                                const std::int32_t* weights, int bits);
 
 // To filter along rows, as many of them as a vector has lanes are transposed, so that each has a lane. A weight is then
-// the same for a whole vector. The transposed pixels lie in *groups*. A group of floats is a pixel, with a vector for
-// each channel. A group of codes is four pixels, with two vectors for each channel: one holds pixels 0 and 2 in the
-// halves of its lanes, and the other pixels 1 and 3.
+// the same for a whole vector. The transposed pixels lie in *groups*, with a vector for each channel. A group of floats
+// is one pixel. A group of codes is two, in the halves of each lane.
 
 /// Transposes `n` elements of each channel, from rows that lie `pitch` apart. They fill whole `plane_width`s, and it
 /// may read up to `overread_bytes` after them.

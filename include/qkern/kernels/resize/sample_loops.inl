@@ -17,8 +17,7 @@ QKERN_INLINE Vectors<U16, 2> blend_neighbours(const Vectors<I32, 2>& neighbours,
   for (int c = 0; c < (Channels > 1 ? 2 : 1); ++c) {
     I32 halves = shift_right<4>(multiply_pairs(channel_pairs(neighbours, c), weights));
     if (c + 2 < Channels) {
-      halves = zip_high_halves(shift_left<16>(halves),
-                               shift_left<12>(multiply_pairs(channel_pairs(neighbours, c + 2), weights)));
+      halves = join_halves(halves, shift_left<12>(multiply_pairs(channel_pairs(neighbours, c + 2), weights)));
     }
     sums[c] = as<U16>(halves);
   }
@@ -52,6 +51,8 @@ void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
     to = out + i * Channels;
     i = next_start(i, lanes, n);
     if (i >= n) break;
+    prefetch(from.upper, from.offsets[i] + from.ahead);
+    prefetch(from.lower, from.offsets[i] + from.ahead);
     upper = load_neighbours<Channels>(from.upper, from.offsets + i);
     lower = load_neighbours<Channels>(from.lower, from.offsets + i);
   }

@@ -39,6 +39,7 @@ QKERN_LAZY class Sampler final : public RowReader {
         from_(from),
         out_(out),
         pixel_bytes_(source.row_bytes / from.width),
+        pitch_(source.pitch),
         ring_(source, blends() ? 2 : 1, arena),
         offsets_(arena.array<std::int32_t>(out.width)),
         weights_(arena.array<std::int32_t>(blends() ? out.width : 0)),
@@ -51,8 +52,10 @@ QKERN_LAZY class Sampler final : public RowReader {
     const RowTap tap = blends() ? row_tap(recipe_, out_.y + y) : RowTap{picked, picked, 0, 0};
     std::array<const std::byte*, 2> rows{};
     ring_.read(tap.upper - from_.y, tap.lower - tap.upper + 1, rows.data());
-    const SampledRows from{rows[0], rows[to_size(tap.lower - tap.upper)], tap.upper_weight, tap.lower_weight, offsets_,
-                           weights_};
+    const Index ahead =
+        pitch_ == 0 ? 0 : (floor_of(recipe_.rows.filter.axis().centre(out_.y + y + 1) - 0.5) - tap.upper) * pitch_;
+    const SampledRows from{
+        rows[0], rows[to_size(tap.lower - tap.upper)], tap.upper_weight, tap.lower_weight, offsets_, weights_, ahead};
     if (looped_ > 0) loop_(looped_, room, from);
     for (Index i = looped_; i < out_.width; ++i) make_pixel(room + i * pixel_bytes_, from, i, tap);
     return room;
@@ -92,6 +95,7 @@ QKERN_LAZY class Sampler final : public RowReader {
   Rect from_;
   Rect out_;
   Index pixel_bytes_;
+  Index pitch_;
   RowRing ring_;
   std::int32_t* offsets_;
   std::int32_t* weights_;

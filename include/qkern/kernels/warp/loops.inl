@@ -34,9 +34,9 @@ void warp_loop(const WarpTile& warp_tile) {
       Quad<I32> levels{splat(0), splat(0), splat(0), splat(0)};
       QKERN_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        const I32 above = shift_left<16 - WarpGrid::dropped_bits>(multiply_pairs(channel_pairs(upper, c), across));
+        const I32 above = shift_right<WarpGrid::dropped_bits>(multiply_pairs(channel_pairs(upper, c), across));
         const I32 below = shift_left<16 - WarpGrid::dropped_bits>(multiply_pairs(channel_pairs(lower, c), across));
-        const I32 sum = multiply_pairs(zip_high_halves(above, below), down);
+        const I32 sum = multiply_pairs(join_halves(above, below), down);
         levels[c] = shift_right<WarpGrid::sum_bits>(sum + splat(1 << (WarpGrid::sum_bits - 1)));
       }
       store_pixels<Channels>(tile.out + y * tile.out_pitch + i * Channels, saturated_bytes(levels) ^ sign);

@@ -109,9 +109,8 @@ QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
   }
 }
 
-QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) {
-  return I32(_mm256_blend_epi16(_mm256_srli_epi32(Bytes(a), 16), Bytes(b), 0xaa));
-}
+QKERN_INLINE I32 join_halves(I32 a, I32 b) { return I32(_mm256_blend_epi16(Bytes(a), Bytes(b), 0xaa)); }
+QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) { return join_halves(I32(_mm256_srli_epi32(Bytes(a), 16)), b); }
 
 /// Taking the two vectors' lanes in turns needs two instructions, where keeping their order needs three.
 QKERN_INLINE I16 high_shorts(I32 a, I32 b) { return I16(zip_high_halves(a, b)); }

@@ -86,10 +86,11 @@ QKERN_INLINE I16 shift_shorts_right(I16 x, Default...) {
   return multiply_high(x, splat_shorts(1 << (16 - Bits)));
 }
 
+/// Each lane keeps the low half of `a`, and the high half of `b`.
+QKERN_DEFAULT I32 join_halves(I32 a, I32 b, Default...) { return (a & splat(0xffff)) | (b & splat_bits(0xffff'0000)); }
+
 /// Each lane takes the high half of `a` as its low half, and keeps the high half of `b`.
-QKERN_DEFAULT I32 zip_high_halves(I32 a, I32 b, Default...) {
-  return (shift_right<16>(a) & splat(0xffff)) | (b & splat_bits(0xffff'0000));
-}
+QKERN_DEFAULT I32 zip_high_halves(I32 a, I32 b, Default...) { return join_halves(shift_right<16>(a), b); }
 
 /// 0, 1, 2 and so on.
 QKERN_INLINE F32 lane_numbers() {

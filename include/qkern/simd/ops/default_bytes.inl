@@ -90,7 +90,7 @@ QKERN_INLINE Vectors<I32, 2> load_pixel_pairs(const std::byte* row, const std::i
 template <int Size, class... Default>
 QKERN_INLINE Vectors<I32, 2> load_neighbours(const std::byte* row, const std::int32_t* offsets, Default...) {
   const Vectors<I32, 2> pixels = load_pixel_pairs<Size>(row, offsets);
-  return {zip_high_halves(shift_left<16>(pixels[0]), shift_left<16>(pixels[1])), zip_high_halves(pixels[0], pixels[1])};
+  return {join_halves(pixels[0], shift_left<16>(pixels[1])), zip_high_halves(pixels[0], pixels[1])};
 }
 
 /// Gives each of the first four 3-byte pixels of a segment a lane, whose last byte is the next pixel's first.

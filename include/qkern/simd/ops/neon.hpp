@@ -181,6 +181,7 @@ QKERN_INLINE I16 shift_shorts_right(I16 x) {
   return vshrq_n_s16(x, Bits);
 }
 
+QKERN_INLINE I32 join_halves(I32 a, I32 b) { return vbslq_s32(vdupq_n_u32(0xffff), a, b); }
 QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) { return as<I32>(vtrnq_s16(as<I16>(a), as<I16>(b)).val[1]); }
 
 QKERN_INLINE F32 load_first(const float* from, Index count) {
