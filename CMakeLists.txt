@@ -31,6 +31,7 @@ set(qkern_include_folder ${PROJECT_SOURCE_DIR}/include)
 include(cmake/compiled.cmake)
 include(cmake/opencl.cmake)
 include(cmake/advisor.cmake)
+include(cmake/processor.cmake)
 
 if(QKERN_INSTALL)
   include(cmake/install.cmake)

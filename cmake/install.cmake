@@ -1,6 +1,6 @@
 include(CMakePackageConfigHelpers)
 
-set(qkern_opt_in_parts opencl advisor)
+set(qkern_opt_in_parts opencl advisor processor)
 set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/qkern)
 configure_file(cmake/qkernConfig.cmake.in qkernConfig.cmake @ONLY)
 write_basic_package_version_file(qkernConfigVersion.cmake COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)

@@ -3,6 +3,7 @@
 
 #include <qkern/core/rounding.hpp>
 #include <qkern/formats/names.hpp>
+#include <qkern/kernels/color/descriptor.hpp>
 
 #include <array>
 #include <initializer_list>
@@ -48,6 +49,17 @@ inline Rounding rounding_named(std::string_view name) {
                            {"armnn", rounding::armnn},
                            {"pytorch", rounding::pytorch},
                            {"xnnpack", rounding::xnnpack}});
+}
+
+/// The `YuvMatrix` with this name.
+inline YuvMatrix matrix_named(std::string_view name) {
+  return choose<YuvMatrix>("matrix", name,
+                           {{"bt601_limited", YuvMatrix::Bt601Limited},
+                            {"bt601_full", YuvMatrix::Bt601Full},
+                            {"bt709_limited", YuvMatrix::Bt709Limited},
+                            {"bt709_full", YuvMatrix::Bt709Full},
+                            {"bt2020_limited", YuvMatrix::Bt2020Limited},
+                            {"bt2020_full", YuvMatrix::Bt2020Full}});
 }
 
 }  // namespace qkern::python

@@ -20,16 +20,6 @@ YuvFormat format_named(std::string_view name) {
                             {"p010", YuvFormat::P010}});
 }
 
-YuvMatrix matrix_named(std::string_view name) {
-  return choose<YuvMatrix>("matrix", name,
-                           {{"bt601_limited", YuvMatrix::Bt601Limited},
-                            {"bt601_full", YuvMatrix::Bt601Full},
-                            {"bt709_limited", YuvMatrix::Bt709Limited},
-                            {"bt709_full", YuvMatrix::Bt709Full},
-                            {"bt2020_limited", YuvMatrix::Bt2020Limited},
-                            {"bt2020_full", YuvMatrix::Bt2020Full}});
-}
-
 YuvPlane plane_of(const PlaneArray& array) {
   const auto size = static_cast<Index>(array.itemsize());
   const AnyConstView samples = view_of<const std::byte>(

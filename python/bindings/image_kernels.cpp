@@ -70,8 +70,11 @@ Resampling resampling_of(std::string_view preset, OptionalName coordinates, Opti
 }
 
 Kernel resize_kernel(Index width, Index height, std::string_view interpolation, bool is_channels_last,
-                     const Resampling& rules, Index shortest_edge, Index longest_edge, double scale_x, double scale_y,
-                     bool has_alpha, const BoxTuple& roi) {
+                     const Resampling& rules, Index shortest_edge, Index longest_edge, std::string_view edge_rounding,
+                     double scale_x, double scale_y, bool has_alpha, const BoxTuple& roi) {
+  const auto rule =
+      choose<EdgeRounding>("edge_rounding", edge_rounding,
+                           {{"torchvision", EdgeRounding::Torchvision}, {"transformers", EdgeRounding::Transformers}});
   return keeping_type(Resize{.width = width,
                              .height = height,
                              .interpolation = interpolation_named(interpolation),
@@ -79,6 +82,7 @@ Kernel resize_kernel(Index width, Index height, std::string_view interpolation, 
                              .resampling = rules,
                              .shortest_edge = shortest_edge,
                              .longest_edge = longest_edge,
+                             .edge_rounding = rule,
                              .scale_x = scale_x,
                              .scale_y = scale_y,
                              .has_alpha = has_alpha,
@@ -118,7 +122,7 @@ void bind_image_kernels(nb::module_& module) {
       .def_static("of", &resampling_of, "preset"_a, "coordinates"_a.none(), "nearest"_a.none(), "arithmetic"_a.none(),
                   "antialias"_a.none(), "excludes_outside"_a.none(), "lanczos_lobes"_a.none(), "cubic_a"_a.none());
   module.def("resize", &resize_kernel, "width"_a, "height"_a, "interpolation"_a, "is_channels_last"_a, "resampling"_a,
-             "shortest_edge"_a, "longest_edge"_a, "scale_x"_a, "scale_y"_a, "has_alpha"_a, "roi"_a);
+             "shortest_edge"_a, "longest_edge"_a, "edge_rounding"_a, "scale_x"_a, "scale_y"_a, "has_alpha"_a, "roi"_a);
   module.def("letterbox", &letterbox_kernel, "width"_a, "height"_a, "color"_a.none(), "interpolation"_a,
              "resampling"_a);
   module.def("regions", &regions_kernel, "count"_a, "width"_a, "height"_a, "interpolation"_a, "resampling"_a, "color"_a,

@@ -17,5 +17,7 @@ NB_MODULE(_core, module) {
   bind_image_kernels(module);
   bind_frames(module);
   bind_geometry(module);
+  bind_pillow(module);
+  bind_processor(module);
   bind_testing(module);
 }

@@ -28,6 +28,8 @@ void bind_tensor_kernels(nb::module_& module);
 void bind_image_kernels(nb::module_& module);
 void bind_frames(nb::module_& module);
 void bind_geometry(nb::module_& module);
+void bind_pillow(nb::module_& module);
+void bind_processor(nb::module_& module);
 void bind_testing(nb::module_& module);
 
 }  // namespace qkern::python

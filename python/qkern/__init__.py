@@ -38,6 +38,7 @@ from ._normalizations import (
     standardize,
 )
 from ._pipeline import Pipeline, Plan
+from ._processor import ImageProcessor
 from ._quantization import Quantization
 from ._resizing import Letterbox, Regions, Resampling, Resize, Warp, extract_regions, letterbox, resize, warp
 from ._stages import Stage
@@ -54,6 +55,7 @@ __all__ = [
     "Crop",
     "DataType",
     "GroupNorm",
+    "ImageProcessor",
     "InstanceNorm",
     "Interpolation",
     "L1Norm",

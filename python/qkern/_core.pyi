@@ -4,11 +4,13 @@
 The library's calls, as the package's Python modules need them. None of this is public.
 """
 
+import os
 from collections.abc import Callable, Sequence
 from typing import Annotated, overload
 
 import numpy
 from numpy.typing import NDArray
+from typing_extensions import CapsuleType
 
 version: str = ...
 
@@ -196,6 +198,7 @@ def resize(
     resampling: Resampling,
     shortest_edge: int,
     longest_edge: int,
+    edge_rounding: str,
     scale_x: float,
     scale_y: float,
     has_alpha: bool,
@@ -275,6 +278,53 @@ class Places:
     @staticmethod
     def of_maps(maps: Sequence[Sequence[float]]) -> Places: ...
     def __len__(self) -> int: ...
+
+def rgb_in_arrow_array(
+    capsule: CapsuleType, height: int, width: int
+) -> Annotated[NDArray[numpy.uint8], dict(writable=False)]: ...
+
+class SourceImage:
+    @staticmethod
+    def of_pixels(pixels: Input, quarter_turns: int, mirror: bool) -> SourceImage: ...
+    @staticmethod
+    def of_frame(frame: YuvFrame, matrix: str, quarter_turns: int, mirror: bool) -> SourceImage: ...
+
+class SideOutput:
+    @property
+    def name(self) -> str: ...
+    @property
+    def shape(self) -> list[int]: ...
+    def write(self, out: Annotated[NDArray[numpy.int64], dict(order="C", device="cpu")]) -> None: ...
+
+class ProcessorPlan:
+    @property
+    def output(self) -> TensorInfo: ...
+    @property
+    def side_outputs(self) -> list[SideOutput]: ...
+    def run(self, images: Sequence[SourceImage], out: Output) -> None: ...
+
+class ImageProcessor:
+    @staticmethod
+    def from_pretrained(path: str | os.PathLike, backend: str, family: str, overrides: str) -> ImageProcessor: ...
+    @staticmethod
+    def from_json(text: bytes, backend: str, family: str, overrides: str) -> ImageProcessor: ...
+    @property
+    def json(self) -> bytes: ...
+    @property
+    def family(self) -> str: ...
+    @property
+    def overrides(self) -> str: ...
+    @property
+    def converts_to_rgb(self) -> bool: ...
+    def plan(
+        self,
+        images: Sequence[SourceImage],
+        sample_sizes: Sequence[int],
+        element: TensorInfo,
+        rounding: Rounding,
+        is_channels_last: bool,
+        context: Context,
+    ) -> ProcessorPlan: ...
 
 class SearchOptions:
     @staticmethod

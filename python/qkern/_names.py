@@ -51,6 +51,10 @@ NearestRule: TypeAlias = Literal[
     "pillow", "opencv", "torch", "torch_exact", "tflite", "floor", "ceil", "round_prefer_floor", "round_prefer_ceil"
 ]
 CenterRounding: TypeAlias = Literal["torchvision", "transformers", "transformers_pil"]
+EdgeRounding: TypeAlias = Literal["torchvision", "transformers"]
+ProcessorBackend: TypeAlias = Literal["torchvision", "pil"]
+ChannelOrder: TypeAlias = Literal["channels_first", "channels_last"]
+TensorKind: TypeAlias = Literal["np", "pt"]
 YuvFormat: TypeAlias = Literal["nv12", "nv21", "i420", "yv12", "yuyv", "uyvy", "p010"]
 YuvMatrix: TypeAlias = Literal[
     "bt601_limited", "bt601_full", "bt709_limited", "bt709_full", "bt2020_limited", "bt2020_full"

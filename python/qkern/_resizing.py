@@ -7,7 +7,7 @@ from typing import TypeAlias, cast
 from . import _core
 from ._arrays import Array, ArrayLike, Out, floats
 from ._geometry import LetterboxGeometry, PointMap, rows
-from ._names import CoordinateMode, Interpolation, NearestRule, ResamplingPreset, ResizeArithmetic
+from ._names import CoordinateMode, EdgeRounding, Interpolation, NearestRule, ResamplingPreset, ResizeArithmetic
 from ._pillow import is_pil_image
 from ._stages import KernelStage, run_on_image
 from ._tensor import TensorLike
@@ -51,6 +51,7 @@ class Resize(KernelStage):
     height: int | None = None
     shortest_edge: int | None = None
     longest_edge: int | None = None
+    edge_rounding: EdgeRounding = "torchvision"
     scale_x: float | None = None
     scale_y: float | None = None
     interpolation: Interpolation = "bilinear"
@@ -65,6 +66,7 @@ class Resize(KernelStage):
             height=self.height or 0,
             shortest_edge=self.shortest_edge or 0,
             longest_edge=self.longest_edge or 0,
+            edge_rounding=self.edge_rounding,
             scale_x=self.scale_x or 0,
             scale_y=self.scale_y or 0,
             interpolation=self.interpolation,
@@ -82,6 +84,7 @@ def resize(
     height: int | None = None,
     shortest_edge: int | None = None,
     longest_edge: int | None = None,
+    edge_rounding: EdgeRounding = "torchvision",
     scale_x: float | None = None,
     scale_y: float | None = None,
     interpolation: Interpolation = "bilinear",
@@ -98,8 +101,9 @@ def resize(
         image: An HW, HWC or NHWC array, or a PIL image.
         width: Of the result.
         height: Of the result.
-        shortest_edge: The length of the shorter edge. The other keeps the proportions, as in torchvision.
+        shortest_edge: The length of the shorter edge. The other keeps the proportions.
         longest_edge: The same for the longer edge. Beside `shortest_edge` it is a limit, as torchvision's `max_size`.
+        edge_rounding: Whose rule rounds the other edge. "transformers" is that of its DETR and SAM.
         scale_x: Output pixels for each input pixel, as ONNX's `scales`.
         scale_y: The same for the height.
         interpolation: The filter.
@@ -118,6 +122,7 @@ def resize(
         height=height,
         shortest_edge=shortest_edge,
         longest_edge=longest_edge,
+        edge_rounding=edge_rounding,
         scale_x=scale_x,
         scale_y=scale_y,
         interpolation=interpolation,

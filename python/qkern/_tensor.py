@@ -10,7 +10,7 @@ from . import _core
 from ._arrays import Array, ArrayLike, as_bits, readable
 from ._dtypes import is_packed, require_storage, stored_shape, type_of
 from ._names import DataType
-from ._pillow import is_pil_image, rgb_on_white, without_palette
+from ._pillow import is_pil_image, pixels_of, rgb_on_white, without_palette
 from ._quantization import Quantization, native_quantization
 
 
@@ -93,7 +93,7 @@ def as_image(image: TensorLike, *, convert_rgb: bool = False) -> Tensor:
         convert_rgb: Their `do_convert_rgb`. A PIL image first becomes RGB, over white where it is transparent.
     """
     if is_pil_image(image):
-        return Tensor(np.asarray(rgb_on_white(image) if convert_rgb else image))
+        return Tensor(pixels_of(rgb_on_white(image) if convert_rgb else image))
     return as_tensor(image)
 
 

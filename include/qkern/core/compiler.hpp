@@ -20,12 +20,14 @@
 #define QKERN_NOINLINE [[gnu::noinline]]
 #define QKERN_COLD [[gnu::cold, gnu::noinline]]
 #define QKERN_UNROLL _Pragma("GCC unroll 16")
+#define QKERN_PREFETCH(address) __builtin_prefetch(reinterpret_cast<const void*>(address))
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) __builtin_mul_overflow(a, b, &(product))
 #else
 #define QKERN_ALWAYS_INLINE inline
 #define QKERN_NOINLINE
 #define QKERN_COLD
 #define QKERN_UNROLL
+#define QKERN_PREFETCH(address) static_cast<void>(address)
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) \
   (((b) != 0 && (a) > std::numeric_limits<std::int64_t>::max() / (b)) || ((product) = (a) * (b), false))
 #endif

@@ -51,7 +51,7 @@ inline bool check_plane(Checks& check, const PlaneLayout& layout) {
     return check.refuse({layout.name, ": pixel_stride must be 0, or from ", layout.size, " to ", max_image_extent,
                          " bytes, but is ", layout.pixel_stride});
   }
-  if (plane.size() == 0 || plane.data() == nullptr) return check.refuse({layout.name, ": the plane has no bytes"});
+  if (plane.size() == 0 || plane.data() == nullptr) return check.refuse({layout.name, ": the plane is null or empty"});
   if (plane.row_stride() < layout.row_bytes() || plane.row_stride() > longest_stride) {
     return check.refuse({layout.name, ": row_stride must be from a row's ", layout.row_bytes(), " bytes to ",
                          longest_stride, ", but is ", plane.row_stride()});

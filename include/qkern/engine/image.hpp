@@ -40,13 +40,13 @@ struct Rect {
 
 /// One of the eight orientations. Pixel (x, y) of the result is found by swapping x and y if it `swaps`, and then
 /// counting from the source's right edge if it `flips_x`, and from its bottom if it `flips_y`.
-struct Turn {
+struct Orientation {
   bool swaps = false;
   bool flips_x = false;
   bool flips_y = false;
 
   /// This turn, and then another of its result.
-  [[nodiscard]] constexpr Turn then(const Turn& next) const {
+  [[nodiscard]] constexpr Orientation then(const Orientation& next) const {
     return {swaps != next.swaps, flips_x != (swaps ? next.flips_y : next.flips_x),
             flips_y != (swaps ? next.flips_x : next.flips_y)};
   }
@@ -66,7 +66,13 @@ struct Image : ImageAxes {
   Image(const ImageAxes& extents, Byte* first, Index size, const ImageAxes& distances)
       : ImageAxes(extents), data(first), element_bytes(size), strides(distances) {}
   explicit Image(const Tensor<Byte>& tensor)
-      : Image(of(tensor.info.shape), tensor.data, tensor.type.bytes, of(strides_of(tensor.info))) {}
+      : Image(of(tensor.info.shape), tensor.data, tensor.type.bytes, of(strides_of(tensor.info))) {
+    // An axis of extent 1 may have any stride, even one whose products overflow.
+    if (images == 1) strides.images = 0;
+    if (channels == 1) strides.channels = 1;
+    if (width == 1) strides.width = channels;
+    if (height == 1) strides.height = 0;
+  }
 
   [[nodiscard]] Index pixel_bytes() const { return channels * element_bytes; }
 
@@ -96,7 +102,7 @@ struct Image : ImageAxes {
   }
 
   /// The same pixels in another orientation.
-  [[nodiscard]] Image turned(const Turn& turn) const {
+  [[nodiscard]] Image turned(const Orientation& turn) const {
     Byte* const corner = at(0, turn.flips_y ? height - 1 : 0, turn.flips_x ? width - 1 : 0);
     const Index down = turn.flips_y ? -strides.height : strides.height;
     const Index across = turn.flips_x ? -strides.width : strides.width;

@@ -44,7 +44,7 @@ class Fuser {
   [[nodiscard]] virtual bool is_followed(int axis) const = 0;
 
   /// Axis i of the result is axis `order[i]`.
-  virtual void reorder_axes(const Dims& order) = 0;
+  virtual bool reorder_axes(const Dims& order) = 0;
   /// Groups the same positions into other axes. From then on, `is_reshaped`.
   virtual bool reshape(const Shape& shape) = 0;
   /// If so, the axes can still be reordered, but not remapped.
@@ -56,6 +56,8 @@ class Fuser {
 
   /// Decodes `in`, and applies the map. The result is f32.
   virtual bool map_reals(const TensorInfo& in, const RealMap& map) = 0;
+  /// Replaces unsigned 8-bit codes with f32 from a table, which has 256 values for each index of the axis.
+  virtual bool look_up(int axis, std::span<const float> table) = 0;
   /// Decodes `in`, and encodes that as `out`, whose buffer is not used.
   virtual bool convert(const TensorInfo& in, const Sink& out) = 0;
 
@@ -67,15 +69,15 @@ class Fuser {
 struct AnyRowMaker {};
 
 /// How a stage can join the chain of row makers that may start a fused pass. A chain is *light* while each of its
-/// pixels costs the same wherever it lies, and whichever way its rows run.
+/// pixels costs the same wherever it lies, and whichever way its rows run. Stored pixels are, and resized ones are not.
 enum class RowUse : std::uint8_t {
   None,
-  Passes,          // It keeps a chain light, but `fuse` is better unless a later stage needs the chain to go on.
-  Starts,          // It must come first, and keeps the chain light.
-  Turns,           // It needs a light chain, and keeps it so.
-  Roams,           // It needs a light chain.
-  Makes,           // It follows any chain.
-  MakesThenFuses,  // The same, and it ends the chain with its maker's `fuse_rest`.
+  Passes,          // As a crop: it keeps a chain light, but `fuse` is better unless a later stage needs the chain.
+  Starts,          // As a colour conversion: it must come first, and the chain is then light.
+  Turns,           // As a turn: it needs a light chain, and keeps it so.
+  Roams,           // As a warp: it reads small windows here and there, so it needs a light chain, and ends that.
+  Makes,           // As a resize: it follows any chain.
+  MakesThenFuses,  // As a letterbox: the same, and it ends the chain with its maker's `fuse_rest`.
 };
 
 /// One kernel with its descriptor. It never changes. All but `infer` get tensors that `infer` has accepted.

@@ -3,6 +3,7 @@
 
 #include <qkern/opencl/sequence.hpp>
 #include <qkern/pipeline/plan.hpp>
+#include <qkern/pipeline/run_checks.hpp>
 
 #include <cstddef>
 #include <span>

@@ -71,10 +71,15 @@ class FusedPass final : public Fuser {
     return true;
   }
 
-  QKERN_COLD void reorder_axes(const Dims& order) override {
-    if (is_reshaped()) return regrouping_->reorder(order);
+  QKERN_COLD bool reorder_axes(const Dims& order) override {
+    if (is_reshaped()) {
+      regrouping_->reorder(order);
+      return true;
+    }
+    if (!chain_.empty() && scatters_rows(order)) return false;
     const std::array<Axis, max_rank> before = axes_;
     for (int i = 0; i < order.rank(); ++i) axes_[to_size(i)] = before[to_size(order[i])];
+    return true;
   }
 
   QKERN_COLD void remap_axis(int i, Index extent, const AxisMap& map) override {
@@ -97,6 +102,12 @@ class FusedPass final : public Fuser {
     if (!follow_both(quantized_axis(in), channel_axis_of(map, in.shape))) return false;
     add_decode(in);
     add_transform(map_transform(map, memory()));
+    return true;
+  }
+
+  QKERN_COLD bool look_up(int i, std::span<const float> table) override {
+    if (!follow(i)) return false;
+    add_transform(table_transform(table, memory()));
     return true;
   }
 
@@ -137,6 +148,18 @@ class FusedPass final : public Fuser {
   QKERN_COLD void start_from(const TensorInfo& source) {
     source_ = source;
     for (int i = 0; i < source.shape.rank(); ++i) axes_[to_size(i)] = {i, IndexMap(memory(), source.shape[i])};
+  }
+
+  /// Whether an order puts the images or the rows within the columns. A chain would then write an element at a time.
+  [[nodiscard]] QKERN_COLD bool scatters_rows(const Dims& order) const {
+    const int columns = source_.shape.rank() - 2;
+    bool is_within = false;
+    for (const Index i : order) {
+      if (axis(i).map.extent() == 1) continue;
+      if (is_within && axis(i).source < columns) return true;
+      is_within = is_within || axis(i).source == columns;
+    }
+    return false;
   }
 
   /// The part of a chain's image that the maps read. No more than that is made.

@@ -75,14 +75,7 @@ class PassOrder {
                             layouts_[to_size(i)].is_one_run() ? nullptr : &layouts_[to_size(i)]};
       if (has_chain || !merge(walked)) outer[outer_count++] = walked;
     }
-    if (!has_chain) {
-      choose_by_strides();
-      return;
-    }
-    // A chain makes one row of pixels at a time.
-    const int rank = pass.source().shape.rank();
-    along = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 2; });
-    across = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 1; });
+    has_chain ? choose_for_chain(pass.source().shape.rank()) : choose_by_strides();
   }
 
  private:
@@ -132,6 +125,16 @@ class PassOrder {
     for (std::size_t i = index + 1; i < outer_count; ++i) outer[i - 1] = outer[i];
     --outer_count;
     return taken;
+  }
+
+  /// A chain makes one row of pixels at a time, and is opened anew for each image.
+  void choose_for_chain(int rank) {
+    const PassAxis channels = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 1; });
+    const PassAxis columns = take_least([&](const PassAxis& walked) { return walked.source_axis != rank - 2; });
+    if (outer_count == 2 && outer[0].source_axis == 1) std::swap(outer[0], outer[1]);
+    outer[outer_count++] = columns;
+    if (channels.extent == 1 || !merge(channels)) across = channels;
+    along = outer[--outer_count];
   }
 
   void choose_by_strides() {

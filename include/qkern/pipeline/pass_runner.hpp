@@ -21,7 +21,7 @@ QKERN_LAZY class PassRunner {
       : pass_(pass),
         order_(order),
         in_(in),
-        first_column_(pass.chain().window().x),
+        first_column_(pass.chain().window().x * order.along.unit),
         out_(out.data),
         in_size_(facts_for(pass.source().type).bytes),
         out_size_(out.type.bytes),
@@ -77,7 +77,7 @@ QKERN_LAZY class PassRunner {
   };
 
   /// Some consecutive output rows, and the range of source rows that they read.
-  struct Rows {
+  struct RowGroup {
     std::array<IndexMap::Run, cache_line> each;
     Index first = -1;
     Index count = 0;
@@ -167,6 +167,7 @@ QKERN_LAZY class PassRunner {
   void scatter_patch(std::byte* rows, Index first, Index n) {
     const PassAxis& along = order_.along;
     const std::byte* from = out_patch_.data();
+    if (along.scattered != nullptr && along.out_stride == 1) return scatter_dense_runs(rows, first, n);
     const auto scatter = [&](Index offset, Index count) {
       copy_out_(rows_.count, count, {rows + offset * out_size_, order_.across.out_stride, along.out_stride},
                 {from, stretch_, 1});
@@ -174,6 +175,23 @@ QKERN_LAZY class PassRunner {
     };
     along.scattered == nullptr ? scatter(first * along.out_stride, n)
                                : along.scattered->for_each_run(first, n, scatter);
+  }
+
+  /// The runs are short, and lie too far apart for a CPU to foresee. The next row of the image usually continues them.
+  void scatter_dense_runs(std::byte* rows, Index first, Index n) {
+    const Index count = rows_.count;  // Copies, which the stores cannot alias.
+    const Index size = out_size_;
+    const Index from_pitch = stretch_ * size;
+    const Index to_pitch = order_.across.out_stride * size;
+    const std::byte* from = out_patch_.data();
+    order_.along.scattered->for_each_run(first, n, [&](Index offset, Index length) {
+      for (Index r = 0; r < count; ++r) {
+        std::byte* const to = rows + offset * size + r * to_pitch;
+        QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(to) + to_size(length * size + cache_line));
+        copy_bytes(to, from + r * from_pitch, length * size);
+      }
+      from += length * size;
+    });
   }
 
   /// Writes the same run of each row.
@@ -265,7 +283,7 @@ QKERN_LAZY class PassRunner {
   const PixelRamps* ramps_;
   PixelRampLoop pixel_loop_;  // Null unless the pass can split pixels and apply its ramps at once.
   std::optional<RowChain::Reader> chain_;
-  Rows rows_;
+  RowGroup rows_;
   Tile<std::byte, patch_bytes> in_patch_;
   Tile<std::byte, patch_bytes> out_patch_;
 };

@@ -2,60 +2,22 @@
 #pragma once
 
 #include <qkern/engine/copy/copier.hpp>
-#include <qkern/engine/frame_checks.hpp>
 #include <qkern/formats/names.hpp>
+#include <qkern/pipeline/heap_workspace.hpp>
 #include <qkern/pipeline/pass_runner.hpp>
-#include <qkern/pipeline/schedule.hpp>
+#include <qkern/pipeline/run_checks.hpp>
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <new>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// A workspace from the heap. It is null if there is no memory.
-struct HeapWorkspace {
-  explicit HeapWorkspace(std::size_t bytes) : data(bytes > 0 ? new(std::nothrow) std::byte[bytes] : nullptr) {}
-  HeapWorkspace(const HeapWorkspace&) = delete;
-  HeapWorkspace& operator=(const HeapWorkspace&) = delete;
-  ~HeapWorkspace() { delete[] data; }
-
-  std::byte* data;
-};
 
 /// A view with no parameters matches a planned scale of 1, but a kernel would refuse it.
 template <class View>
 View as_planned(const View& given, const TensorInfo& planned) {
   return {given.buffer(), {planned.type, planned.shape, planned.quantization, given.info().strides}};
-}
-
-/// That the input is as planned, and apart from the output, which is valid too.
-QKERN_LAZY bool check_ends(Checks& check, const Schedule& schedule, const AnyConstView& in, const YuvFrame* frame,
-                           const AnyView& out) {
-  if (frame == nullptr) {
-    return check.operands(erase<const std::byte>(in), erase<std::byte>(out), InPlace::Refused) &&
-           check_as_planned(check, "in", in.info(), schedule.input);
-  }
-  const Shape& planned = schedule.input.shape;
-  return check.output(erase<std::byte>(out)) && check_frame(check, *frame) &&
-         (frame->info().shape == planned || check.refuse({"frame: the size must be ", planned[1], " by ", planned[0],
-                                                          ", but is ", frame->width, " by ", frame->height}));
-}
-
-/// That nothing which is written lies over what the arguments borrow.
-QKERN_LAZY bool check_borrowed(Checks& check, const RunArguments& arguments, std::span<const std::byte> workspace) {
-  const auto is_apart = [&](const char* name, const auto& values) {
-    return check.unwritten(name, values) &&
-           (!AddressRange(values).overlaps(AddressRange(workspace)) || check.refuse({name, " and workspace overlap"}));
-  };
-  for (int which = 0; which < 3 && arguments.frame != nullptr; ++which) {
-    const PlaneLayout plane(*arguments.frame, which);
-    if (!is_apart(plane.name, plane.bytes())) return false;
-  }
-  return arguments.places == nullptr ||
-         (is_apart("boxes", arguments.places->boxes()) && is_apart("maps", arguments.places->maps()));
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -97,7 +59,7 @@ QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in
                                 const AnyView& out, const std::span<std::byte>* workspace) {
   Checks check("run");
   const std::size_t bytes = schedule.workspace_bytes;
-  if (!check_given(check, schedule, arguments) || !check_ends(check, schedule, in, arguments.frame, out) ||
+  if (!check_given(check, schedule, arguments) || !check_ends(check, schedule.input, in, arguments.frame, out) ||
       !check_as_planned(check, "out", out.info(), schedule.input_of(schedule.planned.size())) ||
       (workspace != nullptr &&
        !check_workspace(check, *workspace, bytes, arguments.frame == nullptr ? &in : nullptr)) ||
@@ -106,10 +68,7 @@ QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in
     return check.status();
   }
   const HeapWorkspace heap(workspace == nullptr ? bytes : 0);
-  if (workspace == nullptr && bytes > 0 && heap.data == nullptr) {
-    check.refuse({"there is no memory for a workspace of ", bytes, " bytes"}, StatusCode::Unavailable);
-    return check.status();
-  }
+  if (workspace == nullptr && bytes > 0 && heap.data == nullptr) return heap.refusal();
   return run_passes(schedule, in, arguments, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);
 }
 

@@ -56,7 +56,7 @@ struct Transform {
     function(*this, n, out, in, channel);
   }
 
-  [[nodiscard]] bool has_channels() const { return first.values.size() > 1; }
+  [[nodiscard]] bool has_channels() const { return first.values.size() > 1 || zero_points.values.size() > 1; }
 
   template <class State>
   [[nodiscard]] const State& state_as() const {
@@ -117,6 +117,32 @@ QKERN_COLD inline Transform map_transform(const RealMap& map, PlanMemory& memory
     result.first.values[to_size(c)] = value_of(map.first, c);
     result.second.values[to_size(c)] = value_of(map.second, c);
   }
+  return result;
+}
+
+/// A gather is no faster than this.
+inline void look_up_reals(Index n, float* out, const std::byte* codes, const float* values) {
+  constexpr Index turn = 8;
+  Index i = 0;
+  for (; i + turn <= n; i += turn) {
+    QKERN_UNROLL
+    for (Index k = 0; k < turn; ++k) out[i + k] = values[std::to_integer<std::size_t>(codes[i + k])];
+  }
+  for (; i < n; ++i) out[i] = values[std::to_integer<std::size_t>(codes[i])];
+}
+
+/// `table` has 256 values for each channel. The zero points say where a channel's start, and so follow a remap.
+QKERN_COLD inline Transform table_transform(std::span<const float> table, PlanMemory& memory) {
+  const auto look_up = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto [starts, stride] = self.zero_points.from(channel);
+    const float* const values = &self.state_as<float>();
+    if (stride == 0) return look_up_reals(n, as_reals(out), in, values + *starts);
+    for (Index i = 0; i < n; ++i) as_reals(out)[i] = values[starts[i] + std::to_integer<int>(in[i])];
+  };
+  Transform result{look_up, memory.copy(table).data(), 1, 4};
+  result.zero_points = {memory.array<std::int32_t>(std::ssize(table) / 256)};
+  for (std::size_t c = 0; c < table.size() / 256; ++c)
+    result.zero_points.values[c] = static_cast<std::int32_t>(256 * c);
   return result;
 }
 

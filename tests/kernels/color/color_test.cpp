@@ -144,7 +144,7 @@ TEST_SUITE("color") {
     };
     const std::span<const std::uint8_t> bytes = source;
     expect_frame({0, 2}, "width must be from 1 to 1073741824, but is 0");
-    expect_frame({4, 2, valid.y}, "u: the plane has no bytes");
+    expect_frame({4, 2, valid.y}, "u: the plane is null or empty");
     expect_frame({4, 2, {bytes, 3}}, "y: row_stride must be from a row's 4 bytes to 4294967296, but is 3");
     expect_frame({4, 2, {bytes, 4, -1}}, "y: pixel_stride must be 0, or from 1 to 1073741824 bytes, but is -1");
     expect_frame(YuvFrame::of_buffer(YuvFormat::I420, bytes.first(11), 4, 2),

@@ -8,6 +8,7 @@
 #include <qkern/engine/stage.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -28,6 +29,7 @@ struct Rows {
   Index row_bytes;
   bool lends = false;  // If so, every row is lent, for as long as the run lasts, and needs no room.
   Index pitch = 0;     // The bytes from one lent row to the next.
+  Index gap = 0;       // The unused bytes between two pixels. Only `open_spaced` leaves any.
 
   /// Room for `count` rows, end to end.
   [[nodiscard]] std::byte* rooms(Arena& arena, Index count = 1) const {
@@ -51,15 +53,21 @@ struct RowInputs {
   RunArguments arguments{};
 };
 
+/// Where a maker must save memory, whatever that costs in speed.
+enum class Thrift : std::uint8_t { None, Rows, RowsAndColumns };
+
 /// What is wanted of a `RowMaker`.
 struct RowRequest {
   const RowInputs* inputs;  // Null while a plan measures its workspace: a maker must then ask for the most that it may.
   Index image;
   Rect window;
-  Turn turn{};                 // The window is delivered in this orientation. Only a light chain is asked for one.
+  Orientation turn{};          // The window is delivered in this orientation. Only a light chain is asked for one.
   bool may_hold_band = false;  // Whether there is room to transpose stored pixels many rows at a time.
+  Thrift thrift = Thrift::None;
 
-  [[nodiscard]] RowRequest for_window(const Rect& other) const { return {inputs, image, other, turn, may_hold_band}; }
+  [[nodiscard]] RowRequest for_window(const Rect& other) const {
+    return {inputs, image, other, turn, may_hold_band, thrift};
+  }
   /// The pixels in each row that is delivered.
   [[nodiscard]] Index row_length() const { return turn.swaps ? window.height : window.width; }
 };
@@ -70,6 +78,8 @@ class RowMaker : public AnyRowMaker {
   /// Takes all the memory that the rows will need, but writes none of it. The reader may outlive the request, and must
   /// not refer to a maker that does not.
   [[nodiscard]] virtual Rows open(const RowRequest& request, Arena& arena) const = 0;
+  /// The same, for a user that takes pixels of three bytes with a gap of one, which saves a copy of RGBX rows.
+  [[nodiscard]] virtual Rows open_spaced(const RowRequest& request, Arena& arena) const { return open(request, arena); }
   /// The rest of a stage whose `RowUse` is `MakesThenFuses`.
   virtual void fuse_rest(Fuser& /*fuser*/) const {}
 

@@ -121,8 +121,21 @@ QKERN_LAZY class StoredRows final : public RowMaker {
     if (request.inputs == nullptr) {
       return measure_stored<Unused...>(request.row_length() * pixel_bytes(), request.may_hold_band, arena);
     }
-    const InputImage shown = request.inputs->image.only(request.image).part(request.window).turned(request.turn);
-    return open_stored<Unused...>(shown, request.may_hold_band, target(), arena);
+    return open_stored<Unused...>(shown_by(request), request.may_hold_band, target(), arena);
+  }
+
+  [[nodiscard]] Rows open_spaced(const RowRequest& request, Arena& arena) const override {
+    if (request.inputs == nullptr || pixel_bytes() != 3) return open(request, arena);
+    const InputImage image = shown_by(request);
+    if (image.strides.channels != 1 || image.strides.width != 4) return open(request, arena);
+    Rows rows = LentReader<Unused...>::open(image.data, image.strides.height, 4 * image.width - 1, arena);
+    rows.gap = 1;
+    return rows;
+  }
+
+ private:
+  static InputImage shown_by(const RowRequest& request) {
+    return request.inputs->image.only(request.image).part(request.window).turned(request.turn);
   }
 };
 

@@ -19,15 +19,18 @@ QKERN_LAZY QKERN_NOINLINE bool write_strips(const RowMaker& maker, const RowInpu
   constexpr Index widest_strip = 8192;
   Tile<std::byte, stack_arena_bytes> memory;
   const MatrixCopier scatter(out.element_bytes, reorder_loops_on<any_bits>(maker.target(), out.element_bytes));
-  Index strips = (out.width + widest_strip - 1) / widest_strip;
+  const Index fewest_strips = (out.width + widest_strip - 1) / widest_strip;
+  Index strips = fewest_strips;
+  Thrift thrift = Thrift::None;
   for (Index x = 0; x < out.width;) {
     const Index width = lesser((out.width + strips - 1) / strips, out.width - x);
     Arena arena(memory.data(), stack_arena_bytes);
-    const Rows rows = maker.open({&inputs, image, {x, first, width, end - first}, {}, true}, arena);
+    const Rows rows = maker.open({&inputs, image, {x, first, width, end - first}, {}, true, thrift}, arena);
     std::byte* const room = rows.rooms(arena, out.has_dense_rows() ? 0 : 1);
     if (!arena.fits()) {
-      if (width == 1) return false;
-      strips += 1 + strips / 4;
+      if (width == 1 && thrift == Thrift::RowsAndColumns) return false;
+      if (width == 1) thrift = thrift == Thrift::None ? Thrift::Rows : Thrift::RowsAndColumns;
+      strips = width == 1 ? fewest_strips : strips + 1 + strips / 4;
       continue;
     }
     for (Index y = first; y < end; ++y) {

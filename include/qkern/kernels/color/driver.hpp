@@ -119,7 +119,7 @@ QKERN_LAZY class YuvRows : public RowMaker {
     if (request.inputs == nullptr) return measure(width, request.may_hold_band, arena);
     const YuvImage frame = frame_of(*request.inputs);
     const Rect& window = request.window;
-    const Turn& turn = request.turn;
+    const Orientation& turn = request.turn;
     const ChromaAxis columns(window.x, window.width, true, turn.flips_x);
     const ChromaAxis rows(window.y, window.height, frame.shares_rows, turn.flips_y);
     const ChromaAxis& across = turn.swaps ? rows : columns;

@@ -28,7 +28,7 @@ QKERN_LAZY bool copy_image(const InputImage& in, const OutputImage& out, Target 
   return true;
 }
 
-QKERN_LAZY bool orient(const InputImage& in, const OutputImage& out, const Turn& turn, Target target,
+QKERN_LAZY bool orient(const InputImage& in, const OutputImage& out, const Orientation& turn, Target target,
                        Executor* executor) {
   // Planes stay planes.
   const Index together = in.strides.width == 1 && out.strides.width == 1 && in.width > 1 ? 1 : in.channels;

@@ -5,9 +5,9 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-constexpr Turn turn_of(const Orient& orient) {
-  constexpr Turn clockwise{.swaps = true, .flips_y = true};
-  Turn turn;
+constexpr Orientation turn_of(const Orient& orient) {
+  constexpr Orientation clockwise{.swaps = true, .flips_y = true};
+  Orientation turn;
   for (int k = 0; k < (orient.quarter_turns & 3); ++k) turn = turn.then(clockwise);
   return turn.then({.flips_x = orient.mirror});
 }
@@ -16,7 +16,7 @@ constexpr Turn turn_of(const Orient& orient) {
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
-inline void orient(const InputImage& in, const OutputImage& out, const Turn& turn) {
+inline void orient(const InputImage& in, const OutputImage& out, const Orientation& turn) {
   for_each_pixel(out, [&](Index image, Index y, Index x) {
     const Rect from = turn.source_of({x, y, 1, 1}, in);
     for (Index c = 0; c < out.channels; ++c) {

@@ -12,7 +12,7 @@ namespace qkern::inline QKERN_ISA::detail {
 /// size.
 QKERN_LAZY class TurnedRows final : public RowMaker {
  public:
-  TurnedRows(const RowMaker& source, const ImageAxes& out, const Turn& turn)
+  TurnedRows(const RowMaker& source, const ImageAxes& out, const Orientation& turn)
       : RowMaker(out, source), source_(source), turn_(turn) {}
 
   [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const override {
@@ -23,7 +23,7 @@ QKERN_LAZY class TurnedRows final : public RowMaker {
 
  private:
   const RowMaker& source_;
-  Turn turn_;
+  Orientation turn_;
 };
 
 QKERN_LAZY class OrientStage final : public ImageStage<Orient> {

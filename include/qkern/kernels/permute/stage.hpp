@@ -20,8 +20,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
     Checks check(name());
     Dims order;
     check_permute(check, how(), in.shape, order);
-    fuser.reorder_axes(order);
-    return true;
+    return fuser.reorder_axes(order);
   }
 
  private:

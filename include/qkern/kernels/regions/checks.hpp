@@ -69,7 +69,7 @@ inline bool check_places(Checks& check, const Places& places, const Regions& reg
   if (maps.empty()) return true;
   if (regions.interpolation != Interpolation::Bilinear) return check.refuse({"maps need interpolation to be Bilinear"});
   for (std::size_t i = 0; i < maps.size(); ++i) {
-    if (!is_usable(maps[i])) return check.refuse({"map ", i, usable_map});
+    if (!is_usable(maps[i])) return check.refuse({"map ", i, map_requirement});
   }
   return check_warped_type(check, type);
 }

@@ -36,10 +36,21 @@ class RegionsRecipe {
     return {WarpGrid(map), border_, elements_->lowest < 0};
   }
 
-  /// A box that needs more memory than any that the checks let through.
+  /// A box whose filters are longer than those of any that the checks let through. Its sides are over an eighth
+  /// longer, since a filter's taps and a table's padding grow in steps.
   [[nodiscard]] Rect box_beyond_all(const ImageAxes& in) const {
     const Index side = larger(longest_box_side(in), larger(batch_.width, batch_.height)) / 8 * 9 + 64;
     return {0, 0, side, side};
+  }
+
+  /// One of twice the batch's size, which OpenCV's rules may filter in another way than all the rest.
+  [[nodiscard]] Rect halved_box() const { return {0, 0, 2 * batch_.width, 2 * batch_.height}; }
+
+  /// The same recipe with Pillow's weights. Those have the same taps as torchvision's, and need no search for a scale.
+  [[nodiscard]] RegionsRecipe for_its_taps() const {
+    RegionsRecipe copy = *this;
+    copy.resize_.resampling.arithmetic = ResizeArithmetic::Pillow;
+    return copy;
   }
 
  private:
@@ -56,7 +67,7 @@ QKERN_LAZY class RegionRows final : public RowMaker {
       : RowMaker(recipe.batch(), source), source_(source), recipe_(recipe) {}
 
   static bool can_make(const RegionsRecipe& recipe, const ImageAxes& in) {
-    return ResizedRows<Unused...>::can_make(recipe.resize_for(recipe.box_beyond_all(in)), in.channels);
+    return ResizedRows<Unused...>::can_make(recipe.for_its_taps().resize_for(recipe.box_beyond_all(in)), in.channels);
   }
 
   [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const override {
@@ -79,19 +90,20 @@ QKERN_LAZY class RegionRows final : public RowMaker {
     return ResizedRows<Unused...>(cut, resize).open(request, arena);
   }
 
-  /// Takes as much as a warp does, or the largest box in either order of its axes.
+  /// Takes as much as a warp does, or the most demanding box in either order of its axes.
   [[nodiscard]] Rows measure(const Rect& window, Arena& arena) const {
     const RowRequest whole{nullptr, 0, {0, 0, extents().width, extents().height}};
-    const Rect box = recipe_.box_beyond_all(source_.extents());
-    ResizeRecipe resize = recipe_.resize_for(box);
     Arena warping;
     static_cast<void>(Warper<Unused...>::open(source_, recipe_.warp_for({}), whole, warping));
     Index most = warping.used();
-    for (const bool filters_rows_first : {false, true}) {
-      Arena resizing;
-      resize.filters_rows_first = filters_rows_first;
-      static_cast<void>(open_box(box, resize, whole, resizing));
-      most = larger(most, resizing.used());
+    for (const Rect& box : {recipe_.box_beyond_all(source_.extents()), recipe_.halved_box()}) {
+      ResizeRecipe resize = recipe_.resize_for(box);
+      for (const bool filters_rows_first : {false, true}) {
+        Arena resizing;
+        resize.filters_rows_first = filters_rows_first;
+        static_cast<void>(open_box(box, resize, whole, resizing));
+        most = larger(most, resizing.used());
+      }
     }
     arena.array<std::byte>(most);
     return {nullptr, window.width * pixel_bytes()};

@@ -12,6 +12,9 @@ inline bool check_reshape(Checks& check, const Reshape& reshape, const TensorInf
   int open = 0;
   while (open < shape.rank() && shape[open] != -1) ++open;
   if (open < shape.rank()) shape[open] = 1;
+  for (const Index extent : shape) {
+    if (extent == -1) return check.refuse({"shape ", reshape.shape, " has more than one extent of -1"});
+  }
   if (!check.shape("in", in.shape) || !check_per_tensor(check, "in", in) || !check.shape("out", shape)) return false;
   const Index rest = product(shape, 0, shape.rank());
   if (open < shape.rank() && rest > 0) shape[open] = in.element_count() / rest;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <qkern/engine/image_checks.hpp>
-#include <qkern/kernels/resize/axis.hpp>
+#include <qkern/kernels/resize/edges.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -43,18 +43,11 @@ inline bool check_edges(Checks& check, const Resize& resize, const ImageAxes& in
       (resize.longest_edge != 0 && !check_extent(check, "longest_edge", resize.longest_edge))) {
     return false;
   }
-  Index shorter = lesser(in.width, in.height);
-  Index longer = larger(in.width, in.height);
-  if (resize.shortest_edge != 0) {
-    longer = resize.shortest_edge * longer / shorter;
-    shorter = resize.shortest_edge;
-  }
-  if (resize.longest_edge != 0 && (resize.shortest_edge == 0 || longer > resize.longest_edge)) {
-    shorter = larger(resize.longest_edge * shorter / longer, 1);
-    longer = resize.longest_edge;
-  }
-  size.width = in.width <= in.height ? shorter : longer;
-  size.height = in.width <= in.height ? longer : shorter;
+  if (resize.edge_rounding > EdgeRounding::Transformers) return check.refuse({"edge_rounding is not an EdgeRounding"});
+  const Edges edges = resized_edges({lesser(in.width, in.height), larger(in.width, in.height)}, resize);
+  const bool is_upright = in.width < in.height;
+  size.width = is_upright ? edges.shorter : edges.longer;
+  size.height = is_upright ? edges.longer : edges.shorter;
   return true;
 }
 
@@ -62,7 +55,7 @@ inline bool check_edges(Checks& check, const Resize& resize, const ImageAxes& in
 inline bool check_scale(Checks& check, const char* name, double scale, Index in, Index& out) {
   if (scale == 0) return true;
   const double scaled = rounded_product(scale, as_real(in));
-  if (!(scaled >= 0.5 && scaled <= as_real(max_image_extent))) {
+  if (!(scaled >= (out == 0 ? 1 : 0.5) && scaled <= as_real(max_image_extent))) {
     return check.refuse({name, " must give from 1 to ", max_image_extent, " pixels"});
   }
   if (out == 0) out = floor_of(scaled);

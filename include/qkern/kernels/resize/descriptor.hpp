@@ -16,6 +16,12 @@ enum class Interpolation : std::uint8_t {
   Area,      ///< The mean of the pixels that it covers: Pillow's `BOX`, or without antialiasing OpenCV's `INTER_AREA`.
 };
 
+/// How a resize by one edge rounds the other.
+enum class EdgeRounding : std::uint8_t {
+  Torchvision,   ///< Down, in integers.
+  Transformers,  ///< As its DETR does with both edges given, and its SAM with the longest alone. Otherwise the same.
+};
+
 /// Describes `resize`. Give the size in one way: as a width and a height, by an edge, or by scales.
 struct Resize {
   static constexpr const char* kernel = "resize";  ///< Its name in messages and plans.
@@ -26,10 +32,11 @@ struct Resize {
   bool is_channels_last = false;  ///< Vouches for a shape that would be refused because it looks channels-first.
   Resampling resampling = resampling::pillow;  ///< Whose rules to follow.
 
-  /// The length of the shorter edge. The other keeps the proportions, and is rounded down, as in torchvision.
+  /// The length of the shorter edge. The other keeps the proportions.
   Index shortest_edge = 0;
   /// The length of the longer edge, in the same way. Beside `shortest_edge`, it is a limit: torchvision's `max_size`.
   Index longest_edge = 0;
+  EdgeRounding edge_rounding = EdgeRounding::Torchvision;  ///< For those two.
   /// Output pixels for each input pixel, as ONNX's `scales`. Positions then follow it, and not the ratio of the widths.
   /// A width of 0 becomes the scaled one, rounded down. Any other must be within a pixel of the scaled one.
   double scale_x = 0;

@@ -5,6 +5,7 @@
 #include <qkern/engine/rows/write_image.hpp>
 #include <qkern/kernels/resize/checks.hpp>
 #include <qkern/kernels/resize/filterers.hpp>
+#include <qkern/kernels/resize/long_filterers.hpp>
 #include <qkern/kernels/resize/samplers.hpp>
 
 #include <cstddef>
@@ -47,37 +48,56 @@ QKERN_LAZY class ResizedRows : public RowMaker {
     const Index number_bytes = recipe_.method == ResizeMethod::Real ? 4 : 1;
 
     using Changer = ElementChanger<Unused...>;
-    Rows rows = source_.open(request.for_window(from), arena);
+    const bool samples_source = samples && alpha.before == nullptr && numbers.before == nullptr;
+    Rows rows = samples_source ? source_.open_spaced(request.for_window(from), arena)
+                               : source_.open(request.for_window(from), arena);
     rows = Changer::around(rows, alpha.before, 1, 1, arena);
     rows = Changer::around(rows, numbers.before, element_bytes(), number_bytes, arena);
     rows = samples ? Rows{arena.keep(Sampler<Unused...>(rows, from, out, recipe_, target(), arena)),
                           out.width * pixel_bytes()}
-                   : filtered(rows, from, out, arena);
+                   : filtered(rows, from, request, arena);
     rows = Changer::around(rows, numbers.after, number_bytes, element_bytes(), arena);
     return Changer::around(rows, alpha.after, 1, 1, arena);
   }
 
  private:
-  [[nodiscard]] Rows filtered(Rows rows, const Rect& from, const Rect& out, Arena& arena) const {
-    const Index channels = extents().channels;
+  [[nodiscard]] Rows filtered(Rows rows, const Rect& from, const RowRequest& request, Arena& arena) const {
+    const Rect& out = request.window;
+    const bool is_real = recipe_.method == ResizeMethod::Real;
     const auto loops = SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
-      return recipe_.method == ResizeMethod::Real ? real_filter_loops_of(lender_to(tag))
-                                                  : code_filter_loops_of(tag, channels, recipe_.has_long_weights);
+      return is_real ? real_filter_loops_of(lender_to(tag))
+                     : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
     });
     const auto change_height = [&] {
       if (recipe_.rows.filter.axis().is_identity()) return;
-      const RowFilterer<Unused...> reader(rows, {from.y, from.height}, {out.y, out.height}, recipe_.rows, loops, arena);
-      rows = {arena.keep(reader), rows.row_bytes};
+      const Extent before{from.y, from.height};
+      const Extent after{out.y, out.height};
+      if (request.thrift == Thrift::None) {
+        rows = {arena.keep(RowFilterer<Unused...>(rows, before, after, recipe_.rows, loops, arena)), rows.row_bytes};
+      } else {
+        rows = {open_long<LongRowFilterer>(arena, rows, before, after, recipe_.rows), rows.row_bytes};
+      }
     };
     if (recipe_.filters_rows_first) change_height();
     if (!recipe_.columns.filter.axis().is_identity()) {
-      const ColumnFilterer<Unused...> reader(rows, recipe_.filters_rows_first ? out.height : from.height,
-                                             {from.x, from.width}, {out.x, out.width}, channels, recipe_.columns, loops,
-                                             arena);
-      rows = {arena.keep(reader), rows.row_bytes / from.width * out.width};
+      const Extent before{from.x, from.width};
+      const Extent after{out.x, out.width};
+      const Index height = recipe_.filters_rows_first ? out.height : from.height;
+      RowReader* const reader =
+          request.thrift == Thrift::RowsAndColumns
+              ? open_long<LongColumnFilterer>(arena, rows, before, after, extents().channels, recipe_.columns)
+              : arena.keep(ColumnFilterer<Unused...>(rows, height, before, after, extents().channels, recipe_.columns,
+                                                     loops, arena));
+      rows = {reader, rows.row_bytes / from.width * out.width};
     }
     if (!recipe_.filters_rows_first) change_height();
     return rows;
+  }
+
+  template <template <class> class Reader, class... Arguments>
+  QKERN_COLD RowReader* open_long(Arena& arena, const Arguments&... arguments) const {
+    if (recipe_.method == ResizeMethod::Real) return arena.keep(Reader<float>(arguments..., arena));
+    return arena.keep(Reader<std::int32_t>(arguments..., arena));
   }
 
   const RowMaker& source_;

@@ -76,9 +76,9 @@ class Filter {
   [[nodiscard]] constexpr double raw_weight(const Taps& taps, Index k) const {
     if (taps.count == 1) return 1;
     const Index x = taps.first + k;
-    double weight = height(taps, x);
-    for (Index more = 1; k == 0 && more <= taps.before; ++more) weight += height(taps, x - more);
-    for (Index more = 1; k + 1 == taps.count && more <= taps.after; ++more) weight += height(taps, x + more);
+    double weight = curve_at(taps, x);
+    for (Index more = 1; k == 0 && more <= taps.before; ++more) weight += curve_at(taps, x - more);
+    for (Index more = 1; k + 1 == taps.count && more <= taps.after; ++more) weight += curve_at(taps, x + more);
     return weight;
   }
 
@@ -169,7 +169,7 @@ class Filter {
   }
 
   /// The filter's curve at pixel x, which may lie beyond an edge.
-  [[nodiscard]] QKERN_NOINLINE constexpr double height(const Taps& taps, Index x) const {
+  [[nodiscard]] QKERN_NOINLINE constexpr double curve_at(const Taps& taps, Index x) const {
     const double away = distance(taps, x);
     const double lobes = axis_.rules().lanczos_lobes;
     switch (curve_) {

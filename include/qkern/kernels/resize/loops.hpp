@@ -36,7 +36,7 @@ inline constexpr int low_weight_bits = 8;
 using RowFilterLoop = void (*)(Index n, std::byte* out, const std::byte* const* rows, Index count,
                                const std::int32_t* weights, int bits);
 
-// To filter along rows, as many of them as a vector has lanes are transposed, so that each has a lane. A weight is then
+// To change the width, as many rows as a vector has lanes are transposed, so that each has a lane. A weight is then
 // the same for a whole vector. The transposed pixels lie in *groups*, with a vector for each channel. A group of floats
 // is one pixel. A group of codes is two, in the halves of each lane.
 

@@ -76,7 +76,13 @@ struct ResizeRecipe {
     if (elements->bits != 8 || rules.arithmetic == ResizeArithmetic::Float) return ResizeMethod::Real;
     if (rules.arithmetic != ResizeArithmetic::OpenCv) return ResizeMethod::Fixed;
     if (rules.antialias) return ResizeMethod::Real;
-    if (interpolation == Interpolation::Area) return grows(in, out) ? ResizeMethod::Blend : ResizeMethod::Fixed;
+    if (interpolation == Interpolation::Area) {
+      if (grows(in, out)) return ResizeMethod::Blend;
+      // The errors of more rounded weights than this could add up to a level.
+      constexpr Index most_fixed_taps = 4096;
+      const bool is_long = larger(columns.filter.most_taps(), rows.filter.most_taps()) > most_fixed_taps;
+      return is_long ? ResizeMethod::Real : ResizeMethod::Fixed;
+    }
     // OpenCV halves an image by taking means. With 1, 3 or 4 channels that equals its blend, but else ties go to even.
     const bool takes_even_means = columns.filter.axis().shrinkage() == 2 && rows.filter.axis().shrinkage() == 2 &&
                                   (in.channels == 2 || in.channels > 4);

@@ -60,13 +60,14 @@ class Weights {
     }
   }
 
-  [[nodiscard]] Number finish(Number sum) const {
+  static Number finish(Number sum, [[maybe_unused]] const FilterPass& pass) {
     if constexpr (std::is_integral_v<Number>) {
-      return rounded_level(sum, pass_.bits);
+      return rounded_level(sum, pass.bits);
     } else {
       return sum;
     }
   }
+  [[nodiscard]] Number finish(Number sum) const { return finish(sum, pass_); }
 
  private:
   const FilterPass& pass_;

@@ -26,13 +26,13 @@ QKERN_INLINE Vectors<U16, 2> blend_neighbours(const Vectors<I32, 2>& neighbours,
 
 /// `blended` of reference.hpp. Loading, blending and storing are too long a chain for a CPU to overlap with the next,
 /// so each turn stores one vector, blends the next, and loads a third.
-template <int Channels>
+template <int Channels, int Spacing = Channels>
 void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
   const SampledRows from = rows;
   const U16 upper_weight = as<U16>(splat_shorts(from.upper_weight));
   const U16 lower_weight = as<U16>(splat_shorts(from.lower_weight));
-  Vectors<I32, 2> upper = load_neighbours<Channels>(from.upper, from.offsets);
-  Vectors<I32, 2> lower = load_neighbours<Channels>(from.lower, from.offsets);
+  Vectors<I32, 2> upper = load_neighbours<Spacing>(from.upper, from.offsets);
+  Vectors<I32, 2> lower = load_neighbours<Spacing>(from.lower, from.offsets);
   I32 pixels = splat(0);  // The second turn replaces what the first stores.
   std::byte* to = out;
   for (Index i = 0; i < n;) {
@@ -53,17 +53,18 @@ void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
     if (i >= n) break;
     prefetch(from.upper, from.offsets[i] + from.ahead);
     prefetch(from.lower, from.offsets[i] + from.ahead);
-    upper = load_neighbours<Channels>(from.upper, from.offsets + i);
-    lower = load_neighbours<Channels>(from.lower, from.offsets + i);
+    upper = load_neighbours<Spacing>(from.upper, from.offsets + i);
+    lower = load_neighbours<Spacing>(from.lower, from.offsets + i);
   }
   store_pixels<Channels>(to, pixels);
 }
 
 /// Null for a pixel of over 4 bytes.
 template <int Size = 4>
-SampleLoop sample_loop_of(Tag tag, ResizeMethod method, Index pixel_bytes) {
+SampleLoop sample_loop_of(Tag tag, ResizeMethod method, Index pixel_bytes, Index spacing) {
   if constexpr (Size > 0) {
-    if (pixel_bytes != Size) return sample_loop_of<Size - 1>(tag, method, pixel_bytes);
+    if (pixel_bytes != Size) return sample_loop_of<Size - 1>(tag, method, pixel_bytes, spacing);
+    if (method == ResizeMethod::Blend && spacing != Size) return &blend_loop<3, 4>;
     return method == ResizeMethod::Pick ? &pick_loop<Size> : &blend_loop<Size>;
   }
   return nullptr;

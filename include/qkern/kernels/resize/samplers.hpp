@@ -38,13 +38,14 @@ QKERN_LAZY class Sampler final : public RowReader {
         row_picker_(recipe.rows.filter.axis()),
         from_(from),
         out_(out),
-        pixel_bytes_(source.row_bytes / from.width),
+        spacing_((source.row_bytes + source.gap) / from.width),
+        pixel_bytes_(spacing_ - source.gap),
         pitch_(source.pitch),
         ring_(source, blends() ? 2 : 1, arena),
         offsets_(arena.array<std::int32_t>(out.width)),
         weights_(arena.array<std::int32_t>(blends() ? out.width : 0)),
         loop_(SimdTargets::pick<SampleLoop>(
-            target, [&](auto tag) { return sample_loop_of(tag, recipe.method, pixel_bytes_); })) {}
+            target, [&](auto tag) { return sample_loop_of(tag, recipe.method, pixel_bytes_, spacing_); })) {}
 
   const std::byte* read(Index y, std::byte* room) override {
     if (looped_ < 0) fill_table();
@@ -69,9 +70,9 @@ QKERN_LAZY class Sampler final : public RowReader {
     looped_ = 0;
     for (Index i = 0; i < out_.width; ++i) {
       const BlendTap tap = blends() ? column_tap(recipe_, out_.x + i) : BlendTap{picker(out_.x + i), 0, 0};
-      offsets_[i] = static_cast<std::int32_t>((tap.first - from_.x) * pixel_bytes_);
+      offsets_[i] = static_cast<std::int32_t>((tap.first - from_.x) * spacing_);
       if (blends()) weights_[i] = tap.first_weight | tap.second_weight << 16;
-      if (offsets_[i] + sampled_bytes <= from_.width * pixel_bytes_) looped_ = i + 1;
+      if (offsets_[i] + sampled_bytes <= (from_.width - 1) * spacing_ + pixel_bytes_) looped_ = i + 1;
     }
     if (loop_ == nullptr || looped_ < widest_lanes) looped_ = 0;
   }
@@ -79,7 +80,7 @@ QKERN_LAZY class Sampler final : public RowReader {
   QKERN_INLINE void make_pixel(std::byte* out, const SampledRows& from, Index i, const RowTap& tap) const {
     if (!blends()) return copy_bytes(out, from.upper + offsets_[i], pixel_bytes_);
     const std::int32_t second_weight = weights_[i] >> 16;
-    const Index second = second_weight > 0 ? pixel_bytes_ : 0;
+    const Index second = second_weight > 0 ? spacing_ : 0;
     const auto sum = [&](const std::byte* first) {
       return static_cast<std::int32_t>(first[0]) * (weights_[i] & 0xffff) +
              static_cast<std::int32_t>(first[second]) * second_weight;
@@ -94,6 +95,7 @@ QKERN_LAZY class Sampler final : public RowReader {
   NearestPicker row_picker_;
   Rect from_;
   Rect out_;
+  Index spacing_;  // From one source pixel to the next.
   Index pixel_bytes_;
   Index pitch_;
   RowRing ring_;

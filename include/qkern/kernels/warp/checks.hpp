@@ -11,7 +11,7 @@ constexpr bool is_usable(const PointMap& map) {
   return within(map.xx, 0x1p14) && within(map.xy, 0x1p14) && within(map.yx, 0x1p14) && within(map.yy, 0x1p14) &&
          within(map.x0, 0x1p31) && within(map.y0, 0x1p31);
 }
-inline constexpr const char* usable_map = " must be finite, with slopes within 2^14 and a start within 2^31";
+inline constexpr const char* map_requirement = " must be finite, with slopes within 2^14 and a start within 2^31";
 
 inline bool check_warped_type(Checks& check, const TypeFacts& type) {
   return (type.quantized && type.bits == 8) ||
@@ -23,7 +23,7 @@ inline bool check_warp(Checks& check, const Warp& warp, const TensorInfo& in, co
   if (!check_channels_last(check, in) || !check_warped_type(check, type) || !check_color(check, warp.color, in, type)) {
     return false;
   }
-  if (!is_usable(warp.map)) return check.refuse({"map", usable_map});
+  if (!is_usable(warp.map)) return check.refuse({"map", map_requirement});
   const ImageAxes image = ImageAxes::of(in.shape);
   warped = ImageAxes{image.images, warp.height, warp.width, image.channels}.shape_like(in.shape);
   return check_extent(check, "in: width", image.width) && check_extent(check, "in: height", image.height) &&
