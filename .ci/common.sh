@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 jobs=$(getconf _NPROCESSORS_ONLN)
 strict=(-std=c++20 -Iinclude -Wall -Wextra -Wpedantic -Wconversion -Wsign-conversion -Wshadow -Wdouble-promotion -Werror)
 test_libraries=("${basics[@]}" header:doctest/doctest.h=doctest-dev header:eigen3/Eigen/Core=libeigen3-dev
-  header:gemmlowp/fixedpoint/fixedpoint.h=libgemmlowp-dev)
+  header:gemmlowp/fixedpoint/fixedpoint.h=libgemmlowp-dev header:nlohmann/json.hpp=nlohmann-json3-dev)
 arm_tools=("command:aarch64-linux-gnu-g++=g++-aarch64-linux-gnu" command:qemu-aarch64=qemu-user
   "command:arm-linux-gnueabihf-g++=g++-arm-linux-gnueabihf")
 clangs=(command:clang++-14=clang-14 command:clang++-19=clang-19)

@@ -2,6 +2,7 @@ find_package(doctest CONFIG QUIET)
 find_package(Eigen3 CONFIG QUIET) # With no version, since Eigen's package rejects any other major one.
 qkern_require(doctest_FOUND doctest)
 qkern_require(Eigen3_FOUND Eigen)
+qkern_require(nlohmann_json_FOUND nlohmann_json)
 
 find_package(Threads REQUIRED)
 
@@ -9,7 +10,7 @@ option(QKERN_TEST_HEADER_ONLY "Test the header-only mode, and not the compiled o
 set(QKERN_SUITES "" CACHE STRING "The test suites to build, such as pad. Empty means all")
 
 # NAME_test.cpp holds the doctest suite NAME, in the folder that matches the headers that it tests.
-foreach(folder IN ITEMS core simd formats engine kernels pipeline debug testing)
+foreach(folder IN ITEMS core simd formats engine kernels pipeline processor debug testing)
   file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*_test.cpp)
   foreach(source IN LISTS found)
     string(REGEX REPLACE ".*/(.*)_test.cpp" "\\1" suite ${source})
@@ -23,12 +24,13 @@ endforeach()
 add_executable(qkern_tests ${sources} support/main.cpp support/eigen_oracle.cpp)
 target_include_directories(qkern_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(qkern_tests PRIVATE $<IF:$<BOOL:${QKERN_TEST_HEADER_ONLY}>,qkern::qkern,qkern::compiled>
-                                          doctest::doctest Eigen3::Eigen Threads::Threads)
+                                          qkern::processor doctest::doctest Eigen3::Eigen Threads::Threads)
 target_compile_definitions(qkern_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
 # The suites share one translation unit, so that they compile their support once. The library builds beside it.
 set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(support/main.cpp support/eigen_oracle.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(processor/processor_test.cpp support/main.cpp support/eigen_oracle.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 foreach(suite IN LISTS suites)
   add_test(NAME ${suite} COMMAND qkern_tests --test-suite=${suite})

@@ -98,6 +98,29 @@ class Example(unittest.TestCase):
                 self.assert_matches_pillow(self.saved(f"{mode}.{extension}", mode))
         self.assert_matches_pillow(self.written("text.ppm", b"P3\r\n# typed\r\n2 1\r\n15\r\n0 5 15  1 2 3\r\n"))
 
+    def test_like_a_model(self) -> None:
+        config = b'{"image_processor_type": "SiglipImageProcessor", "size": {"height": 9, "width": 14}}'
+        like = ["--like", str(self.written("preprocessor_config.json", config)), "--backend", "pil"]
+        path = self.saved("clear.png", "RGBA")
+        with Image.open(path) as image:
+            rgba = np.asarray(image, np.float64)
+        alpha = rgba[..., 3:] / 255
+        on_white = Image.fromarray(np.rint(alpha * rgba[..., :3] + (1 - alpha) * 255).astype(np.uint8))
+        levels = np.asarray(on_white.resize((14, 9), Image.Resampling.BICUBIC)).transpose(2, 0, 1)[None]
+        expected = ((levels * (1 / 255)).astype(np.float32) - np.float32(0.5)) / np.float32(0.5)
+
+        result = run(path, *like, "--check", "--out", self.out)
+        self.assertIn("tensor  pixel_values 1x3x9x14 Float32", result.stdout)
+        np.testing.assert_array_equal(np.load(self.out), expected, strict=True)
+        run(path, *like, "--scale", "0.0078125", "--zero-point", "0", "--out", self.out)
+        codes = np.rint(expected * 128).clip(-128, 127).astype(np.int8)
+        np.testing.assert_array_equal(np.load(self.out), codes, strict=True)
+
+        self.assert_refused("excludes --mean", path, *like, "--mean", "1,2,3")
+        self.assert_refused("both --scale and --zero-point", path, *like, "--scale", "1")
+        self.assert_refused("could overwrite a config", path, *like, "--out", like[1])
+        self.assert_refused("is not JSON", path, "--like", self.written("cut.json", config[:-1]))
+
     def test_encodings(self) -> None:
         self.assert_matches_pillow(self.saved("progressive.jpg", progressive=True))
         self.assert_matches_pillow(self.saved("full-chroma.jpg", subsampling=0))

@@ -22,22 +22,15 @@ def run(*arguments: str | Path) -> subprocess.CompletedProcess[str]:
     return subprocess.run([ROOT / "examples/litert/run", *arguments], capture_output=True, text=True, check=False)
 
 
-def nearest(extent: int, count: int) -> NDArray[np.int64]:
-    """The pixels that OpenCV's INTER_NEAREST picks."""
-    return (np.arange(count) * (1 / (count / extent))).astype(np.int64)
-
-
 def standardized(path: Path, shape: list[int], mean: str, std: str) -> NDArray[np.float32]:
     _, rows, columns, channels = shape
     with Image.open(path) as image:
-        pixels = np.atleast_3d(np.asarray(image.convert("RGB" if channels == 3 else "L"), np.float32))
-    height = min(pixels.shape[0], pixels.shape[1] * rows // columns)
-    width = min(pixels.shape[1], pixels.shape[0] * columns // rows)
-    centre = pixels[(pixels.shape[0] - height) // 2 :, (pixels.shape[1] - width) // 2 :]
-    halvings = max((height // rows).bit_length() - 1, 0)
-    resized = centre[nearest(height, rows << halvings)][:, nearest(width, columns << halvings)]
-    for _ in range(halvings):
-        resized = (resized[::2, ::2] + resized[::2, 1::2] + resized[1::2, ::2] + resized[1::2, 1::2] + 2) // 4
+        pixels = image.convert("RGB" if channels == 3 else "L")
+    height = min(pixels.height, pixels.width * rows // columns)
+    width = min(pixels.width, pixels.height * columns // rows)
+    left, top = (pixels.width - width) // 2, (pixels.height - height) // 2
+    centre = pixels.crop((left, top, left + width, top + height))
+    resized = np.atleast_3d(np.asarray(centre.resize((columns, rows), Image.Resampling.BILINEAR), np.float32))
     real = (resized - np.array(mean.split(","), np.float32)) / np.array(std.split(","), np.float32)
     return np.ascontiguousarray(real[None], np.float32)
 

@@ -19,22 +19,13 @@ qkern::Crop centre_of(const qkern::Shape& image, const qkern::Shape& input) {
   return {.x = (image[2] - width) / 2, .y = (image[1] - height) / 2, .width = width, .height = height};
 }
 
-/// One big resize would skip most pixels, and the noise would mislead a model. So it goes to a power of two times the
-/// input's size, and then halves that, which averages each four pixels.
-void shrink(qkern::Pipeline& pipeline, const qkern::Crop& crop, const qkern::Shape& input) {
-  Index factor = 1;
-  while (2 * factor * input[1] <= crop.height) factor *= 2;
-  pipeline << crop << qkern::Resize{factor * input[2], factor * input[1], qkern::Interpolation::Nearest, true};
-  while ((factor /= 2) > 0)
-    pipeline << qkern::Resize{.width = factor * input[2], .height = factor * input[1], .is_channels_last = true};
-}
-
 qkern::Status prepare(const qkern::AnyView& pixels, const qkern::AnyView& input, const qkern::Standardize& standardize,
                       qkern::Rounding rule) {
   const qkern::TensorInfo& model = input.info();
   qkern::Pipeline pipeline(pixels.info());
-  shrink(pipeline, centre_of(pixels.info().shape, model.shape), model.shape);
-  pipeline << standardize << qkern::To{model.type, model.quantization, rule};
+  pipeline << centre_of(pixels.info().shape, model.shape)
+           << qkern::Resize{.width = model.shape[2], .height = model.shape[1], .is_channels_last = true} << standardize
+           << qkern::To{model.type, model.quantization, rule};
   const qkern::Result<qkern::Plan> plan = pipeline.plan();
   if (!plan.ok()) return plan.status();
   std::vector<std::byte> workspace(plan->workspace_bytes());

@@ -31,16 +31,18 @@ void start_libvips() {
   if (VIPS_INIT("prepare_image") != 0) throw std::runtime_error("libvips does not start");
 }
 
-/// Converts as Pillow does, which prepares most models' training data: colour profiles and alpha are ignored.
-VImage as_rgb(const VImage& image) {
+/// Converts as Pillow does, which prepares most models' training data: colour profiles are ignored.
+VImage as_rgb(const VImage& image, bool keeps_alpha) {
   const auto three_bands = [](const VImage& all) { return all.extract_band(0, VImage::option()->set("n", 3)); };
-  if (image.interpretation() != VIPS_INTERPRETATION_CMYK)
-    return three_bands(image.colourspace(VIPS_INTERPRETATION_sRGB));
+  if (image.interpretation() != VIPS_INTERPRETATION_CMYK) {
+    const VImage colours = image.colourspace(VIPS_INTERPRETATION_sRGB);
+    return keeps_alpha && colours.bands() == 4 ? colours : three_bands(colours);
+  }
   const VImage light = image.cast(VIPS_FORMAT_UCHAR, VImage::option()->set("shift", true)).invert();
   return (three_bands(light) * light[3] / 255).rint();
 }
 
-Image decode(const std::string& bytes) {
+Image decode(const std::string& bytes, bool keeps_alpha) {
   const VImage source =
       VImage::new_from_buffer(bytes, "", VImage::option()->set("fail_on", VIPS_FAIL_ON_ERROR)->set("memory", true))
           .autorot();
@@ -49,11 +51,12 @@ Image decode(const std::string& bytes) {
     throw std::runtime_error("it is " + std::to_string(image.width) + "x" + std::to_string(image.height) +
                              ", and the limit is " + std::to_string(max_pixels) + " pixels");
   }
-  image.pixels.resize(image.width * image.height * 3);
-  as_rgb(source)
-      .cast(VIPS_FORMAT_UCHAR)
-      .write(VImage::new_from_memory(image.pixels.data(), image.pixels.size(), source.width(), source.height(), 3,
-                                     VIPS_FORMAT_UCHAR));
+  const VImage colours = as_rgb(source, keeps_alpha);
+  image.channels = static_cast<std::size_t>(colours.bands());
+  image.pixels.resize(image.width * image.height * image.channels);
+  colours.cast(VIPS_FORMAT_UCHAR)
+      .write(VImage::new_from_memory(image.pixels.data(), image.pixels.size(), source.width(), source.height(),
+                                     colours.bands(), VIPS_FORMAT_UCHAR));
 
   // libjpeg only warns when it makes up lost pixels. Failing on every warning would also refuse harmless stray bytes.
   const std::string_view warnings = vips_error_buffer();
@@ -66,11 +69,11 @@ Image decode(const std::string& bytes) {
 
 }  // namespace
 
-Image read_image(const std::filesystem::path& path) {
+Image read_image(const std::filesystem::path& path, bool keeps_alpha) {
   const std::string cannot_read = "cannot read " + path.string() + ": ";
   try {
     start_libvips();
-    return decode(read_file(path));
+    return decode(read_file(path), keeps_alpha);
   } catch (const vips::VError& error) {
     const std::string causes = error.what();
     throw std::runtime_error(cannot_read + "it is damaged, or not an image (" + causes.substr(0, causes.find('\n')) +

@@ -3,6 +3,7 @@
 
 #include "../support/open_device.hpp"
 #include "image.hpp"
+#include "like.hpp"
 #include "npy.hpp"
 #include "options.hpp"
 
@@ -98,7 +99,7 @@ double check_against_reference(const Image& image, const qkern::Pipeline& pipeli
   return time;
 }
 
-int run(const Options& options) {
+void prepare_by_flags(const Options& options) {
   const Image image = options.image ? read_image(*options.image) : generated_image();
   const qkern::Pipeline pipeline = pipeline_for(image, options);
   const OpenedDevice device = options.target == qkern::Target::OpenCl ? open_device() : OpenedDevice{};
@@ -108,7 +109,7 @@ int run(const Options& options) {
   if (device.backend) fast.run();  // A driver may still compile in the first run.
   const double fast_time = options.check ? best_time(fast) : timed_run(fast);
   const double reference_time = options.check ? check_against_reference(image, pipeline, fast) : 0;
-  if (options.out) write_npy(*options.out, fast.shape(), fast.codes());
+  if (options.out) write_npy(*options.out, "|i1", fast.shape(), std::as_bytes(std::span(fast.codes())));
 
   std::printf("image   %s, %zux%zu\n", options.image.value_or("generated").c_str(), image.width, image.height);
   if (options.letterbox) {
@@ -131,7 +132,6 @@ int run(const Options& options) {
                 fast.codes().size(), reference_time, reference_time / fast_time);
   }
   if (options.out) std::printf("wrote   %s\n", options.out->c_str());
-  return 0;
 }
 
 }  // namespace
@@ -139,7 +139,8 @@ int run(const Options& options) {
 int main(int argc, char** argv) {
   try {
     const std::optional<Options> options = parse_options(argc, argv);
-    return options ? run(*options) : 0;
+    if (options) options->like ? prepare_like_model(*options) : prepare_by_flags(*options);
+    return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
     return 2;

@@ -12,8 +12,8 @@ namespace fs = std::filesystem;
 
 namespace {
 
-std::string header_for(const qkern::Shape& shape) {
-  std::string fields = "{'descr': '|i1', 'fortran_order': False, 'shape': (";
+std::string header_for(const std::string& dtype, const qkern::Shape& shape) {
+  std::string fields = "{'descr': '" + dtype + "', 'fortran_order': False, 'shape': (";
   for (const qkern::Index extent : shape) fields += std::to_string(extent) + ", ";
   fields += ")}";
 
@@ -26,7 +26,7 @@ std::string header_for(const qkern::Shape& shape) {
 
 }  // namespace
 
-void write_npy(const fs::path& path, const qkern::Shape& shape, std::span<const std::int8_t> codes) {
+void write_npy(const fs::path& path, const char* dtype, const qkern::Shape& shape, std::span<const std::byte> bytes) {
   // A file is replaced only once its successor is whole. A pipe or a device cannot be replaced, so it is written to.
   const bool replaces = !fs::exists(path) || fs::is_regular_file(path);
   // Only a path that exists is resolved, since tidying "absent/../photo.jpg" would name a file that `path` does not.
@@ -34,8 +34,8 @@ void write_npy(const fs::path& path, const qkern::Shape& shape, std::span<const 
   const fs::path draft = replaces ? fs::path(target) += "." + std::to_string(getpid()) + ".part" : target;
 
   std::ofstream file(draft, std::ios::binary);
-  file << header_for(shape);
-  file.write(reinterpret_cast<const char*>(codes.data()), std::ssize(codes));
+  file << header_for(dtype, shape);
+  file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
   file.close();
   if (!file) {
     const std::string cause = std::strerror(errno);

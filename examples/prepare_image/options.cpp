@@ -51,13 +51,24 @@ Size size_from(const std::string& flag, const std::string& text) {
 
 std::optional<Options> parse_options(int argc, char** argv) {
   Options options;
-  CLI::App app("Turns an image into a model's int8 input of shape 1x3xHxW.", "examples/run");
+  CLI::App app("Turns an image into a model's input: as --like says, or else int8 of shape 1x3xHxW.", "examples/run");
   using Text = const std::string&;
   const auto add = [&](const char* flag, const char* value, const char* help, const std::function<void(Text)>& set) {
-    app.add_option_function<std::string>(flag, set, help)->type_name(value);
+    return app.add_option_function<std::string>(flag, set, help)->type_name(value);
   };
   add("IMAGE", "", "JPEG, PNG, WebP, TIFF, BMP or PPM. By default, a generated picture",
       [&](Text text) { options.image = text; });
+  CLI::Option* const like =
+      add("--like", "CONFIG", "A model's preprocessor_config.json or folder. Gives f32, or int8 with --scale",
+          [&](Text text) { options.like = text; });
+  add("--backend", "NAME", "Which of transformers' to match: torchvision, the default, or pil", [&](Text text) {
+    if (text != "torchvision" && text != "pil")
+      throw std::runtime_error("--backend needs torchvision or pil, not '" + text + "'");
+    options.uses_pil = text == "pil";
+  })->needs(like);
+  add("--family", "NAME", "Such as ViT, for a config that names none", [&](Text text) {
+    options.family = text;
+  })->needs(like);
   add("--mean", "a,b,c", "Of the 0..255 R, G and B. Default 123.675,116.28,103.53",
       [&](Text text) { options.mean = per_channel("--mean", text, "finite numbers", is_finite); });
   add("--std", "a,b,c", "Their standard deviations. Default 58.395,57.12,57.375",
@@ -82,16 +93,27 @@ std::optional<Options> parse_options(int argc, char** argv) {
   add("--out", "FILE.npy", "Save the tensor for numpy", [&](Text text) { options.out = text; });
   app.add_flag("--check", options.check, "Also run the slow reference, compare the bytes, and time both");
 
+  for (const char* flag : {"--mean", "--std", "--pad-to", "--letterbox"}) like->excludes(flag);
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
     std::cout << app.help();
     return std::nullopt;
   }
+  options.is_quantized = app.count("--scale") > 0;
+  if (options.like && options.is_quantized != (app.count("--zero-point") > 0)) {
+    throw std::runtime_error("with --like, give both --scale and --zero-point, or neither");
+  }
   if (options.out && options.out->empty()) throw std::runtime_error("--out needs a file name");
   if (std::error_code absent;
       options.image && options.out && std::filesystem::equivalent(*options.image, *options.out, absent)) {
     throw std::runtime_error("--out would overwrite the image");
+  }
+  if (std::error_code absent;
+      options.like && options.out &&
+      (options.out->ends_with(".json") || std::filesystem::equivalent(*options.like, *options.out, absent))) {
+    throw std::runtime_error("--out could overwrite a config; name a .npy file");
   }
   return options;
 }

@@ -15,6 +15,10 @@ struct Size {
 /// The command line. The defaults are ImageNet's statistics, and the parameters that cover their range.
 struct Options {
   std::optional<std::string> image;
+  std::optional<std::string> like;
+  std::string family;
+  bool uses_pil = false;
+  bool is_quantized = false;  // With `like`, only if a scale is given.
   std::array<float, 3> mean = {123.675f, 116.28f, 103.53f};
   std::array<float, 3> stddev = {58.395f, 57.12f, 57.375f};
   float scale = 0.0186585f;

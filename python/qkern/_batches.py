@@ -32,7 +32,7 @@ def _flattened(item: Images, convert_rgb: bool, order: ChannelOrder | None) -> l
         return [item]
     if isinstance(item, list | tuple):
         return [image for each in item for image in _flattened(each, convert_rgb, order)]
-    if not any(hasattr(item, name) for name in ("__array_interface__", "__dlpack__")):
+    if not any(hasattr(type(item), name) for name in ("__array_interface__", "__dlpack__")):
         raise TypeError(
             f"an image must be a PIL image, an array, a tensor or a YuvFrame, but is a {type(item).__name__}"
         )

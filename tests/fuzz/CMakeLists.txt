@@ -3,6 +3,7 @@ set(CMAKE_REQUIRED_FLAGS -fsanitize=fuzzer,address,undefined)
 check_cxx_source_compiles([[extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) { return 0; }]]
                           QKERN_HAS_LIBFUZZER)
 qkern_require(QKERN_HAS_LIBFUZZER "clang with libFuzzer")
+qkern_require(nlohmann_json_FOUND nlohmann_json)
 
 # The kernels are compiled once, for every type and target, and the fuzzers share them.
 add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp image_calls.cpp movement_calls.cpp normalization_calls.cpp tensor.cpp
@@ -23,3 +24,4 @@ foreach(fuzzer IN LISTS fuzzers)
   add_executable(${fuzzer} ${fuzzer}.cpp)
   target_link_libraries(${fuzzer} PRIVATE qkern_fuzz_common)
 endforeach()
+target_link_libraries(config_fuzzer PRIVATE qkern::processor)

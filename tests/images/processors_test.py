@@ -12,7 +12,7 @@ from PIL import Image
 from processor_cases import FAMILIES, pick, random_config, random_images
 from transformers import AutoImageProcessor
 
-TRIALS = int(os.environ.get("QKERN_PROCESSOR_TRIALS", 120))
+TRIALS = int(120 * float(os.environ.get("QKERN_TEST_EFFORT", "1")))
 BACKENDS = ["torchvision", "pil"]
 MODELS = [
     "microsoft/resnet-50",

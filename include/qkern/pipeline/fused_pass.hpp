@@ -42,6 +42,8 @@ class FusedPass final : public Fuser {
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
   /// Another form of the transforms, for packed pixels, or null.
   [[nodiscard]] const PixelRamps* pixel_ramps() const { return pixel_ramps_; }
+  /// Whether channels that read the same channel of the source are sure to get the same values.
+  [[nodiscard]] bool treats_copies_alike() const { return treats_copies_alike_; }
   /// Where borders meet, the later one, with the greater number, is the one that shows.
   [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[fill]; }
 
@@ -205,6 +207,9 @@ class FusedPass final : public Fuser {
       border.values = after;
     }
     transforms_.push_back(memory(), transform);
+    for (int i = 0; i < source_.shape.rank() && transform.has_channels(); ++i) {
+      if (is_followed(i) && !axis(i).map.is_shift()) treats_copies_alike_ = false;
+    }
   }
 
   Target target_;
@@ -215,6 +220,7 @@ class FusedPass final : public Fuser {
   std::array<Axis, max_rank> axes_{};
   Regrouping* regrouping_ = nullptr;
   int channel_axis_ = -1;
+  bool treats_copies_alike_ = true;
   List<Transform> transforms_;
   const PixelRamps* pixel_ramps_ = nullptr;
   List<PerChannel<ElementBytes>> borders_;

@@ -4,6 +4,7 @@
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/reorder/matrix_copier.hpp>
 #include <qkern/pipeline/pass_order.hpp>
+#include <qkern/pipeline/run_scatterer.hpp>
 
 #include <algorithm>
 #include <array>
@@ -151,23 +152,24 @@ QKERN_LAZY class PassRunner {
     for (Index done = 0; done < n;) {
       IndexMap::Run run = along.from(first + done, n - done);
       run.source -= first_column_;
+      if (scatters_each_row()) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
       const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
       if (pixel_loop_ != nullptr && run.direction == 1 && std::max(place.fill, run.fill) == IndexMap::no_fill) {
         write_planes_from_pixels(place, run, to);
+        for (Index r = 0; scatters_each_row() && r < rows_.count; ++r) scatter_row(place, r, to.data + r * stretch_);
       } else {
         run.length = std::min(run.length, stretch_);
         write_run(place, run, to);
       }
       done += run.length;
     }
-    if (!writes_in_place(order_)) scatter_patch(rows, first, n);
+    if (!writes_in_place(order_) && !scatters_each_row()) scatter_patch(rows, first, n);
     return k + rows_.count;
   }
 
   void scatter_patch(std::byte* rows, Index first, Index n) {
     const PassAxis& along = order_.along;
     const std::byte* from = out_patch_.data();
-    if (along.scattered != nullptr && along.out_stride == 1) return scatter_dense_runs(rows, first, n);
     const auto scatter = [&](Index offset, Index count) {
       copy_out_(rows_.count, count, {rows + offset * out_size_, order_.across.out_stride, along.out_stride},
                 {from, stretch_, 1});
@@ -177,21 +179,14 @@ QKERN_LAZY class PassRunner {
                                : along.scattered->for_each_run(first, n, scatter);
   }
 
-  /// The runs are short, and lie too far apart for a CPU to foresee. The next row of the image usually continues them.
-  void scatter_dense_runs(std::byte* rows, Index first, Index n) {
-    const Index count = rows_.count;  // Copies, which the stores cannot alias.
-    const Index size = out_size_;
-    const Index from_pitch = stretch_ * size;
-    const Index to_pitch = order_.across.out_stride * size;
-    const std::byte* from = out_patch_.data();
-    order_.along.scattered->for_each_run(first, n, [&](Index offset, Index length) {
-      for (Index r = 0; r < count; ++r) {
-        std::byte* const to = rows + offset * size + r * to_pitch;
-        QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(to) + to_size(length * size + cache_line));
-        copy_bytes(to, from + r * from_pitch, length * size);
-      }
-      from += length * size;
-    });
+  /// Whether a reshape has cut the rows into short, dense runs. Each row of a patch is then scattered as soon as it is
+  /// made, so that the next is computed while memory answers.
+  [[nodiscard]] bool scatters_each_row() const {
+    return order_.along.scattered != nullptr && order_.along.out_stride == 1;
+  }
+
+  void scatter_row(const Place& place, Index r, const std::byte* from) const {
+    scatterer_.write(place.out + order_.across.out_offset(rows_.first + r) * out_size_, from);
   }
 
   /// Writes the same run of each row.
@@ -213,20 +208,27 @@ QKERN_LAZY class PassRunner {
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       const Channel channel = channel_of(place, run, row);
-      std::byte* to = out.data + r * out.row_stride * out_size_;
+      std::byte* to = scatters_each_row() ? out.data : out.data + r * out.row_stride * out_size_;
       if (const int fill = std::max(run_fill, row.fill); fill != IndexMap::no_fill) {
         write_border(pass_.border(fill).from(channel), run.length, to);
-      } else {
+      } else if (!scatters_each_row() || !repeats_last_row(r)) {
         write_transformed(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
       }
+      if (scatters_each_row()) scatter_row(place, r, to);
     }
+  }
+
+  [[nodiscard]] bool repeats_last_row(Index r) const {
+    if (r == 0 || !pass_.treats_copies_alike()) return false;
+    const IndexMap::Run& last = rows_.each[to_size(r - 1)];
+    return last.fill == IndexMap::no_fill && last.source == rows_.each[to_size(r)].source;
   }
 
   /// Whether the rows of a patch lie end to end in the output and share a channel, so that one call transforms them
   /// all.
   [[nodiscard]] bool joins_rows(const IndexMap::Run& run, const Matrix<std::byte>& out) const {
     return out.row_stride == run.length && order_.across.map == nullptr && !order_.across.is_channel &&
-           !order_.along.is_channel;
+           !order_.along.is_channel && !scatters_each_row();
   }
 
   [[nodiscard]] Channel channel_of(const Place& place, const IndexMap::Run& run, const IndexMap::Run& row) const {
@@ -284,6 +286,7 @@ QKERN_LAZY class PassRunner {
   PixelRampLoop pixel_loop_;  // Null unless the pass can split pixels and apply its ramps at once.
   std::optional<RowChain::Reader> chain_;
   RowGroup rows_;
+  RunScatterer scatterer_;
   Tile<std::byte, patch_bytes> in_patch_;
   Tile<std::byte, patch_bytes> out_patch_;
 };

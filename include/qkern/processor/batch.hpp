@@ -44,6 +44,13 @@ struct Destination {
   Dims steps{};
 };
 
+/// Each of `count` channels, `times` over.
+inline SelectChannels repeated_channels(Index count, Index times) {
+  Dims selected;
+  for (Index i = 0; i < count * times; ++i) selected.push_back(i / times);
+  return selected;
+}
+
 /// An image on its way to a destination, as HWC levels.
 class Portion {
  public:
@@ -62,11 +69,9 @@ class Portion {
     return *this;
   }
 
-  /// Gives it `count` channels if it has one, and then has each channel follow itself `times` over.
-  void spread_channels(Index count, Index times = 1) {
-    Dims selected;
-    for (Index c = 0; c < count * times; ++c) selected.push_back(channels() == 1 ? 0 : c / times);
-    if (selected.rank() != channels()) *this << SelectChannels(selected);
+  /// Gives it `count` channels, if it has only one.
+  void spread_grey(Index count) {
+    if (channels() < count) *this << repeated_channels(1, count);
   }
 
   Size border{};            // Real zeros, below it and to its right.

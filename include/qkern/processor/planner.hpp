@@ -116,14 +116,14 @@ class Planner {
   }
 
   [[nodiscard]] Pipeline finished(Portion portion, Index channels) const {
-    portion.spread_channels(channels, portion.repeats);
-    std::vector<float> table(to_size(256 * portion.channels()));
-    for (std::size_t i = 0; i < table.size(); ++i) {
-      table[i] =
-          recipe_.normalization.value_of(static_cast<int>(i % 256), static_cast<Index>(i / 256) / portion.repeats);
+    portion.spread_grey(channels);
+    std::vector<float> table;
+    for (Index c = 0; c < channels; ++c) {
+      for (int level = 0; level < 256; ++level) table.push_back(recipe_.normalization.value_of(level, c));
     }
     Pipeline pipeline = portion.pipeline();
     pipeline << LookUpLevels{table};
+    if (portion.repeats > 1) pipeline << repeated_channels(channels, portion.repeats);
     if (portion.border != Size{}) pipeline << Pad{.after = {portion.border.height, portion.border.width, 0}};
     pipeline << output_.to;
     if (portion.destination.shape.rank() > 3) pipeline << Reshape{portion.destination.shape};

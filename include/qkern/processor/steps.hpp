@@ -73,7 +73,8 @@ inline Resizer resizer_of(Config& config, ProcessorBackend backend) {
   if (!config.has("resample")) return {Bilinear, rules};
   // By Pillow's numbers for them. torchvision has no box filter, and qkern no Hamming filter.
   constexpr std::array filters{Nearest, Lanczos, Bilinear, Bicubic, Area};
-  return {filters[is_pil ? config.choice("resample", {0, 1, 2, 3, 4}) : config.choice("resample", {0, 1, 2, 3})], rules};
+  return {filters[is_pil ? config.choice("resample", {0, 1, 2, 3, 4}) : config.choice("resample", {0, 1, 2, 3})],
+          rules};
 }
 
 inline Size size_by_edges(const Size& in, Index shortest, Index longest) {

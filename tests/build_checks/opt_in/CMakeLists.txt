@@ -6,8 +6,8 @@ if(QKERN_FOLDER)
   add_subdirectory(${QKERN_FOLDER} qkern)
 else()
   find_package(qkern REQUIRED)
-  find_package(qkern REQUIRED COMPONENTS opencl advisor) # As when two dependencies each ask for qkern.
+  find_package(qkern REQUIRED COMPONENTS opencl advisor processor) # As when two dependencies each ask for qkern.
 endif()
 
 add_executable(consumer main.cpp)
-target_link_libraries(consumer PRIVATE qkern::opencl qkern::advisor)
+target_link_libraries(consumer PRIVATE qkern::opencl qkern::advisor qkern::processor)

@@ -61,6 +61,18 @@ TEST_SUITE("regions") {
     });
   }
 
+  TEST_CASE("the workspace holds a box that OpenCV halves, which it filters in another way") {
+    Random random(1);
+    const Tensor in = input_frame(random, DataType::QAsymmU8, {1, 8, 400, 2});
+    const Regions how{1, 200, 4, Interpolation::Bilinear, resampling::opencv};
+    Tensor out = frame_tensor(random, DataType::QAsymmU8, {1, 4, 200, 2, true});
+    const std::array boxes = {ImageBox{0, 0, 400, 8}};
+    REQUIRE(extract_regions(in.view(), boxes, out.view(), how, {Target::Reference}).ok());
+    std::vector<Bits> expected(out.size());
+    for (std::size_t i = 0; i < out.size(); ++i) expected[i] = out.bits(i);
+    require_regions(in, boxes, out, how, expected);
+  }
+
   TEST_CASE("a map is a warp") {
     for_trials(20, [](Random& random) {
       const Frames from{1, random.between(5, 40), random.between(1, 90), random.between(1, 4)};

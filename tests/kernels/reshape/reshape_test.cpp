@@ -50,7 +50,7 @@ TEST_SUITE("reshape") {
 
   TEST_CASE_FIXTURE(CameraRefusals, "reshape refuses") {
     expect(in({2, 3}), Reshape{{4, -1}}, "reshape: shape [4, -1] cannot hold the 6 elements of [2, 3]");
-    expect(in({2, 3}), Reshape{{-1, -1}}, "reshape: out: shape [1, -1] has a negative extent");
+    expect(in({2, 3}), Reshape{{-1, -1}}, "reshape: shape [-1, -1] has more than one extent of -1");
     expect_same_codes({3, 4}, Reshape{{2, 2, 3}}, "reshape");
   }
 }

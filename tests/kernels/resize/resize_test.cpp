@@ -150,7 +150,41 @@ TEST_SUITE("resize") {
     }
   }
 
+  TEST_CASE("filters of hundreds of taps give the reference's bytes") {
+    Random random(2);
+    for (const DataType type : {DataType::QAsymmU8, DataType::Float16}) {
+      for (const auto& [from, to] : {std::pair(Frames{1, 900, 20, 3}, Frames{1, 2, 9, 3}),
+                                     {{1, 9000, 5, 1}, {1, 37, 2, 1}},
+                                     {{1, 7, 1100, 3}, {1, 5, 3, 3}},
+                                     {{1, 300, 410, 2}, {1, 1, 2, 2}}}) {
+        Tensor in = input_frame(random, type, from);
+        if (!in.spec().quantized()) random.fill_with_reals(in, -3, 5);
+        Tensor out = frame_tensor(random, type, to);
+        const Resize how{to.width, to.height, Interpolation::Bicubic, true};
+        require_same_on_all_targets(out, [&](const Context& c) { return resize(in.view(), out.view(), how, c); });
+      }
+    }
+  }
+
+  TEST_CASE("RGBX is sampled where it lies") {
+    for_trials(20, [](Random& random) {
+      const Index width = random.between(1, 90);
+      const Index height = random.between(1, 6);
+      std::vector<std::uint8_t> rgbx(std::size_t(4 * width * height - 1));
+      for (std::uint8_t& level : rgbx) level = std::uint8_t(random.between(0, 255));
+      const auto in = view<DataType::QAsymmU8>(rgbx, {height, width, 3}).with_strides({4 * width, 4, 1});
+      const Resize how{random.between(1, 90), 3, random.one_in(3) ? Interpolation::Nearest : Interpolation::Bilinear,
+                       true, resampling::opencv};
+      Tensor out(DataType::QAsymmU8, {3, how.width, 3});
+      require_same_on_all_targets(out, [&](const Context& c) { return resize(in, out.view(), how, c); });
+    });
+  }
+
   TEST_CASE("sizes by edges and by scales") {
+    constexpr EdgeRounding transformers = EdgeRounding::Transformers;
+    CHECK(resized_shape(1080, 1920, {.shortest_edge = 800, .longest_edge = 1333, .edge_rounding = transformers}) ==
+          Shape{750, 1333, 3});
+    CHECK(resized_shape(427, 640, {.longest_edge = 100, .edge_rounding = transformers}) == Shape{67, 100, 3});
     CHECK(resized_shape(1080, 1920, {.shortest_edge = 256}) == Shape{256, 455, 3});
     CHECK(resized_shape(500, 375, {.shortest_edge = 224}) == Shape{298, 224, 3});
     CHECK(resized_shape(1080, 1920, {.shortest_edge = 800, .longest_edge = 1333}) == Shape{749, 1333, 3});

@@ -16,12 +16,10 @@ QKERN_INLINE void copy_ends(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + bytes - Index{Width}, from + bytes - Index{Width}, Width);
 }
 
-/// memcpy, without the cost of a call for a few pixels.
+/// memcpy, without the cost of a call for a pixel or two.
 QKERN_INLINE void copy_bytes(std::byte* to, const std::byte* from, Index bytes) {
-  if (bytes > 64) {
+  if (bytes > 32) {
     std::memcpy(to, from, to_size(bytes));
-  } else if (bytes > 32) {
-    copy_ends<32>(to, from, bytes);
   } else if (bytes >= 16) {
     copy_ends<16>(to, from, bytes);
   } else if (bytes >= 8) {

@@ -25,7 +25,8 @@ inline Recipe read_detr(Config& config, ProcessorBackend backend) {
   Step resize = no_step;
   if (config.flag("do_resize")) {
     SizeSetting size = config.size("size", false);
-    if (config.is_number("size") && config.has("max_size")) size.longest_edge = config.integer("max_size", 1, most_config_side);
+    if (config.is_number("size") && config.has("max_size"))
+      size.longest_edge = config.integer("max_size", 1, most_config_side);
     resize = usual_resize(config, backend, size);
   }
   return masking_recipe(config, backend, resize,

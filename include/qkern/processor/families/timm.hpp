@@ -27,7 +27,7 @@ inline Size timm_size(const Size& in, const Size& aim, CropMode mode) {
 inline void crop_on_mean(Portion& portion, const Size& size, const Normalization& normalization) {
   portion << CenterCrop{std::min(size.width, portion.size().width), std::min(size.height, portion.size().height)};
   if (portion.size() == size) return;
-  if (portion.channels() == 1) portion.spread_channels(normalization.channels());
+  portion.spread_grey(normalization.channels());
   const Index left = (size.width - portion.size().width) / 2;
   const Index top = (size.height - portion.size().height) / 2;
   const auto level = [&](std::size_t channel) {
