@@ -31,10 +31,11 @@ void bind_source_image(nb::module_& module) {
   nb::class_<SourceImage>(module, "SourceImage")
       .def_static(
           "of_pixels",
-          [](const AnyConstView& pixels, int quarter_turns, bool mirror) {
-            return SourceImage(pixels, {quarter_turns, mirror});
+          [](const AnyConstView& pixels, bool is_array, int quarter_turns, bool mirror) {
+            const SourceImage image(pixels, {quarter_turns, mirror});
+            return is_array ? image.as_array() : image;
           },
-          "pixels"_a, "quarter_turns"_a, "mirror"_a, nb::keep_alive<0, 1>())
+          "pixels"_a, "is_array"_a, "quarter_turns"_a, "mirror"_a, nb::keep_alive<0, 1>())
       .def_static(
           "of_frame",
           [](const YuvFrame& frame, std::string_view matrix, int quarter_turns, bool mirror) {

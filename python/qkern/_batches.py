@@ -1,15 +1,14 @@
-"""The many ways in which transformers takes images, as one list of HWC arrays and frames."""
+"""The many ways in which transformers takes images, as lists of HWC pixels and frames."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from ._arrays import Array, ArrayLike
+from ._arrays import Array, ArrayLike, readable
 from ._frames import YuvFrame
 from ._names import ChannelOrder
-from ._pillow import is_pil_image
-from ._tensor import as_image
+from ._pillow import as_rgb_or_rgba, is_pil_image, pixels_of
 
 Picture: TypeAlias = ArrayLike | YuvFrame
 Images: TypeAlias = Picture | Sequence[Picture] | Sequence[Sequence[Picture]]
@@ -17,7 +16,14 @@ Images: TypeAlias = Picture | Sequence[Picture] | Sequence[Sequence[Picture]]
 CHANNEL_COUNTS = (1, 3, 4)
 
 
-def samples_of(images: Images, convert_rgb: bool, order: ChannelOrder | None) -> list[list[Array | YuvFrame]]:
+class Pixels(NamedTuple):
+    """An image as HWC bytes."""
+
+    data: Array
+    is_array: bool  # Whether it came as an array or a tensor, and not as a PIL image.
+
+
+def samples_of(images: Images, convert_rgb: bool, order: ChannelOrder | None) -> list[list[Pixels | YuvFrame]]:
     """The images of each sample. Only a list of lists, or of batches, has more than one sample."""
     if order not in (None, "channels_first", "channels_last"):
         raise ValueError(f"input_data_format must be one of 'channels_first', 'channels_last', but is {order!r}")
@@ -27,22 +33,21 @@ def samples_of(images: Images, convert_rgb: bool, order: ChannelOrder | None) ->
     return groups if is_nested else [[image for group in groups for image in group]]
 
 
-def _flattened(item: Images, convert_rgb: bool, order: ChannelOrder | None) -> list[Array | YuvFrame]:
+def _flattened(item: object, convert_rgb: bool, order: ChannelOrder | None) -> list[Pixels | YuvFrame]:
     if isinstance(item, YuvFrame):
         return [item]
     if isinstance(item, list | tuple):
         return [image for each in item for image in _flattened(each, convert_rgb, order)]
-    if not any(hasattr(type(item), name) for name in ("__array_interface__", "__dlpack__")):
-        raise TypeError(
-            f"an image must be a PIL image, an array, a tensor or a YuvFrame, but is a {type(item).__name__}"
-        )
-    if is_pil_image(item) and not convert_rgb and item.mode not in ("L", "RGB", "RGBA"):
-        raise ValueError(f"the config does not convert to RGB, and an image has mode {item.mode}; use convert('RGB')")
-    tensor = as_image(item, convert_rgb=convert_rgb)  # type: ignore[arg-type]
-    if tensor.type != "QAsymmU8":
-        raise ValueError(f"an image must hold uint8, as a decoder gives it, but holds {tensor.data.dtype}")
-    arrays = tensor.data if tensor.data.ndim == 4 else [tensor.data]
-    return [_channels_last(array, "channels_last" if is_pil_image(item) else order) for array in arrays]
+    if is_pil_image(item):
+        if not convert_rgb and item.mode not in ("L", "RGB", "RGBA"):
+            raise ValueError(f"the config does not convert to RGB, and an image has mode {item.mode}; convert it first")
+        return [Pixels(np.atleast_3d(pixels_of(as_rgb_or_rgba(item) if convert_rgb else item)), False)]
+    if not hasattr(item, "__dlpack__") and not hasattr(item, "__array_interface__"):
+        raise TypeError(f"an image must be a PIL image, an array, a tensor or a YuvFrame, not {type(item).__name__}")
+    array, dtype = readable(item)
+    if dtype != "uint8":
+        raise ValueError(f"an image must hold uint8, as a decoder gives it, but holds {dtype}")
+    return [Pixels(_channels_last(each, order), True) for each in (array if array.ndim == 4 else [array])]
 
 
 def _channels_last(array: Array, order: ChannelOrder | None) -> Array:

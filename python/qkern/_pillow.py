@@ -12,6 +12,8 @@ from ._arrays import Array
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+BAND_BYTES = 1 << 18  # It stays in the cache between its two copies.
+
 
 def is_pil_image(source: object) -> TypeGuard["Image"]:
     """Whether this is a PIL image."""
@@ -20,14 +22,29 @@ def is_pil_image(source: object) -> TypeGuard["Image"]:
 
 
 def pixels_of(image: "Image") -> Array:
-    """The array of the image's mode. It is Pillow's own memory if that holds RGB, in one block with no gaps."""
+    """The array of the image's mode. For RGB and RGBA it is Pillow's own memory, or one copy if that is in pieces."""
     image.load()
-    pillow = sys.modules["PIL.Image"]
-    can_lend = hasattr(image, "__arrow_c_array__") and not image.readonly and pillow.core.get_alignment() == 1
-    if image.mode == "RGB" and can_lend and image.width * image.height > 0:
-        with suppress(ValueError):  # A large image lies in several blocks.
-            return _core.rgb_in_arrow_array(image.__arrow_c_array__()[1], image.height, image.width)
-    return np.asarray(image)
+    can_lend = hasattr(image, "__arrow_c_array__") and sys.modules["PIL.Image"].core.get_alignment() == 1
+    if not can_lend or image.mode not in ("RGB", "RGBA") or not 0 < 4 * image.width <= BAND_BYTES or not image.height:
+        return np.asarray(image)
+    if not image.readonly:  # That would be another's memory, whose rows may have gaps.
+        with suppress(ValueError):  # An image of over 16 MB lies in several blocks.
+            return _lent_by(image)[..., : len(image.mode)]
+    pixels = np.empty((image.height, image.width, 4), np.uint8)
+    rows = BAND_BYTES // (4 * image.width)
+    for top in range(0, image.height, rows):
+        pixels[top : top + rows] = _lent_by(image.crop((0, top, image.width, min(top + rows, image.height))))
+    return pixels[..., : len(image.mode)]
+
+
+def _lent_by(image: "Image") -> Array:
+    return _core.pixels_in_arrow_array(image.__arrow_c_array__()[1], image.height, image.width)
+
+
+def as_rgb_or_rgba(image: "Image") -> "Image":
+    """The image in RGBA if any of it can be transparent, and otherwise in RGB."""
+    mode = "RGBA" if "A" in image.getbands() or image.info.get("transparency") is not None else "RGB"
+    return image if image.mode == mode else image.convert(mode)
 
 
 def without_palette(image: "Image") -> "Image":
@@ -39,8 +56,9 @@ def without_palette(image: "Image") -> "Image":
 
 def rgb_on_white(image: "Image") -> "Image":
     """The image in RGB, and over white where it is transparent, as `convert_to_rgb` in transformers makes it."""
-    if "A" not in image.getbands() and image.info.get("transparency") is None:
-        return image if image.mode == "RGB" else image.convert("RGB")
+    image = as_rgb_or_rgba(image)
+    if image.mode == "RGB":
+        return image
     canvas: Image = sys.modules["PIL.Image"].new("RGBA", image.size, "white")
-    canvas.alpha_composite(image.convert("RGBA"))
+    canvas.alpha_composite(image)
     return canvas.convert("RGB")

@@ -11,8 +11,8 @@ from typing import Any, Self, cast
 import numpy as np
 
 from . import _core
-from ._arrays import Array, SupportsDLPack
-from ._batches import Images, samples_of
+from ._arrays import SupportsDLPack
+from ._batches import Images, Pixels, samples_of
 from ._conversions import To
 from ._dtypes import DTYPES
 from ._frames import YuvFrame
@@ -46,9 +46,11 @@ class ImageProcessor:
         family: str | None = None,
         **overrides: Any,
     ) -> None:
-        text = config if isinstance(config, str | bytes) else json.dumps(dict(config))
+        if isinstance(config, os.PathLike) or (isinstance(config, str) and "{" not in config):
+            raise ValueError("config must be a dict or JSON text; for a path or a name, call from_pretrained")
+        text = config if isinstance(config, str | bytes) else _json_of(config)
         encoded = text.encode() if isinstance(text, str) else text
-        self._adopt(_core.ImageProcessor.from_json(encoded, backend, family or "", json.dumps(overrides)), backend)
+        self._adopt(_core.ImageProcessor.from_json(encoded, backend, family or "", _json_of(overrides)), backend)
 
     @classmethod
     def from_pretrained(
@@ -69,7 +71,7 @@ class ImageProcessor:
             path = _downloaded(name_or_path, revision)
         processor = cls.__new__(cls)
         processor._adopt(
-            _core.ImageProcessor.from_pretrained(path, backend, family or "", json.dumps(overrides)), backend
+            _core.ImageProcessor.from_pretrained(path, backend, family or "", _json_of(overrides)), backend
         )
         return processor
 
@@ -113,6 +115,8 @@ class ImageProcessor:
         """
         if return_tensors not in ("np", "pt"):
             raise ValueError(f"return_tensors must be one of 'np', 'pt', but is {return_tensors!r}")
+        if orient is not None and not isinstance(orient, Orient):
+            raise TypeError(f"orient must be an Orient, such as qkern.Orient(exif=6), but is {orient!r}")
         samples = samples_of(images, self._native.converts_to_rgb, input_data_format)
         pictures = [image for sample in samples for image in sample]
         sample_sizes = tuple(map(len, samples))
@@ -124,7 +128,10 @@ class ImageProcessor:
 
         context = native_context(threads)
         element = conversion._info(())
-        shapes = tuple((each.height, each.width) if isinstance(each, YuvFrame) else each.shape for each in pictures)
+        shapes = tuple(
+            (each.height, each.width) if isinstance(each, YuvFrame) else (each.data.shape, each.is_array)
+            for each in pictures
+        )
         key = (shapes, sample_sizes, turn, matrix, _key_of(conversion), channels_last, threads, context.target)
         plan = self._plans.get(key)
         if plan is None:
@@ -167,18 +174,26 @@ def _downloaded(name: str, revision: str | None) -> Path:
     return Path(hub.snapshot_download(name, revision=revision, allow_patterns=CONFIG_FILES))
 
 
-def _source_of(image: Array | YuvFrame, matrix: YuvMatrix, turn: tuple[int, bool]) -> _core.SourceImage:
+def _source_of(image: Pixels | YuvFrame, matrix: YuvMatrix, turn: tuple[int, bool]) -> _core.SourceImage:
     if isinstance(image, YuvFrame):
         return _core.SourceImage.of_frame(image._native, matrix, *turn)
-    return _core.SourceImage.of_pixels(native_input(Tensor(image)), *turn)
+    return _core.SourceImage.of_pixels(native_input(Tensor(image.data)), image.is_array, *turn)
 
 
 def _key_of(to: To) -> Hashable:
     """Its parameters by their bytes, since printing may round them."""
-    parameters = tuple(
-        (name, np.asarray(value).tobytes()) for name, value in to.quantization.items() if value is not None
-    )
-    return to.type, to.rounding, parameters
+    arrays = {name: np.asarray(value) for name, value in to.quantization.items() if value is not None}
+    return to.type, to.rounding, *((name, each.dtype, each.shape, each.tobytes()) for name, each in arrays.items())
+
+
+def _json_of(settings: Mapping[str, Any]) -> str:
+    return json.dumps(dict(settings), default=_plain_value)
+
+
+def _plain_value(value: Any) -> Any:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"a setting must be a number, a string, a list or a dict, but is {value!r}")
+    return value.tolist()
 
 
 def _empty_torch_tensor(info: _core.TensorInfo) -> SupportsDLPack:

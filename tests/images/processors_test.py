@@ -103,6 +103,12 @@ def test_every_colour_under_every_alpha(backend):
         require_same(ours(image), theirs(image, return_tensors="pt"), type(image))
 
 
+def test_a_banner_that_grows_wider_than_a_fused_pass_takes():
+    image = photo(np.random.default_rng(5), 10, 3000)
+    expected = transformers.CLIPImageProcessor()(image, return_tensors="pt")
+    require_same(qkern.ImageProcessor({}, family="CLIP")(image), expected, "banner")
+
+
 def test_idefics3_beyond_its_own_limit():
     config = {"size": {"longest_edge": 5001}, "do_image_splitting": False, "resample": 2}
     image = photo(np.random.default_rng(3), 31, 413)

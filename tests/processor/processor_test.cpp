@@ -196,7 +196,7 @@ TEST_SUITE("processor") {
     refused(std::string("\xff\xfe{\0}\0", 6), "is UTF-16, or not text; save it as UTF-8");
     refused(std::string(100000, '[') + std::string(100000, ']'), "must hold a JSON object");
     refused(std::string(std::size_t{1} << 24, ' ') + "{}", "has over 16777216 bytes");
-    refused(R"({"resample": 5})", "resample must be 0, 1, 2 or 3, but is 5");
+    refused(R"({"resample": 5})", "resample is 5, the Hamming filter");
     refused(R"({"size": 16385})", "size must be a whole number from 1 to 16384, but is 16385");
     refused(R"({"size": {"height": 3}})", "size must give a height and a width");
     refused(R"({"size": {"heigth": 3}})", R"(size has the unknown key "heigth")");
@@ -220,6 +220,7 @@ TEST_SUITE("processor") {
     refused("CLIP", {1, 100000, 3}, "would be resized to 22400000x224");
     refused("Qwen2VL", {1, 201, 3}, "over 200 times the other");
     refused("ViT", {5, 5, 3}, "must have 8 bits or more", {to<DataType::QAsymmS4>({1.0f})});
+    refused("ViT", {5, 5, 3}, "the output's codes need a scale", {to<DataType::QAsymmS8>()});
     refused("ViT", {5, 5, 3}, "sample_sizes must add up to the 1 images", {.sample_sizes = {2, -1}});
 
     const std::array<SourceImage, 2> two = {TensorInfo{DataType::QAsymmU8, {5, 6, 3}},

@@ -15,7 +15,7 @@ from PIL import Image
 from samples import pixels
 
 CONFIG = {"image_processor_type": "CLIPImageProcessor", "size": 12, "crop_size": 10}
-IMAGE = pixels(30, 20)
+IMAGE = pixels(30, 20, 3)
 
 
 def values(processor, *arguments, **settings):
@@ -37,7 +37,7 @@ def test_every_way_to_give_an_image(expected):
 
 
 def test_a_frame_is_its_rgb():
-    frame = qkern.YuvFrame.from_buffer(pixels(36, 20)[..., 0].copy(), "nv12", width=20, height=24)
+    frame = qkern.YuvFrame.from_buffer(pixels(36, 20), "nv12", width=20, height=24)
     processor = qkern.ImageProcessor(CONFIG)
     for matrix in ["bt601_limited", "bt709_full"]:
         rgb = qkern.yuv_to_rgb(frame, matrix=matrix)
@@ -57,6 +57,26 @@ def test_a_pil_image_lends_its_pixels_for_as_long_as_they_are_needed():
 def test_a_pil_image_of_several_blocks():
     large = np.tile(IMAGE, (80, 100, 1))
     np.testing.assert_array_equal(qkern.as_image(Image.fromarray(large)).data, large)
+
+
+def test_a_pil_image_in_anothers_memory():
+    rows = pixels(9, 12, 4)
+    image = Image.frombuffer("RGBA", (10, 9), rows, "raw", "RGBA", 48, -1)
+    np.testing.assert_array_equal(qkern.as_image(image).data, rows[::-1, :10])
+
+
+def test_overrides_may_be_numpys_and_must_matter(expected):
+    processor = qkern.ImageProcessor(CONFIG | {"crop_size": 3}, crop_size=np.array([10, 10]))
+    np.testing.assert_array_equal(values(processor, IMAGE), expected)
+    with pytest.raises(ValueError, match='the override "size" would have no effect'):
+        qkern.ImageProcessor({"min_pixels": 100, "max_pixels": 900}, family="Qwen2VL", size={"longest_edge": 400})
+
+
+def test_a_kept_plan_is_not_taken_for_parameters_with_the_same_bytes():
+    processor = qkern.ImageProcessor(CONFIG)
+    processor(IMAGE, to=qkern.To("QAsymmS8", scale=0.1, zero_point=np.int8(-56)))
+    with pytest.raises(ValueError, match="zero point 200 is outside"):
+        processor(IMAGE, to=qkern.To("QAsymmS8", scale=0.1, zero_point=np.uint8(200)))
 
 
 def test_other_types_and_layouts(expected):
@@ -96,7 +116,7 @@ def test_in_a_data_loaders_workers(start, expected):
 
 
 def test_threads_share_it_over_more_sizes_than_it_keeps_plans_for():
-    images = [pixels(10 + i, 20) for i in range(150)]
+    images = [pixels(10 + i, 20, 3) for i in range(150)]
     processor = qkern.ImageProcessor(CONFIG)
     with ThreadPoolExecutor(4) as pool:
         results = list(pool.map(lambda image: values(processor, image), images))
@@ -112,7 +132,7 @@ def test_a_hub_name_needs_the_hubs_client(monkeypatch):
 @pytest.mark.parametrize(
     ("image", "words"),
     [
-        (IMAGE.astype(np.float32), "must hold uint8"),
+        (IMAGE / 255, "must hold uint8"),
         (IMAGE[:3], "could be first or last; give input_data_format"),
         (IMAGE[..., :2], r"1, 3 or 4 channels, but is \[30, 20, 2\]"),
         (IMAGE[0, 0], "must have 2 or 3 axes"),

@@ -17,7 +17,7 @@
 namespace qkern::inline QKERN_ISA::detail::processor {
 
 /// The limits of an image at any step. A config that is within its own can pass these, given a very thin image.
-inline constexpr Index most_side = Index{1} << 16;
+inline constexpr Index most_side = Index{1} << 24;
 inline constexpr Index most_pixels = Index{1} << 28;
 
 struct Size {

@@ -99,7 +99,7 @@ class Config {
     return values;
   }
 
-  /// The position of the setting among some strings or numbers.
+  /// The position of the setting among some strings.
   [[nodiscard]] std::size_t choice(const std::string& key, const std::vector<Json>& choices) {
     const Json& value = at(key);
     std::string listed;

@@ -13,7 +13,7 @@ namespace qkern::inline QKERN_ISA::detail::processor {
 struct OnWhite {
   static constexpr const char* kernel = "on_white";
 
-  bool is_torchvision;  // That back end works in f32, and rounds down. The other rounds to nearest.
+  bool is_torchvision;  // That works in f32, and rounds down. Pillow and numpy round to nearest.
 
   /// The bytes of a pixel in the input are `step` apart.
   void make_pixel(std::byte* out, const std::byte* in, Index step) const {
@@ -25,7 +25,7 @@ struct OnWhite {
   }
 
   [[nodiscard]] std::int32_t level(std::int32_t colour, std::int32_t alpha) const {
-    if (!is_torchvision) return premultiplied(colour, alpha) + 255 - alpha;
+    if (!is_torchvision || alpha == 0) return premultiplied(colour, alpha) + 255 - alpha;
     const auto unit = [](std::int32_t x) { return rounded_product(static_cast<float>(x), 1.0f / 255); };
     return static_cast<std::int32_t>((rounded_product(unit(colour), unit(alpha)) + (1 - unit(alpha))) * 255.999f);
   }

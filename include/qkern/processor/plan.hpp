@@ -39,7 +39,7 @@ class ProcessorPlan {
   /// The size of workspace that `run` needs. It may have any alignment and contents.
   [[nodiscard]] std::size_t workspace_bytes() const noexcept { return workspace_bytes_; }
 
-  /// Writes `pixel_values`. The images are like the planned ones, and `out` has any strides. It never allocates.
+  /// Writes `pixel_values`. The images are like the planned ones, and either side may have strides. It never allocates.
   Status run(std::span<const SourceImage> images, const AnyView& out, std::span<std::byte> workspace) const {
     detail::Checks check("run");
     if (!accepts(check, images, out, workspace)) return check.status();
@@ -73,6 +73,7 @@ class ProcessorPlan {
   struct Expected {
     TensorInfo pixels;
     bool is_frame;
+    bool is_array;
     YuvMatrix matrix;
     Orient orient;
   };
@@ -106,8 +107,8 @@ class ProcessorPlan {
     for (std::size_t i = 0; i < images.size(); ++i) {
       const SourceImage& image = images[i];
       const Expected& expected = expected_[i];
-      if ((image.frame() != nullptr) != expected.is_frame || image.matrix() != expected.matrix ||
-          image.orient().quarter_turns != expected.orient.quarter_turns ||
+      if ((image.frame() != nullptr) != expected.is_frame || image.is_array() != expected.is_array ||
+          image.matrix() != expected.matrix || image.orient().quarter_turns != expected.orient.quarter_turns ||
           image.orient().mirror != expected.orient.mirror) {
         return check.refuse({"image ", i, " differs from the planned one in its kind, its matrix or its orientation"});
       }

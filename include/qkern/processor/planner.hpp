@@ -38,11 +38,15 @@ class Planner {
     if (output_.to.type < DataType::User0 && facts_for(output_.to.type).is_packed()) {
       throw Refusal("the output's type must have 8 bits or more");
     }
+    if (output_.to.type < DataType::User0 && facts_for(output_.to.type).quantized &&
+        !is_given(output_.to.quantization)) {
+      throw Refusal("the output's codes need a scale");
+    }
     ProcessorPlan plan;
     Request request{{}, sample_sizes(std::ssize(images)), 0, output_.is_channels_last};
     for (const SourceImage& image : images) {
       const TensorInfo pixels = levels_of(image.pixels().info());
-      plan.expected_.push_back({pixels, image.frame() != nullptr, image.matrix(), image.orient()});
+      plan.expected_.push_back({pixels, image.frame() != nullptr, image.is_array(), image.matrix(), image.orient()});
       const Index channels =
           output_channels(request.images.emplace_back(upright(image, pixels, request.images.size())));
       if (std::min(channels, request.channels) > 1 && channels != request.channels) {
@@ -95,7 +99,7 @@ class Planner {
     if (image.frame() != nullptr) portion << YuvToRgb{.matrix = image.matrix()};
     if (image.orient().quarter_turns != 0 || image.orient().mirror) portion << image.orient();
     if (portion.channels() == 4 && recipe_.converts_to_rgb)
-      portion << OnWhite{backend_ == ProcessorBackend::Torchvision};
+      portion << OnWhite{image.is_array() && backend_ == ProcessorBackend::Torchvision};
     return portion;
   }
 

@@ -20,6 +20,16 @@ class SourceImage {
   SourceImage(const YuvFrame& frame, YuvMatrix matrix = YuvMatrix::Bt601Limited, const Orient& orient = {})
       : pixels_({}, frame.info()), frame_(frame), matrix_(matrix), orient_(orient) {}
 
+  /// The same image, to be treated as transformers treats an array or a tensor, and not a PIL image. That matters only
+  /// under torchvision, which then rounds translucent pixels in another way.
+  [[nodiscard]] SourceImage as_array() const {
+    SourceImage copy = *this;
+    copy.is_array_ = true;
+    return copy;
+  }
+
+  /// Whether it came from `as_array`.
+  [[nodiscard]] bool is_array() const noexcept { return is_array_; }
   /// The pixels. For a frame, it has only the shape.
   [[nodiscard]] const AnyConstView& pixels() const noexcept { return pixels_; }
   /// Null unless it is a frame.
@@ -34,6 +44,7 @@ class SourceImage {
   std::optional<YuvFrame> frame_;
   YuvMatrix matrix_ = YuvMatrix::Bt601Limited;
   Orient orient_;
+  bool is_array_ = false;
 };
 
 }  // namespace qkern::inline QKERN_ISA

@@ -71,10 +71,11 @@ inline Resizer resizer_of(Config& config, ProcessorBackend backend) {
   if (!is_pil) rules.nearest = NearestRule::TorchExact;
   using enum Interpolation;
   if (!config.has("resample")) return {Bilinear, rules};
-  // By Pillow's numbers for them. torchvision has no box filter, and qkern no Hamming filter.
-  constexpr std::array filters{Nearest, Lanczos, Bilinear, Bicubic, Area};
-  return {filters[is_pil ? config.choice("resample", {0, 1, 2, 3, 4}) : config.choice("resample", {0, 1, 2, 3})],
-          rules};
+  constexpr std::array filters{Nearest, Lanczos, Bilinear, Bicubic, Area};  // By Pillow's numbers for them.
+  const Index number = config.integer("resample", 0, 5);
+  if (number == 5) throw Refusal("resample is 5, the Hamming filter, which is not supported");
+  if (number == 4 && !is_pil) throw Refusal("resample is 4, the box filter, which only the pil back end has");
+  return {filters[to_size(number)], rules};
 }
 
 inline Size size_by_edges(const Size& in, Index shortest, Index longest) {

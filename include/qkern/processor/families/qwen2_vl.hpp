@@ -70,7 +70,8 @@ struct Patches {
 /// The edges of `size` are areas here. Older files have `min_pixels` and `max_pixels` for them.
 inline Step qwen2_vl_resize(Config& config, ProcessorBackend backend, Index unit) {
   constexpr Index most_area = Index{1} << 40;  // Some files mean no limit. The resized size has one anyway.
-  const SizeSetting size = config.size("size", false, most_area);
+  const bool has_both = config.has("min_pixels") && config.has("max_pixels");
+  const SizeSetting size = has_both ? SizeSetting{} : config.size("size", false, most_area);
   const Index least = config.has("min_pixels") ? config.integer("min_pixels", 1, most_pixels) : size.shortest_edge;
   const Index most = config.has("max_pixels") ? config.integer("max_pixels", 1, most_area) : size.longest_edge;
   if (least == 0 || most == 0) throw Refusal("size needs a shortest_edge and a longest_edge in this family");
