@@ -46,9 +46,8 @@ def main() -> None:
             if not torch.equal(ours(image)["pixel_values"], theirs(image)["pixel_values"]):
                 raise SystemExit(f"{name}: the results differ")
             mine, peer = median_microseconds(partial(ours, image), partial(theirs, image))
-            print(
-                f"| {name} | {kind} | {mine:,.0f} | {peer:,.0f} | {peer / mine:.1f} | {'' if image is photo else goal} |"
-            )
+            wanted = "" if image is photo else goal
+            print(f"| {name} | {kind} | {mine:,.0f} | {peer:,.0f} | {peer / mine:.1f} | {wanted} |")
 
 
 if __name__ == "__main__":

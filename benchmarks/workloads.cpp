@@ -190,8 +190,9 @@ PointMap WarpJob::map(const Shape& in, Index side) {
 
 std::array<ImageBox, RegionsJob::count> RegionsJob::boxes(const Shape& in, int run) {
   const auto even = [&](Index at_1080p) {
-    return static_cast<float>(in[1] * at_1080p / 3840 * 2);
-  };  // NOLINT(bugprone-integer-division)
+    const Index pairs = in[1] * at_1080p / 3840;
+    return static_cast<float>(2 * pairs);
+  };
   std::array<ImageBox, count> list{};
   for (Index i = 0; i < count; ++i) {
     const Index k = i + run % 8 * count;

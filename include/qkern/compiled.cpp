@@ -6,4 +6,5 @@
 #endif
 
 #include <qkern/access.hpp>
+#include <qkern/kernels/on_white/on_white.hpp>
 #include <qkern/pipeline.hpp>

@@ -76,7 +76,7 @@ class ImageProcessor {
 
     const Json overrides = parse_object(options_.overrides, "overrides");
     const Json defaults = family->defaults();
-    Config config(overrides, settings_in(saved), defaults);
+    Config config(overrides, *settings_in(saved), defaults);
     recipe_ = family->read(config, options_.backend);
     config.refuse_unread_overrides();
   }

@@ -14,7 +14,7 @@
 namespace qkern::python {
 namespace {
 
-ProcessorOptions options_of(std::string_view backend, const std::string& family, const std::string& overrides) {
+ProcessorOptions processor_options(std::string_view backend, const std::string& family, const std::string& overrides) {
   return {choose<ProcessorBackend>("backend", backend,
                                    {{"torchvision", ProcessorBackend::Torchvision}, {"pil", ProcessorBackend::Pil}}),
           family, overrides};
@@ -78,14 +78,14 @@ void bind_processor(nb::module_& module) {
           "from_pretrained",
           [](const std::filesystem::path& path, std::string_view backend, const std::string& family,
              const std::string& overrides) {
-            return require(ImageProcessor::from_pretrained(path, options_of(backend, family, overrides)));
+            return require(ImageProcessor::from_pretrained(path, processor_options(backend, family, overrides)));
           },
           "path"_a, "backend"_a, "family"_a, "overrides"_a)
       .def_static(
           "from_json",
           [](const nb::bytes& text, std::string_view backend, const std::string& family, const std::string& overrides) {
             return require(
-                ImageProcessor::from_json({text.c_str(), text.size()}, options_of(backend, family, overrides)));
+                ImageProcessor::from_json({text.c_str(), text.size()}, processor_options(backend, family, overrides)));
           },
           "text"_a, "backend"_a, "family"_a, "overrides"_a)
       .def_prop_ro("json", [](const ImageProcessor& self) { return nb::bytes(self.json().data(), self.json().size()); })

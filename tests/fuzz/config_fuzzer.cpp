@@ -10,9 +10,8 @@
 #include <string>
 #include <vector>
 
+namespace qkern::fuzz::configs {
 namespace {
-
-using namespace qkern;
 
 constexpr std::array keys = {"do_resize",
                              "size",
@@ -77,9 +76,7 @@ void require(bool holds, const char* what, const std::string& config) {
   std::abort();
 }
 
-}  // namespace
-
-extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+void try_config(const std::uint8_t* bytes, std::size_t size) {
   static_cast<void>(ImageProcessor::from_json({reinterpret_cast<const char*>(bytes), size}));
 
   FuzzedDataProvider data(bytes, size);
@@ -99,12 +96,19 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   config += "}";
 
   const Result<ImageProcessor> processor = ImageProcessor::from_json(config, options);
-  if (!processor.ok()) return 0;
+  if (!processor.ok()) return;
   const Result<ProcessorPlan> plan = processor->plan(images);
-  if (!plan.ok() || plan->output().element_count() > 50000 || plan->workspace_bytes() > 50000) return 0;
+  if (!plan.ok() || plan->output().element_count() > 50000 || plan->workspace_bytes() > 50000) return;
   std::vector<float> out(static_cast<std::size_t>(plan->output().element_count()), std::nanf(""));
   require(plan->run(images, view(out, plan->output())).ok(), "a plan refuses its own images", config);
   require(std::all_of(out.begin(), out.end(), [](float x) { return std::isfinite(x); }), "a value is missing", config);
   for (const SideOutput& side : plan->side_outputs()) require(!side.values().empty(), side.name(), config);
+}
+
+}  // namespace
+}  // namespace qkern::fuzz::configs
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+  qkern::fuzz::configs::try_config(bytes, size);
   return 0;
 }

@@ -94,10 +94,10 @@ struct PointMap {
     double imaginary = 0;
     double spread = 0;
     for (std::size_t i = 0; i < count; ++i) {
-      const double x = static_cast<double>(landmarks.data()[i].x) - from.x0;
-      const double y = static_cast<double>(landmarks.data()[i].y) - from.y0;
-      const double u = static_cast<double>(wanted.data()[i].x) - to.x0;
-      const double v = static_cast<double>(wanted.data()[i].y) - to.y0;
+      const double x = static_cast<double>(landmarks[i].x) - from.x0;
+      const double y = static_cast<double>(landmarks[i].y) - from.y0;
+      const double u = static_cast<double>(wanted[i].x) - to.x0;
+      const double v = static_cast<double>(wanted[i].y) - to.y0;
       real += dot(x, u, y, v);
       imaginary += dot(x, v, -y, u);
       spread += dot(x, x, y, y);

@@ -104,7 +104,8 @@ class Stage {
 
   [[nodiscard]] virtual Needs needs(const TensorInfo& /*in*/) const { return Needs::Nothing; }
   /// Checks what only a run knows, before any stage writes: the strides of `in`, and the argument that it `needs`.
-  virtual Status accept(const TensorInfo& /*in*/, const RunArguments& /*arguments*/) const { return {}; }
+  /// A refusal goes to `status`, since files with different flags share this body, and so it must make nothing.
+  virtual void accept(const TensorInfo& /*in*/, const RunArguments& /*arguments*/, Status& /*status*/) const {}
   /// `run`, for a stage that may need an argument.
   virtual Status run_with(const RunArguments& /*arguments*/, const AnyConstView& in, const AnyView& out,
                           const Context& context) const {

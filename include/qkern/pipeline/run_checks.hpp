@@ -45,7 +45,8 @@ QKERN_NOINLINE inline bool check_given(Checks& check, const Schedule& schedule, 
 QKERN_NOINLINE inline bool check_accepted(Checks& check, const Schedule& schedule, const TensorInfo& in,
                                           const RunArguments& arguments) {
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
-    const Status status = schedule.stages[i]->stage->accept(i == 0 ? in : schedule.input_of(i), arguments);
+    Status status;
+    schedule.stages[i]->stage->accept(i == 0 ? in : schedule.input_of(i), arguments, status);
     if (!status.ok()) return check.refuse({status.message()}, status.code());
   }
   return true;

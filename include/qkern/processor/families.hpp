@@ -82,9 +82,9 @@ inline const Family& family_named(const Json& name) {
     for (const char* ending : {"", "ImageProcessor", "ImageProcessorFast", "ImageProcessorPil", "FeatureExtractor"}) {
       if (name == std::string(family.name) + ending) return family;
     }
+    if (family.name == "Qwen2VL" && name == "Qwen2_5_VLImageProcessor") return family;  // That model's first files.
     listed.append(listed.empty() ? "" : ", ").append(family.name);
   }
-  if (name == "Qwen2_5_VLImageProcessor") return family_named("Qwen2VL");  // The first files of that model say so.
   throw Refusal("the family " + shown(name) + " is not one of " + listed);
 }
 
@@ -100,18 +100,18 @@ inline const Family& family_of_model(const Json& model_type) {
 }
 
 /// The object with the settings. A `processor_config.json` and timm's `config.json` have it within theirs.
-inline const Json& settings_in(const Json& file) {
+inline const Json* settings_in(const Json& file) {
   for (const char* key : {"image_processor", "pretrained_cfg"}) {
     const Json* const nested = member(file, key);
     if (nested != nullptr && !nested->is_object()) throw Refusal(std::string(key) + " must be an object");
-    if (nested != nullptr) return *nested;
+    if (nested != nullptr) return nested;
   }
-  return file;
+  return &file;
 }
 
 /// Null if the file names none.
 inline const Family* family_in(const Json& file) {
-  const Json& settings = settings_in(file);
+  const Json& settings = *settings_in(file);
   for (const char* key : {"image_processor_type", "feature_extractor_type"}) {
     if (const Json* const name = member(settings, key)) return &family_named(*name);
   }

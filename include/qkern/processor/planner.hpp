@@ -1,7 +1,7 @@
 // Puts the stages that all families share around a family's own, and plans each portion.
 #pragma once
 
-#include <qkern/processor/on_white.hpp>
+#include <qkern/kernels/on_white/on_white.hpp>
 #include <qkern/processor/plan.hpp>
 #include <qkern/processor/steps.hpp>
 

@@ -31,10 +31,10 @@ QKERN_LAZY class YuvStage final : public ImageStage<YuvToRgb> {
     return stands_for_frame(in) ? Needs::Frame : Needs::Nothing;
   }
 
-  Status accept(const TensorInfo& in, const RunArguments& /*arguments*/) const override {
+  void accept(const TensorInfo& in, const RunArguments& /*arguments*/, Status& status) const override {
     Checks check(name());
     if (!stands_for_frame(in)) check_yuv_strides(check, how(), in);
-    return check.status();
+    status = check.status();
   }
 
   Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {

@@ -14,10 +14,10 @@ QKERN_LAZY class RegionsStage final : public ImageStage<Regions> {
 
   [[nodiscard]] Needs needs(const TensorInfo& /*in*/) const override { return Needs::Places; }
 
-  Status accept(const TensorInfo& in, const RunArguments& arguments) const override {
+  void accept(const TensorInfo& in, const RunArguments& arguments, Status& status) const override {
     Checks check(name());
     check_places(check, *arguments.places, how(), in, facts_for(in.type));
-    return check.status();
+    status = check.status();
   }
 
   Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {

@@ -6,12 +6,13 @@
 
 #include <array>
 #include <cstdint>
+#include <numbers>
 
 namespace qkern::inline QKERN_ISA::detail {
 
 /// `sin(pi * x) / (pi * x)`, for x from 0 up.
 constexpr double sinc(double x) {
-  constexpr double pi = 3.141592653589793;
+  using std::numbers::pi;
   constexpr auto terms = [] {  // Of sin(t) / t, as a series in t * t. The next is under 2^-59 up to pi / 2.
     std::array<double, 11> series{1};
     for (std::size_t k = 1; k < series.size(); ++k)
@@ -19,7 +20,7 @@ constexpr double sinc(double x) {
     return series;
   }();
   if (x == 0) return 1;
-  const auto turns = static_cast<Index>(x + 0.5);
+  const Index turns = floor_of(x + 0.5);
   const double rest = x - as_real(turns);
   const double angle = pi * rest;
   double sum = terms.back();

@@ -1,38 +1,28 @@
-// The stage that makes RGB of RGBA as transformers does, by laying the image on white.
 #pragma once
 
 #include <qkern/engine/rows/image_stage.hpp>
+#include <qkern/kernels/on_white/descriptor.hpp>
 #include <qkern/kernels/resize/reference.hpp>
 
 #include <cstddef>
 #include <cstdint>
 
-namespace qkern::inline QKERN_ISA::detail::processor {
+namespace qkern::inline QKERN_ISA::detail {
 
-/// For an HWC image of four 8-bit channels.
-struct OnWhite {
-  static constexpr const char* kernel = "on_white";
+inline std::int32_t level_on_white(std::int32_t colour, std::int32_t alpha, const OnWhite& how) {
+  if (!how.is_torchvision || alpha == 0) return premultiplied(colour, alpha) + 255 - alpha;
+  const auto unit = [](std::int32_t x) { return rounded_product(static_cast<float>(x), 1.0f / 255); };
+  return static_cast<std::int32_t>((rounded_product(unit(colour), unit(alpha)) + (1 - unit(alpha))) * 255.999f);
+}
 
-  bool is_torchvision;  // That works in f32, and rounds down. Pillow and numpy round to nearest.
-
-  /// The bytes of a pixel in the input are `step` apart.
-  void make_pixel(std::byte* out, const std::byte* in, Index step) const {
-    const auto alpha = std::to_integer<std::int32_t>(in[3 * step]);
-    for (Index c = 0; c < 3; ++c) {
-      out[c] = alpha == 255 ? in[c * step]
-                            : static_cast<std::byte>(level(std::to_integer<std::int32_t>(in[c * step]), alpha));
-    }
+/// The bytes of the input's pixel are `step` apart.
+QKERN_INLINE void lay_on_white(std::byte* out, const std::byte* in, Index step, OnWhite how) {
+  const auto alpha = std::to_integer<std::int32_t>(in[3 * step]);
+  QKERN_UNROLL
+  for (Index c = 0; c < 3; ++c) {
+    const auto colour = std::to_integer<std::int32_t>(in[c * step]);
+    out[c] = static_cast<std::byte>(alpha == 255 ? colour : level_on_white(colour, alpha, how));
   }
-
-  [[nodiscard]] std::int32_t level(std::int32_t colour, std::int32_t alpha) const {
-    if (!is_torchvision || alpha == 0) return premultiplied(colour, alpha) + 255 - alpha;
-    const auto unit = [](std::int32_t x) { return rounded_product(static_cast<float>(x), 1.0f / 255); };
-    return static_cast<std::int32_t>((rounded_product(unit(colour), unit(alpha)) + (1 - unit(alpha))) * 255.999f);
-  }
-};
-
-inline Result<TensorInfo> output_info(const TensorInfo& in, const OnWhite& /*how*/) {
-  return TensorInfo{in.type, {in.shape[0], in.shape[1], 3}, in.quantization};
 }
 
 class RowsOnWhite final : public RowMaker {
@@ -54,7 +44,7 @@ class RowsOnWhite final : public RowMaker {
     const std::byte* read(Index y, std::byte* room) override {
       const std::byte* const row = source_.read(y, room_);
       const OnWhite how = how_;  // A copy, which the stores cannot alias.
-      for (Index x = 0, n = source_.row_bytes / 4; x < n; ++x) how.make_pixel(room + 3 * x, row + 4 * x, 1);
+      for (Index x = 0, n = source_.row_bytes / 4; x < n; ++x) lay_on_white(room + 3 * x, row + 4 * x, 1, how);
       return room;
     }
 
@@ -77,7 +67,7 @@ class OnWhiteStage final : public ImageStage<OnWhite> {
     const InputImage from(erase<const std::byte>(in));
     const OutputImage to(erase<std::byte>(out));
     reference::for_each_pixel(to, [&](Index image, Index y, Index x) {
-      how().make_pixel(to.at(image, y, x), from.at(image, y, x), from.strides.channels);
+      lay_on_white(to.at(image, y, x), from.at(image, y, x), from.strides.channels, how());
     });
     return {};
   }
@@ -91,8 +81,12 @@ class OnWhiteStage final : public ImageStage<OnWhite> {
   }
 };
 
-inline const Stage& stage_for(const OnWhite& how, PlanMemory& memory) {
+}  // namespace qkern::inline QKERN_ISA::detail
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY const Stage& stage_for(const OnWhite& how, PlanMemory& memory) {
   return memory.make<OnWhiteStage>(memory.make<OnWhite>(how));
 }
 
-}  // namespace qkern::inline QKERN_ISA::detail::processor
+}  // namespace qkern::detail_abi::inline QKERN_HOME
