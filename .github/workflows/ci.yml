@@ -24,7 +24,7 @@ jobs:
           - cpu: AArch64
             runner: ubuntu-24.04-arm
             # The rest need an x86 host, or give the same verdict on any.
-            checks: tests sanitizers fuzz examples litert images threads package
+            checks: tests sanitizers fuzz examples litert python threads package
     steps:
       - name: Install what the actions need
         run: |

@@ -2,7 +2,7 @@
 
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 
@@ -38,7 +38,8 @@ def pixels_of(image: "Image") -> Array:
 
 
 def _lent_by(image: "Image") -> Array:
-    return _core.pixels_in_arrow_array(image.__arrow_c_array__()[1], image.height, image.width)
+    capsule: Any = image.__arrow_c_array__()[1]
+    return _core.pixels_in_arrow_array(capsule, image.height, image.width)
 
 
 def as_rgb_or_rgba(image: "Image") -> "Image":

@@ -1,4 +1,4 @@
-// Random images for the camera kernels, and their results in real numbers.
+// Random images for the image kernels, and their results in real numbers.
 #pragma once
 
 #include "support/random.hpp"

@@ -1,4 +1,4 @@
-// The argument checks that the camera kernels share.
+// The argument checks that the image kernels share.
 #pragma once
 
 #include <qkern/engine/checks.hpp>

@@ -2,6 +2,8 @@
 // it.
 #pragma once
 
+#include <qkern/core/hide_macros.inl>
+
 #include <qkern/engine/stage.hpp>
 #include <qkern/kernels/on_white/descriptor.hpp>
 
@@ -14,3 +16,5 @@ QKERN_ENTRY const Stage& stage_for(const OnWhite& how, PlanMemory& memory);
 #if QKERN_DEFINES_ENTRIES
 #include <qkern/kernels/on_white/stage.hpp>
 #endif
+
+#include <qkern/core/restore_macros.inl>
