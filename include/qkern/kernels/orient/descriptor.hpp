@@ -32,7 +32,7 @@ struct Orient {
   QKERN_ISA_TAG [[nodiscard]] constexpr PointMap source_map(Index width, Index height) const noexcept {
     auto across = static_cast<double>(width);
     auto down = static_cast<double>(height);
-    PointMap map;
+    PointMap map{};
     for (int turn = 0; turn < (quarter_turns & 3); ++turn) {
       map = PointMap{0, 1, 0, -1, 0, down}.then(map);
       const double former = across;
