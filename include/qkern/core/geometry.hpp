@@ -113,7 +113,7 @@ struct PointMap {
 
   /// The shift that takes the origin to the mean of some points.
   QKERN_ISA_TAG static constexpr PointMap centring(const ImagePoint* points, std::size_t count) noexcept {
-    PointMap shift;
+    PointMap shift{};
     for (std::size_t i = 0; i < count; ++i) {
       shift.x0 += static_cast<double>(points[i].x) / static_cast<double>(count);
       shift.y0 += static_cast<double>(points[i].y) / static_cast<double>(count);
