@@ -127,7 +127,6 @@ class ImageProcessor:
             raise ValueError("to: in_integers is for requantize and for pipelines")
 
         context = native_context(threads)
-        element = conversion._info(())
         shapes = tuple(
             (each.height, each.width) if isinstance(each, YuvFrame) else (each.data.shape, each.is_array)
             for each in pictures
@@ -137,6 +136,7 @@ class ImageProcessor:
         if plan is None:
             if len(self._plans) >= MOST_KEPT_PLANS:
                 self._plans.clear()
+            element = conversion._info(())
             plan = self._native.plan(sources, sample_sizes, element, conversion._rule(), channels_last, context)
             self._plans[key] = plan
 

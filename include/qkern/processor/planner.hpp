@@ -34,18 +34,11 @@ class Planner {
       : recipe_(recipe), backend_(backend), output_(output), context_(context) {}
 
   [[nodiscard]] ProcessorPlan plan(std::span<const SourceImage> images) const {
-    if (output_.to.quantization.has_axis) throw Refusal("the output must have one scale, and not one for each index");
-    if (output_.to.type < DataType::User0 && facts_for(output_.to.type).is_packed()) {
-      throw Refusal("the output's type must have 8 bits or more");
-    }
-    if (output_.to.type < DataType::User0 && facts_for(output_.to.type).quantized &&
-        !is_given(output_.to.quantization)) {
-      throw Refusal("the output's codes need a scale");
-    }
+    refuse_unless_plain(output_.to);
     ProcessorPlan plan;
     Request request{{}, sample_sizes(std::ssize(images)), 0, output_.is_channels_last};
     for (const SourceImage& image : images) {
-      const TensorInfo pixels = levels_of(image.pixels().info());
+      const TensorInfo pixels = checked_pixels(image.pixels().info());
       plan.expected_.push_back({pixels, image.frame() != nullptr, image.is_array(), image.matrix(), image.orient()});
       const Index channels =
           output_channels(request.images.emplace_back(upright(image, pixels, request.images.size())));
@@ -57,8 +50,10 @@ class Planner {
 
     const Batch batch = recipe_.arrange(request);
     refuse_if_huge(batch.shape, std::ssize(images));
-    for (const Portion& portion : batch.portions)
-      add(plan, portion.image(), finished(portion, request.channels), portion.destination);
+    const std::vector<float> table = level_table(request.channels);
+    for (const Portion& portion : batch.portions) {
+      add(plan, portion.image(), finished(portion, request.channels, table), portion.destination);
+    }
     for (const Destination& destination : batch.blanks) {
       const Shape& shape = destination.shape;
       Pipeline zeros({DataType::Float32, {1, 1, 1, 1}});
@@ -71,7 +66,15 @@ class Planner {
   }
 
  private:
-  static TensorInfo levels_of(const TensorInfo& info) {
+  static void refuse_unless_plain(const To& to) {
+    if (to.quantization.has_axis) throw Refusal("the output must have one scale, and not one for each index");
+    if (to.type >= DataType::User0) return;  // Planning the stage refuses it.
+    const TypeFacts& type = facts_for(to.type);
+    if (type.is_packed()) throw Refusal("the output's type must have 8 bits or more");
+    if (type.quantized && !is_given(to.quantization)) throw Refusal("the output's codes need a scale");
+  }
+
+  static TensorInfo checked_pixels(const TensorInfo& info) {
     const Shape& shape = info.shape;
     Checks check("an image");
     if (info.type != DataType::QAsymmU8) {
@@ -119,12 +122,16 @@ class Planner {
     throw Refusal("pixel_values would have over " + std::to_string(most_elements) + " elements for each image");
   }
 
-  [[nodiscard]] Pipeline finished(Portion portion, Index channels) const {
-    portion.spread_grey(channels);
+  [[nodiscard]] std::vector<float> level_table(Index channels) const {
     std::vector<float> table;
     for (Index c = 0; c < channels; ++c) {
       for (int level = 0; level < 256; ++level) table.push_back(recipe_.normalization.value_of(level, c));
     }
+    return table;
+  }
+
+  [[nodiscard]] Pipeline finished(Portion portion, Index channels, std::span<const float> table) const {
+    portion.spread_grey(channels);
     Pipeline pipeline = portion.pipeline();
     pipeline << LookUpLevels{table};
     if (portion.repeats > 1) pipeline << repeated_channels(channels, portion.repeats);
