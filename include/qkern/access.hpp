@@ -3,10 +3,10 @@
 
 #include <qkern/core/hide_macros.inl>
 
+#include <qkern/engine/block_operands.hpp>
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/layout.hpp>
-#include <qkern/engine/operands.hpp>
 
 #include <array>
 #include <cstddef>
@@ -16,10 +16,12 @@
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-/// For a target that has loops.
+/// For a target that has loops, or to read a block type.
 QKERN_ENTRY void read_reals(const AnyConstView& in, Target target, Index position, std::span<float> values);
 QKERN_ENTRY void write_reals(const AnyView& out, Rounding rule, Target target, Index position,
                              std::span<const float> values);
+/// One element of a block type.
+QKERN_ENTRY float read_block_element(const AnyConstView& in, Index position);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
@@ -48,6 +50,7 @@ class Cursor {
   [[nodiscard]] float get() const noexcept {
     if (!is_inside()) return float_of(f32_quiet_nan);
     if (is_flat()) return decode(flat_address(), affine_of_all());
+    if (holds_blocks(view_)) return read_block_element(view_, position());
     const auto at = reference::coordinates_of(info().shape, position());
     return decode(reference::load_bytes(erase<const std::byte>(view_), at).data(), reference::parameters(info(), at));
   }
@@ -79,7 +82,7 @@ class Cursor {
 
   Cursor(const BasicAnyView<Byte>& view, Target target) : view_(view), size_(info().element_count()), target_(target) {
     const TypeFacts& type = facts_for(info().type);
-    const bool is_plain_array = !type.is_packed() && (size_ == 0 || Layout(info()).is_dense());
+    const bool is_plain_array = !type.is_packed() && !type.is_block() && (size_ == 0 || Layout(info()).is_dense());
     if (is_plain_array && !info().quantization.has_axis) flat_size_ = static_cast<std::uint8_t>(type.bytes);
   }
 
@@ -123,7 +126,7 @@ class Decoder : public detail::Cursor<Decoder, const std::byte> {
   Status read(std::span<float> values) noexcept {
     const Status status = check_bulk("Decoder::read", values);
     if (!status.ok() || values.empty()) return status;
-    if (detail::is_simd(target())) {
+    if (detail::is_simd(target()) || detail::holds_blocks(tensor())) {
       detail_abi::read_reals(tensor(), target(), position(), values);
       *this += std::ssize(values);
     } else {
@@ -141,7 +144,8 @@ class Decoder : public detail::Cursor<Decoder, const std::byte> {
   Decoder(const AnyConstView& in, Target target) : Cursor(in, target) {}
 };
 
-/// Writes real values into a tensor of any built-in type. It is trivially copyable, and each copy moves by itself.
+/// Writes real values into a tensor of any built-in type but a block type, whose elements cannot be set one by one.
+/// It is trivially copyable, and each copy moves by itself.
 class Encoder : public detail::Cursor<Encoder, std::byte> {
  public:
   /// Encodes the current element, and returns true. Outside the tensor it writes nothing, and returns false.
@@ -189,7 +193,7 @@ class Encoder : public detail::Cursor<Encoder, std::byte> {
 };
 
 inline Result<Decoder> make_decoder(const AnyConstView& in, const Context& context) noexcept {
-  detail::Checks check("make_decoder");
+  detail::Checks check("make_decoder", detail::BlockTypes::Taken);
   if (!check.context(context) || !check.input("in", detail::erase<const std::byte>(in)) ||
       !check.decodable("in", in.info(), detail::facts_for(in.info().type))) {
     return check.status();
@@ -222,13 +226,27 @@ Result<Encoder> make_encoder(Range&& buffer, const TensorInfo& info, Rounding ru
 }  // namespace qkern::inline QKERN_ISA
 
 #if QKERN_DEFINES_ENTRIES
+#include <qkern/engine/access/block_reader.hpp>
 #include <qkern/engine/access/reader_writer.hpp>
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
 QKERN_ENTRY void read_reals(const AnyConstView& in, Target target, Index position, std::span<float> values) {
   const DefaultFloatMode mode;
+  if (holds_blocks(in)) return read_blocks(block_source(in), position, std::ssize(values), values.data(), target);
   WithScratch<Reader>(source(in), target).read_into(position, std::ssize(values), values.data());
+}
+
+QKERN_ENTRY float read_block_element(const AnyConstView& in, Index position) {
+  const DefaultFloatMode mode;
+  const GgufDecoding* none = nullptr;
+  const GgufDecoding& format =
+      *entry_for<first_block_type>(in.info().type, none, []<DataType Type>() { return &gguf_decoding<Type>; });
+  const auto* blocks = reinterpret_cast<const std::uint8_t*>(in.buffer().data());
+  float value = 0;
+  format.decode(blocks + position / format.layout.size * format.layout.bytes,
+                static_cast<int>(position % format.layout.size), 1, &value);
+  return value;
 }
 
 QKERN_ENTRY void write_reals(const AnyView& out, Rounding rule, Target target, Index position,

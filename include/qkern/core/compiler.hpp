@@ -76,6 +76,14 @@
 #define QKERN_BIT_CAST(Type, value) std::bit_cast<Type>(value)
 #endif
 
+// Of a float. <cmath> would lengthen the compile of every file that uses the compiled library.
+#if defined(QKERN_HAS_GNU_EXTENSIONS)
+#define QKERN_SQUARE_ROOT(value) __builtin_sqrtf(value)
+#else
+#include <cmath>
+#define QKERN_SQUARE_ROOT(value) std::sqrt(value)
+#endif
+
 // These change a counter that threads share by one, and give its new value. <atomic> would lengthen every user's
 // compile.
 #if defined(QKERN_HAS_GNU_EXTENSIONS)

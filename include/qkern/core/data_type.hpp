@@ -31,13 +31,29 @@ enum class DataType : std::uint8_t {
   Float4E2M1,      ///< 0, 0.5, 1, 1.5, 2, 3, 4 and 6, with a sign. Packed.
   Float8E8M0,      ///< A power of two, as used for scales. It takes no scale itself.
 
+  // Block types, which choose their own scales. A row is whole blocks. These have the bytes of ggml.
+  GgufQ4_0 = 64,  ///< 32 codes of 4 bits and a step: 4.5 bits for each weight.
+  GgufQ4_1,       ///< The same with an offset: 5 bits.
+  GgufQ5_0,       ///< 32 codes of 5 bits and a step: 5.5 bits.
+  GgufQ5_1,       ///< The same with an offset: 6 bits.
+  GgufQ8_0,       ///< 32 codes of 8 bits and a step: 8.5 bits.
+  GgufQ2_K,       ///< 256 codes in sub-blocks with quantized scales, as in all the K types: 2.625 bits.
+  GgufQ3_K,       ///< 3.4375 bits.
+  GgufQ4_K,       ///< 4.5 bits.
+  GgufQ5_K,       ///< 5.5 bits.
+  GgufQ6_K,       ///< 6.5625 bits.
+  GgufIQ4_NL,     ///< 32 codes of 16 uneven levels, and a step: 4.5 bits.
+  GgufIQ4_XS,     ///< 256 such codes, in sub-blocks: 4.25 bits.
+  GgufMXFP4,      ///< 32 e2m1 floats and a power of two: 4.25 bits.
+
   User0 = 128,  ///< Reserved for a codec of your own, as are the tags after it.
   User1,
   User2,
   User3,
 };
 
-/// Encodes and decodes one element of a type. Specialise it for a `User` tag; see `ValidCodec`.
+/// Encodes and decodes one element of a type, or one block. Specialise it for a `User` tag; see `ValidCodec` and
+/// `ValidBlockCodec`.
 template <DataType Type>
 struct Codec;
 

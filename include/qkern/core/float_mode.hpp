@@ -117,6 +117,24 @@ class DefaultFloatMode {
   float_control::State found_;
 };
 
+/// Runs `compute`, which must leave its results in memory. Returns whether no subnormal can have been flushed in it.
+/// Only Armv7 needs to ask, and its vector unit records that.
+template <class Compute>
+bool runs_without_flushing([[maybe_unused]] const Compute& compute) {
+#if defined(QKERN_HAS_GNU_EXTENSIONS) && defined(__ARM_FP) && !defined(__aarch64__)
+  constexpr float_control::State flushes = 0x88;  // Of an input, and of a result.
+  const float_control::State before = float_control::read();
+  float_control::write(before & ~flushes);
+  compute();
+  asm volatile("" ::: "memory");
+  const float_control::State after = float_control::read();
+  float_control::write(before | after);
+  return (after & flushes) == 0;
+#else
+  return false;
+#endif
+}
+
 /// The compiler cannot see through a volatile pointer, so it cannot move arithmetic out of the call.
 template <class Compute>
 QKERN_COLD auto after_switching_float_mode(const Compute& compute) {

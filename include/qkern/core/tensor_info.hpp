@@ -27,6 +27,9 @@ namespace qkern::inline QKERN_ISA::detail {
 
 constexpr bool has_strides(const TensorInfo& info) { return info.strides.rank() > 0; }
 
+/// The extent of the last axis. A scalar is a row of one.
+constexpr Index row_length_of(const Shape& shape) { return shape.rank() > 0 ? shape[shape.rank() - 1] : 1; }
+
 /// The strides that were given, or else the dense ones.
 QKERN_NOINLINE constexpr Dims strides_of(const TensorInfo& info) {
   if (has_strides(info)) return info.strides;

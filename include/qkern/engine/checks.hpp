@@ -23,6 +23,9 @@ enum class Sign : std::uint8_t { Any, NotNegative, Positive };
 /// Whether a kernel can write its output exactly over its input.
 enum class InPlace : std::uint8_t { Allowed, Refused };
 
+/// Whether a kernel takes tensors of a block type.
+enum class BlockTypes : std::uint8_t { Refused, Taken };
+
 struct AddressRange {
   AddressRange() = default;
   AddressRange(const void* data, std::size_t bytes) : start(reinterpret_cast<std::uintptr_t>(data)), size(bytes) {}
@@ -65,7 +68,7 @@ Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits high
 /// A call keeps its checks until it returns, and so they also hold the default floating-point mode for it.
 class Checks {
  public:
-  explicit Checks(const char* kernel) : kernel_(kernel) {}
+  explicit Checks(const char* kernel, BlockTypes blocks = BlockTypes::Refused) : kernel_(kernel), blocks_(blocks) {}
 
   [[nodiscard]] QKERN_NOINLINE Status status() const { return status_; }
   /// The target that `context()` selected.
@@ -146,6 +149,11 @@ class Checks {
   bool description(const char* name, const TensorInfo& info) {
     Index span = 0;
     return description(name, info, facts_for(info.type), span);
+  }
+
+  QKERN_COLD bool refuse_block_type(const char* name, const TypeFacts& type) {
+    return refuse(
+        {name, ": ", type.name, " is a block type, which this call does not take; see quantize and dequantize"});
   }
 
   /// Takes over the outcome of another call.
@@ -244,16 +252,31 @@ class Checks {
     if (type.is_packed() && first_offset(info) > 0) {
       return refuse({name, ": strides ", info.strides, " must not be negative for ", type.name, ", which is packed"});
     }
-    return quantization(name, info, type);
+    return (!type.is_block() || whole_blocks(name, info, type)) && quantization(name, info, type);
+  }
+
+  QKERN_COLD bool whole_blocks(const char* name, const TensorInfo& info, const TypeFacts& type) {
+    if (blocks_ == BlockTypes::Refused) return refuse_block_type(name, type);
+    const Shape& shape = info.shape;
+    const Index row = row_length_of(shape);
+    if (row % type.block_size != 0) {
+      return refuse(
+          {name, ": a row of ", row, " is not whole blocks of ", type.block_size, ", as ", type.name, " needs"});
+    }
+    Index bytes = 0;
+    if (QKERN_MULTIPLY_OVERFLOWS(info.element_count() / type.block_size, type.block_bytes, bytes)) {
+      return refuse({name, ": the size of shape ", shape, " overflows"});
+    }
+    return same_strides(info, {.shape = shape}) ||
+           refuse({name, ": ", type.name, " must be dense, but has strides ", info.strides});
   }
 
   QKERN_NOINLINE bool tensor(const char* name, const Tensor<const std::byte>& tensor, AddressRange& region) {
     Index span = 0;
     if (!description(name, tensor.info, tensor.type, span)) return false;
     if (bytes_for(span, tensor.type) > tensor.capacity) {
-      const Index holds =
-          tensor.type.is_packed() ? tensor.capacity * 8 / tensor.type.bits : tensor.capacity / tensor.type.bytes;
-      return refuse({name, ": the buffer holds ", holds, " elements, but the tensor spans ", span});
+      return refuse({name, ": the buffer holds ", elements_in(tensor.capacity, tensor.type),
+                     " elements, but the tensor spans ", span});
     }
     if (span > 0 && tensor.data == nullptr) return refuse({name, ": the buffer is null"});
     const Index before = has_strides(tensor.info) ? first_offset(tensor.info) * tensor.type.bytes : 0;
@@ -345,6 +368,7 @@ class Checks {
 
   DefaultFloatMode mode_;
   const char* kernel_;
+  BlockTypes blocks_;
   Target target_ = Target::Reference;
   Executor* executor_ = nullptr;
   AddressRange written_;

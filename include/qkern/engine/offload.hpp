@@ -8,6 +8,9 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
+/// Why no back end runs a kernel on a block type.
+inline constexpr const char* block_obstacle = "block types run on the CPU alone";
+
 /// `check.context`, for a kernel that calls `offload`. With a back end, it selects the target to fall back to.
 inline bool check_offloadable(Checks& check, const Context& context) {
   return check.context({context.target, context.allow_fallback || uses_backend(context), context.executor});

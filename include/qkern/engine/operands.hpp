@@ -103,7 +103,7 @@ inline constexpr bool is_made_by_qkern_view =
 
 /// These hold for an erased view too, whose type is checked at run time instead.
 template <class View>
-concept MayBeQuantized = !is_typed_view<View> || TakesScale<Codec<View::type>>;
+concept MayBeQuantized = !is_typed_view<View> || TakesScale<Codec<View::type>> || IsBlockCodec<Codec<View::type>>;
 template <class View>
 concept MayBeUnquantized = !is_typed_view<View> || !Codec<View::type>::quantized;
 template <class A, class B>

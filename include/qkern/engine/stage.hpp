@@ -91,7 +91,10 @@ class Stage {
   /// The stage as a back end sees it. It borrows this object and both arguments.
   [[nodiscard]] virtual Operation operation(const TensorInfo& in, const TensorInfo& out) const = 0;
 
-  /// Adds the stage to a pass, or returns false and changes nothing. Neither tensor is empty, packed or blocked.
+  /// Whether its input may be of a block type.
+  [[nodiscard]] virtual bool reads_blocks() const { return false; }
+
+  /// Adds the stage to a pass, or returns false and changes nothing. Neither tensor is empty, packed or in blocks.
   virtual bool fuse(Fuser& /*fuser*/, const TensorInfo& /*in*/, const TensorInfo& /*out*/) const { return false; }
 
   /// For a SIMD target.

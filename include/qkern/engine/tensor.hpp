@@ -85,7 +85,10 @@ Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
 
 template <class Byte, DataType Type, class Element>
 Tensor<Byte> erase(const BasicView<Type, Element>& view) {
-  static_assert(ValidCodec<Codec<Type>>, "qkern: this DataType's Codec does not satisfy qkern::ValidCodec");
+  static_assert(!IsBlockCodec<Codec<Type>>,
+                "qkern: only quantize, dequantize, requantize and compare take a block type");
+  static_assert(IsBlockCodec<Codec<Type>> || ValidCodec<Codec<Type>>,
+                "qkern: this DataType's Codec does not satisfy qkern::ValidCodec");
   return tensor_of<Byte>(view, facts_of<Codec<Type>>);
 }
 

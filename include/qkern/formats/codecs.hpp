@@ -4,6 +4,7 @@
 #include <qkern/core/data_type.hpp>
 #include <qkern/formats/affine/codec.hpp>
 #include <qkern/formats/float/codec.hpp>
+#include <qkern/formats/gguf/codec.hpp>
 #include <qkern/formats/mini_float/codec.hpp>
 
 #include <concepts>
@@ -74,7 +75,8 @@ QKERN_CODEC(Float8E8M0, detail_formats::ExponentOnly);
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Calls `visit.template operator()<Type>()` for each built-in type: every tag up to the first without a codec.
+/// Calls `visit.template operator()<Type>()` for each built-in type of single elements: every tag up to the first
+/// without a codec. From `first_block_type`, it visits the block types.
 template <DataType Type = DataType{}, class Visit>
 constexpr void for_each_data_type(Visit&& visit) {
   if constexpr (requires { typename Codec<Type>::Storage; }) {
@@ -83,11 +85,14 @@ constexpr void for_each_data_type(Visit&& visit) {
   }
 }
 
-inline constexpr std::size_t built_in_type_count = [] {
+template <DataType First>
+inline constexpr std::size_t type_count_from = [] {
   std::size_t count = 0;
-  for_each_data_type([&]<DataType>() { ++count; });
+  for_each_data_type<First>([&]<DataType>() { ++count; });
   return count;
 }();
+
+inline constexpr std::size_t built_in_type_count = type_count_from<DataType{}>;
 
 /// A float that can be cast to as it is, or quantized to with a scale.
 template <class C>

@@ -60,6 +60,18 @@ using DecodeLoop = void (*)(Index n, float* out, const std::byte* in, const floa
 using EncodeLoop = void (*)(Index n, std::byte* out, const float* in, const float* scales,
                             const std::int32_t* zero_points, Rounding rule, Traffic traffic);
 
+using DecodeBlocks = void (*)(Index count, float* out, const std::uint8_t* in, Target target, Traffic traffic);
+
+/// `importance` is null, or has an entry for each block. On a SIMD target, all three arrays must have room for a
+/// multiple of `widest_lanes` blocks, and the spare ones may be encoded too.
+using EncodeBlocks = void (*)(Index count, std::uint8_t* out, const float* in, const BlockImportance* importance,
+                              Target target);
+
+struct BlockEncoding {
+  EncodeBlocks encode = nullptr;
+  ImportanceUse importance = ImportanceUse::Ignored;
+};
+
 }  // namespace qkern::detail_abi
 
 namespace qkern::inline QKERN_ISA::detail {

@@ -11,14 +11,27 @@
 #include <optional>
 #include <string_view>
 
+namespace qkern::inline QKERN_ISA::detail {
+
+struct TagOfType {
+  template <DataType Type>
+  constexpr DataType operator()() const {
+    return Type;
+  }
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
+
 namespace qkern::inline QKERN_ISA {
 
-/// Every built-in type.
-inline constexpr auto all_data_types = [] {
-  std::array<DataType, detail::built_in_type_count> types{};
-  for (std::size_t i = 0; i < types.size(); ++i) types[i] = static_cast<DataType>(i);
-  return types;
-}();
+/// Every built-in type of single elements.
+inline constexpr auto all_data_types = detail::table_from<DataType, DataType{}, detail::TagOfType>;
+
+/// Every built-in block type.
+inline constexpr auto all_block_types = detail::table_from<DataType, detail::first_block_type, detail::TagOfType>;
+
+/// How many elements one block of a built-in type holds. It is 1 for a type that is not a block type.
+constexpr Index block_size(DataType type) noexcept { return detail::larger(detail::facts_for(type).block_size, 1); }
 
 /// The tag's own name, such as "QAsymmU8", or "unknown" if it is not built in.
 constexpr const char* name(DataType type) noexcept { return detail::facts_for(type).name; }
@@ -28,6 +41,9 @@ constexpr std::optional<DataType> parse_data_type(std::string_view text) noexcep
   if (text == "QuantisedAsymm8") return DataType::QAsymmU8;
   if (text == "QuantisedSymm16") return DataType::QSymmS16;
   for (const DataType type : all_data_types) {
+    if (text == name(type)) return type;
+  }
+  for (const DataType type : all_block_types) {
     if (text == name(type)) return type;
   }
   return std::nullopt;

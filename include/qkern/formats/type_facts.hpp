@@ -23,7 +23,10 @@ struct TypeFacts {
   bool takes_scale;
   std::int64_t lowest = 0;  // The range of those codes, and so of the zero point.
   std::int64_t highest = 0;
+  Index block_size = 0;  // Of a block type, which to the members above is plain bytes.
+  Index block_bytes = 0;
 
+  QKERN_ISA_TAG [[nodiscard]] constexpr bool is_block() const { return block_size > 0; }
   QKERN_ISA_TAG [[nodiscard]] constexpr bool is_packed() const { return bits < 8; }
 };
 
@@ -37,7 +40,7 @@ using EncodeOne = void (*)(float value, std::byte* element, Affine affine, Round
 
 namespace qkern::inline QKERN_ISA::detail {
 
-template <ValidCodec C>
+template <class C>
 inline constexpr TypeFacts facts_of = [] {
   TypeFacts facts{C::name, sizeof(typename C::Storage), bits_of_codec<C>, C::quantized, TakesScale<C>};
   if constexpr (C::quantized) {
@@ -47,36 +50,50 @@ inline constexpr TypeFacts facts_of = [] {
   return facts;
 }();
 
+template <IsBlockCodec C>
+inline constexpr TypeFacts facts_of<C>{C::name, 1, 8, false, false, 0, 0, C::block_size, C::block_bytes};
+
 /// Stands in for a tag that has no built-in codec, until the checks refuse it.
 inline constexpr TypeFacts unknown_type{"unknown", 0, 8, false, false};
 
-/// `make.template operator()<Type>()` for a built-in type, out of a constant table, and `otherwise` for any other tag.
-template <class Entry, class Make>
-QKERN_INLINE Entry entry_for(DataType type, const Entry& otherwise, Make) {
-  static constexpr auto table = [] {
-    std::array<Entry, built_in_type_count> entries{};
-    for_each_data_type(
-        [&]<DataType Type>() { entries[static_cast<std::size_t>(Type)] = Make{}.template operator()<Type>(); });
-    return entries;
-  }();
-  const auto index = static_cast<std::size_t>(type);
-  return index < table.size() ? table[index] : otherwise;
-}
-
-inline constexpr auto built_in_facts = [] {
-  std::array<const TypeFacts*, built_in_type_count> facts{};
-  for_each_data_type([&]<DataType Type>() { facts[static_cast<std::size_t>(Type)] = &facts_of<Codec<Type>>; });
-  return facts;
+/// `Make{}.template operator()<Type>()` for each built-in type from `First` on.
+template <class Entry, DataType First, class Make>
+inline constexpr auto table_from = [] {
+  std::array<Entry, type_count_from<First>> entries{};
+  std::size_t next = 0;
+  for_each_data_type<First>([&]<DataType Type>() { entries[next++] = Make{}.template operator()<Type>(); });
+  return entries;
 }();
 
+/// The entry of that table for a type, and `otherwise` for a type that it lacks.
+template <DataType First = DataType{}, class Entry, class Make>
+QKERN_INLINE constexpr Entry entry_for(DataType type, const Entry& otherwise, Make) {
+  const std::size_t index = static_cast<std::size_t>(type) - static_cast<std::size_t>(First);
+  return index < type_count_from<First> ? table_from<Entry, First, Make>[index] : otherwise;
+}
+
+struct FactsOfType {
+  template <DataType Type>
+  constexpr const TypeFacts* operator()() const {
+    return &facts_of<Codec<Type>>;
+  }
+};
+
 constexpr const TypeFacts& facts_for(DataType type) {
-  const auto index = static_cast<std::size_t>(type);
-  return index < built_in_facts.size() ? *built_in_facts[index] : unknown_type;
+  return *(type < first_block_type ? entry_for(type, &unknown_type, FactsOfType{})
+                                   : entry_for<first_block_type>(type, &unknown_type, FactsOfType{}));
 }
 
 /// The bytes that hold `n` elements.
 constexpr Index bytes_for(Index n, const TypeFacts& type) {
+  if (type.is_block()) return (n + type.block_size - 1) / type.block_size * type.block_bytes;
   return type.is_packed() ? (n * type.bits + 7) / 8 : n * type.bytes;
+}
+
+/// The elements that `bytes` bytes hold.
+constexpr Index elements_in(Index bytes, const TypeFacts& type) {
+  if (type.is_block()) return bytes / type.block_bytes * type.block_size;
+  return type.is_packed() ? bytes * 8 / type.bits : bytes / type.bytes;
 }
 
 constexpr CodeRange codes_of(const TypeFacts& type) { return {type.lowest, type.highest}; }

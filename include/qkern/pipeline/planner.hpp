@@ -20,8 +20,9 @@ inline Operation operation_at(const Schedule& schedule, std::size_t i) {
 /// Fills in a stage's target, and its reason for falling back.
 QKERN_COLD inline Status select_target(PlannedStage& stage, const Operation& operation, const Context& context) {
   const Context hinted{stage.hint, true, nullptr, context.backend};
-  const char* obstacle = uses_backend(hinted)       ? context.backend->obstacle(operation)
-                         : is_available(stage.hint) ? nullptr
+  const bool has_blocks = facts_for(operation.in->type).is_block() || facts_for(operation.out->type).is_block();
+  const char* obstacle = uses_backend(hinted)       ? has_blocks ? block_obstacle : context.backend->obstacle(operation)
+                               : is_available(stage.hint) ? nullptr
                                                     : why_unavailable(hinted);
   if (obstacle != nullptr && !context.allow_fallback) {
     const Status refusal = fallback_refused(stage.hint, obstacle);
@@ -52,12 +53,17 @@ QKERN_COLD inline bool note_needs(Checks& check, Schedule& schedule, std::size_t
 
 /// Fills in `planned`.
 QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context, PlanMemory& memory) {
-  Checks check("plan");
+  Checks check("plan", schedule.stages.empty() ? BlockTypes::Refused : BlockTypes::Taken);
   if (!check.description("input", schedule.input)) return check.status();
   if (schedule.stages.empty() && !check_offloadable(check, context)) return check.status();
 
   for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
     const StageLink& link = *schedule.stages[i];
+    if (const TypeFacts& type = facts_for(schedule.input_of(i).type); type.is_block() && !link.stage->reads_blocks()) {
+      Checks own(link.stage->name());
+      own.refuse({"in: ", type.name, " is a block type; put a `to` stage first"});
+      return refusal_at(i, own.status());
+    }
     const Result<TensorInfo> output = link.stage->infer(schedule.input_of(i), memory);
     if (!output.ok()) return refusal_at(i, output.status());
     if (Checks own(link.stage->name()); !note_needs(own, schedule, i)) return refusal_at(i, own.status());
@@ -71,7 +77,8 @@ QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context
 /// Whether there is a stage `i`, and a fused pass that starts at stage `first` could take it.
 QKERN_COLD inline bool can_join(const Schedule& schedule, std::size_t first, std::size_t i) {
   const auto is_simple = [](const TensorInfo& info) {
-    return info.element_count() > 0 && !facts_for(info.type).is_packed() && !is_blocked(info.quantization);
+    const TypeFacts& type = facts_for(info.type);
+    return info.element_count() > 0 && !type.is_packed() && !type.is_block() && !is_blocked(info.quantization);
   };
   return i < schedule.planned.size() && schedule.planned[i].target == schedule.planned[first].target &&
          is_simple(schedule.input_of(i)) && is_simple(schedule.planned[i].output);

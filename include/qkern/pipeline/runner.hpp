@@ -57,7 +57,7 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, 
 
 QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
                                 const AnyView& out, const std::span<std::byte>* workspace) {
-  Checks check("run");
+  Checks check("run", BlockTypes::Taken);
   const std::size_t bytes = schedule.workspace_bytes;
   if (!check_given(check, schedule, arguments) || !check_ends(check, schedule.input, in, arguments.frame, out) ||
       !check_as_planned(check, "out", out.info(), schedule.input_of(schedule.planned.size())) ||

@@ -7,6 +7,7 @@
 #include <qkern/engine/operands.hpp>
 #include <qkern/kernels/convert/descriptor.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
+#include <qkern/kernels/convert_blocks/convert_blocks.hpp>
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
@@ -31,12 +32,16 @@ QKERN_NOINLINE Status convert_views(Conversion conversion, const In& in, const O
 namespace qkern::inline QKERN_ISA {
 
 /// Turns real values into codes: `clamp(round(x / scale) + zero_point)`. NaN gives the zero point.
+/// A block type instead chooses its own scales and rounding, and refuses values that are not finite.
 template <TensorView In, TensorView Out>
 Status quantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>, "qkern::quantize: the input is already quantized; use requantize");
   static_assert(detail::MayBeQuantized<Out>, "qkern::quantize: the output is not a quantized type; use cast");
-  if (detail::quantize_if_small(in, out, rule, context)) return {};
-  return detail::convert_views<detail::Scale::Applied>(detail::Conversion::Quantize, in, out, rule, context);
+  constexpr auto called = detail::Conversion::Quantize;
+  return detail::convert_blocks_or<called>(in, out, rule, context, [&](const auto& from, const auto& to) {
+    if (detail::quantize_if_small(from, to, rule, context)) return Status{};
+    return detail::convert_views<detail::Scale::Applied>(called, from, to, rule, context);
+  });
 }
 
 /// `quantize` with ONNX's rounding.
@@ -51,8 +56,11 @@ template <TensorView In, TensorView Out>
 Status dequantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
-  if (detail::dequantize_if_small(in, out, context)) return {};
-  return detail::convert_views<detail::Scale::Absent>(detail::Conversion::Dequantize, in, out, rule, context);
+  constexpr auto called = detail::Conversion::Dequantize;
+  return detail::convert_blocks_or<called>(in, out, rule, context, [&](const auto& from, const auto& to) {
+    if (detail::dequantize_if_small(from, to, context)) return Status{};
+    return detail::convert_views<detail::Scale::Absent>(called, from, to, rule, context);
+  });
 }
 
 /// `dequantize` with ONNX's rules.

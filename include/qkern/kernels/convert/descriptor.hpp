@@ -15,3 +15,11 @@ struct Convert {
 };
 
 }  // namespace qkern::detail_abi
+
+namespace qkern::inline QKERN_ISA::detail {
+
+constexpr Conversion conversion_between(bool reads_codes, bool writes_codes) {
+  return static_cast<Conversion>((reads_codes ? 2 : 0) + (writes_codes ? 1 : 0));
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -4,7 +4,7 @@
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/kernels/convert/by_patches.hpp>
-#include <qkern/kernels/convert/descriptor.hpp>
+#include <qkern/kernels/convert/checks.hpp>
 #include <qkern/kernels/convert/reference.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
 
@@ -85,29 +85,6 @@ QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Execut
 }  // namespace qkern::inline QKERN_ISA::detail::driver
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// An 8-bit or 4-bit float serves as codes, or, while it has no scale, as real values.
-template <class Byte>
-bool can_hold(const Tensor<Byte>& tensor, bool codes) {
-  return codes ? tensor.type.takes_scale : !tensor.type.quantized && is_identity(tensor.info.quantization);
-}
-
-constexpr const char* kernel_name(Conversion conversion) {
-  constexpr std::array names = {"cast", "quantize", "dequantize", "requantize"};
-  return names[static_cast<std::size_t>(conversion)];
-}
-
-inline bool check_conversion(Checks& check, Conversion called, const Source& in, const Sink& out) {
-  const bool reads_codes = called == Conversion::Dequantize || called == Conversion::Requantize;
-  const bool writes_codes = called == Conversion::Quantize || called == Conversion::Requantize;
-  if (can_hold(in, reads_codes) && can_hold(out, writes_codes)) return true;
-  const auto needed = static_cast<Conversion>((can_hold(in, false) ? 0 : 2) + (can_hold(out, false) ? 0 : 1));
-  const auto note = [](const auto& tensor) {
-    return tensor.type.quantized || can_hold(tensor, false) ? "" : " with a scale";
-  };
-  return check.refuse(
-      {"in is ", in.type.name, note(in), " and out is ", out.type.name, note(out), "; use ", kernel_name(needed)});
-}
 
 /// `Driver` is `driver::convert`, or a function that does the same.
 template <auto Driver>

@@ -3,6 +3,7 @@
 #include <qkern/core/hide_macros.inl>
 
 #include <qkern/engine/stage.hpp>
+#include <qkern/kernels/convert_blocks/convert_blocks.hpp>
 #include <qkern/kernels/requantize/descriptor.hpp>
 
 #include <cstddef>
@@ -23,7 +24,9 @@ template <class In, class Out>
 Status requantize_through_float(const In& in, const Out& out, Rounding rule, const Context& context) {
   static_assert(MayBeQuantized<In>, "qkern::requantize: the input is not a quantized type; use quantize");
   static_assert(MayBeQuantized<Out>, "qkern::requantize: the output is not a quantized type; use dequantize");
-  return run_requantize_through_float(source(in), sink(out, rule), context);
+  return convert_blocks_or<Conversion::Requantize>(in, out, rule, context, [&](const auto& from, const auto& to) {
+    return run_requantize_through_float(source(from), sink(to, rule), context);
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/kernels/convert_blocks/convert_blocks.hpp>
 #include <qkern/kernels/requantize/stage.hpp>
 #include <qkern/kernels/to/descriptor.hpp>
 
@@ -9,31 +10,39 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// Whether a tensor holds codes, as opposed to real values.
 QKERN_COLD inline bool holds_codes(const TensorInfo& info) {
-  return facts_for(info.type).quantized || !is_identity(info.quantization);
+  return facts_for(info.type).quantized || facts_for(info.type).is_block() || !is_identity(info.quantization);
 }
 
 /// `encoding_of`, with loops for one type alone. Any other is there only if the descriptor was changed after `to()`.
 template <DataType Type>
 Encoding encoding_with_loops_of(DataType type, Scale use) {
-  if (type != Type) return {use == Scale::Applied ? scalar_codec_of(type).encode : scalar_codec_of(type).cast};
-  return use == Scale::Applied ? encoding_for<Type, Scale::Applied>() : encoding_for<Type, Scale::Absent>();
+  if constexpr (!IsBlockCodec<Codec<Type>>) {
+    if (type == Type)
+      return use == Scale::Applied ? encoding_for<Type, Scale::Applied>() : encoding_for<Type, Scale::Absent>();
+  }
+  return {use == Scale::Applied ? scalar_codec_of(type).encode : scalar_codec_of(type).cast};
 }
 
 /// Without `MayRescale`, only the reference of the fixed-point requantize is compiled.
 template <bool MayRescale>
 class ToStage final : public Stage {
  public:
-  ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), PlanMemory& memory)
+  ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), BlockEncoding block_encoding, PlanMemory& memory)
       : result_{to.type, {}, memory.own(to.quantization)},
         rounding_(to.rounding),
         in_integers_(to.in_integers.get() != nullptr ? &keep(*to.in_integers.get(), memory) : nullptr),
-        encoding_(encoding_of(to.type, holds_codes(result_) ? Scale::Applied : Scale::Absent)) {}
+        encoding_(encoding_of(to.type, holds_codes(result_) ? Scale::Applied : Scale::Absent)),
+        block_encoding_(block_encoding) {}
 
   [[nodiscard]] const char* name() const override { return To::kernel; }
 
   [[nodiscard]] QKERN_COLD Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& /*memory*/) const override {
-    Checks check(name());
+    Checks check(name(), BlockTypes::Taken);
     const TensorInfo out{result_.type, in.shape, result_.quantization};
+    if (facts_for(out.type).is_block() && block_encoding_.encode == nullptr) {
+      check.refuse({"the type was changed to ", facts_for(out.type).name, " after to(); make the stage as To{type}"});
+      return check.status();
+    }
     const bool is_valid = in_integers_ == nullptr
                               ? check_stage_conversion(check, in, out)
                               : check.description("out", out) &&
@@ -48,11 +57,14 @@ class ToStage final : public Stage {
                                                 rounding_.rescaling, context);
     }
     const Sink to = sink(out, rounding_for(in.info()), encoding_);
-    if (!holds_codes(in.info()))
-      return run_convert(holds_codes(result_) ? Conversion::Quantize : Conversion::Cast, source(in), to, context);
-    return holds_codes(result_) ? run_requantize_through_float(source(in), to, context)
-                                : run_convert(Conversion::Dequantize, source(in), to, context);
+    const Conversion conversion = conversion_between(holds_codes(in.info()), holds_codes(result_));
+    if (holds_blocks(in) || holds_blocks(out))
+      return run_convert_blocks(conversion, block_source(in), {to, block_encoding_}, {}, context);
+    return conversion == Conversion::Requantize ? run_requantize_through_float(source(in), to, context)
+                                                : run_convert(conversion, source(in), to, context);
   }
+
+  [[nodiscard]] bool reads_blocks() const override { return true; }
 
   [[nodiscard]] Operation operation(const TensorInfo& in, const TensorInfo& out) const override {
     return {is_fixed_point(in) ? Requantize::kernel : Convert::kernel, in_integers_, rounding_for(in), &in, &out};
@@ -80,11 +92,14 @@ class ToStage final : public Stage {
   Rounding rounding_;
   const Requantize* in_integers_;
   Encoding encoding_;
+  BlockEncoding block_encoding_;
 };
 
 template <DataType Type, bool MayRescale>
 const Stage& stage_for_type(const To& to, PlanMemory& memory) {
-  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, memory);
+  BlockEncoding blocks;
+  if constexpr (IsBlockCodec<Codec<Type>>) blocks = to.type == Type ? block_encoding_for<Type>() : blocks;
+  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, blocks, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -95,7 +110,7 @@ QKERN_ENTRY const Stage& stage_for_any_type(const To& to, PlanMemory& memory) {
   const auto any_encoding = [](DataType type, Scale use) {
     return use == Scale::Applied ? encoding_of<Scale::Applied>(type) : encoding_of<Scale::Absent>(type);
   };
-  return memory.make<ToStage<true>>(to, any_encoding, memory);
+  return memory.make<ToStage<true>>(to, any_encoding, block_encoding_of(to.type), memory);
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

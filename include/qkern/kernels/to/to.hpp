@@ -20,7 +20,7 @@ template <DataType Type, bool MayRescale>
 constexpr ToStageMaker stage_maker_for() {
 #if !defined(QKERN_COMPILED)
   constexpr DataType built_in = Type < DataType::User0 ? Type : DataType::Float32;  // Planning refuses any other.
-  return &stage_for_type < built_in, MayRescale && Codec<built_in>::quantized > ;
+  return &stage_for_type < built_in, MayRescale && facts_for(built_in).quantized > ;
 #else
   return &stage_for_any_type;
 #endif

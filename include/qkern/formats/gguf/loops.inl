@@ -1,0 +1,2 @@
+#include <qkern/formats/gguf/decode.inl>
+#include <qkern/formats/gguf/lanes.inl>

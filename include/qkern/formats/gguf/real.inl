@@ -1,0 +1,111 @@
+// The arithmetic of the encoders, and what they ask of a run of weights.
+
+/// One f32 for each block. Every operation on it rounds, so that no compiler can fuse two and change a byte.
+struct Real {
+  F32 value;
+
+  Real() = default;
+  QKERN_INLINE Real(float constant) : value(splat(constant)) {}
+  QKERN_INLINE static Real of(F32 x) {
+    Real real;
+    real.value = x;
+    return real;
+  }
+};
+
+QKERN_INLINE Real operator+(Real a, Real b) { return Real::of(a.value + b.value); }
+QKERN_INLINE Real operator-(Real a, Real b) { return Real::of(a.value - b.value); }
+QKERN_INLINE Real operator*(Real a, Real b) { return Real::of(rounded_product(a.value, b.value)); }
+QKERN_INLINE Real operator/(Real a, Real b) { return Real::of(divide(a.value, b.value)); }
+QKERN_INLINE Real operator-(Real x) { return Real::of(as_float(as_bits(x.value) ^ splat_bits(f32_sign))); }
+QKERN_INLINE Mask operator<(Real a, Real b) { return less(a.value, b.value); }
+QKERN_INLINE Mask operator>(Real a, Real b) { return less(b.value, a.value); }
+QKERN_INLINE Mask is_zero(Real x) { return equal(x.value, splat(0.0f)); }
+QKERN_INLINE Real pick(Mask mask, Real yes, Real no) { return Real::of(select(mask, yes.value, no.value)); }
+QKERN_INLINE Real size_of(Real x) { return Real::of(as_float(as_bits(x.value) & splat_bits(~f32_sign))); }
+QKERN_INLINE Real root_of(Real x) { return Real::of(square_root(x.value)); }
+QKERN_INLINE Real real_of(I32 x) { return Real::of(to_float(x)); }
+QKERN_INLINE Real reciprocal_or_zero(Real x) { return pick(is_zero(x), 0.0f, 1.0f / x); }
+QKERN_INLINE bool any(Mask mask) { return !all(equal(select(mask, splat(1), splat(0)), splat(0))); }
+
+/// CPUs differ in the sign of a NaN that they compute. This gives x86's.
+QKERN_INLINE Real with_one_nan(Real x) {
+  return pick(equal(x.value, x.value), x, Real::of(as_float(splat_bits(f32_sign | f32_quiet_nan))));
+}
+
+/// Rounds to even. Adding the shifter leaves the integer in the mantissa. Beyond 2^22 the result means nothing, but it
+/// is the same on every CPU, and it is ggml's.
+QKERN_INLINE I32 nearest(Real x) { return (as_bits((x + 0x1.8p23f).value) & splat(0x7f'ffff)) - splat(0x40'0000); }
+
+QKERN_INLINE I32 nearest_within(Real x, int lowest, int highest) {
+  return min(max(nearest(x), splat(lowest)), splat(highest));
+}
+
+template <int Count = most_sub_size>
+using Reals = Vectors<Real, Count>;
+template <int Count = most_sub_size>
+using Codes = Vectors<I32, Count>;
+
+/// What a level means: `level * step + offset`. Adding -0 changes nothing, not even a zero's sign.
+struct Scaling {
+  Real step;
+  Real offset;
+
+  QKERN_INLINE static Scaling of(Real step) { return {step, -0.0f}; }
+};
+
+/// Values to fit, and how much the error of each counts.
+struct Sample {
+  int n;
+  const Real* x;
+  const Real* weights;
+};
+
+/// Values below this are taken to be all zeros.
+inline constexpr float negligible = 1e-15f;
+
+/// The first value of the greatest magnitude.
+QKERN_INLINE Real signed_peak(int n, const Real* x) {
+  Real peak = 0.0f;
+  Real greatest = 0.0f;
+  for (int i = 0; i < n; ++i) {
+    const Mask is_greater = size_of(x[i]) > greatest;
+    peak = pick(is_greater, x[i], peak);
+    greatest = pick(is_greater, size_of(x[i]), greatest);
+  }
+  return peak;
+}
+
+/// The greatest magnitude of finite values, whose bits order as their magnitudes do.
+QKERN_INLINE Real greatest_size(int n, const Real* x) {
+  I32 greatest = splat(0);
+  QKERN_UNROLL
+  for (int i = 0; i < n; ++i) greatest = max(greatest, as_bits(size_of(x[i]).value));
+  return Real::of(as_float(greatest));
+}
+
+/// The first of the greatest values, or `start` if none is greater.
+QKERN_INLINE Real greatest_of(int n, const Real* x, Real start) {
+  for (int i = 0; i < n; ++i) start = pick(x[i] > start, x[i], start);
+  return start;
+}
+
+QKERN_INLINE Real least_of(int n, const Real* x, Real start) {
+  for (int i = 0; i < n; ++i) start = pick(x[i] < start, x[i], start);
+  return start;
+}
+
+QKERN_INLINE Real sum_of(int n, const Real* x) {
+  Real sum = 0.0f;
+  for (int i = 0; i < n; ++i) sum = sum + x[i];
+  return sum;
+}
+
+QKERN_INLINE Real sum_of_squares(int n, const Real* x, Real sum = 0.0f) {
+  for (int i = 0; i < n; ++i) sum = sum + x[i] * x[i];
+  return sum;
+}
+
+QKERN_INLINE void square_each(int n, const Real* x, Real* squares) {
+  for (int i = 0; i < n; ++i) squares[i] = x[i] * x[i];
+}

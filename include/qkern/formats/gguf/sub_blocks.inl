@@ -1,0 +1,135 @@
+// What the formats share in walking over their sub-blocks.
+
+/// The weights of one sub-block, and room for how much each one's error counts.
+struct SubBlock {
+  int n;
+  Reals<> x;
+  Reals<> weights;
+
+  template <class Blocks>
+  QKERN_INLINE SubBlock(const Blocks& blocks, int sub) : n(Blocks::layout.sub_size) {
+    blocks.load(sub * n, n, x.items);
+  }
+
+  [[nodiscard]] QKERN_INLINE Sample sample() const { return {n, x.items, weights.items}; }
+
+  /// Makes each weight count as `importance * sqrt(spread + x^2)`, so that large ones count for more.
+  template <class Blocks>
+  void weigh_by_importance(const Blocks& blocks, int sub, const Real& spread) {
+    blocks.load_importance(sub * n, n, weights.items);
+    for (int i = 0; i < n; ++i) weights[i] = weights[i] * root_of(spread + x[i] * x[i]);
+  }
+};
+
+template <class Blocks>
+QKERN_NOINLINE Real block_sum_of_squares(const Blocks& blocks) {
+  Real sum = 0.0f;
+  for (int sub = 0; sub < Blocks::layout.subs(); ++sub) {
+    const SubBlock values(blocks, sub);
+    sum = sum_of_squares(values.n, values.x.items, sum);
+  }
+  return sum;
+}
+
+/// What a search found for one sub-block.
+struct Fit {
+  Scaling scaling;
+  Real total_weight;  // How much its step counts, when the steps are quantized in turn.
+};
+
+/// What the searches found for all sub-blocks. A block stores each offset negated, as a *drop*.
+struct Fits {
+  Reals<most_subs> steps;
+  Reals<most_subs> drops;
+  Reals<most_subs> weights;
+
+  /// `search(sub, codes)` gives a `Fit`.
+  template <class Search>
+  Fits(int subs, const Search& search) {
+    Codes<> codes;
+    for (int sub = 0; sub < subs; ++sub) {
+      const Fit fit = search(sub, codes.items);
+      steps[sub] = fit.scaling.step;
+      drops[sub] = -fit.scaling.offset;
+      weights[sub] = fit.total_weight;
+    }
+  }
+};
+
+/// Writes the codes of a block whose scales are written. Those are rounded, so the codes are chosen again for them.
+/// Where a step has become zero, the search's own codes stay. That is rare, so it is run again to find them.
+template <class Blocks, class Search>
+void put_nearest_codes(Blocks& blocks, const Search& search) {
+  constexpr GgufLayout layout = Blocks::layout;
+  Vectors<Scaling, most_subs> scalings;
+  Format<Blocks::type>::decode_scalings(blocks, scalings.items);
+  for (int sub = 0; sub < layout.subs(); ++sub) {
+    const auto [step, offset] = scalings[sub];
+    Codes<> codes{};
+    if (any(is_zero(step))) search(sub, codes.items);
+    Reals<> x;
+    blocks.load(sub * layout.sub_size, layout.sub_size, x.items);
+    for (int i = 0; i < layout.sub_size; ++i) {
+      const I32 level = nearest_within((x[i] - offset) / step, -layout.zero, layout.highest_code() - layout.zero);
+      codes[i] = select(is_zero(step), codes[i], level + splat(layout.zero));
+    }
+    blocks.put_codes(sub, codes.items);
+  }
+}
+
+/// Quantizes the steps or the drops of the sub-blocks to codes from 0 to `highest`, and returns their own scale.
+/// Without an importance, the greatest simply gets the highest code.
+template <class Blocks>
+Real quantize_scales(const Blocks& blocks, const Reals<most_subs>& scales, const Fits& fits, int highest, I32* codes) {
+  constexpr int subs = Blocks::layout.subs();
+  if (blocks.has_importance()) return fit_unsigned({subs, scales.items, fits.weights.items}, highest, codes);
+  const Real greatest = greatest_of(subs, scales.items, 0.0f);
+  const Real inverse = pick(greatest > 0.0f, static_cast<float>(highest) / greatest, 0.0f);
+  for (int sub = 0; sub < subs; ++sub) codes[sub] = nearest(inverse * scales[sub]) & splat(0xff);
+  return greatest / static_cast<float>(highest);
+}
+
+/// One code of a field.
+template <class Blocks>
+QKERN_INLINE I32 read_field(const Blocks& blocks, const BitField& field, int code) {
+  const FieldPlace place = field.place_of(code);
+  return shift_right_by(blocks.byte(place.byte), place.bit) & splat(field.mask());
+}
+
+/// Fills a field with the bits of `count` codes that start at bit `shift`.
+template <class Blocks>
+QKERN_INLINE void put_field(Blocks& blocks, const BitField& field, int count, const I32* codes, int shift) {
+  for (int byte = 0; byte < count / field.per_byte(); ++byte) {
+    I32 bits = splat(0);
+    for (int part = 0; part < field.per_byte(); ++part) {
+      const I32 piece = shift_right_by(codes[field.code_at(byte, part)], shift) & splat(field.mask());
+      bits = bits | piece * splat(1 << (part * field.bits));
+    }
+    blocks.put_byte(field.offset + byte, bits);
+  }
+}
+
+/// The steps of sub-blocks as signed multiples of one f16, in six bits each.
+struct SixBitSteps {
+  int unit_offset;
+  BitField low;
+  BitField high;
+
+  template <class Blocks>
+  QKERN_INLINE void decode(const Blocks& blocks, Scaling* scalings) const {
+    constexpr int subs = Blocks::layout.subs();
+    const Real unit = blocks.half(unit_offset);
+    QKERN_UNROLL
+    for (int sub = 0; sub < subs; ++sub) {
+      const I32 code = read_field(blocks, low, sub) | shift_left<4>(read_field(blocks, high, sub));
+      scalings[sub] = Scaling::of(unit * real_of(code - splat(32)));
+    }
+  }
+
+  template <class Blocks>
+  void put(Blocks& blocks, const Real& unit, const I32* codes) const {
+    blocks.put_half(unit_offset, unit);
+    put_field(blocks, low, Blocks::layout.subs(), codes, 0);
+    put_field(blocks, high, Blocks::layout.subs(), codes, 4);
+  }
+};

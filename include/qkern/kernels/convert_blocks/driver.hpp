@@ -1,0 +1,152 @@
+#pragma once
+
+#include <qkern/engine/access/block_reader.hpp>
+#include <qkern/kernels/convert/checks.hpp>
+#include <qkern/kernels/convert_blocks/checks.hpp>
+#include <qkern/kernels/convert_blocks/reference.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+
+namespace qkern::inline QKERN_ISA::detail::driver {
+
+/// A `Reader` for a tensor of any type.
+class AnyReader {
+ public:
+  AnyReader(const BlockSource& in, Target target) : in_(in), target_(target), elements_(in, target) {}
+
+  const float* read(Index position, Index n, float* buffer) {
+    if (!in_.type.is_block()) return elements_.read(position, n, buffer);
+    read_blocks(in_, position, n, buffer, target_);
+    return buffer;
+  }
+
+ private:
+  const BlockSource& in_;
+  Target target_;
+  WithScratch<Reader, short_scratch> elements_;
+};
+
+/// Encodes blocks on one thread, in batches that give each lane of the widest target a block of the largest size.
+QKERN_LAZY class BlockEncoder {
+ public:
+  BlockEncoder(const BlockSource& in, const BlockSink& out, std::span<const float> importance, Target target)
+      : reader_(in, target), out_(out), importance_(importance), target_(target), size_(out.type.block_size) {}
+
+  static Index batch_for(Index block_size) { return lesser(max_block_size / block_size, 8) * widest_lanes; }
+
+  void run(Index first, Index end) {
+    while (first < end) {
+      const Index count = lesser(batch_for(size_), end - first);
+      const Index whole = count / widest_lanes * widest_lanes;
+      whole > 0 ? encode(first, whole) : encode_few(first, count);
+      first += whole > 0 ? whole : count;
+    }
+  }
+
+ private:
+  void encode(Index first, Index count) {
+    const BlockImportance* importance = importance_of(first, count);
+    out_.encoding.encode(count, out_.block(first), reader_.read(first * size_, count * size_, values_.data()),
+                         importance, target_);
+  }
+
+  /// The spare lanes get zeros, and their bytes are dropped.
+  QKERN_NOINLINE void encode_few(Index first, Index count) {
+    const BlockImportance* importance = importance_of(first, count);
+    const float* values = reader_.read(first * size_, count * size_, values_.data());
+    std::memmove(values_.data(), values, to_size(count * size_) * sizeof(float));
+    std::memset(values_.data() + count * size_, 0, to_size((widest_lanes - count) * size_) * sizeof(float));
+    Tile<std::uint8_t, widest_lanes * max_block_bytes> blocks;
+    out_.encoding.encode(count, blocks.data(), values_.data(), importance, target_);
+    std::memcpy(out_.block(first), blocks.data(), to_size(count * out_.type.block_bytes));
+  }
+
+  /// It uses `values_`, so it comes before the batch is read.
+  const BlockImportance* importance_of(Index first, Index count) {
+    if (importance_.empty()) return nullptr;
+    const Index row_length = std::ssize(importance_);
+    for (Index k = 0; k < larger(count, widest_lanes); ++k) {
+      const Index position = (first + lesser(k, count - 1)) * size_;
+      const Index column = position % row_length;
+      if (out_.encoding.importance == ImportanceUse::ColumnsAndRow) measure_row(position - column, row_length);
+      blocks_importance_.data()[k] = {importance_.data() + column, row_mean_square_};
+    }
+    return blocks_importance_.data();
+  }
+
+  /// The sum must keep its order, so it is scalar.
+  void measure_row(Index first, Index length) {
+    if (first == measured_row_) return;
+    float sum = 0;
+    for_each_tile(length, [&](Index done, Index n) {
+      const float* values = reader_.read(first + done, n, values_.data());
+      for (Index i = 0; i < n; ++i) sum += rounded_product(values[i], values[i]);
+    });
+    measured_row_ = first;
+    row_mean_square_ = sum / static_cast<float>(length);
+  }
+
+  AnyReader reader_;
+  const BlockSink& out_;
+  std::span<const float> importance_;
+  Target target_;
+  Index size_;
+  Index measured_row_ = -1;  // The position of its start.
+  float row_mean_square_ = 0;
+  Tile<BlockImportance, 8 * widest_lanes> blocks_importance_;
+  Tile<float, widest_lanes * max_block_size> values_;
+};
+
+QKERN_LAZY void convert_to_blocks(const BlockSource& in, const BlockSink& out, std::span<const float> importance,
+                                  Target target, Executor* executor) {
+  const Index n = out.info.element_count();
+  // A format with sub-blocks searches for its scales, which is tens of times the work.
+  const Index cost = out.type.block_size == max_block_size || !importance.empty() ? 8 : 1;
+  for_each_share(executor, n / out.type.block_size, widest_lanes, lesser(n, max_elements / 8) * cost,
+                 [&](Index first, Index end) { BlockEncoder<>(in, out, importance, target).run(first, end); });
+}
+
+QKERN_LAZY void convert_from_blocks(const BlockSource& in, const Sink& out, Target target, Executor* executor) {
+  const Traffic traffic = traffic_for(out.info.element_count());
+  share_positions(executor, out, 1, [&](Index first, Index end) {
+    WithScratch<Writer> writer(out, target);
+    Tile<float, 8 * max_block_size> tile;
+    const Index most = writer.is_plain() ? end - first : std::ssize(tile.values);
+    for (Index position = first; position < end; position += most) {
+      const Index n = lesser(most, end - position);
+      float* values = writer.destination(position, n, tile.data());
+      read_blocks(in, position, n, values, target, writer.is_plain() ? traffic : Traffic::Cached);
+      writer.write(position, n, values);
+    }
+    if (traffic != Traffic::Cached) finish_streams(target);
+  });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::detail_abi::inline QKERN_HOME {
+
+QKERN_ENTRY Status run_convert_blocks(Conversion conversion, const BlockSource& in, const BlockSink& out,
+                                      std::span<const float> importance, const Context& context) {
+  Checks check(kernel_name(conversion), BlockTypes::Taken);
+  if (!check_on_cpu(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
+      !check_conversion(check, conversion, in, out) || !check.converts(in, out) ||
+      !check_importance(check, importance, out) || (out.type.is_block() && !check_weights(check, in)) ||
+      check.nothing_to_write()) {
+    return check.status();
+  }
+  if (out.encoding.importance == ImportanceUse::Ignored) importance = {};
+  if (!is_simd(check.target())) {
+    out.type.is_block() ? reference::convert_to_blocks(in, out, importance) : reference::convert_from_blocks(in, out);
+  } else if (out.type.is_block()) {
+    driver::convert_to_blocks(in, out, importance, check.target(), context.executor);
+  } else {
+    driver::convert_from_blocks(in, out, check.target(), context.executor);
+  }
+  return {};
+}
+
+}  // namespace qkern::detail_abi::inline QKERN_HOME
