@@ -4,15 +4,17 @@ namespace gguf {
 
 QKERN_INLINE Bytes load_sixteen(const void* from) { return load_segments(static_cast<const std::byte*>(from), 0); }
 
-/// Reads one field of 16 neighbouring codes into the bytes of the first segment.
+/// Reads one field of `Width` neighbouring codes into bytes. That is one segment, or a whole vector.
+template <int Width>
 class FieldReader {
  public:
   QKERN_INLINE FieldReader(const BitField& field, const FieldPlace& place)
       : mask_(as<U16>(splat_shorts(field.mask() * 0x101))), place_(place) {}
 
-  /// For a span that is a multiple of 16.
+  /// For a span that is a multiple of the width.
   [[nodiscard]] QKERN_INLINE U16 read(const std::uint8_t* block) const {
-    return (as<U16>(load_sixteen(block + place_.byte)) >> place_.bit) & mask_;
+    return (as<U16>(Width == 16 ? load_sixteen(block + place_.byte) : load_bytes(block + place_.byte)) >> place_.bit) &
+           mask_;
   }
 
   /// For one bit of each code, in order. It copies a byte to eight places, and keeps another bit in each.
@@ -29,16 +31,21 @@ class FieldReader {
   FieldPlace place_;
 };
 
-/// Gives each element a signed byte, which is its level plus the layout's `zero`.
-QKERN_LAZY void unpack_levels(const GgufDecoding& format, Index count, std::int8_t* out, const std::uint8_t* in) {
+/// Gives each element a signed byte, which is its level plus the layout's `zero`. Meanwhile it fetches the place of
+/// the real values, so that memory is not idle.
+template <int Width>
+void unpack_levels(const GgufDecoding& format, Index count, std::int8_t* out, const std::uint8_t* in,
+                   const float* reals) {
   const GgufLayout layout = format.layout;
-  for (int first = 0; first < layout.size; first += 16) {
-    const FieldReader low(layout.low, format.low_places[first / 16]);
-    const FieldReader high(layout.high, format.high_places[first / 16]);
+  for (int first = 0; first < layout.size; first += Width) {
+    const FieldReader<Width> low(layout.low, format.low_places[first / 16]);
+    const FieldReader<Width> high(layout.high, format.high_places[first / 16]);
     const auto for_each_block = [&](const auto& read) {
       for (Index k = 0; k < count; ++k) {
-        store_segment(reinterpret_cast<std::byte*>(out + k * layout.size + first),
-                      as<Bytes>(read(in + k * layout.bytes)), 0);
+        prefetch_lines<4 * Width>(reals, 4 * (k * layout.size + first));
+        auto* to = reinterpret_cast<std::byte*>(out + k * layout.size + first);
+        const auto levels = as<Bytes>(read(in + k * layout.bytes));
+        Width == 16 ? store_segment(to, levels, 0) : store_bytes(to, levels);
       }
     };
     if (layout.levels != nullptr) {
@@ -97,8 +104,10 @@ QKERN_LAZY bool decode_loop(const GgufDecoding& format, Index count, float* out,
   const GgufLayout& layout = format.layout;
   const Index n = count * layout.size;
   if (!are_ordinary(2 * count * layout.subs(), scalings)) return false;
+  const auto fills_vectors = [](const BitField& field) { return field.bits == 0 || field.span >= quad_lanes; };
   alignas(64) Vectors<std::int8_t, gguf_decode_length + quad_lanes> levels;
-  unpack_levels(format, count, levels.items, in);
+  (fills_vectors(layout.low) && fills_vectors(layout.high) ? unpack_levels<quad_lanes>
+                                                           : unpack_levels<16>)(format, count, levels.items, in, out);
   std::memset(levels.items + n, 0, quad_lanes);
   (layout.sub_size == 16 ? scale_levels<16> : scale_levels<32>)(n, out, levels.items, layout.zero, scalings,
                                                                 for_output(traffic, out, n));

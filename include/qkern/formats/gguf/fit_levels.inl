@@ -30,7 +30,7 @@ struct NearestLevel {
 };
 
 /// A tie takes the upper level, and NaN the highest.
-QKERN_INLINE NearestLevel nearest_level(Real x) {
+QKERN_INLINE NearestLevel nearest_iq4_level(Real x) {
   const Real place =
       Real::of(multiply_add(x.value, splat(1 / LevelCells::width), splat(-LevelCells::start / LevelCells::width)));
   const I32 cell = truncate(max(pick(place < 15.0f, place, 15.0f).value, splat(0.0f)));
@@ -45,7 +45,7 @@ QKERN_INLINE NearestLevel nearest_level(Real x) {
 QKERN_INLINE LevelSums level_sums_for(const Sample& sample, Real inverse) {
   LevelSums sums{0.0f, 0.0f};
   for (int i = 0; i < sample.n; ++i) {
-    const Real level = nearest_level(inverse * sample.x[i]).level;
+    const Real level = nearest_iq4_level(inverse * sample.x[i]).level;
     const Real weighted = sample.weights[i] * level;
     sums = {sums.along + weighted * sample.x[i], sums.squared + weighted * level};
   }
@@ -54,7 +54,7 @@ QKERN_INLINE LevelSums level_sums_for(const Sample& sample, Real inverse) {
 
 /// It tries the peak at 127, and then at 15 places around the lowest level.
 QKERN_LAZY QKERN_NOINLINE Real fit_levels(const Sample& sample) {
-  const Real peak = signed_peak(sample.n, sample.x);
+  const Real peak = signed_peak_of_finite(sample.n, sample.x);
   const LevelSums first = level_sums_for(sample, 1.0f / (peak / 127.0f));
   BestScale best{first.scale(), first.scale() * first.along};
   for (int place = iq4_levels[0] - 7; place <= iq4_levels[0] + 7; ++place) {

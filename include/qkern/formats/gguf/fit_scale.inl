@@ -20,38 +20,54 @@ struct BestScale {
   /// Returns the lanes in which the candidate is better.
   QKERN_INLINE Mask consider(const LevelSums& sums) {
     const Mask is_better = both(sums.squared > 0.0f, sums.along * sums.along > gain * sums.squared);
-    scale = pick(is_better, sums.along / sums.squared, scale);
-    gain = pick(is_better, scale * sums.along, gain);
+    const Real its_scale = sums.along / sums.squared;
+    scale = pick(is_better, its_scale, scale);
+    gain = pick(is_better, its_scale * sums.along, gain);
     return is_better;
   }
 };
 
-/// Of the levels that are nearest to `x * inverse`.
-QKERN_INLINE LevelSums sums_for(const Sample& sample, Real inverse, int lowest, int highest) {
-  LevelSums sums{0.0f, 0.0f};
-  for (int i = 0; i < sample.n; ++i) {
-    sums.add(sample.weights[i], sample.x[i], real_of(nearest_within(inverse * sample.x[i], lowest, highest)));
-  }
-  return sums;
-}
-
 /// For levels from `-zero` to `zero - 1`, whose codes count from 0. It tries 19 scales that put the peak on or near
-/// the lowest level.
+/// the lowest level. `codes` may be null.
 QKERN_LAZY QKERN_NOINLINE Real fit_signed(const Sample& sample, int zero, I32* codes) {
-  const Real peak = signed_peak(sample.n, sample.x);
+  const auto [n, x, weights] = sample;
+  Reals<> weighted;
+  Reals<> finite;  // Only the steps of sub-blocks can be otherwise, and `nearest` would give those the level 0.
+  Real peak = 0.0f;
+  for (int i = 0; i < n; ++i) {
+    peak = larger_in_size(peak, x[i]);
+    weighted[i] = weights[i] * x[i];
+    finite[i] = pick(size_of(x[i]) < infinity, x[i], 0.0f);
+  }
+
+  // All the sums come first, so that none waits for a comparison.
+  constexpr int middle = 9;
   const auto reach = static_cast<float>(zero);
-  Real inverse = -reach / peak;
-  const LevelSums first = sums_for(sample, inverse, -zero, zero - 1);
-  const Real first_scale = pick(is_zero(first.squared), 0.0f, first.along / first.squared);
-  BestScale best{first_scale, first_scale * first.along};
-  for (int tenths = -9; tenths <= 9; ++tenths) {
-    if (tenths == 0) continue;
-    const Real tried = -(reach + Real(0.1f) * static_cast<float>(tenths)) / peak;
-    inverse = pick(best.consider(sums_for(sample, tried, -zero, zero - 1)), tried, inverse);
+  const Real lowest = -reach;
+  const Real highest = reach - 1;
+  Reals<2 * middle + 1> tried;
+  Vectors<LevelSums, 2 * middle + 1> sums;
+  for (int k = 0; k <= 2 * middle; ++k) tried[k] = -(reach + Real(0.1f) * static_cast<float>(k - middle)) / peak;
+  for (int k = 0; k <= 2 * middle; ++k) {
+    Real along = 0.0f;
+    Real squared = 0.0f;
+    for (int i = 0; i < n; ++i) {
+      const Real level = nearest_level(tried[k] * finite[i], lowest, highest);
+      along = along + weighted[i] * level;
+      squared = squared + weights[i] * level * level;
+    }
+    sums[k] = {along, squared};
+  }
+
+  Real inverse = tried[middle];
+  const Real first_scale = pick(is_zero(sums[middle].squared), 0.0f, sums[middle].along / sums[middle].squared);
+  BestScale best{first_scale, first_scale * sums[middle].along};
+  for (int k = 0; k <= 2 * middle; ++k) {
+    if (k != middle) inverse = pick(best.consider(sums[k]), tried[k], inverse);
   }
   const Mask is_empty = size_of(peak) < negligible;
-  for (int i = 0; i < sample.n; ++i) {
-    codes[i] = select(is_empty, splat(0), nearest_within(inverse * sample.x[i], -zero, zero - 1) + splat(zero));
+  for (int i = 0; codes != nullptr && i < n; ++i) {
+    codes[i] = select(is_empty, splat(0), nearest_within(inverse * x[i], -zero, zero - 1) + splat(zero));
   }
   return pick(is_empty, 0.0f, best.scale);
 }
@@ -64,8 +80,12 @@ inline constexpr int unbounded = -0x40'0000;
 QKERN_LAZY QKERN_NOINLINE Real refine_levels(const Sample& sample, Real inverse, int lowest, int highest, I32* levels) {
   const bool is_unsigned = lowest == unbounded;
   const I32 kept_bits = splat(is_unsigned ? 0xff : -1);
-  LevelSums sums = sums_for(sample, inverse, lowest, highest);
-  for (int i = 0; i < sample.n; ++i) levels[i] = nearest_within(inverse * sample.x[i], lowest, highest) & kept_bits;
+  LevelSums sums{0.0f, 0.0f};
+  for (int i = 0; i < sample.n; ++i) {
+    const I32 level = nearest_within(inverse * sample.x[i], lowest, highest);
+    sums.add(sample.weights[i], sample.x[i], real_of(level));
+    levels[i] = level & kept_bits;
+  }
 
   for (int round = 0; round < 5; ++round) {
     I32 moves = splat(0);
@@ -75,6 +95,7 @@ QKERN_LAZY QKERN_NOINLINE Real refine_levels(const Sample& sample, Real inverse,
       const Real level = real_of(levels[i]);
       const LevelSums others{sums.along - weight * x * level, sums.squared - weight * level * level};
       const I32 proposed = nearest_within(x * others.squared / others.along, lowest, highest);
+      if (all(equal(proposed, levels[i]))) continue;
       LevelSums moved = others;
       moved.add(weight, x, real_of(proposed));
 

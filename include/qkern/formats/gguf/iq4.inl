@@ -19,9 +19,7 @@ template <class Blocks>
 void put_iq4_codes(Blocks& blocks, int sub, const Real& step) {
   const SubBlock values(blocks, sub);
   const Real inverse = reciprocal_or_zero(step);
-  Codes<> codes;
-  for (int i = 0; i < values.n; ++i) codes[i] = nearest_level(inverse * values.x[i]).code;
-  blocks.put_codes(sub, codes.items);
+  blocks.put_codes(sub, [&](int i) { return nearest_iq4_level(inverse * values.x[i]).code; });
 }
 
 template <>

@@ -38,10 +38,11 @@ QKERN_INLINE void store_across(std::uint8_t* blocks, Index bytes, Quad<Bytes> wo
 
 QKERN_LAZY QKERN_NOINLINE void load_importance_across(const BlockImportance* blocks, int first, int n,
                                                       Real* importance) {
+  Vectors<float, lanes * most_sub_size> rows;
   for (int k = 0; k < lanes; ++k) {
-    for (int i = 0; i < n; ++i)
-      std::memcpy(reinterpret_cast<float*>(importance + i) + k, blocks[k].columns + first + i, 4);
+    for (int i = 0; i < n; i += lanes) store(&rows[k * most_sub_size + i], load(blocks[k].columns + first + i));
   }
+  load_sub_blocks(rows.items, most_sub_size, n, importance);
 }
 
 QKERN_LAZY QKERN_NOINLINE I32 gather_bytes(const std::uint8_t* first, Index stride) {
@@ -70,6 +71,8 @@ class BlockAccess {
     if constexpr (layout.subs() == 1 && layout.levels == nullptr && !Tag::is_compact)
       return load_across(values_ + first, layout.size, n, x);
     load_sub_blocks(values_ + first, layout.size, n, x);
+    // As much of the next blocks arrives during the search.
+    prefetch_lines<lanes * layout.sub_size * 4>(values_, 4 * lanes * (layout.size + first));
   }
 
   [[nodiscard]] QKERN_INLINE bool has_importance() const { return importance_ != nullptr; }
@@ -99,36 +102,50 @@ class BlockAccess {
   }
 
   /// The codes wait for `finish`, four to a word.
-  QKERN_INLINE void put_codes(int sub, const I32* codes) {
-    QKERN_UNROLL
+  template <class CodeAt>
+  QKERN_INLINE void put_codes(int sub, const CodeAt& code_at) {
     for (int i = 0; i < layout.sub_size; i += 4) {
-      words_[(sub * layout.sub_size + i) / 4] =
-          as<U16>(saturated_bytes({codes[i], codes[i + 1], codes[i + 2], codes[i + 3]}));
+      Quad<I32> codes;
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) codes[k] = code_at(i + k);
+      words_[(sub * layout.sub_size + i) / 4] = as<U16>(saturated_bytes(codes));
     }
-    if constexpr (layout.high.bits > 0 && layout.high.span == 1)
-      put_field(*this, layout.high, layout.size, codes, layout.low.bits);
   }
 
   QKERN_INLINE void finish() {
     store_field(layout.low, 0);
     if constexpr (layout.high.span > 1) store_field(layout.high, layout.low.bits);
+    if constexpr (layout.high.bits > 0 && layout.high.span == 1) store_single_bits(layout.high, layout.low.bits);
   }
 
  private:
   /// For a span that is a multiple of 16, so that the four codes of a word go to four neighbouring bytes.
   QKERN_INLINE void store_field(const BitField& field, int shift) {
     const U16 mask = as<U16>(splat_shorts(field.mask() * 0x101));
-    for (int byte = 0; byte < layout.size / field.per_byte(); byte += 16) {
+    const int parts = field.per_byte();
+    for (int byte = 0; byte < layout.size / parts; byte += 16) {
       Quad<U16> words;
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) words[k] = as<U16>(splat(0));
-      for (int part = 0; part < field.per_byte(); ++part) {
+      QKERN_UNROLL
+      for (int part = 0; part < parts; ++part) {
         const U16* codes = &words_[field.code_at(byte, part) / 4];
         QKERN_UNROLL
         for (int k = 0; k < 4; ++k) words[k] = words[k] | ((codes[k] >> shift) & mask) << (part * field.bits);
       }
       store_across(blocks_ + field.offset + byte, layout.bytes, as<Quad<Bytes>>(words));
     }
+  }
+
+  /// For one bit of each code, in order.
+  QKERN_INLINE void store_single_bits(const BitField& field, int shift) {
+    const auto four_bits = [&](int word) {
+      const I32 bits = shift_right_by(as<I32>(words_[word]), shift) & splat(0x0101'0101);
+      const I32 pairs = bits | shift_right<7>(bits);
+      return (pairs | shift_right<14>(pairs)) & splat(15);
+    };
+    for (int byte = 0; byte < layout.size / 8; ++byte)
+      put_byte(field.offset + byte, four_bits(2 * byte) | shift_left<4>(four_bits(2 * byte + 1)));
   }
 
   std::uint8_t* blocks_;
@@ -143,6 +160,7 @@ void encode_loop(Index count, std::uint8_t* out, const float* in, const BlockImp
   for (Index k = 0; k < count; k += lanes) {
     BlockAccess<Type> blocks(out + k * layout.bytes, in + k * layout.size,
                              importance != nullptr ? importance + k : nullptr);
+    if constexpr (layout.subs() == 1) prefetch_lines<lanes * layout.size * 4>(in + k * layout.size, 2048);
     Format<Type>::encode(blocks);
     blocks.finish();
   }

@@ -28,15 +28,13 @@ struct Format<DataType::GgufMXFP4> {
       const Real lower = step * static_cast<float>(doubled_e2m1[k]);
       midpoints[k] = lower + (step * static_cast<float>(doubled_e2m1[k + 1]) - lower) * 0.5f;
     }
-    Codes<> codes;
-    for (int i = 0; i < layout.size; ++i) {
+    blocks.put_byte(0, exponent);
+    blocks.put_codes(0, [&](int i) {
       I32 code = splat(0);
       QKERN_UNROLL
       for (int k = 0; k < 7; ++k) code = select(size_of(block.x[i]) > midpoints[k], splat(k + 1), code);
-      codes[i] = select(-block.x[i] > midpoints[0], code | splat(8), code);
-    }
-    blocks.put_byte(0, exponent);
-    blocks.put_codes(0, codes.items);
+      return select(-block.x[i] > midpoints[0], code | splat(8), code);
+    });
   }
 
  private:

@@ -17,19 +17,20 @@ struct Format<DataType::GgufQ2_K> {
   template <class Blocks>
   static void encode(Blocks& blocks) {
     const Real spread = blocks.has_importance() ? block_sum_of_squares(blocks) / 256.0f : 0.0f;
-    const auto search = [&](int sub, I32* codes) {
+    const OffsetSearch search = blocks.has_importance() ? thorough_search : OffsetSearch{-0.5f, 0.1f, 16, false};
+    const auto weighed = [&](int sub) {
       SubBlock values(blocks, sub);
       for (int i = 0; i < values.n; ++i) values.weights[i] = size_of(values.x[i]);
       if (blocks.has_importance()) values.weigh_by_importance(blocks, sub, spread);
-      const OffsetSearch how = blocks.has_importance() ? thorough_search : OffsetSearch{-0.5f, 0.1f, 16, false};
-      return Fit{fit_offset(values.sample(), 3, how, codes), sum_of(values.n, values.weights.items)};
+      return values;
     };
-    const Fits fits(layout.subs(), search);
+    Fits fits;
+    fit_offsets<Blocks>(weighed, search, fits);
     Codes<most_subs> steps;
     Codes<most_subs> drops;
     blocks.put_half(80, quantize_scales(blocks, fits.steps, fits, 15, steps.items));
     blocks.put_half(82, quantize_scales(blocks, fits.drops, fits, 15, drops.items));
     for (int sub = 0; sub < layout.subs(); ++sub) blocks.put_byte(sub, steps[sub] | shift_left<4>(drops[sub]));
-    put_nearest_codes(blocks, search);
+    put_nearest_codes(blocks, [&](int sub, I32* codes) { fit_offset(weighed(sub).sample(), 3, search, codes); });
   }
 };

@@ -14,13 +14,15 @@ struct Format<DataType::GgufQ3_K> {
   template <class Blocks>
   static void encode(Blocks& blocks) {
     const Real spread = blocks.has_importance() ? 2.0f * block_sum_of_squares(blocks) / 256.0f : 0.0f;
+    Fits fits;
     const auto search = [&](int sub, I32* codes) {
       SubBlock values(blocks, sub);
-      if (!blocks.has_importance()) return Fit{Scaling::of(refine_from_peak(values, codes)), 0.0f};
+      if (!blocks.has_importance()) return refine_from_peak(values, codes);
       values.weigh_by_importance(blocks, sub, spread);
-      return Fit{Scaling::of(fit_signed(values.sample(), layout.zero, codes)), sum_of(values.n, values.weights.items)};
+      fits.weights[sub] = sum_of(values.n, values.weights.items);
+      return fit_signed(values.sample(), layout.zero, codes);
     };
-    const Fits fits(layout.subs(), search);
+    for (int sub = 0; sub < layout.subs(); ++sub) fits.steps[sub] = search(sub, nullptr);
     Codes<most_subs> codes;
     const Real unit = blocks.has_importance()
                           ? fit_signed({layout.subs(), fits.steps.items, fits.weights.items}, 32, codes.items)
@@ -34,9 +36,11 @@ struct Format<DataType::GgufQ3_K> {
   static Real refine_from_peak(Values& values, I32* codes) {
     square_each(values.n, values.x.items, values.weights.items);
     const Real peak = signed_peak(values.n, values.x.items);
-    const Real step = refine_levels(values.sample(), -4.0f / peak, -4, 3, codes);
+    Codes<> levels;
+    const Real step = refine_levels(values.sample(), -4.0f / peak, -4, 3, levels.items);
     const Mask is_empty = size_of(peak) < negligible;
-    for (int i = 0; i < values.n; ++i) codes[i] = select(is_empty, splat(0), codes[i] + splat(layout.zero));
+    for (int i = 0; codes != nullptr && i < values.n; ++i)
+      codes[i] = select(is_empty, splat(0), levels[i] + splat(layout.zero));
     return pick(is_empty, 0.0f, step);
   }
 

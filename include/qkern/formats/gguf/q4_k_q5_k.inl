@@ -25,7 +25,8 @@ struct EightSubBlocks {
   static void encode(Blocks& blocks) {
     constexpr OffsetSearch quick_search = Bits == 4 ? OffsetSearch{-1.0f, 0.1f, 21} : OffsetSearch{-0.5f, 0.1f, 16};
     const Real spread = blocks.has_importance() ? 2.0f * block_sum_of_squares(blocks) / 256.0f : 0.0f;
-    const auto search = [&](int sub, I32* codes) {
+    const OffsetSearch search = blocks.has_importance() ? thorough_search : quick_search;
+    const auto weighed = [&](int sub) {
       SubBlock values(blocks, sub);
       if (blocks.has_importance()) {
         values.weigh_by_importance(blocks, sub, spread);
@@ -33,11 +34,13 @@ struct EightSubBlocks {
         const Real typical = root_of(sum_of_squares(values.n, values.x.items) / 32.0f);
         for (int i = 0; i < values.n; ++i) values.weights[i] = typical + size_of(values.x[i]);
       }
-      const OffsetSearch how = blocks.has_importance() ? thorough_search : quick_search;
-      return Fit{fit_offset(values.sample(), (1 << Bits) - 1, how, codes), sum_of(values.n, values.weights.items)};
+      return values;
     };
-    put_scales(blocks, Fits(8, search));
-    put_nearest_codes(blocks, search);
+    Fits fits;
+    fit_offsets<Blocks>(weighed, search, fits);
+    put_scales(blocks, fits);
+    put_nearest_codes(blocks,
+                      [&](int sub, I32* codes) { fit_offset(weighed(sub).sample(), (1 << Bits) - 1, search, codes); });
   }
 
  private:

@@ -9,43 +9,51 @@ struct SmallBlock {
 
   template <class Blocks>
   QKERN_INLINE static void encode(Blocks& blocks) {
-    SubBlock block(blocks, 0);
-    Codes<> codes;
-    const Scaling scaling = blocks.has_importance() ? search(blocks, block, codes.items)
-                                                    : span_the_range<Blocks>(block.x.items, codes.items);
-    blocks.put_half(0, scaling.step);
-    if constexpr (HasOffset) blocks.put_half(2, scaling.offset);
-    blocks.put_codes(0, codes.items);
+    blocks.has_importance() ? search(blocks) : span_the_range(blocks);
   }
 
  private:
   template <class Blocks>
-  QKERN_NOINLINE static Scaling search(const Blocks& blocks, SubBlock& block, I32* codes) {
+  QKERN_INLINE static void put_scaling(Blocks& blocks, const Scaling& scaling) {
+    blocks.put_half(0, scaling.step);
+    if constexpr (HasOffset) blocks.put_half(2, scaling.offset);
+  }
+
+  template <class Blocks>
+  QKERN_NOINLINE static void search(Blocks& blocks) {
+    constexpr GgufLayout layout = Blocks::layout;
+    SubBlock block(blocks, 0);
     block.weigh_by_importance(blocks, 0, blocks.row_mean_square());
-    if constexpr (HasOffset) return fit_offset(block.sample(), Blocks::layout.highest_code(), thorough_search, codes);
-    return Scaling::of(fit_signed(block.sample(), Blocks::layout.zero, codes));
+    Codes<> codes;
+    if constexpr (HasOffset) {
+      put_scaling(blocks, fit_offset(block.sample(), layout.highest_code(), thorough_search, codes.items));
+    } else {
+      put_scaling(blocks, Scaling::of(fit_signed(block.sample(), layout.zero, codes.items)));
+    }
+    blocks.put_codes(0, [&](int i) { return codes[i]; });
   }
 
   /// The lowest code goes to the least weight, or without an offset to the peak. So half of those steps are negative.
   template <class Blocks>
-  QKERN_INLINE static Scaling span_the_range(const Real* x, I32* codes) {
+  QKERN_INLINE static void span_the_range(Blocks& blocks) {
+    const SubBlock block(blocks, 0);
+    const Real* x = block.x.items;
     constexpr GgufLayout layout = Blocks::layout;
     constexpr auto zero = static_cast<float>(layout.zero);
     const Real least = HasOffset ? least_of(layout.size, x, x[0]) : 0.0f;
     const Real step = HasOffset
                           ? (greatest_of(layout.size, x, x[0]) - least) / static_cast<float>(layout.highest_code())
-                          : signed_peak(layout.size, x) / -zero;
+                          : signed_peak_of_finite(layout.size, x) / -zero;
     const Real inverse = reciprocal_or_zero(step);
     // Where the step or its reciprocal overflows, ggml's conversion leaves every code 0.
     const Mask is_usable = both(size_of(step) < infinity, size_of(inverse) < infinity);
     const I32 highest = select(is_usable, splat(layout.highest_code()), splat(0));
     const Real factor = pick(is_usable, inverse, 0.0f);
     const Real origin = pick(is_usable, least, 0.0f);
-    QKERN_UNROLL
-    for (int i = 0; i < layout.size; ++i) {
-      codes[i] = min(truncate(((HasOffset ? x[i] - origin : x[i]) * factor + (zero + 0.5f)).value), highest);
-    }
-    return {step, least};
+    put_scaling(blocks, {step, least});
+    blocks.put_codes(0, [&](int i) {
+      return min(truncate(((HasOffset ? x[i] - origin : x[i]) * factor + (zero + 0.5f)).value), highest);
+    });
   }
 };
 

@@ -24,15 +24,16 @@ struct Format<DataType::GgufQ6_K> {
       SubBlock values(blocks, sub);
       square_each(values.n, values.x.items, values.weights.items);
       if (blocks.has_importance()) blocks.load_importance(sub * values.n, values.n, values.weights.items);
-      return Fit{Scaling::of(fit_signed(values.sample(), layout.zero, codes)), 0.0f};
+      return fit_signed(values.sample(), layout.zero, codes);
     };
-    const Fits fits(layout.subs(), search);
-    const Real peak = signed_peak(layout.subs(), fits.steps.items);
+    Reals<most_subs> steps;
+    for (int sub = 0; sub < layout.subs(); ++sub) steps[sub] = search(sub, nullptr);
+    const Real peak = signed_peak(layout.subs(), steps.items);
     const Mask is_empty = size_of(peak) < negligible;  // Every byte is then 0.
     const Real inverse = -128.0f / peak;
     blocks.put_half(208, pick(is_empty, 0.0f, 1.0f / inverse));
     for (int sub = 0; sub < layout.subs(); ++sub) {
-      blocks.put_byte(192 + sub, select(is_empty, splat(0), min(nearest(inverse * fits.steps[sub]), splat(127))));
+      blocks.put_byte(192 + sub, select(is_empty, splat(0), min(nearest(inverse * steps[sub]), splat(127))));
     }
     put_nearest_codes(blocks, [&](int sub, I32* codes) {
       search(sub, codes);

@@ -20,10 +20,7 @@ struct Format<DataType::GgufQ8_0> {
     const Real step = greatest_size(layout.size, block.x.items) / 127.0f;
     const Real inverse = 1.0f / step;
     const Real factor = pick(inverse < infinity, inverse, 0.0f);
-    Codes<> codes;
-    QKERN_UNROLL
-    for (int i = 0; i < layout.size; ++i) codes[i] = round_away((block.x[i] * factor).value) & splat(0xff);
     blocks.put_half(0, step);
-    blocks.put_codes(0, codes.items);
+    blocks.put_codes(0, [&](int i) { return round_away((block.x[i] * factor).value) & splat(0xff); });
   }
 };

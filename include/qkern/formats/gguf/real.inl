@@ -41,6 +41,11 @@ QKERN_INLINE I32 nearest_within(Real x, int lowest, int highest) {
   return min(max(nearest(x), splat(lowest)), splat(highest));
 }
 
+/// The same as a real number, and faster, for `x` within 2^22. A `lowest` of zero must be -0.
+QKERN_INLINE Real nearest_level(Real x, Real lowest, Real highest) {
+  return Real::of(round_within(x.value, lowest.value, highest.value));
+}
+
 template <int Count = most_sub_size>
 using Reals = Vectors<Real, Count>;
 template <int Count = most_sub_size>
@@ -64,16 +69,30 @@ struct Sample {
 /// Values below this are taken to be all zeros.
 inline constexpr float negligible = 1e-15f;
 
+QKERN_INLINE Real larger_in_size(Real first, Real second) {
+  return pick(size_of(second) > size_of(first), second, first);
+}
+
 /// The first value of the greatest magnitude.
 QKERN_INLINE Real signed_peak(int n, const Real* x) {
   Real peak = 0.0f;
-  Real greatest = 0.0f;
-  for (int i = 0; i < n; ++i) {
-    const Mask is_greater = size_of(x[i]) > greatest;
-    peak = pick(is_greater, x[i], peak);
-    greatest = pick(is_greater, size_of(x[i]), greatest);
-  }
+  for (int i = 0; i < n; ++i) peak = larger_in_size(peak, x[i]);
   return peak;
+}
+
+/// The same for finite values, whose extremes are quicker to find. Only a peak with both signs needs their order.
+QKERN_INLINE Real signed_peak_of_finite(int n, const Real* x) {
+  F32 least = x[0].value;
+  F32 greatest = x[0].value;
+  QKERN_UNROLL
+  for (int i = 1; i < n; ++i) {
+    least = min(least, x[i].value);
+    greatest = max(greatest, x[i].value);
+  }
+  const Real balance = Real::of(greatest + least);
+  if (!all(size_of(balance) > 0.0f)) [[unlikely]]
+    return signed_peak(n, x);
+  return pick(balance > 0.0f, Real::of(greatest), Real::of(least));
 }
 
 /// The greatest magnitude of finite values, whose bits order as their magnitudes do.

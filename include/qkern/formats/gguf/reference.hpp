@@ -68,6 +68,9 @@ constexpr F32 divide(F32 a, F32 b) { return a / b; }
 constexpr F32 multiply_add(F32 a, F32 b, F32 c) { return a * b + c; }
 inline F32 square_root(F32 x) { return QKERN_SQUARE_ROOT(x); }
 inline I32 round_away(F32 x) { return round_to<I32>(x, Ties::AwayFromZero); }
+constexpr F32 round_within(F32 x, F32 lowest, F32 highest) {
+  return min(max(to_float(round_to<I32>(x, Ties::ToEven)), lowest), highest);
+}
 constexpr I32 look_up_lanes(const std::int8_t* table, I32 index) { return table[index]; }
 
 namespace gguf {
@@ -108,11 +111,13 @@ class BlockAccess {
     put_byte(offset + 1, bits >> 8);
   }
 
-  /// The codes of one sub-block. The block must have started as zeros.
-  void put_codes(int sub, const I32* codes) {
+  /// `code_at(i)` gives each code of one sub-block. The block must have started as zeros.
+  template <class CodeAt>
+  void put_codes(int sub, const CodeAt& code_at) {
     for (int i = 0; i < layout.sub_size; ++i) {
-      add_bits(layout.low, sub * layout.sub_size + i, codes[i]);
-      if constexpr (layout.high.bits > 0) add_bits(layout.high, sub * layout.sub_size + i, codes[i] >> layout.low.bits);
+      const I32 code = code_at(i);
+      add_bits(layout.low, sub * layout.sub_size + i, code);
+      if constexpr (layout.high.bits > 0) add_bits(layout.high, sub * layout.sub_size + i, code >> layout.low.bits);
     }
   }
 

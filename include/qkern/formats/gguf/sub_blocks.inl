@@ -31,33 +31,16 @@ QKERN_NOINLINE Real block_sum_of_squares(const Blocks& blocks) {
   return sum;
 }
 
-/// What a search found for one sub-block.
-struct Fit {
-  Scaling scaling;
-  Real total_weight;  // How much its step counts, when the steps are quantized in turn.
-};
-
-/// What the searches found for all sub-blocks. A block stores each offset negated, as a *drop*.
+/// What the searches found for all the sub-blocks. A block stores each offset negated, as a *drop*.
 struct Fits {
   Reals<most_subs> steps;
   Reals<most_subs> drops;
-  Reals<most_subs> weights;
-
-  /// `search(sub, codes)` gives a `Fit`.
-  template <class Search>
-  Fits(int subs, const Search& search) {
-    Codes<> codes;
-    for (int sub = 0; sub < subs; ++sub) {
-      const Fit fit = search(sub, codes.items);
-      steps[sub] = fit.scaling.step;
-      drops[sub] = -fit.scaling.offset;
-      weights[sub] = fit.total_weight;
-    }
-  }
+  Reals<most_subs> weights;  // How much each step counts, when the steps are quantized in turn.
 };
 
 /// Writes the codes of a block whose scales are written. Those are rounded, so the codes are chosen again for them.
-/// Where a step has become zero, the search's own codes stay. That is rare, so it is run again to find them.
+/// Where a step has become zero, the search's own codes stay. That is rare, so it is run again to find them,
+/// as `search(sub, codes)`.
 template <class Blocks, class Search>
 void put_nearest_codes(Blocks& blocks, const Search& search) {
   constexpr GgufLayout layout = Blocks::layout;
@@ -65,15 +48,32 @@ void put_nearest_codes(Blocks& blocks, const Search& search) {
   Format<Blocks::type>::decode_scalings(blocks, scalings.items);
   for (int sub = 0; sub < layout.subs(); ++sub) {
     const auto [step, offset] = scalings[sub];
-    Codes<> codes{};
-    if (any(is_zero(step))) search(sub, codes.items);
-    Reals<> x;
-    blocks.load(sub * layout.sub_size, layout.sub_size, x.items);
-    for (int i = 0; i < layout.sub_size; ++i) {
-      const I32 level = nearest_within((x[i] - offset) / step, -layout.zero, layout.highest_code() - layout.zero);
-      codes[i] = select(is_zero(step), codes[i], level + splat(layout.zero));
+    const SubBlock values(blocks, sub);
+    const bool has_zero_step = any(is_zero(step));
+    Codes<> found;
+    if (has_zero_step) search(sub, found.items);
+    blocks.put_codes(sub, [&, step = step, offset = offset](int i) {
+      const I32 level =
+          nearest_within((values.x[i] - offset) / step, -layout.zero, layout.highest_code() - layout.zero);
+      return has_zero_step ? select(is_zero(step), found[i], level + splat(layout.zero)) : level + splat(layout.zero);
+    });
+  }
+}
+
+/// Finds the step and the drop of each sub-block, two at a time. `weighed(sub)` gives a `SubBlock` with its weights.
+template <class Blocks, class Weighed>
+QKERN_NOINLINE void fit_offsets(const Weighed& weighed, const OffsetSearch& search, Fits& found) {
+  constexpr GgufLayout layout = Blocks::layout;
+  for (int sub = 0; sub < layout.subs(); sub += 2) {
+    const Vectors<SubBlock, 2> values{weighed(sub), weighed(sub + 1)};
+    Vectors<OffsetFit<>, 2> fits{
+        {{values[0].sample(), layout.highest_code()}, {values[1].sample(), layout.highest_code()}}};
+    search_offsets(fits.items, 2, search);
+    for (int k = 0; k < 2; ++k) {
+      found.steps[sub + k] = fits[k].scaling().step;
+      found.drops[sub + k] = -fits[k].scaling().offset;
+      found.weights[sub + k] = fits[k].total_weight();
     }
-    blocks.put_codes(sub, codes.items);
   }
 }
 

@@ -5,6 +5,7 @@ QKERN_INLINE F32 square_root(F32 x) { return vsqrtq_f32(x); }
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return vfmaq_f32(c, a, b); }
 QKERN_INLINE I32 round_even(F32 x) { return vcvtnq_s32_f32(x); }
 QKERN_INLINE I32 round_away(F32 x) { return vcvtaq_s32_f32(x); }
+QKERN_INLINE F32 round_within(F32 x, F32 lowest, F32 highest) { return min(max(F32(vrndnq_f32(x)), lowest), highest); }
 
 QKERN_INLINE I16 pack_shorts(I32 a, I32 b) { return vqmovn_high_s32(vqmovn_s32(a), b); }
 QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return vqmovun_high_s32(vqmovun_s32(a), b); }

@@ -68,6 +68,13 @@ QKERN_INLINE bool any_nan(const Quad<F32>& x) {
   return _mm256_movemask_ps(unordered) != 0;
 }
 
+/// As unsigned integers, negative floats order by their size, and as signed ones the positive do. So two integer
+/// minimums clamp, and leave the multipliers' ports free.
+QKERN_INLINE F32 round_within(F32 x, F32 lowest, F32 highest) {
+  const auto whole = Bytes(_mm256_round_ps(x, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC));
+  return F32(_mm256_min_epi32(_mm256_min_epu32(whole, Bytes(lowest)), Bytes(highest)));
+}
+
 template <bool Rounds>
 QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
   const Bytes half = _mm256_set1_epi64x(Rounds ? 1 << 30 : 0);

@@ -43,6 +43,13 @@ QKERN_INLINE Quad<F32> convertible(const Quad<F32>& x) {
 /// moves no other value across one.
 QKERN_DEFAULT I32 round_away(F32 x, Default...) { return round_even(as_float(as_bits(x) | splat(1))); }
 
+/// The nearest whole number from `lowest` to `highest`, with ties to even, for `x` within 2^22. The bounds are whole,
+/// and `lowest` is negative or -0. A zero may have either sign.
+QKERN_DEFAULT F32 round_within(F32 x, F32 lowest, F32 highest, Default...) {
+  const F32 shifter = splat(0x1.8p23f);
+  return clamp(x + shifter, lowest + shifter, highest + shifter) - shifter;
+}
+
 /// Adds a 16-bit value to what `convertible` values were rounded to. It never wraps.
 QKERN_DEFAULT I32 add_zero_point(I32 steps, I32 zero_point, Default...) { return steps + zero_point; }
 
