@@ -13,6 +13,7 @@
 #include <qkern/kernels/lrn/lrn.hpp>
 #include <qkern/kernels/norm/norm.hpp>
 #include <qkern/kernels/orient/orient.hpp>
+#include <qkern/kernels/pack/pack.hpp>
 #include <qkern/kernels/pad/pad.hpp>
 #include <qkern/kernels/permute/permute.hpp>
 #include <qkern/kernels/regions/regions.hpp>

@@ -3,6 +3,7 @@
 
 #include <qkern/core/code_range.hpp>
 #include <qkern/core/quantization.hpp>
+#include <qkern/engine/reach.hpp>
 #include <qkern/kernels/calibrate/descriptor.hpp>
 
 #include <cstdint>
@@ -170,24 +171,6 @@ class Calibrator {
   std::int32_t middle_;
   bool raises_max_;
   double steps_ = 0;
-};
-
-/// How far some values reach on either side of zero, as the bits of two magnitudes. Those order as integers, with NaN
-/// above infinity, so no CPU's treatment of NaN, -0 or subnormals can change the result.
-struct Reach {
-  std::int32_t below = 0;
-  std::int32_t above = 0;
-
-  constexpr void include(Reach other) {
-    if (other.below > below) below = other.below;
-    if (other.above > above) above = other.above;
-  }
-  constexpr void include(float value) {
-    include({static_cast<std::int32_t>(bits_of(value) ^ f32_sign), static_cast<std::int32_t>(bits_of(value))});
-  }
-
-  [[nodiscard]] constexpr float min() const { return -float_of(static_cast<std::uint32_t>(below)); }
-  [[nodiscard]] constexpr float max() const { return float_of(static_cast<std::uint32_t>(above)); }
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail
