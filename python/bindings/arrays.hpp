@@ -29,12 +29,13 @@ template <class Byte>
 using StridedArray =
     std::conditional_t<std::is_const_v<Byte>, nb::ndarray<nb::ro, nb::device::cpu>, nb::ndarray<nb::device::cpu>>;
 
-/// The tensor that `info` describes, in an array that has its shape. For a packed type, the array is its dense bytes.
+/// The tensor that `info` describes, in an array that has its shape. For a packed or a block type, the array is its
+/// dense bytes.
 template <class Byte>
 BasicAnyView<Byte> view_of(const StridedArray<Byte>& array, TensorInfo info) {
   auto* const first = static_cast<Byte*>(array.data());
   const detail::TypeFacts& type = detail::facts_for(info.type);
-  if (type.is_packed()) return {{first, array.nbytes()}, info};
+  if (type.is_packed() || type.is_block()) return {{first, array.nbytes()}, info};
 
   if (info.shape != Shape(std::span(array.shape_ptr(), array.ndim())) ||
       array.itemsize() != detail::to_size(type.bytes)) {

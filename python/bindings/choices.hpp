@@ -34,8 +34,10 @@ T choose(std::string_view argument, std::string_view name, const Choices& choice
 /// The built-in type with this name, such as "QAsymmS8".
 inline DataType data_type_named(std::string_view text) {
   static constexpr auto choices = [] {
-    std::array<Choice<DataType>, all_data_types.size()> all{};
-    for (std::size_t i = 0; i < all.size(); ++i) all[i] = {name(all_data_types[i]), all_data_types[i]};
+    std::array<Choice<DataType>, all_data_types.size() + all_block_types.size()> all{};
+    std::size_t next = 0;
+    for (const DataType type : all_data_types) all[next++] = {name(type), type};
+    for (const DataType type : all_block_types) all[next++] = {name(type), type};
     return all;
   }();
   return choose<DataType>("type", text, choices);

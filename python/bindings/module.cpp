@@ -12,6 +12,7 @@ NB_MODULE(_core, module) {
 
   bind_tensors(module);
   bind_conversions(module);
+  bind_weights(module);
   bind_plans(module);
   bind_tensor_kernels(module);
   bind_image_kernels(module);

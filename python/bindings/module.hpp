@@ -23,6 +23,7 @@ using ReleasesGil = nb::call_guard<nb::gil_scoped_release>;
 
 void bind_tensors(nb::module_& module);
 void bind_conversions(nb::module_& module);
+void bind_weights(nb::module_& module);
 void bind_plans(nb::module_& module);
 void bind_tensor_kernels(nb::module_& module);
 void bind_image_kernels(nb::module_& module);

@@ -56,6 +56,13 @@ std::pair<nb::ndarray<nb::numpy, Access...>, std::tuple<int, int, int>> import_d
           {found.code, found.bits, found.lanes}};
 }
 
+/// The fewest elements that fill whole bytes, and those bytes.
+std::pair<Index, Index> unit_of(std::string_view type_name) {
+  const detail::TypeFacts& type = detail::facts_for(data_type_named(type_name));
+  const Index elements = type.is_block() ? type.block_size : type.is_packed() ? 8 / type.bits : 1;
+  return {elements, detail::bytes_for(elements, type)};
+}
+
 template <class Byte>
 void bind_view(nb::module_& module, const char* name) {
   nb::class_<BasicAnyView<Byte>>(module, name)
@@ -101,7 +108,7 @@ void bind_tensors(nb::module_& module) {
   bind_view<std::byte>(module, "Output");
   module.def("import_readable", &import_dlpack<nb::ro>, "array"_a.noconvert());
   module.def("import_writable", &import_dlpack<>, "array"_a.noconvert());
-  module.def("bits_of", [](std::string_view type) { return detail::facts_for(data_type_named(type)).bits; }, "type"_a);
+  module.def("unit_of", &unit_of, "type"_a);
 
   nb::class_<ThreadedContext>(module, "Context")
       .def(

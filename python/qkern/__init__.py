@@ -13,7 +13,7 @@ from ._frames import YuvFrame, YuvToRgb, yuv_to_rgb
 from ._framing import CenterCrop, Crop, Orient, PadToMultiple, center_crop, crop, orient, pad_to_multiple
 from ._geometry import LetterboxGeometry, PointMap
 from ._movements import Pad, Permute, Reshape, SelectChannels, pad, permute, reshape, select_channels
-from ._names import Calibration, DataType, Interpolation, Rounding
+from ._names import Calibration, DataType, Interpolation, Rounding, WeightFormat
 from ._normalizations import (
     BatchNorm,
     GroupNorm,
@@ -44,6 +44,7 @@ from ._resizing import Letterbox, Regions, Resampling, Resize, Warp, extract_reg
 from ._stages import Stage
 from ._targets import available_targets, selected_target, use_target
 from ._tensor import Tensor, as_image
+from ._weights import Packed, pack, unpack
 
 __version__: str = _core.version
 
@@ -65,6 +66,7 @@ __all__ = [
     "LetterboxGeometry",
     "LocalResponseNorm",
     "Orient",
+    "Packed",
     "Pad",
     "PadToMultiple",
     "Permute",
@@ -86,6 +88,7 @@ __all__ = [
     "Tensor",
     "To",
     "Warp",
+    "WeightFormat",
     "YuvFrame",
     "YuvToRgb",
     "as_image",
@@ -111,6 +114,7 @@ __all__ = [
     "letterbox",
     "local_response_norm",
     "orient",
+    "pack",
     "pad",
     "pad_to_multiple",
     "permute",
@@ -125,6 +129,7 @@ __all__ = [
     "standardize",
     "testing",
     "to_fixed_point",
+    "unpack",
     "use_target",
     "warp",
     "yuv_to_rgb",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Unpack
 
 from . import _core
-from ._arrays import ArrayLike, Out, integers
+from ._arrays import ArrayLike, Out, floats, integers
 from ._names import DataType, Relation, Rescaling, Rounding
 from ._outputs import prepare_output, real_type_for
 from ._quantization import Quantization, native_quantization
@@ -88,21 +88,35 @@ def quantize(
     type: DataType,
     *,
     rounding: Rounding = "onnx",
+    importance: ArrayLike | None = None,
     out: Out | None = None,
     threads: int = 1,
     **quantization: Unpack[Quantization],
 ) -> Out:
     """Turns real values into codes: `clamp(round(x / scale) + zero_point)`. NaN gives the zero point.
 
+    A block type, such as "GgufQ4_K", instead chooses its own scales, and refuses values that are not finite.
+
     Args:
         x: Floats of any width up to 32 bits.
-        type: The type of the codes, such as "QAsymmS8". A packed type gives its bytes.
+        type: The type of the codes, such as "QAsymmS8". A packed or block type gives its bytes.
         rounding: The runtime whose bytes to give.
+        importance: For a block type: how much the errors at each index of the last axis matter.
         out: Where to write the result, which is then returned.
         threads: The most threads to use. The bytes are the same for any number.
         **quantization: `scale` and `zero_point`, and for several of them `axis` and `block_size`; see `Quantization`.
     """
-    return _convert(_core.quantize, x, To(type, rounding=rounding, **quantization), out, threads)
+    to = To(type, rounding=rounding, **quantization)
+    if importance is None:
+        return _convert(_core.quantize, x, to, out, threads)
+    columns = floats("importance", importance)
+    if columns.ndim != 1 or columns.size == 0:  # The library would take no values for no importance.
+        raise ValueError(f"importance must have one value for each column, but has shape {list(columns.shape)}")
+
+    def run(source: _core.Input, target: _core.Output, _: _core.Rounding, context: _core.Context) -> None:
+        _core.quantize_with_importance(source, target, columns, context)
+
+    return _convert(run, x, to, out, threads)
 
 
 def dequantize(
@@ -117,7 +131,7 @@ def dequantize(
     """Turns codes into real values: `(code - zero_point) * scale`.
 
     Args:
-        codes: Integers or small floats. Give packed ones as a `Tensor`.
+        codes: Integers or small floats. Give packed ones, and blocks, as a `Tensor`.
         type: The type of the result. By default it is that of `out`, or else "Float32".
         rounding: It matters only where the result is an 8-bit float.
         out: Where to write the result, which is then returned.

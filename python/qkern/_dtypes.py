@@ -3,7 +3,7 @@
 import functools
 import importlib
 import math
-from typing import Any
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
@@ -33,6 +33,7 @@ DTYPES: dict[DataType, str] = {
     "Float8E5M2FNUZ": "float8_e5m2fnuz",
     "Float4E2M1": "float4_e2m1fn_x2",
     "Float8E8M0": "float8_e8m0fnu",
+    **{type: "uint8" for type in get_args(DataType) if type.startswith("Gguf")},
 }
 _TYPES = {dtype: type for type, dtype in reversed(DTYPES.items())}
 
@@ -51,6 +52,19 @@ _DLPACK_NAMES = {
     14: "float8_e8m0fnu",
     17: "float4_e2m1fn",
 }
+
+
+class Unit(NamedTuple):
+    """The fewest elements of a type that fill whole bytes, and those bytes."""
+
+    elements: int
+    bytes: int
+
+
+@functools.cache
+def unit_of(type: DataType) -> Unit:
+    """One element, a byte of packed codes, or a block."""
+    return Unit(*_core.unit_of(type))
 
 
 def dlpack_dtype(code: int, bits: int, lanes: int) -> str:
@@ -83,8 +97,7 @@ def type_of(dtype: str) -> DataType:
 
 def require_storage(argument: str, dtype: str, type: DataType) -> None:
     """Refuses a dtype that does not store `type`. Unsigned integers can hold the bits of one that numpy lacks."""
-    bits = f"uint{max(_core.bits_of(type), 8)}"
-    allowed = [DTYPES[type]] if is_numpys(DTYPES[type]) else [DTYPES[type], bits]
+    allowed = [DTYPES[type]] if is_numpys(DTYPES[type]) else [DTYPES[type], f"uint{8 * unit_of(type).bytes}"]
     if dtype not in allowed:
         raise ValueError(f"{argument}: dtype must be {' or '.join(allowed)} for {type}, but is {dtype}")
 
@@ -106,15 +119,22 @@ def result_dtype(type: DataType) -> np.dtype[Any]:
 
 
 def is_packed(type: DataType) -> bool:
-    """Whether several elements share a byte."""
-    return _core.bits_of(type) < 8
+    """Whether several elements share their bytes, as 4-bit codes and the elements of a block do."""
+    return unit_of(type).elements > 1
+
+
+def is_block(type: DataType) -> bool:
+    """Whether the type is blocks that hold their own scales."""
+    return is_packed(type) and unit_of(type).bytes > 1
 
 
 def stored_shape(type: DataType, shape: tuple[int, ...]) -> tuple[int, ...]:
     """The shape of the array that holds a tensor. Packed rows keep their own axes unless they end inside a byte."""
     if not is_packed(type):
         return shape
-    per_byte = 8 // _core.bits_of(type)
-    if shape and shape[-1] % per_byte == 0:
-        return (*shape[:-1], shape[-1] // per_byte)
-    return (-(-math.prod(shape) // per_byte),)
+    unit, row = unit_of(type), shape[-1] if shape else 1
+    if row % unit.elements == 0:
+        return (*shape[:-1], row // unit.elements * unit.bytes)
+    if is_block(type):
+        raise ValueError(f"a row of {row} is not whole blocks of {unit.elements}, as {type} needs")
+    return (-(-math.prod(shape) // unit.elements),)

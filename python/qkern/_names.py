@@ -24,8 +24,47 @@ DataType: TypeAlias = Literal[
     "Float8E5M2FNUZ",
     "Float4E2M1",
     "Float8E8M0",
+    "GgufQ4_0",
+    "GgufQ4_1",
+    "GgufQ5_0",
+    "GgufQ5_1",
+    "GgufQ8_0",
+    "GgufQ2_K",
+    "GgufQ3_K",
+    "GgufQ4_K",
+    "GgufQ5_K",
+    "GgufQ6_K",
+    "GgufIQ4_NL",
+    "GgufIQ4_XS",
+    "GgufMXFP4",
 ]
 """How a tensor stores its elements."""
+
+WeightFormat: TypeAlias = Literal[
+    "gguf_q4_0",
+    "gguf_q4_1",
+    "gguf_q5_0",
+    "gguf_q5_1",
+    "gguf_q8_0",
+    "gguf_q2_k",
+    "gguf_q3_k",
+    "gguf_q4_k",
+    "gguf_q5_k",
+    "gguf_q6_k",
+    "gguf_iq4_nl",
+    "gguf_iq4_xs",
+    "gguf_mxfp4",
+    "mxfp8_e4m3",
+    "mxfp8_e5m2",
+    "mxfp4",
+    "nvfp4",
+    "fp8_per_row",
+    "fp8_block",
+    "int8_per_row",
+    "matmul_nbits",
+    "nf4",
+]
+"""A format that runtimes load weights in."""
 
 Rounding: TypeAlias = Literal["onnx", "tflite_reference", "armnn", "pytorch", "xnnpack"]
 """The runtime whose rule turns real values into codes."""
@@ -37,6 +76,7 @@ Interpolation: TypeAlias = Literal["bilinear", "nearest", "bicubic", "lanczos", 
 """The filter with which a resize makes a pixel."""
 
 Rescaling: TypeAlias = Literal["through_float", "fixed_point_double", "fixed_point_single", "xnnpack"]
+MxScaleMode: TypeAlias = Literal["floor", "rceil"]
 Relation: TypeAlias = Literal["below", "at_most", "equal", "at_least", "above"]
 PadMode: TypeAlias = Literal["constant", "reflect", "symmetric", "edge", "wrap"]
 L2Preset: TypeAlias = Literal["onnx", "pytorch", "tflite", "armnn", "compute_library"]

@@ -53,13 +53,3 @@ def without_palette(image: "Image") -> "Image":
     if image.mode not in ("P", "PA"):
         return image
     return image.convert("RGBA" if image.has_transparency_data else "RGB")
-
-
-def rgb_on_white(image: "Image") -> "Image":
-    """The image in RGB, and over white where it is transparent, as `convert_to_rgb` in transformers makes it."""
-    image = as_rgb_or_rgba(image)
-    if image.mode == "RGB":
-        return image
-    canvas: Image = sys.modules["PIL.Image"].new("RGBA", image.size, "white")
-    canvas.alpha_composite(image)
-    return canvas.convert("RGB")

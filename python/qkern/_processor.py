@@ -14,7 +14,7 @@ from . import _core
 from ._arrays import SupportsDLPack
 from ._batches import Images, Pixels, samples_of
 from ._conversions import To
-from ._dtypes import DTYPES
+from ._dtypes import DTYPES, unit_of
 from ._frames import YuvFrame
 from ._framing import Orient
 from ._names import ChannelOrder, DataType, ProcessorBackend, TensorKind, YuvMatrix
@@ -199,7 +199,7 @@ def _plain_value(value: Any) -> Any:
 def _empty_torch_tensor(info: _core.TensorInfo) -> SupportsDLPack:
     """numpy allocates it, since it asks for huge pages, which are much faster to touch first."""
     torch = importlib.import_module("torch")
-    storage = np.empty(info.shape, f"i{_core.bits_of(info.type) // 8}")
+    storage = np.empty(info.shape, f"i{unit_of(cast(DataType, info.type)).bytes}")
     tensor: SupportsDLPack = torch.from_numpy(storage).view(getattr(torch, DTYPES[cast(DataType, info.type)]))
     return tensor
 

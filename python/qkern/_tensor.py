@@ -8,9 +8,9 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, ArrayLike, as_bits, readable
-from ._dtypes import is_packed, require_storage, stored_shape, type_of
+from ._dtypes import is_packed, require_storage, stored_shape, type_of, unit_of
 from ._names import DataType
-from ._pillow import is_pil_image, pixels_of, rgb_on_white, without_palette
+from ._pillow import is_pil_image, pixels_of, without_palette
 from ._quantization import Quantization, native_quantization
 
 
@@ -19,8 +19,8 @@ class Tensor:
 
     Args:
         data: A numpy array, a DLPack tensor or a PIL image. Another `Tensor` also gives the defaults of the rest.
-        type: By default, the dtype says. A packed type is given as bytes, and bf16 or fp8 may be given as its bits.
-        shape: For a packed type. By default it is that of the bytes, with as many elements as the last axis holds.
+        type: By default, the dtype says. A packed or block type is given as bytes, and bf16 or fp8 may be its bits.
+        shape: For bytes. By default it is that of the bytes, with as many elements as the last axis holds.
         **quantization: `scale`, `zero_point` and the other keywords of `Quantization`.
 
     Attributes:
@@ -64,7 +64,12 @@ class Tensor:
         if not is_packed(self.type):
             return self.data.shape
         *rows, row_bytes = self.data.shape or (1,)
-        return (*rows, row_bytes * 8 // _core.bits_of(self.type))
+        unit = unit_of(self.type)
+        if row_bytes % unit.bytes != 0:
+            raise ValueError(
+                f"data: a row of {row_bytes} bytes is not whole blocks of {self.type}, which have {unit.bytes}"
+            )
+        return (*rows, row_bytes // unit.bytes * unit.elements)
 
     def _checked_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         stored = stored_shape(self.type, shape)
@@ -84,17 +89,12 @@ def as_tensor(source: TensorLike) -> Tensor:
     return source if isinstance(source, Tensor) else Tensor(source)
 
 
-def as_image(image: TensorLike, *, convert_rgb: bool = False) -> Tensor:
-    """Takes an image as the image processors of transformers do.
+def as_image(image: TensorLike) -> Tensor:
+    """Takes a PIL image as the array of its own mode, which for a palette holds the indices.
 
-    Args:
-        image: A PIL image gives the array of its own mode, which for a palette holds the indices. Any array is taken as
-            it is, without a copy.
-        convert_rgb: Their `do_convert_rgb`. A PIL image first becomes RGB, over white where it is transparent.
+    RGB and RGBA pixels stay in Pillow's memory where they can. Any array is taken as it is, without a copy.
     """
-    if is_pil_image(image):
-        return Tensor(pixels_of(rgb_on_white(image) if convert_rgb else image))
-    return as_tensor(image)
+    return Tensor(pixels_of(image)) if is_pil_image(image) else as_tensor(image)
 
 
 def with_channel_axis(image: Tensor) -> Tensor:

@@ -210,7 +210,10 @@ def pictures():
 
 @pytest.mark.parametrize("picture", list(pictures()), ids=lambda picture: picture.mode)
 def test_pil_images_are_taken_as_transformers_takes_them(picture):
-    assert_same(qkern.as_image(picture, convert_rgb=True).data, convert_to_rgb(picture, return_numpy=True))
+    processor = qkern.ImageProcessor({"do_resize": False, "do_convert_rgb": True}, family="ViT")
+    assert_same(
+        processor(picture)["pixel_values"], processor(convert_to_rgb(picture, return_numpy=True))["pixel_values"]
+    )
     assert_same(qkern.as_image(picture).data, np.array(picture))
 
 

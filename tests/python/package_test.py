@@ -21,6 +21,8 @@ def resize_by(**rules):
 
 CHOOSERS = {
     "DataType": lambda name: qkern.cast(X, name),
+    "WeightFormat": lambda name: qkern.pack(X, name),
+    "MxScaleMode": lambda name: qkern.pack(X, "mxfp4", scale_mode=name),
     "Rounding": lambda name: qkern.cast(X, "Float16", rounding=name),
     "Rescaling": lambda name: qkern.requantize(IMAGE, "QAsymmS8", rescaling=name),
     "Calibration": lambda name: qkern.choose_quantization(X, "QAsymmS8", calibration=name),
