@@ -34,6 +34,11 @@ Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
   const Quantization dangling{.has_axis = true, .scales = std::vector<float>(1)};
 #elif MISUSE == 13  // a temporary container would dangle
   per_axis(0, Float16Scales{std::vector<std::uint16_t>(1)});
+#elif MISUSE == 14  // take a block type
+  std::vector<std::uint8_t> bytes;
+  return softmax(view<DataType::GgufQ8_0>(bytes, {32}), reals);
+#elif MISUSE == 15  // only a block type takes an Importance
+  return quantize(reals, codes, Importance{});
 #endif
   return quantize(reals, codes);
 }

@@ -113,6 +113,10 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(truncate, Moderate, F32, truncate(x));
   QKERN_LANE_OP(round_even, Moderate, F32, round_even(x));
   QKERN_LANE_OP(round_away, Moderate, F32, round_away(x));
+  // Adding 0 makes a zero positive.
+  QKERN_LANE_OP(
+      round_within, Moderate, F32,
+      round_within(x, splat(-32.0f), splat(31.0f)) + round_within(y, splat(-0.0f), splat(15.0f)) + splat(0.0f));
   QKERN_LANE_OP(convertible, Special, F32,
                 clamp(add_zero_point(round_even(convertible({x, y, z, x})[0]), splat(-9)), splat(-99), splat(99)));
   QKERN_LANE_OP(exchanged_1, Any, F32, exchanged<1>(x));

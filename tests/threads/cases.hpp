@@ -253,6 +253,19 @@ inline void responding(Random& random, const Verify& verify) {
 }
 
 /// A kind of call.
+/// The blocks are held as a tensor of bytes.
+inline void converting_blocks(Random& random, const Verify& verify) {
+  const DataType type = random.pick(all_block_types);
+  const TensorInfo info{type, {random.between(17, 35), block_size(type) * (block_size(type) == 32 ? 3 : 1)}};
+  Tensor reals = tensor_for(random, random.one_in(2) ? DataType::Float32 : DataType::BFloat16, info.shape);
+  random.fill_with_reals(reals, -3, 5);
+  Tensor bytes(DataType::QAsymmU8, {storage_bytes(info)});
+  const AnyView blocks(bytes.view().buffer(), info);
+  const std::vector<float> importance = random.floats(random.one_in(2) ? info.shape[1] : 0, 0, 9);
+  verify(bytes, [&](const Context& c) { return quantize(reals.view(), blocks, Importance{importance}, c); });
+  verify(reals, [&](const Context& c) { return dequantize(blocks, reals.view(), c); });
+}
+
 struct Case {
   const char* name;
   void (*make)(Random& random, const Verify& verify);
@@ -260,6 +273,7 @@ struct Case {
 
 inline constexpr std::array cases = {
     Case{"convert", conversions},
+    Case{"block types", converting_blocks},
     Case{"standardize", standardizing},
     Case{"pad", padding},
     Case{"permute", permuting},

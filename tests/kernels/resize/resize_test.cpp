@@ -1,4 +1,5 @@
 #include "support/camera.hpp"
+#include "support/crc32.hpp"
 #include "support/exact_resize.hpp"
 
 namespace qkern::test {
@@ -19,15 +20,6 @@ std::vector<StoredCase> stored_cases() {
   return {
 #include "kernels/resize/stored_cases.inl"
   };
-}
-
-std::uint32_t crc32(std::span<const std::byte> bytes) {
-  std::uint32_t crc = ~0U;
-  for (const std::byte byte : bytes) {
-    crc ^= std::to_integer<std::uint32_t>(byte);
-    for (int bit = 0; bit < 8; ++bit) crc = crc >> 1 ^ (crc % 2 == 0 ? 0 : 0xedb8'8320);
-  }
-  return ~crc;
 }
 
 Shape resized_shape(Index height, Index width, const Resize& how) {
