@@ -1,9 +1,6 @@
 """Times ImageProcessor beside transformers, from Python, on one thread. The two take turns, and must agree."""
 
 import platform
-import statistics
-import time
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,21 +9,9 @@ import qkern
 import torch
 import transformers
 from PIL import Image
+from taking_turns import median_microseconds
 
 WORKLOADS = {"processor_clip": ("CLIP", 8), "processor_qwen2_vl": ("Qwen2VL", 4)}
-ROUNDS = 15
-CALLS = 5  # In each turn, so that most find the caches as a loop over images would leave them.
-
-
-def median_microseconds(*calls: Callable[[], object]) -> list[float]:
-    times: list[list[float]] = [[] for _ in calls]
-    for _ in range(ROUNDS):
-        for call, taken in zip(calls, times, strict=True):
-            for _ in range(CALLS):
-                start = time.perf_counter()
-                call()
-                taken.append(time.perf_counter() - start)
-    return [statistics.median(taken) * 1e6 for taken in times]
 
 
 def main() -> None:

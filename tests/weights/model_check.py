@@ -16,6 +16,8 @@ import safetensors
 from converter_test import PROGRAM
 from samples import MODEL
 
+PROMPT = "The capital of France is"
+
 
 def add_settings(writer, config, tokenizer):
     writer.add_block_count(config["num_hidden_layers"])
@@ -74,19 +76,23 @@ def contents(path):
     return tensors, model.fields["general.file_type"].contents()
 
 
+def continuation(model):
+    _, text = timed("llama-completion", "-m", model, "-p", PROMPT, "-n", "8", "--temp", "0", "-no-cnv", "-c", "64")
+    return " ".join(text.split()).removeprefix(PROMPT).strip()
+
+
 def main(folder):
     source, ours, theirs = (Path(folder, f"{name}.gguf") for name in ("bf16", "ours", "theirs"))
     write_bf16_model(source)
-    print("| Type | examples/gguf, s | llama-quantize, s | The capital of France is |\n|---|---|---|---|")
+    assert "Paris" in continuation(source)
+    print(f"| Type | examples/gguf, s | llama-quantize, s | {PROMPT} |\n|---|---|---|---|")
     for type in sys.argv[1:] or ggml.TYPES:
         our_time, _ = timed(*PROGRAM, source, ours, type)
         their_time, _ = timed("llama-quantize", "--pure", source, theirs, type.replace("MXFP4", "MXFP4_MOE"))
         assert contents(ours) == contents(theirs), f"the {type} tensors differ"
-        prompt = "The capital of France is"
-        _, text = timed("llama-completion", "-m", ours, "-p", prompt, "-n", "8", "--temp", "0", "-no-cnv", "-c", "64")
-        text = " ".join(text.split()).removeprefix(prompt)
+        text = continuation(ours)
         print(f"| {type} | {our_time:.1f} | {their_time:.1f} | {text} |", flush=True)
-        assert "Paris" in text
+        assert text and text == continuation(theirs)
 
 
 if __name__ == "__main__":
