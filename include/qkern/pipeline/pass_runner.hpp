@@ -39,8 +39,8 @@ QKERN_LAZY class PassRunner {
   /// The length of row that fits a patch.
   static Index stretch_for(const PassOrder& order, Index in_size, Index out_size) {
     const Index size = patch_element_size(order, in_size, out_size);
-    return whole_chunks(patch_bytes /
-                        std::min(cache_line, size * std::max(order.across.extent, order.across.source_extent)));
+    const Index column = std::min(cache_line, size * std::max(order.across.extent, order.across.source_extent));
+    return whole_chunks(patch_bytes / (scatters_each_row(order) ? std::max(column, out_size) : column));
   }
 
   void run(Index first_unit, Index end_unit) {
@@ -65,8 +65,14 @@ QKERN_LAZY class PassRunner {
     return order.along.out_stride == 1 && order.along.scattered == nullptr;
   }
 
+  /// Whether a reshape has cut the rows into short, dense runs. Each row is then scattered as soon as it is made, so
+  /// that the next is computed while memory answers, and the output's patch holds only that one.
+  static bool scatters_each_row(const PassOrder& order) {
+    return order.along.scattered != nullptr && order.along.out_stride == 1;
+  }
+
   static Index patch_element_size(const PassOrder& order, Index in_size, Index out_size) {
-    return writes_in_place(order) ? in_size : std::max(in_size, out_size);
+    return writes_in_place(order) || scatters_each_row(order) ? in_size : std::max(in_size, out_size);
   }
 
   /// What the outer axes settle.
@@ -152,18 +158,19 @@ QKERN_LAZY class PassRunner {
     for (Index done = 0; done < n;) {
       IndexMap::Run run = along.from(first + done, n - done);
       run.source -= first_column_;
-      if (scatters_each_row()) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
+      if (scatters_each_row(order_)) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
       const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
       if (pixel_loop_ != nullptr && run.direction == 1 && std::max(place.fill, run.fill) == IndexMap::no_fill) {
         write_planes_from_pixels(place, run, to);
-        for (Index r = 0; scatters_each_row() && r < rows_.count; ++r) scatter_row(place, r, to.data + r * stretch_);
+        for (Index r = 0; scatters_each_row(order_) && r < rows_.count; ++r)
+          scatter_row(place, r, to.data + r * stretch_);
       } else {
         run.length = std::min(run.length, stretch_);
         write_run(place, run, to);
       }
       done += run.length;
     }
-    if (!writes_in_place(order_) && !scatters_each_row()) scatter_patch(rows, first, n);
+    if (!writes_in_place(order_) && !scatters_each_row(order_)) scatter_patch(rows, first, n);
     return k + rows_.count;
   }
 
@@ -177,12 +184,6 @@ QKERN_LAZY class PassRunner {
     };
     along.scattered == nullptr ? scatter(first * along.out_stride, n)
                                : along.scattered->for_each_run(first, n, scatter);
-  }
-
-  /// Whether a reshape has cut the rows into short, dense runs. Each row of a patch is then scattered as soon as it is
-  /// made, so that the next is computed while memory answers.
-  [[nodiscard]] bool scatters_each_row() const {
-    return order_.along.scattered != nullptr && order_.along.out_stride == 1;
   }
 
   void scatter_row(const Place& place, Index r, const std::byte* from) const {
@@ -208,13 +209,13 @@ QKERN_LAZY class PassRunner {
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       const Channel channel = channel_of(place, run, row);
-      std::byte* to = scatters_each_row() ? out.data : out.data + r * out.row_stride * out_size_;
+      std::byte* to = scatters_each_row(order_) ? out.data : out.data + r * out.row_stride * out_size_;
       if (const int fill = std::max(run_fill, row.fill); fill != IndexMap::no_fill) {
         write_border(pass_.border(fill).from(channel), run.length, to);
-      } else if (!scatters_each_row() || !repeats_last_row(r)) {
+      } else if (!scatters_each_row(order_) || !repeats_last_row(r)) {
         write_transformed(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
       }
-      if (scatters_each_row()) scatter_row(place, r, to);
+      if (scatters_each_row(order_)) scatter_row(place, r, to);
     }
   }
 
@@ -228,7 +229,7 @@ QKERN_LAZY class PassRunner {
   /// all.
   [[nodiscard]] bool joins_rows(const IndexMap::Run& run, const Matrix<std::byte>& out) const {
     return out.row_stride == run.length && order_.across.map == nullptr && !order_.across.is_channel &&
-           !order_.along.is_channel && !scatters_each_row();
+           !order_.along.is_channel && !scatters_each_row(order_);
   }
 
   [[nodiscard]] Channel channel_of(const Place& place, const IndexMap::Run& run, const IndexMap::Run& row) const {

@@ -13,8 +13,12 @@ namespace qkern::inline QKERN_ISA::detail {
 class RunScatterer {
  public:
   /// Finds the runs of up to `n` elements from `first`, each of `size` bytes. Returns how many elements it took.
+  /// The layout and the size must be the same in every call.
   QKERN_NOINLINE Index aim(const Layout& layout, Index first, Index n, Index size) {
     n = lesser(n, (most_runs - 1) * layout.run_length());
+    if (first == first_ && n == length_) return n;  // As it is for row after row, unless they are long.
+    first_ = first;
+    length_ = n;
     count_ = 0;
     layout.for_each_run(first, n,
                         [&](Index offset, Index length) { runs_[count_++] = {offset * size, length * size}; });
@@ -34,7 +38,7 @@ class RunScatterer {
   }
 
  private:
-  static constexpr Index most_runs = 64;
+  static constexpr Index most_runs = 192;
 
   struct Run {
     Index offset;
@@ -43,6 +47,8 @@ class RunScatterer {
 
   std::array<Run, most_runs> runs_;
   std::size_t count_ = 0;
+  Index first_ = 0;
+  Index length_ = 0;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -4,6 +4,7 @@
 
 #include <qkern/engine/image.hpp>
 #include <qkern/engine/stage_bases.hpp>
+#include <qkern/kernels/standardize/descriptor.hpp>
 #include <qkern/processor/refusal.hpp>
 
 #include <algorithm>
@@ -31,15 +32,27 @@ struct Normalization {
 
   [[nodiscard]] Index channels() const { return std::max(std::ssize(mean), std::ssize(stddev)); }
 
+  /// If so, it is the `standardization` of the levels, whose loop is faster than a table.
+  [[nodiscard]] bool standardizes_levels() const { return arithmetic == LevelArithmetic::Torchvision && normalizes; }
+
+  [[nodiscard]] Standardize standardization() const {
+    const auto in_levels = [inverse = static_cast<float>(1 / factor)](const std::vector<double>& values) {
+      std::vector<float> scaled;
+      scaled.reserve(values.size());
+      for (const double value : values) scaled.push_back(static_cast<float>(value) * inverse);
+      return scaled;
+    };
+    return {.axis = 2, .mean = in_levels(mean), .stddev = in_levels(stddev)};
+  }
+
+  /// For any other.
   [[nodiscard]] float value_of(int level, Index channel) const {
     const auto x = static_cast<float>(level);
     const auto m = static_cast<float>(mean[mean.size() > 1 ? to_size(channel) : 0]);
     const auto s = static_cast<float>(stddev[stddev.size() > 1 ? to_size(channel) : 0]);
     if (arithmetic == LevelArithmetic::Timm) return (x / 255 - m) / s;
     if (arithmetic == LevelArithmetic::Pil) return (static_cast<float>(level * factor) - m) / s;
-    if (!normalizes) return x * static_cast<float>(factor);
-    const auto inverse = static_cast<float>(1 / factor);
-    return (x - rounded_product(m, inverse)) / (s * inverse);
+    return x * static_cast<float>(factor);
   }
 };
 

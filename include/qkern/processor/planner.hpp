@@ -122,8 +122,10 @@ class Planner {
     throw Refusal("pixel_values would have over " + std::to_string(most_elements) + " elements for each image");
   }
 
+  /// It is empty where no table is needed.
   [[nodiscard]] std::vector<float> level_table(Index channels) const {
     std::vector<float> table;
+    if (recipe_.normalization.standardizes_levels()) return table;
     for (Index c = 0; c < channels; ++c) {
       for (int level = 0; level < 256; ++level) table.push_back(recipe_.normalization.value_of(level, c));
     }
@@ -133,7 +135,7 @@ class Planner {
   [[nodiscard]] Pipeline finished(Portion portion, Index channels, std::span<const float> table) const {
     portion.spread_grey(channels);
     Pipeline pipeline = portion.pipeline();
-    pipeline << LookUpLevels{table};
+    table.empty() ? pipeline << recipe_.normalization.standardization() : pipeline << LookUpLevels{table};
     if (portion.repeats > 1) pipeline << repeated_channels(channels, portion.repeats);
     if (portion.border != Size{}) pipeline << Pad{.after = {portion.border.height, portion.border.width, 0}};
     pipeline << output_.to;
