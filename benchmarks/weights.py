@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple, cast, get_args
 
 import ggml
 import ml_dtypes
@@ -26,14 +26,18 @@ class Workload(NamedTuple):
     theirs: Callable[[], Any]
 
 
-def gguf_packing(name: str, type: Any, goal: float, weights: Any, importance: Any = None) -> Workload:
+def block_type(type: str) -> qkern.DataType:
+    return cast(qkern.DataType, f"Gguf{type}")
+
+
+def gguf_packing(name: str, type: str, goal: float, weights: Any, importance: Any = None) -> Workload:
     out = ggml.quantize(type, weights)
-    ours = partial(qkern.quantize, weights, f"Gguf{type}", importance=importance, out=out.copy())
+    ours = partial(qkern.quantize, weights, block_type(type), importance=importance, out=out.copy())
     return Workload(name, "ggml", goal, ours, partial(ggml.quantize, type, weights, importance, out))
 
 
-def gguf_unpacking(name: str, type: Any, goal: float, weights: Any) -> Workload:
-    blocks = qkern.Tensor(ggml.quantize(type, weights), f"Gguf{type}")
+def gguf_unpacking(name: str, type: str, goal: float, weights: Any) -> Workload:
+    blocks = qkern.Tensor(ggml.quantize(type, weights), block_type(type))
     ours = partial(qkern.dequantize, blocks, out=np.empty_like(weights))
     return Workload(name, "ggml", goal, ours, partial(ggml.dequantize, type, blocks.data, np.empty_like(weights)))
 

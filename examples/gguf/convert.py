@@ -10,7 +10,7 @@ import tempfile
 import time
 from concurrent.futures import Executor, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import gguf
 import numpy as np
@@ -22,7 +22,11 @@ from tqdm import tqdm
 Array: TypeAlias = npt.NDArray[Any]
 
 # What qkern calls each type of real values, and the dtype that holds its bits.
-REAL_TYPES = {Type.F32: ("Float32", np.float32), Type.F16: ("Float16", np.float16), Type.BF16: ("BFloat16", np.uint16)}
+REAL_TYPES: dict[Type, tuple[qkern.DataType, npt.DTypeLike]] = {
+    Type.F32: ("Float32", np.float32),
+    Type.F16: ("Float16", np.float16),
+    Type.BF16: ("BFloat16", np.uint16),
+}
 WEIGHTS_PER_TASK = 1 << 17  # Few enough to stay in a core's cache while their error is measured.
 
 
@@ -42,7 +46,7 @@ def read_model(path: Path) -> gguf.GGUFReader:
 
 def stored_shape(tensor: gguf.ReaderTensor, type: Type) -> tuple[int, ...]:
     """The shape of a tensor's bytes. GGUF lists the axes from the innermost."""
-    return gguf.quant_shape_to_byte_shape(tensor.shape[::-1].tolist(), type)
+    return tuple(gguf.quant_shape_to_byte_shape(tensor.shape[::-1].tolist(), type))
 
 
 def write_header(writer: gguf.GGUFWriter, model: gguf.GGUFReader, types: list[Type], wanted: Type) -> None:
@@ -67,7 +71,7 @@ def convert_rows(weights: qkern.Tensor, type: Type, out: Array) -> tuple[float, 
     if type == Type.F16:
         decoded = qkern.cast(qkern.cast(reals, "Float16", out=out.view(np.float16)), "Float32")
     else:
-        block_type: Any = f"Gguf{type.name}"
+        block_type = cast(qkern.DataType, f"Gguf{type.name}")
         decoded = qkern.dequantize(qkern.Tensor(qkern.quantize(reals, block_type, out=out), block_type))
     decoded -= reals
     return float(np.einsum("ij,ij", reals, reals)), float(np.einsum("ij,ij", decoded, decoded))
@@ -75,8 +79,7 @@ def convert_rows(weights: qkern.Tensor, type: Type, out: Array) -> tuple[float, 
 
 def convert_tensor(stored: Array, tensor: gguf.ReaderTensor, type: Type, pool: Executor) -> tuple[Array, float]:
     """Returns the new bytes, and the RMS error as a share of the RMS weight."""
-    name, dtype = REAL_TYPES[tensor.tensor_type]
-    real_type: Any = name
+    real_type, dtype = REAL_TYPES[tensor.tensor_type]
     rows = stored.view(dtype).reshape(-1, int(tensor.shape[0]))
     out = np.empty((len(rows), stored_shape(tensor, type)[-1]), np.uint8)
     step = max(WEIGHTS_PER_TASK // rows.shape[1], 1)

@@ -1,10 +1,11 @@
 """Which type each tensor of a model gets. The rules are those of `llama-quantize --pure`."""
 
 import re
+from typing import TypeAlias
 
 from gguf import GGML_QUANT_SIZES, GGMLQuantizationType, LlamaFileType, ReaderTensor
 
-Type = GGMLQuantizationType
+Type: TypeAlias = GGMLQuantizationType
 
 # Each type that qkern writes, and what a file of it calls itself.
 FILE_TYPES = {
