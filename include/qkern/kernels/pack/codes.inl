@@ -9,76 +9,106 @@ QKERN_INLINE auto block_values(const T* values, Index i, int shift) {
   return result;
 }
 
-/// `BlockScaling::steps`, except that 0 divided by 0 is 0.
-template <bool MayDivide>
-struct BlockScaler {
-  QKERN_INLINE explicit BlockScaler(const weights::BlockTables& tables)
-      : divides(MayDivide && tables.divides),
-        factors(divides ? tables.scales : tables.reciprocals),
-        shift(tables.shift) {}
+// Each of these gives the codes for a quad of steps.
 
-  QKERN_INLINE Quad<F32> operator()(Quad<F32> x, Index i) const {
-    const Quad<F32> factor = block_values(factors, i, shift);
-    if (MayDivide && divides) {
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = select(equal(magnitude_bits(x[k]), splat(0)), x[k], divide(x[k], factor[k]));
-    } else {
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = rounded_product(x[k], factor[k]);
-    }
-    return x;
-  }
-
-  bool divides;
-  const float* factors;
-  int shift;
-};
+/// The nearest e2m1 to a magnitude. Its levels are 0.5, 1 or 2 apart, so the code is the least of three linear
+/// functions. Adding 2^23 rounds each to an integer, which the sum's low bits then hold.
+QKERN_INLINE I32 e2m1_code_of(F32 magnitude) {
+  const I32 fine = as_bits(multiply_add(magnitude, splat(2.0f), splat(0x1p23f)));
+  const I32 middle = as_bits(magnitude + splat(0x1p23f + 2));
+  const I32 coarse = as_bits(multiply_add(magnitude, splat(0.5f), splat(0x1p23f + 4)));
+  return min(min(fine, middle), coarse) - as_bits(splat(0x1p23f));
+}
 
 template <DataType Type>
-void float_codes_loop(Index n, std::byte* codes, const float* in, const weights::BlockTables& tables,
-                      const weights::Scheme& /*scheme*/) {
+QKERN_INLINE Shorts codes_for(weights::FloatCodes<Type>, const Quad<F32>& steps, const Quad<I32>& /*zero_point*/,
+                              I16 /*highest*/) {
   using Element = typename weights::FloatCodes<Type>::Element;
-  encode_mini_floats<Element, false>(n, codes, in, Overflow::Saturate, BlockScaler<true>(tables), Traffic::Cached);
-}
-
-QKERN_LAZY void signed_codes_loop(Index n, std::byte* codes, const float* in, const weights::BlockTables& tables,
-                                  const weights::Scheme& /*scheme*/) {
-  const BlockScaler<false> to_steps(tables);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    store_saturated(reinterpret_cast<std::int8_t*>(codes) + i, rounded(to_steps(load_quad(in + i), i), Ties::ToEven));
-  }
-}
-
-QKERN_LAZY void offset_codes_loop(Index n, std::byte* codes, const float* in, const weights::BlockTables& tables,
-                                  const weights::Scheme& scheme) {
-  const BlockScaler<false> to_steps(tables);
-  const I16 highest = splat_shorts(weights::highest_code(scheme));
-  for (Index i = 0; i < n; i += quad_lanes) {
-    Quad<F32> x = to_steps(load_quad(in + i), i);
-    const Quad<I32> zero_point = block_values(tables.zero_points, i, to_steps.shift);
+  Shorts result;
+  QKERN_UNROLL
+  for (int half = 0; half < 2; ++half) {
+    Vectors<I32, 2> code;
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = x[k] + to_float(zero_point[k]);
-    const Shorts shorts = pack_shorts(rounded(x, Ties::AwayFromZero));
-    store_shorts(reinterpret_cast<std::uint8_t*>(codes) + i, min(shorts[0], highest), min(shorts[1], highest));
-  }
-}
-
-// NF4's first code is in a byte's high nibble, so its two loops exchange neighbours.
-
-QKERN_LAZY void normal_codes_loop(Index n, std::byte* codes, const float* in, const weights::BlockTables& tables,
-                                  const weights::Scheme& /*scheme*/) {
-  const BlockScaler<false> to_steps(tables);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    const Quad<F32> steps = to_steps(load_quad(in + i), i);
-    Quad<I32> code{splat(0), splat(0), splat(0), splat(0)};
-    for (int next = 1; next < weights::NormalCodes::count; ++next) {
-      const F32 threshold = splat(weights::NormalCodes::threshold_of(next));
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) code[k] = code[k] - select(less(threshold, steps[k]), splat(-1), splat(0));
+    for (int k = 0; k < 2; ++k) {
+      const I32 magnitude = magnitude_bits(steps[2 * half + k]);
+      if constexpr (Type == DataType::Float4E2M1) {
+        code[k] = e2m1_code_of(as_float(magnitude));
+      } else {
+        const I32 largest = as_bits(splat(weights::FloatCodes<Type>::largest));
+        code[k] = code_of<NarrowFloat<Element::mantissa_bits, Element::bias>>(min(magnitude, largest));
+      }
     }
+    I16 codes = pack_shorts(code[0], code[1]);
+    if constexpr (Type == DataType::Float4E2M1) codes = min(codes, splat_shorts(Element::highest));
+    result[half] = with_signs<Element>(codes, pack_shorts(as_bits(steps[2 * half]), as_bits(steps[2 * half + 1])));
+  }
+  return result;
+}
+
+QKERN_INLINE Shorts codes_for(weights::SignedCodes, const Quad<F32>& steps, const Quad<I32>& /*zero_point*/,
+                              I16 /*highest*/) {
+  return pack_shorts(rounded(steps, Ties::ToEven));
+}
+
+QKERN_INLINE Shorts codes_for(weights::OffsetCodes, Quad<F32> steps, const Quad<I32>& zero_point, I16 highest) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) steps[k] = steps[k] + to_float(zero_point[k]);
+  const Shorts codes = pack_shorts(rounded(steps, Ties::AwayFromZero));
+  return {min(codes[0], highest), min(codes[1], highest)};
+}
+
+/// The threshold for step `Depth` of a binary search among `Count` codes from `First`, given the steps before it.
+template <int First, int Count, int Depth>
+QKERN_INLINE F32 normal_threshold(const Vectors<Mask, 4>& is_above) {
+  constexpr int level = Count == 16 ? 0 : Count == 8 ? 1 : Count == 4 ? 2 : 3;
+  if constexpr (level == Depth) {
+    return splat(weights::NormalCodes::threshold_of(First + Count / 2));
+  } else {
+    return select(is_above[level], normal_threshold<First + Count / 2, Count / 2, Depth>(is_above),
+                  normal_threshold<First, Count / 2, Depth>(is_above));
+  }
+}
+
+/// NF4's first code is in a byte's high nibble, so this and its decoder exchange neighbours.
+QKERN_INLINE Shorts codes_for(weights::NormalCodes, const Quad<F32>& steps, const Quad<I32>& /*zero_point*/,
+                              I16 /*highest*/) {
+  Quad<I32> codes;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    Vectors<Mask, 4> is_above{};
+    is_above[0] = less(normal_threshold<0, 16, 0>(is_above), steps[k]);
+    is_above[1] = less(normal_threshold<0, 16, 1>(is_above), steps[k]);
+    is_above[2] = less(normal_threshold<0, 16, 2>(is_above), steps[k]);
+    is_above[3] = less(normal_threshold<0, 16, 3>(is_above), steps[k]);
+    I32 code = splat(0);
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) code[k] = as_bits(exchanged<1>(as_float(code[k])));
-    store_saturated(reinterpret_cast<std::uint8_t*>(codes) + i, code);
+    for (int bit = 0; bit < 4; ++bit) code = code | as_bits(keep_if(is_above[bit], as_float(splat(8 >> bit))));
+    codes[k] = as_bits(exchanged<1>(as_float(code)));
+  }
+  return pack_shorts(codes);
+}
+
+template <class Codes, bool Divides>
+void encode_blocks_loop(Index n, std::byte* codes, const float* in, const weights::BlockTables& tables,
+                        const weights::Scheme& scheme, weights::NextPiece next) {
+  using Code = std::conditional_t<std::is_same_v<Codes, weights::SignedCodes>, std::int8_t, std::uint8_t>;
+  const float* const factors = Divides ? tables.scales : tables.reciprocals;
+  const I16 highest = splat_shorts(weights::highest_code(scheme));
+  const int shift = tables.shift;
+  for (Index i = 0; i < n; i += quad_lanes) {
+    prefetch_lines<quad_lanes * sizeof(float)>(next.tensor, (next.position + i) * next.element_size);
+    Quad<F32> x = load_quad(in + i);
+    const Quad<F32> factor = block_values(factors, i, shift);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if constexpr (Divides) {  // 0 divided by 0 must be 0.
+        x[k] = select(equal(magnitude_bits(x[k]), splat(0)), x[k], divide(x[k], factor[k]));
+      } else {
+        x[k] = rounded_product(x[k], factor[k]);
+      }
+    }
+    const Shorts shorts = codes_for(Codes{}, x, block_values(tables.zero_points, i, shift), highest);
+    store_shorts(reinterpret_cast<Code*>(codes) + i, shorts[0], shorts[1]);
   }
 }
 
@@ -132,14 +162,6 @@ QKERN_LAZY void normal_weights_loop(Index n, float* out, const std::byte* in, co
     write_reals(out + i, y, traffic);
   }
 }
-
-template <DataType Type>
-weights::CodesLoop codes_loop_of(weights::FloatCodes<Type>) {
-  return &float_codes_loop<Type>;
-}
-QKERN_LAZY weights::CodesLoop codes_loop_of(weights::SignedCodes) { return &signed_codes_loop<Unused...>; }
-QKERN_LAZY weights::CodesLoop codes_loop_of(weights::OffsetCodes) { return &offset_codes_loop<Unused...>; }
-QKERN_LAZY weights::CodesLoop codes_loop_of(weights::NormalCodes) { return &normal_codes_loop<Unused...>; }
 
 /// The loop of `dequantize` for a scale per group, given a byte for each code.
 template <DataType Type, class... Unused>

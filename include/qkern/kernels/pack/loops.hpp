@@ -31,7 +31,6 @@ struct BlockTables {
   float reciprocals[piece_blocks]{};
   std::int32_t zero_points[piece_blocks]{};
   // NOLINTEND(modernize-avoid-c-arrays)
-  bool divides = false;
   int shift = 0;  // Weight i of a piece is in block `i >> shift`.
 };
 
@@ -41,8 +40,20 @@ using BlockReachLoop = void (*)(Runs blocks, BlockTables& tables, const float* i
 /// Finds the scaling of each block that has an ordinary peak, and returns whether all have.
 using ChooseLoop = bool (*)(Index count, BlockTables& tables, const Scheme& scheme, float global_scale);
 
-/// Gives each code a byte.
-using CodesLoop = void (*)(Index n, std::byte* codes, const float* in, const BlockTables& tables, const Scheme& scheme);
+/// Where the weights of the next piece lie, if the tensor is dense.
+struct NextPiece {
+  const std::byte* tensor;
+  Index position;
+  Index element_size;
+};
+
+/// Gives each code a byte. It waits for no memory itself, so meanwhile it fetches the next piece.
+using CodesLoop = void (*)(Index n, std::byte* codes, const float* in, const BlockTables& tables, const Scheme& scheme,
+                           NextPiece next);
+
+/// Whether a rule's blocks divide by their scales. Only short ones may differ, and those take the reference.
+template <class Rule>
+inline constexpr bool always_divides = requires { requires Rule::divides; };
 
 struct PackLoops {
   BlockReachLoop reach = nullptr;

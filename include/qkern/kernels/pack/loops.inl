@@ -5,7 +5,8 @@
 
 template <class Rule>
 weights::PackLoops scaled_pack_loops(Rule, Tag) {
-  weights::PackLoops loops{.reach = &block_reach_loop<>, .encode = codes_loop_of(typename Rule::Codes{})};
+  weights::PackLoops loops{.reach = &block_reach_loop<>,
+                           .encode = &encode_blocks_loop<typename Rule::Codes, weights::always_divides<Rule>>};
   if constexpr (requires(BlockReaches blocks, weights::Scheme scheme) { scalings_for(Rule{}, blocks, scheme); }) {
     loops.choose = &choose_scalings_loop<Rule>;
   }

@@ -115,7 +115,6 @@ QKERN_LAZY class Packer {
       tables_.scales[k] = scaling.scale;
       tables_.reciprocals[k] = scaling.reciprocal;
       tables_.zero_points[k] = scaling.zero_point;
-      tables_.divides = scaling.divides;
     }
     return true;
   }
@@ -127,7 +126,10 @@ QKERN_LAZY class Packer {
   }
 
   void store_zero_points(const BlockPatch& patch) {
-    for (Index k = 0; k < piece_blocks; ++k) bytes_.values[k] = static_cast<std::byte>(tables_.zero_points[k]);
+    for (Index first = 0; first < patch.blocks; first += chunk) {  // A loop of constant length compiles to vectors.
+      for (Index k = 0; k < chunk; ++k)
+        bytes_.values[first + k] = static_cast<std::byte>(tables_.zero_points[first + k]);
+    }
     bytes_.values[patch.blocks] = static_cast<std::byte>(job_.scheme.middle_code);
     zero_points_.write(job_.grid.zero_point_of(patch.band, patch.first_block), 1,
                        rounded_up(patch.blocks, codes_per_byte(job_.scheme)), bytes_.data());
@@ -135,8 +137,9 @@ QKERN_LAZY class Packer {
 
   void encode(Index row, Index column, Index n) {
     const Grid& grid = job_.grid;
-    loops_.encode(covering_chunks(n), bytes_.data(), reader_.read(grid.position_of(row, column), n, chunk), tables_,
-                  job_.scheme);
+    const Index position = grid.position_of(row, column);
+    const NextPiece next{job_.in.data, position + (grid.block_rows > 1 ? grid.columns : n), job_.in.type.bytes};
+    loops_.encode(covering_chunks(n), bytes_.data(), reader_.read(position, n, chunk), tables_, job_.scheme, next);
     const Index stored = column + n == grid.columns ? grid.row_codes - column : n;
     if (stored > n) std::memset(bytes_.data() + n, 0, to_size(stored - n));
     codes_.write(grid.code_of(row, column), 1, stored, bytes_.data());

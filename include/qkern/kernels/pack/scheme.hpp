@@ -13,6 +13,7 @@ namespace qkern::inline QKERN_ISA::detail::weights {
 ///
 ///   Codes                  a type whose `encode(weight, scaling, scheme)` and `decode(code, affine)` convert one
 ///   element scheme(format)         its `Scheme` choose(block, scheme)  the `BlockScaling` for a `BlockSummary`
+///   divides                optional: true if every `BlockScaling` says so
 ///   check(check, format)   optional: refuses settings that the format does not have
 template <class Format>
 struct Rule;

@@ -19,6 +19,8 @@ template <Index BlockRows, Index BlockLength>
 struct Fp8Rule {
   using Codes = FloatCodes<DataType::Float8E4M3FN>;
 
+  static constexpr bool divides = true;
+
   template <class Format>
   static Scheme scheme(Format /*format*/) {
     return {.code_type = DataType::Float8E4M3FN,
@@ -29,7 +31,7 @@ struct Fp8Rule {
 
   /// torchao finds the scale in the weights' own type.
   static BlockScaling choose(const BlockSummary& block, const Scheme& /*scheme*/) {
-    return {.scale = rounded_to(block.weight_type, block.reach.peak() / Codes::largest), .divides = true};
+    return {.scale = rounded_to(block.weight_type, block.reach.peak() / Codes::largest), .divides = divides};
   }
 };
 
