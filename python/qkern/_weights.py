@@ -7,9 +7,8 @@ from typing import cast, get_args
 
 import numpy as np
 
-from . import _core
+from . import _conversions, _core
 from ._arrays import Array, ArrayLike, Out, floats, readable
-from ._conversions import dequantize, quantize
 from ._dtypes import is_block, require_storage, result_dtype, stored_shape, type_of
 from ._names import DataType, MxScaleMode, WeightFormat
 from ._outputs import prepare_output, real_type_for
@@ -157,8 +156,9 @@ def pack(
     tensor = as_tensor(weights)
     if tensor.type not in ("Float32", "Float16", "BFloat16"):
         raise ValueError(f"weights must be Float32, Float16 or BFloat16, but are {tensor.type}")
+    tensor = _in_rows(tensor, threads)
     if format in _BLOCK_TYPES:
-        data: Array = quantize(tensor, _BLOCK_TYPES[format], importance=importance, threads=threads)
+        data: Array = _conversions.quantize(tensor, _BLOCK_TYPES[format], importance=importance, threads=threads)
         return Packed(format, data, shape=tensor.shape)
 
     native = _core.ScaledFormat.of(
@@ -183,10 +183,20 @@ def unpack(packed: Packed, type: DataType | None = None, *, out: Out | None = No
         raise TypeError(f"packed must be a qkern.Packed, but is a {packed.__class__.__name__}")
     if packed.format in _BLOCK_TYPES:
         blocks = Tensor(packed.data, _BLOCK_TYPES[packed.format], shape=packed.shape)
-        return dequantize(blocks, type, out=out, threads=threads)
+        return _conversions.dequantize(blocks, type, out=out, threads=threads)
     result, target = prepare_output(_core.TensorInfo(type or real_type_for(out), packed.shape, NO_QUANTIZATION), out)
     packed._native().unpack([_bytes_of(array) for array in packed._arrays()], target, native_context(threads))
     return result
+
+
+def _in_rows(tensor: Tensor, threads: int) -> Tensor:
+    """Copies a transposed matrix, such as ONNX's. That takes a fraction of the time of packing it where it lies."""
+    data = tensor.data
+    if data.ndim < 2 or data.strides[-2] != data.itemsize or data.shape[-1] == 1:
+        return tensor
+    return Tensor(
+        _conversions.cast(tensor, tensor.type, out=np.empty(data.shape, data.dtype), threads=threads), tensor.type
+    )
 
 
 def _check_settings(format: WeightFormat, **settings: object) -> None:

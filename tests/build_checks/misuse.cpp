@@ -39,6 +39,10 @@ Status misuse(std::vector<float>& x, std::vector<std::int8_t>& q) {
   return softmax(view<DataType::GgufQ8_0>(bytes, {32}), reals);
 #elif MISUSE == 15  // only a block type takes an Importance
   return quantize(reals, codes, Importance{});
+#elif MISUSE == 16  // the weights must be Float32, Float16 or BFloat16
+  return pack(codes, {.data = x}, MxFp4{});
+#elif MISUSE == 17  // a temporary container would dangle
+  return unpack({.data = std::vector<float>(1)}, reals, MxFp4{});
 #endif
   return quantize(reals, codes);
 }

@@ -6,8 +6,8 @@ qkern_require(QKERN_HAS_LIBFUZZER "clang with libFuzzer")
 qkern_require(nlohmann_json_FOUND nlohmann_json)
 
 # The kernels are compiled once, for every type and target, and the fuzzers share them.
-add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp image_calls.cpp movement_calls.cpp normalization_calls.cpp tensor.cpp
-                                     ${PROJECT_SOURCE_DIR}/include/qkern/compiled.cpp)
+add_library(qkern_fuzz_common OBJECT arithmetic_calls.cpp calls.cpp image_calls.cpp movement_calls.cpp normalization_calls.cpp
+                                     pack_calls.cpp tensor.cpp ${PROJECT_SOURCE_DIR}/include/qkern/compiled.cpp)
 target_compile_definitions(qkern_fuzz_common PUBLIC QKERN_COMPILED)
 set(sanitizers address,undefined,float-cast-overflow)
 target_compile_options(qkern_fuzz_common PUBLIC -gline-tables-only -fsanitize=fuzzer-no-link,${sanitizers}

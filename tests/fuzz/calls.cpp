@@ -30,7 +30,7 @@ std::vector<float> choose_array(Choices& choose, Index count, double low, double
 }
 
 Call choose_call(Choices& choose) {
-  return choose.pick(std::array{arithmetic_call, movement_call, normalization_call})(choose);
+  return choose.pick(std::array{arithmetic_call, movement_call, normalization_call, pack_call})(choose);
 }
 
 Tensor Call::result(const Context& context) const {

@@ -14,6 +14,7 @@ Call arithmetic_call(Choices& choose);
 Call image_call(Choices& choose);
 Call movement_call(Choices& choose);
 Call normalization_call(Choices& choose);
+Call pack_call(Choices& choose);
 
 /// A call between any two types, with no kernel yet.
 Call call_between(Choices& choose, const char* name, const Shape& in, const Shape& out, Values values);

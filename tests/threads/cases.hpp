@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/random_frame.hpp"
+#include "support/scaled_weights.hpp"
 
 #include <functional>
 
@@ -252,6 +253,19 @@ inline void responding(Random& random, const Verify& verify) {
   verify(out, [&](const Context& c) { return local_response_norm(in.view(), out.view(), by, c); });
 }
 
+/// Either direction. All the packed arrays lie in one tensor.
+inline void packing_weights(Random& random, const Verify& verify) {
+  const PackedLayout layout = random_packed_layout(random, random.between(4000, 18000));
+  Tensor weights = random.tensor(layout.type, layout.shape);
+  Tensor packed(DataType::QAsymmU8, {layout.bytes});
+  if (random.one_in(2)) {
+    random.fill_with_reals(weights, -3, 5);
+    return verify(packed, [&](const Context& c) { return layout.pack(weights.view(), packed.view().buffer(), c); });
+  }
+  random.fill_with_bits(packed);
+  verify(weights, [&](const Context& c) { return layout.unpack(packed.view().buffer(), weights.view(), c); });
+}
+
 /// A kind of call.
 /// The blocks are held as a tensor of bytes.
 inline void converting_blocks(Random& random, const Verify& verify) {
@@ -284,6 +298,7 @@ inline constexpr std::array cases = {
     Case{"fixed-point requantize", rescaling},
     Case{"dynamic_quantize", quantizing_dynamically},
     Case{"choose_quantization", choosing},
+    Case{"pack and unpack", packing_weights},
     Case{"select_channels", selecting},
     Case{"yuv_to_rgb", colouring},
     Case{"resize and letterbox", resizing},

@@ -1,9 +1,12 @@
 """The formats with scales beside the codes give the bytes of torchao, ONNX Runtime and bitsandbytes, and read them."""
 
+from pathlib import Path
+
 import ml_dtypes
 import numpy as np
 import pytest
 import qkern
+import scaled_store
 from samples import hard_weights, real_weights
 from scaled_libraries import MX_ELEMENTS, made_by_library, to_numpy, to_torch
 
@@ -138,3 +141,8 @@ def test_nf4_at_every_threshold():
     near = (midpoints.view(np.int32)[:, None] + np.arange(-31, 33, dtype=np.int32)).view(np.float32)
     near[:, 0] = 1
     check(near, "nf4", {})
+
+
+def test_the_suites_stored_results_are_the_libraries():
+    stored = Path(__file__).parents[1] / "kernels/pack/stored_cases.inl"
+    assert stored.read_text().splitlines() == list(scaled_store.lines())

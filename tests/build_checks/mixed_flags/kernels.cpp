@@ -35,6 +35,19 @@ static Status conversions(const Reals& in, const AnyView& out) {
   });
 }
 
+static Status packings(const AnyConstView& in, const AnyView& out) {
+  std::array<float, 8> block_scales{};
+  std::array<float, 1> extra{};
+  const auto round_trip = [&](const PackedWeights& packed, const auto& format) {
+    return first_refusal(
+        {packed_info(in.info().shape, format).status(), pack(in, packed, format), unpack(packed, out, format)});
+  };
+  return first_refusal({
+      round_trip({codes, block_scales, {}, extra}, NvFp4{}),
+      round_trip({codes, block_scales, extra}, MatMulNBits{}),
+  });
+}
+
 static Status movements(const AnyConstView& in, const AnyView& out) {
   return first_refusal({
       pad(in, out, {.before = {0, 1}, .after = {0, -1}, .fill = Fill::real(2)}),
@@ -88,8 +101,8 @@ static Status cursors(const AnyConstView& in, const AnyView& out) {
 
 Status run_kernels(const Reals& in, const AnyView& out) {
   const AnyConstView any = AnyView(in);
-  return first_refusal({self_check(), conversions(in, out), movements(any, out), normalizations(any, out), images(out),
-                        cursors(any, out)});
+  return first_refusal({self_check(), conversions(in, out), packings(any, out), movements(any, out),
+                        normalizations(any, out), images(out), cursors(any, out)});
 }
 
 }  // namespace BUILD
