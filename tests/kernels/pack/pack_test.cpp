@@ -126,7 +126,8 @@ TEST_SUITE("pack") {
     std::vector<float> expected(2 * 17);
     for (std::size_t block = 0; block < expected.size(); ++block) {
       expected[block] = static_cast<float>(block + 1);
-      weights[(block / 17 * 128 + block * 3) * columns + block % 17 * 128 + block] = -448 * expected[block];
+      weights[(block / 17 * 128 + block * 3) * std::size_t{columns} + block % 17 * 128 + block] =
+          -448 * expected[block];
     }
     std::vector<std::uint8_t> data(weights.size());
     std::vector<float> scales(expected.size());

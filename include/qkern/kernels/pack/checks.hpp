@@ -4,6 +4,7 @@
 #include <qkern/kernels/pack/grid.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail::weights {
@@ -103,7 +104,7 @@ class ArrayList {
     return is_in_format || array.given.empty() || check.refuse({array.name, " is given, but the format has none"});
   }
 
-  Array arrays_[4];  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
+  Array arrays_[4];  // NOLINT(modernize-avoid-c-arrays, modernize-use-default-member-init): see `Tile`.
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::weights

@@ -9,8 +9,6 @@ QKERN_INLINE auto block_values(const T* values, Index i, int shift) {
   return result;
 }
 
-// Each of these gives the codes for a quad of steps.
-
 /// The nearest e2m1 to a magnitude. Its levels are 0.5, 1 or 2 apart, so the code is the least of three linear
 /// functions. Adding 2^23 rounds each to an integer, which the sum's low bits then hold.
 QKERN_INLINE I32 e2m1_code_of(F32 magnitude) {
@@ -19,6 +17,8 @@ QKERN_INLINE I32 e2m1_code_of(F32 magnitude) {
   const I32 coarse = as_bits(multiply_add(magnitude, splat(0.5f), splat(0x1p23f + 4)));
   return min(min(fine, middle), coarse) - as_bits(splat(0x1p23f));
 }
+
+// Each `codes_for` gives the codes for a quad of steps.
 
 template <DataType Type>
 QKERN_INLINE Shorts codes_for(weights::FloatCodes<Type>, const Quad<F32>& steps, const Quad<I32>& /*zero_point*/,

@@ -102,7 +102,7 @@ Result<PackedInfo> run_packed_info(const Shape& shape, const Format& format) {
   return info_of(scheme, shape);
 }
 
-// AVX-512 borrows AVX2's loops, which already run at about the speed of memory.
+// AVX-512 borrows AVX2's loops, to keep the compile time down.
 
 template <class Format>
 Status run_pack(const Source& in, const PackedWeights& out, const Format& format, const Context& context) {

@@ -5,6 +5,7 @@
 #include <qkern/kernels/pack/float_codes.hpp>
 
 #include <cstdint>
+#include <numbers>
 
 namespace qkern {
 
@@ -32,7 +33,7 @@ using MxFp4 = Mx<DataType::Float4E2M1>;
 namespace qkern::inline QKERN_ISA::detail::weights {
 
 /// The slope of log2 at 1.
-inline constexpr float log2_slope = 1.442695f;
+inline constexpr float log2_slope = std::numbers::log2e_v<float>;
 
 template <DataType Element>
 struct Rule<Mx<Element>> {
