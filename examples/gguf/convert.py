@@ -16,7 +16,8 @@ import gguf
 import numpy as np
 import numpy.typing as npt
 import qkern
-from tensor_types import FILE_TYPES, Type, type_for
+from gguf import GGMLQuantizationType as Type
+from tensor_types import FILE_TYPES, type_for
 from tqdm import tqdm
 
 Array: TypeAlias = npt.NDArray[Any]

@@ -1,11 +1,9 @@
 """Which type each tensor of a model gets. The rules are those of `llama-quantize --pure`."""
 
 import re
-from typing import TypeAlias
 
-from gguf import GGML_QUANT_SIZES, GGMLQuantizationType, LlamaFileType, ReaderTensor
-
-Type: TypeAlias = GGMLQuantizationType
+from gguf import GGML_QUANT_SIZES, LlamaFileType, ReaderTensor
+from gguf import GGMLQuantizationType as Type
 
 # Each type that qkern writes, and what a file of it calls itself.
 FILE_TYPES = {

@@ -170,9 +170,9 @@ TEST_SUITE("blocks") {
     for_trials(20, [](Random& random) {
       const BlockTensor blocks = random_blocks(random);
       const std::vector<float> reals = blocks.reals();
-      const Index first = random.between(0, std::ssize(reals) - 1);
+      const int first = random.below(static_cast<int>(reals.size()));
       const std::vector<float> expected(reals.begin() + first,
-                                        reals.begin() + random.between(first + 1, std::ssize(reals)));
+                                        reals.end() - random.below(static_cast<int>(reals.size()) - first));
       for (const Context& context : contexts()) {
         Decoder decoder = *make_decoder(blocks.view(), context);
         REQUIRE_EQ(decoder.seek(first).get(), expected[0]);
