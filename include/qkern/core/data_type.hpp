@@ -32,6 +32,7 @@ enum class DataType : std::uint8_t {
   Float8E8M0,      ///< A power of two, as used for scales. It takes no scale itself.
 
   // Block types, which choose their own scales. A row is whole blocks. These have the bytes of ggml.
+  // NOLINTBEGIN(readability-identifier-naming): they keep ggml's names.
   GgufQ4_0 = 64,  ///< 32 codes of 4 bits and a step: 4.5 bits for each weight.
   GgufQ4_1,       ///< The same with an offset: 5 bits.
   GgufQ5_0,       ///< 32 codes of 5 bits and a step: 5.5 bits.
@@ -45,6 +46,7 @@ enum class DataType : std::uint8_t {
   GgufIQ4_NL,     ///< 32 codes of 16 uneven levels, and a step: 4.5 bits.
   GgufIQ4_XS,     ///< 256 such codes, in sub-blocks: 4.25 bits.
   GgufMXFP4,      ///< 32 e2m1 floats and a power of two: 4.25 bits.
+  // NOLINTEND(readability-identifier-naming)
 
   User0 = 128,  ///< Reserved for a codec of your own, as are the tags after it.
   User1,

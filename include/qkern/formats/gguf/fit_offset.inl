@@ -31,14 +31,16 @@ QKERN_LAZY class OffsetFit {
 
   /// Rounds the values to codes that span `extra` steps more, and fits a scaling to those by least squares.
   QKERN_INLINE void propose(Real extra) {
-    const auto [n, x, weights] = sample_;
+    const int n = sample_.n;  // Copies, which the stores cannot alias.
+    const Real* const x = sample_.x;
+    const Real* const weights = sample_.weights;
     const Real reach = static_cast<float>(highest_);
     const Real origin = best_.scaling.offset;
     const Real inverse = (extra + reach) / (greatest_ - origin);
     Real total_level = 0.0f;
     Real squared = 0.0f;
     Real along = 0.0f;
-    const auto add_levels = [&, n = n, x = x, weights = weights](const auto& level_of) {
+    const auto add_levels = [&](const auto& level_of) {
       for (int i = 0; i < n; ++i) {
         const Real level = levels_[i] = level_of(inverse * (x[i] - origin));
         const Real weighted = weights[i] * level;

@@ -47,12 +47,13 @@ void put_nearest_codes(Blocks& blocks, const Search& search) {
   Vectors<Scaling, most_subs> scalings;
   Format<Blocks::type>::decode_scalings(blocks, scalings.items);
   for (int sub = 0; sub < layout.subs(); ++sub) {
-    const auto [step, offset] = scalings[sub];
+    const Real step = scalings[sub].step;
+    const Real offset = scalings[sub].offset;
     const SubBlock values(blocks, sub);
     const bool has_zero_step = any(is_zero(step));
     Codes<> found;
     if (has_zero_step) search(sub, found.items);
-    blocks.put_codes(sub, [&, step = step, offset = offset](int i) {
+    blocks.put_codes(sub, [&](int i) {
       const I32 level =
           nearest_within((values.x[i] - offset) / step, -layout.zero, layout.highest_code() - layout.zero);
       return has_zero_step ? select(is_zero(step), found[i], level + splat(layout.zero)) : level + splat(layout.zero);
