@@ -1,4 +1,4 @@
-"""Quantizes a GGUF model of bf16, f16 or f32 weights to one type, as `llama-quantize --pure` does."""
+"""Quantizes a GGUF model of bf16, f16 or f32 weights to one type, with the bytes that llama-quantize gives it."""
 
 import argparse
 import contextlib
@@ -17,6 +17,7 @@ import numpy as np
 import numpy.typing as npt
 import qkern
 from gguf import GGMLQuantizationType as Type
+from model_writer import ModelWriter, stored_size
 from tensor_types import FILE_TYPES, type_for
 from tqdm import tqdm
 
@@ -45,27 +46,6 @@ def read_model(path: Path) -> gguf.GGUFReader:
     return model
 
 
-def stored_shape(tensor: gguf.ReaderTensor, type: Type) -> tuple[int, ...]:
-    """The shape of a tensor's bytes. GGUF lists the axes from the innermost."""
-    return tuple(gguf.quant_shape_to_byte_shape(tensor.shape[::-1].tolist(), type))
-
-
-def write_header(writer: gguf.GGUFWriter, model: gguf.GGUFReader, types: list[Type], wanted: Type) -> None:
-    keys = gguf.Keys.General
-    for name, field in model.fields.items():
-        if not name.startswith("GGUF.") and name not in (keys.ARCHITECTURE, keys.FILE_TYPE, keys.QUANTIZATION_VERSION):
-            writer.add_key_value(name, field.contents(), field.types[0], sub_type=field.types[-1])
-    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
-    writer.add_file_type(FILE_TYPES[wanted])
-    writer.data_alignment = int(model.alignment)
-    for tensor, type in zip(model.tensors, types, strict=True):
-        shape = stored_shape(tensor, type)
-        writer.add_tensor_info(tensor.name, shape, np.dtype(np.uint8), math.prod(shape), type)
-    writer.write_header_to_file()
-    writer.write_kv_data_to_file()
-    writer.write_ti_data_to_file()
-
-
 def convert_rows(weights: qkern.Tensor, type: Type, out: Array) -> tuple[float, float]:
     """Fills `out` with the bytes. Returns the sums of the squares of the weights, and of their errors."""
     reals = qkern.cast(weights, "Float32")
@@ -82,7 +62,7 @@ def convert_tensor(stored: Array, tensor: gguf.ReaderTensor, type: Type, pool: E
     """Returns the new bytes, and the RMS error as a share of the RMS weight."""
     real_type, dtype = REAL_TYPES[tensor.tensor_type]
     rows = stored.view(dtype).reshape(-1, int(tensor.shape[0]))
-    out = np.empty((len(rows), stored_shape(tensor, type)[-1]), np.uint8)
+    out = np.empty((len(rows), stored_size(rows.shape[1], type)), np.uint8)
     step = max(WEIGHTS_PER_TASK // rows.shape[1], 1)
 
     def convert_from(first: int) -> tuple[float, float]:
@@ -98,7 +78,7 @@ def convert_tensor(stored: Array, tensor: gguf.ReaderTensor, type: Type, pool: E
 
 
 def write_tensors(
-    writer: gguf.GGUFWriter, source: Path, tensors: list[gguf.ReaderTensor], types: list[Type], threads: int
+    writer: ModelWriter, source: Path, tensors: list[gguf.ReaderTensor], types: list[Type], threads: int
 ) -> None:
     total = sum(tensor.n_elements for tensor in tensors)
     with ThreadPoolExecutor(threads) as pool, tqdm(total=total, unit=" weights", unit_scale=True, leave=False) as bar:
@@ -109,7 +89,7 @@ def write_tensors(
             if type != tensor.tensor_type:
                 stored, error = convert_tensor(stored, tensor, type, pool)
                 outcome = f"error {error:.2%}"
-            writer.write_tensor_data(stored)
+            writer.append(stored.data)
             shape = " x ".join(map(str, tensor.shape[::-1]))
             bar.write(f"{ascii(tensor.name)[1:-1]:36} {shape:>16}  {type.name:6}  {outcome}")
             bar.update(tensor.n_elements)
@@ -131,9 +111,8 @@ def convert(source: Path, destination: Path, wanted: Type, threads: int) -> None
     # The file gets its name only once it is whole.
     with tempfile.TemporaryDirectory(prefix=".converting-", dir=destination.parent) as folder:
         partial = Path(folder, "partial")
-        architecture = model.fields[gguf.Keys.General.ARCHITECTURE].contents()
-        with contextlib.closing(gguf.GGUFWriter(partial, architecture)) as writer:
-            write_header(writer, model, types, wanted)
+        with contextlib.closing(ModelWriter(partial, model)) as writer:
+            writer.write_head(model.tensors, types, FILE_TYPES[wanted])
             write_tensors(writer, source, model.tensors, types, threads)
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
@@ -154,7 +133,9 @@ def main() -> None:
     start = time.perf_counter()
     try:
         convert(arguments.source, arguments.destination, Type[arguments.type], arguments.threads)
-    except (OSError, ValueError) as error:
+    except OSError as error:  # A write to an open file names no file.
+        sys.exit(f"error: {error.filename or arguments.destination}: {error.strerror}")
+    except ValueError as error:
         sys.exit(f"error: {error}")
     except KeyboardInterrupt:
         sys.exit("error: stopped, and nothing was written")

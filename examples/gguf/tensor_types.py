@@ -1,4 +1,4 @@
-"""Which type each tensor of a model gets. The rules are those of `llama-quantize --pure`."""
+"""Which type each tensor of a model gets. The rules are those of llama-quantize, without its mixtures."""
 
 import re
 
@@ -44,11 +44,10 @@ KEPT = re.compile(
 
 def type_for(tensor: ReaderTensor, wanted: Type) -> Type:
     """The type to store a tensor in, which may be the one that it has."""
-    row_length, *other_extents = map(int, tensor.shape)
-    is_matrix = any(extent > 1 for extent in other_extents)
+    is_matrix = any(extent > 1 for extent in tensor.shape[1:])
     if not is_matrix or not tensor.name.endswith("weight") or KEPT.search(tensor.name):
         return tensor.tensor_type
     for type in (wanted, SMALLER_BLOCKS.get(wanted, wanted)):
-        if row_length % GGML_QUANT_SIZES[type][0] == 0:
+        if tensor.shape[0] % GGML_QUANT_SIZES[type][0] == 0:
             return type
     return Type.F16

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from . import _core
+from ._dtypes import is_block
 from ._names import Rounding
 from ._tensor import TensorLike, as_tensor, native_input
 
@@ -44,4 +45,6 @@ def explain_rounding(reals: TensorLike, codes: TensorLike) -> dict[Rounding, Com
 
     A preset with no mismatches explains them. Ordinary data often fits all; `qkern.testing` has inputs that do not.
     """
+    if is_block(type := as_tensor(codes).type):
+        raise ValueError(f"codes: {type} is a block type, which has a rounding of its own")
     return {preset: compare(codes, reals, rounding=preset) for preset in get_args(Rounding)}

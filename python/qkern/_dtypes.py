@@ -104,7 +104,7 @@ def require_storage(argument: str, dtype: str, type: DataType) -> None:
 
 def result_dtype(type: DataType) -> np.dtype[Any]:
     """The dtype of a new array of this type."""
-    if is_packed(type):
+    if shares_bytes(type):
         return np.dtype(np.uint8)
     if is_numpys(DTYPES[type]):
         return np.dtype(DTYPES[type])
@@ -118,19 +118,19 @@ def result_dtype(type: DataType) -> np.dtype[Any]:
     return dtype
 
 
-def is_packed(type: DataType) -> bool:
+def shares_bytes(type: DataType) -> bool:
     """Whether several elements share their bytes, as 4-bit codes and the elements of a block do."""
     return unit_of(type).elements > 1
 
 
 def is_block(type: DataType) -> bool:
     """Whether the type is blocks that hold their own scales."""
-    return is_packed(type) and unit_of(type).bytes > 1
+    return shares_bytes(type) and unit_of(type).bytes > 1
 
 
 def stored_shape(type: DataType, shape: tuple[int, ...]) -> tuple[int, ...]:
     """The shape of the array that holds a tensor. Packed rows keep their own axes unless they end inside a byte."""
-    if not is_packed(type):
+    if not shares_bytes(type):
         return shape
     unit, row = unit_of(type), shape[-1] if shape else 1
     if row % unit.elements == 0:

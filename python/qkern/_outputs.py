@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Out, as_bits, writable
-from ._dtypes import is_packed, require_storage, result_dtype, stored_shape, type_of
+from ._dtypes import require_storage, result_dtype, shares_bytes, stored_shape, type_of
 from ._names import DataType
 
 
@@ -24,7 +24,7 @@ def prepare_output(info: _core.TensorInfo, out: Out | None, *, is_hw: bool = Fal
         require_storage("out", dtype, type)
         if array.shape != shape:
             raise ValueError(f"out: shape must be {list(shape)}, but is {list(array.shape)}")
-        if is_packed(type) and not array.flags.c_contiguous:
+        if shares_bytes(type) and not array.flags.c_contiguous:
             raise ValueError(f"out: the bytes must be contiguous for {type}, which is packed")
     view = _core.Output(as_bits(array[..., np.newaxis] if is_hw else array), info)
     return cast(Out, array) if out is None else out, view

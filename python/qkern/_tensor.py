@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Array, ArrayLike, as_bits, readable
-from ._dtypes import is_packed, require_storage, stored_shape, type_of, unit_of
+from ._dtypes import require_storage, shares_bytes, stored_shape, type_of, unit_of
 from ._names import DataType
 from ._pillow import is_pil_image, pixels_of, without_palette
 from ._quantization import Quantization, native_quantization
@@ -61,7 +61,7 @@ class Tensor:
         return f"Tensor({self.data!r}, {self.type!r}, shape={self.shape}{keywords})"
 
     def _whole_shape(self) -> tuple[int, ...]:
-        if not is_packed(self.type):
+        if not shares_bytes(self.type):
             return self.data.shape
         *rows, row_bytes = self.data.shape or (1,)
         unit = unit_of(self.type)
@@ -73,7 +73,7 @@ class Tensor:
 
     def _checked_shape(self, shape: tuple[int, ...]) -> tuple[int, ...]:
         stored = stored_shape(self.type, shape)
-        if self.data.shape != stored and not (is_packed(self.type) and self.data.shape == (np.prod(stored),)):
+        if self.data.shape != stored and not (shares_bytes(self.type) and self.data.shape == (np.prod(stored),)):
             raise ValueError(
                 f"data: shape must be {list(stored)} for {self.type} of shape {list(shape)}, "
                 f"but is {list(self.data.shape)}"
@@ -99,7 +99,7 @@ def as_image(image: TensorLike) -> Tensor:
 
 def with_channel_axis(image: Tensor) -> Tensor:
     """An HW image as HWC."""
-    data = image.data.reshape(-1) if is_packed(image.type) else image.data[..., np.newaxis]
+    data = image.data.reshape(-1) if shares_bytes(image.type) else image.data[..., np.newaxis]
     return Tensor(data, image.type, shape=(*image.shape, 1), **image.quantization)
 
 
@@ -110,5 +110,5 @@ def native_info(tensor: Tensor) -> _core.TensorInfo:
 
 def native_input(tensor: Tensor, info: _core.TensorInfo | None = None) -> _core.Input:
     """The extension's view of a tensor. `info` has its type and shape, and by default its parameters too."""
-    data = np.ascontiguousarray(tensor.data) if is_packed(tensor.type) else as_bits(tensor.data)
+    data = np.ascontiguousarray(tensor.data) if shares_bytes(tensor.type) else as_bits(tensor.data)
     return _core.Input(data, info or native_info(tensor))

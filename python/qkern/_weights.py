@@ -1,5 +1,6 @@
 """Weights in the formats that runtimes load."""
 
+import itertools
 import math
 import operator
 from collections.abc import Sequence
@@ -8,8 +9,8 @@ from typing import cast, get_args
 import numpy as np
 
 from . import _conversions, _core
-from ._arrays import Array, ArrayLike, Out, floats, readable
-from ._dtypes import is_block, require_storage, result_dtype, stored_shape, type_of
+from ._arrays import Array, ArrayLike, Out, floats, readable, writable
+from ._dtypes import DTYPES, is_block, require_storage, result_dtype, stored_shape, type_of
 from ._names import DataType, MxScaleMode, WeightFormat
 from ._outputs import prepare_output, real_type_for
 from ._quantization import NO_QUANTIZATION
@@ -27,13 +28,15 @@ _SETTINGS: dict[str, tuple[str, ...]] = {
     "nf4": ("block_size",),
 }
 _ARRAYS = ("data", "scales", "zero_points", "global_scale")  # In the extension's order.
+_WITH_FLOAT32_SCALES = ("fp8_per_row", "fp8_block", "int8_per_row", "nf4")
 _NO_BYTES = np.empty(0, np.uint8)
 
 
 class Packed:
     """Weights as a runtime stores them. `pack` returns one. Make your own to `unpack` what another tool packed.
 
-    Each array has the runtime's shape, or one axis. It may be numpy's or a DLPack tensor, and is not copied.
+    Each array has the runtime's shape, or that with axes joined or split, and then `shape` is needed. It may be
+    numpy's or a DLPack tensor, and is not copied. Only 16-bit scales are, where the format has them in float32.
 
     Args:
         format: Such as "gguf_q4_k" or "nvfp4".
@@ -73,6 +76,8 @@ class Packed:
             _require_given(format, scales=scales, shape=shape, bits=bits, block_size=block_size)
         if global_scale is not None:
             global_scale = floats("global_scale", global_scale)
+        if scales is not None and format in _WITH_FLOAT32_SCALES and readable(scales)[1] in ("float16", "bfloat16"):
+            scales = floats("scales", scales)  # Checkpoints often keep them in the model's own type.
         sources = zip(_ARRAYS, (data, scales, zero_points, global_scale), strict=True)
         given = {name: readable(source) for name, source in sources if source is not None}
 
@@ -154,8 +159,7 @@ def pack(
         scale_type=scale_type,
     )
     tensor = as_tensor(weights)
-    if tensor.type not in ("Float32", "Float16", "BFloat16"):
-        raise ValueError(f"weights must be Float32, Float16 or BFloat16, but are {tensor.type}")
+    _real_type("the weights' type", tensor.type)
     tensor = _in_rows(tensor, threads)
     if format in _BLOCK_TYPES:
         data: Array = _conversions.quantize(tensor, _BLOCK_TYPES[format], importance=importance, threads=threads)
@@ -181,22 +185,41 @@ def unpack(packed: Packed, type: DataType | None = None, *, out: Out | None = No
     """
     if not isinstance(packed, Packed):
         raise TypeError(f"packed must be a qkern.Packed, but is a {packed.__class__.__name__}")
+    type = _real_type("type", type or real_type_for(out))
+    if out is not None and _is_transposed(writable(out)[0]):
+        return _conversions.cast(Tensor(_unpack_to_bits(packed, type, threads), type), type, out=out, threads=threads)
     if packed.format in _BLOCK_TYPES:
-        blocks = Tensor(packed.data, _BLOCK_TYPES[packed.format], shape=packed.shape)
+        blocks = Tensor(packed.data.reshape(-1), _BLOCK_TYPES[packed.format], shape=packed.shape)
         return _conversions.dequantize(blocks, type, out=out, threads=threads)
-    result, target = prepare_output(_core.TensorInfo(type or real_type_for(out), packed.shape, NO_QUANTIZATION), out)
+    result, target = prepare_output(_core.TensorInfo(type, packed.shape, NO_QUANTIZATION), out)
     packed._native().unpack([_bytes_of(array) for array in packed._arrays()], target, native_context(threads))
     return result
 
 
-def _in_rows(tensor: Tensor, threads: int) -> Tensor:
-    """Copies a transposed matrix, such as ONNX's. That takes a fraction of the time of packing it where it lies."""
-    data = tensor.data
-    if data.ndim < 2 or data.strides[-2] != data.itemsize or data.shape[-1] == 1:
-        return tensor
-    return Tensor(
-        _conversions.cast(tensor, tensor.type, out=np.empty(data.shape, data.dtype), threads=threads), tensor.type
+def _unpack_to_bits(packed: Packed, type: DataType, threads: int) -> Array:
+    """A dense result that needs no ml_dtypes."""
+    return unpack(
+        packed, type, out=np.empty(packed.shape, "u2" if type == "BFloat16" else DTYPES[type]), threads=threads
     )
+
+
+def _real_type(argument: str, type: DataType) -> DataType:
+    if type not in ("Float32", "Float16", "BFloat16"):
+        raise ValueError(f"{argument} must be Float32, Float16 or BFloat16, but is {type}")
+    return type
+
+
+def _is_transposed(array: Array) -> bool:
+    """As ONNX's matrices are. Copying one takes a fraction of the time of working on it where it lies."""
+    strides = [abs(stride) for stride, extent in zip(array.strides, array.shape, strict=True) if extent > 1]
+    return len(strides) > 1 and 0 < min(strides) < strides[-1]
+
+
+def _in_rows(tensor: Tensor, threads: int) -> Tensor:
+    if not _is_transposed(tensor.data):
+        return tensor
+    rows = np.empty(tensor.data.shape, tensor.data.dtype)
+    return Tensor(_conversions.cast(tensor, tensor.type, out=rows, threads=threads), tensor.type)
 
 
 def _check_settings(format: WeightFormat, **settings: object) -> None:
@@ -235,8 +258,14 @@ def _check_arrays(
     for name, (array, dtype) in given.items():
         type, shape = _stored(infos[name])
         require_storage(name, dtype, type)
-        if array.shape not in (shape, (math.prod(shape),)):
+        if not _is_regrouped(array.shape, shape):
             raise ValueError(f"{name}: shape must be {list(shape)} for {format}, but is {list(array.shape)}")
+
+
+def _is_regrouped(given: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
+    """Whether one shape only joins or splits the axes of the other, as a transpose does not."""
+    ends = [set(itertools.accumulate(shape, operator.mul, initial=1)) for shape in (given, wanted)]
+    return math.prod(given) == math.prod(wanted) and (ends[0] <= ends[1] or ends[1] <= ends[0])
 
 
 def _new_array(info: _core.TensorInfo) -> Array:

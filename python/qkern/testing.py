@@ -17,7 +17,7 @@ from . import _core
 from ._arrays import Array, ArrayLike, as_bits, readable
 from ._comparison import compare
 from ._conversions import codes_where, dequantize, quantize
-from ._dtypes import DTYPES, is_numpys, is_packed, stored_shape
+from ._dtypes import DTYPES, is_numpys, shares_bytes, stored_shape
 from ._names import DataType, Rounding
 from ._tensor import Tensor
 
@@ -129,7 +129,7 @@ def check_decodes(dequantizer: Kernel, type: DataType, **options: Unpack[Options
         expected = dequantize(
             Tensor(stored, type, shape=case.values.shape), scale=case.scale, zero_point=case.zero_point
         )
-        if is_packed(type):
+        if shares_bytes(type):
             codes = dequantize(Tensor(stored, code_type, shape=case.values.shape), scale=1)
             stored = codes.astype(np.int8 if _codes_of(code_type).start < 0 else np.uint8)
         values, dtype = _result(dequantizer(stored.copy(), case.scale, case.zero_point), case)
@@ -180,14 +180,14 @@ def _stored(codes: Array, dtype: str, type: DataType) -> tuple[str, bytes]:
     if not is_code.all():
         i = is_code.argmin()
         return f"element {i} is {codes[i]!s}, which is not a code of {type}", b""
-    if is_packed(type):
+    if shares_bytes(type):
         return "", quantize(numbers.astype(np.float32), code_type, scale=1).tobytes()
     return "", numbers.astype(DTYPES[code_type]).tobytes()
 
 
 def _code_type(type: DataType) -> DataType:
     """The type itself if it holds integers, and else the one whose codes are its bits."""
-    return type if is_numpys(DTYPES[type]) else "QAsymmU4" if is_packed(type) else "QAsymmU8"
+    return type if is_numpys(DTYPES[type]) else "QAsymmU4" if shares_bytes(type) else "QAsymmU8"
 
 
 def _codes_of(type: DataType) -> range:

@@ -107,8 +107,8 @@ def test_weights_must_be_finite(format):
     [
         (WEIGHTS[:, :48], "mxfp4", {}, "a row of 48 is not whole blocks of 32"),
         (WEIGHTS[:, :96], "gguf_q4_k", {}, "a row of 96 is not whole blocks of 256"),
-        (WEIGHTS[:64], "fp8_block", {}, "shape [64, 256] is not whole blocks of 128 by 128"),
-        (WEIGHTS.astype(np.int8), "nf4", {}, "weights must be Float32, Float16 or BFloat16, but are QAsymmS8"),
+        (WEIGHTS[0], "fp8_block", {}, "shape [256] must have at least two axes"),
+        (WEIGHTS.astype(np.int8), "nf4", {}, "type must be Float32, Float16 or BFloat16, but is QAsymmS8"),
         (WEIGHTS, "nvfp4", {"scale_mode": "floor"}, "nvfp4 takes no scale_mode"),
         (WEIGHTS, "mxfp4", {"importance": np.ones(256)}, "mxfp4 takes no importance"),
         (WEIGHTS, "gguf_q4_0", {"block_size": 32}, "gguf_q4_0 takes no block_size"),
@@ -162,3 +162,22 @@ def test_pipelines_take_block_types():
     plan = qkern.Pipeline(qkern.To("Float32"), qkern.Permute((1, 0)), qkern.To("GgufQ4_0")).plan(blocks)
     assert (plan.output_type, plan.output_shape) == ("GgufQ4_0", (256, 128))
     assert_same(plan(blocks), qkern.quantize(qkern.dequantize(blocks).T, "GgufQ4_0"))
+
+
+def test_arrays_as_checkpoints_store_them():
+    packed = qkern.pack(WEIGHTS, "mxfp4")
+    split = qkern.Packed("mxfp4", packed.data.reshape(128, 8, 16), scales=packed.scales, shape=WEIGHTS.shape)
+    assert np.array_equal(qkern.unpack(split), qkern.unpack(packed))
+    with pytest.raises(ValueError, match=r"scales: shape must be \[128, 8\]"):
+        qkern.Packed("mxfp4", packed.data, scales=packed.scales.T)
+
+    codes, scales = np.arange(6, dtype=np.int8).reshape(2, 3), np.float16([[0.5], [2]])
+    assert qkern.unpack(qkern.Packed("int8_per_row", codes, scales=scales)).tolist() == [[0, 0.5, 1], [6, 8, 10]]
+
+
+def test_what_a_block_type_cannot_do_is_refused():
+    packed = qkern.pack(WEIGHTS, "gguf_q8_0")
+    with pytest.raises(ValueError, match="type must be Float32, Float16 or BFloat16, but is Boolean"):
+        qkern.unpack(packed, "Boolean")
+    with pytest.raises(ValueError, match="GgufQ8_0 is a block type"):
+        qkern.explain_rounding(WEIGHTS, qkern.Tensor(packed.data, "GgufQ8_0"))

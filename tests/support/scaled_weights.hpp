@@ -75,12 +75,12 @@ PackedLayout random_packed_layout(Chooser& choose, Index count) {
                                                       {MxFp4{mode}, 32},
                                                       {NvFp4{}, 16},
                                                       {Fp8PerRow{}, any},
-                                                      {Fp8Block{}, 128},
+                                                      {Fp8Block{}, choose.one_in(2) ? 128 : 37},
                                                       {Int8PerRow{}, any},
                                                       {nbits, 1},
                                                       {nbits, nbits.block_size},
                                                       {nf4, any}}});
-  const Index band = std::holds_alternative<Fp8Block>(kind.format) ? 128 : 1;
+  const Index band = std::holds_alternative<Fp8Block>(kind.format) ? choose.pick(std::array{128, 131, 50}) : 1;
   const Index widest = std::max<Index>(count / band / (choose.one_in(3) ? 1 : 16) / kind.unit, 1);
   const Index columns = kind.unit * choose.between(1, widest);
   const Index bands = (count + band * columns - 1) / (band * columns);

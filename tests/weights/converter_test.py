@@ -1,5 +1,6 @@
 """examples/gguf, on small models. model_check.py compares it with llama-quantize on a real one."""
 
+import resource
 import signal
 import subprocess
 import sys
@@ -25,7 +26,7 @@ def write_model(path, tensors, alignment=None):
         writer.add_custom_alignment(alignment)
     for name, values in tensors.items():
         is_bf16 = values.dtype.name == "bfloat16"
-        values = np.ascontiguousarray(values)
+        values = values.copy()
         writer.add_tensor(name, values.view(np.uint8) if is_bf16 else values, raw_dtype=Type.BF16 if is_bf16 else None)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -34,8 +35,8 @@ def write_model(path, tensors, alignment=None):
     return path
 
 
-def convert(*arguments):
-    return subprocess.run([*PROGRAM, *arguments], capture_output=True, text=True)
+def convert(*arguments, **settings):
+    return subprocess.run([*PROGRAM, *arguments], capture_output=True, text=True, **settings)
 
 
 def test_each_tensor_gets_its_type_and_ggmls_bytes(tmp_path):
@@ -46,6 +47,7 @@ def test_each_tensor_gets_its_type_and_ggmls_bytes(tmp_path):
         "blk.0.attn_q.weight": (real[:9, :576].astype(np.float32), "Q5_0"),
         "blk.0.attn_k.weight": (real[:9, :50], "F16"),
         "blk.0.attn_norm.weight": (real[0, :256].astype(np.float32), "F32"),
+        "scalar.weight": (np.array(2, np.float32), "F32"),
         "blk.0.ffn_gate_inp.weight": (real[:4, :256], "BF16"),
     }
     source = write_model(tmp_path / "in.gguf", {name: values for name, (values, _) in tensors.items()}, alignment=128)
@@ -67,6 +69,27 @@ def test_each_tensor_gets_its_type_and_ggmls_bytes(tmp_path):
             expected = values.astype(np.float16) if type == "F16" else values
         assert tensor.data.tobytes() == expected.tobytes()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.gguf", "out.gguf"]
+
+
+def test_metadata_keeps_its_bytes(tmp_path):
+    source = write_model(tmp_path / "in.gguf", {"a.weight": real_weights()[:2]})
+    tokens = b"\x02" + bytes(7) + b"\x01" + bytes(7) + b"a\x03" + bytes(7) + b"b c"
+    assert tokens in source.read_bytes()
+    spoiled_tokens = tokens.replace(b"b c", b"\xff\xfe\x00")  # Not UTF-8.
+    source.write_bytes(source.read_bytes().replace(tokens, spoiled_tokens))
+    assert convert(source, tmp_path / "out.gguf", "Q8_0").returncode == 0
+    assert spoiled_tokens in (tmp_path / "out.gguf").read_bytes()
+
+
+@pytest.mark.parametrize("missing", [1, 2000, 100_000])
+def test_a_full_disk_leaves_the_earlier_output(tmp_path, missing):
+    source, out = write_model(tmp_path / "in.gguf", {"a.weight": real_weights()}), tmp_path / "out.gguf"
+    assert convert(source, out, "Q8_0").returncode == 0
+    earlier = out.read_bytes()
+    room = len(earlier) - missing
+    result = convert(source, out, "Q8_0", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
+    assert result.returncode == 1 and "out.gguf: File too large" in result.stderr
+    assert out.read_bytes() == earlier and len(list(tmp_path.iterdir())) == 2
 
 
 def spoiled(value):

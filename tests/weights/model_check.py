@@ -76,6 +76,17 @@ def contents(path):
     return tensors, model.fields["general.file_type"].contents()
 
 
+def options_for(type):
+    """Most of the model's rows are not whole blocks of 256, on which `--pure` stops. Naming each tensor's type has it
+    fall back to smaller blocks, except for the embedding."""
+    embeddings = {"Q2_K": "q4_0", "Q3_K": "q4_0", "Q4_K": "q5_0", "Q5_K": "q5_1", "Q6_K": "q8_0", "IQ4_XS": "iq4_nl"}
+    return (
+        ["--tensor-type", f".*={type}", "--token-embedding-type", embeddings[type]]
+        if type in embeddings
+        else ["--pure"]
+    )
+
+
 def continuation(model):
     _, text = timed("llama-completion", "-m", model, "-p", PROMPT, "-n", "8", "--temp", "0", "-no-cnv", "-c", "64")
     return " ".join(text.split()).removeprefix(PROMPT).strip()
@@ -88,7 +99,7 @@ def main(folder):
     print(f"| Type | examples/gguf, s | llama-quantize, s | {PROMPT} |\n|---|---|---|---|")
     for type in sys.argv[1:] or ggml.TYPES:
         our_time, _ = timed(*PROGRAM, source, ours, type)
-        their_time, _ = timed("llama-quantize", "--pure", source, theirs, type.replace("MXFP4", "MXFP4_MOE"))
+        their_time, _ = timed("llama-quantize", *options_for(type), source, theirs, type.replace("MXFP4", "MXFP4_MOE"))
         assert contents(ours) == contents(theirs), f"the {type} tensors differ"
         text = continuation(ours)
         print(f"| {type} | {our_time:.1f} | {their_time:.1f} | {text} |", flush=True)

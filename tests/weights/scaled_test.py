@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import qkern
 import scaled_store
+import torch
 from samples import hard_weights, real_weights
 from scaled_libraries import MX_ELEMENTS, made_by_library, to_numpy, to_torch
 
@@ -118,6 +119,20 @@ def test_hard_blocks(format, settings, dtype):
     parts = [weights[:3], *np.split(weights[3:], 22)] if format == "nvfp4" else [weights[[0, 1, 2, *range(75, 243)]]]
     for part in [weights, *parts]:
         check(part, format, settings)
+
+
+def test_short_fp8_blocks_are_those_of_a_matrix_padded_with_zeros():
+    """torchao takes only whole blocks, but checkpoints such as DeepSeek-V3's have others."""
+    stack = real_weights()[:400, :300].reshape(2, 200, 300)
+    for target in qkern.available_targets():
+        with qkern.use_target(target):
+            packed = qkern.pack(stack, "fp8_block")
+            values = qkern.unpack(packed, "BFloat16")
+        for k, matrix in enumerate(stack):
+            made = made_by_library(np.pad(matrix, [(0, 56), (0, 84)]), "fp8_block")
+            assert_same_bits(packed.data[k], made.arrays["data"][:200, :300], target)
+            assert_same_bits(packed.scales[k], made.arrays["scales"], target)
+            assert_same_bits(values[k], to_numpy(made.read(torch.bfloat16))[:200, :300], target)
 
 
 @pytest.mark.parametrize("row_length", [2, 35, 302])

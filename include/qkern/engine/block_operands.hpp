@@ -74,7 +74,7 @@ constexpr BlockEncoding block_encoding_for() {
     return {&encode_each_block<Codec<Type>>};
   } else {
 #if QKERN_DEFINES_ENTRIES
-    return {&encode_gguf<Type>, gguf_layout<Type>.importance};
+    return {&encode_gguf<Type>, gguf_layout<Type>.importance, gguf_layout<Type>.importance == ImportanceUse::Columns};
 #else
     return block_encoding_of(Type);
 #endif

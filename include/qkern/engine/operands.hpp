@@ -63,7 +63,9 @@ inline Sink described_as(const Sink& out, const TensorInfo& info) {
 template <DataType Type>
 constexpr Decoding decoding_for() {
   using C = Codec<Type>;
-  if constexpr (Type >= DataType::User0) {
+  if constexpr (IsBlockCodec<C>) {
+    return {};  // `erase` refuses it.
+  } else if constexpr (Type >= DataType::User0) {
     if constexpr (HasLoops<C>) return {&decode_one<C>, decoding_for<twin_of<C>>().loops};
     return {&decode_one<C>};
   } else {
@@ -77,7 +79,9 @@ constexpr Decoding decoding_for() {
 
 template <DataType Type, Scale Use, class C = Codec<Type>>
 constexpr Encoding encoding_for() {
-  if constexpr (Type >= DataType::User0) {
+  if constexpr (IsBlockCodec<C>) {
+    return {};
+  } else if constexpr (Type >= DataType::User0) {
     if constexpr (HasLoops<C>) return {&encode_one<C>, encoding_for<twin_of<C>, Use>().loops};
     return {&encode_one<C>};
   } else if constexpr (QKERN_DEFINES_ENTRIES && Use == Scale::Absent && IsScaledFloat<C>) {

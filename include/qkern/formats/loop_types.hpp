@@ -70,6 +70,7 @@ using EncodeBlocks = void (*)(Index count, std::uint8_t* out, const float* in, c
 struct BlockEncoding {
   EncodeBlocks encode = nullptr;
   ImportanceUse importance = ImportanceUse::Ignored;
+  bool searches = false;  // Whether it tries many scales even without an importance, which repays threads sooner.
 };
 
 }  // namespace qkern::detail_abi

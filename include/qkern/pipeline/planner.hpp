@@ -17,13 +17,17 @@ inline Operation operation_at(const Schedule& schedule, std::size_t i) {
   return schedule.stages[i]->stage->operation(schedule.input_of(i), schedule.planned[i].output);
 }
 
+/// Why the context's target cannot do an operation, or null if it can.
+QKERN_COLD inline const char* obstacle_to(const Operation& operation, const Context& context) {
+  if (!uses_backend(context)) return is_available(context.target) ? nullptr : why_unavailable(context);
+  if (facts_for(operation.in->type).is_block() || facts_for(operation.out->type).is_block()) return block_obstacle;
+  return context.backend->obstacle(operation);
+}
+
 /// Fills in a stage's target, and its reason for falling back.
 QKERN_COLD inline Status select_target(PlannedStage& stage, const Operation& operation, const Context& context) {
   const Context hinted{stage.hint, true, nullptr, context.backend};
-  const bool has_blocks = facts_for(operation.in->type).is_block() || facts_for(operation.out->type).is_block();
-  const char* obstacle = uses_backend(hinted)       ? has_blocks ? block_obstacle : context.backend->obstacle(operation)
-                               : is_available(stage.hint) ? nullptr
-                                                    : why_unavailable(hinted);
+  const char* obstacle = obstacle_to(operation, hinted);
   if (obstacle != nullptr && !context.allow_fallback) {
     const Status refusal = fallback_refused(stage.hint, obstacle);
     return Message().append({stage.name, ": ", refusal.message()}).status(refusal.code());

@@ -71,6 +71,7 @@ class Planner {
     if (to.type >= DataType::User0) return;  // Planning the stage refuses it.
     const TypeFacts& type = facts_for(to.type);
     if (type.is_packed()) throw Refusal("the output's type must have 8 bits or more");
+    if (type.is_block()) throw Refusal("the output's type must not be a block type");
     if (type.quantized && !is_given(to.quantization)) throw Refusal("the output's codes need a scale");
   }
 

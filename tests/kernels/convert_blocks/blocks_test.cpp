@@ -278,6 +278,8 @@ TEST_SUITE("blocks") {
     refuses(quantize(reals, blocks({2, 64}), Importance{std::vector(64, -1.0f)}),
             "quantize: importance[0] must be finite and at least 0, but is negative");
     refuses(quantize(view<f32>(x, {0, 64}), blocks({0, 64})), "");
+    refuses(quantize(reals, view(bytes, {DataType::QAsymmU8, {2, 64}, {1}}), Importance{}),
+            "quantize: out: QAsymmU8 is not a block type, so it takes no Importance");
     CHECK_FALSE(make_encoder(blocks({2, 64})).ok());
     for (const Context& context : contexts()) {
       std::vector<std::uint8_t> other(200);

@@ -159,6 +159,7 @@ TEST_SUITE("pack") {
              "[3 3 16 ][3 3 ][3 2 ]");
     CHECK_EQ(storage_bytes(nbits.global_scale), 0);
     CHECK_EQ(text(packed_info({5, 256, 384}, Fp8Block{})->scales.shape), "[5 2 3 ]");
+    CHECK_EQ(text(packed_info({576, 7168}, Fp8Block{})->scales.shape), "[5 56 ]");
     CHECK_EQ(text(packed_info({3, 43}, Nf4{})->data.shape), "[65 1 ]");
     CHECK_EQ(storage_bytes(packed_info({0, 16}, NvFp4{})->global_scale), 4);
   }
@@ -200,7 +201,6 @@ TEST_SUITE("pack") {
     const auto shaped = [&](const Shape& shape) { return view<DataType::Float32>(weights, shape); };
     expect(pack(shaped({2, 48}), packed, MxFp4{}), "pack: in: a row of 48 is not whole blocks of 32");
     expect(unpack(packed, shaped({8, 8}), NvFp4{}), "unpack: out: a row of 8 is not whole blocks of 16");
-    expect(pack(shaped({1, 128}), packed, Fp8Block{}), "pack: in: shape [1, 128] is not whole blocks of 128 by 128");
     expect(pack(shaped({128}), packed, Fp8Block{}), "pack: in: shape [128] must have at least two axes");
     expect(pack(shaped({}), packed, Fp8PerRow{}), "pack: in: shape [] must have at least one axis");
     expect(packed_info({2, 48}, MxFp4{}).status(), "packed_info: weights: a row of 48 is not whole blocks of 32");

@@ -63,7 +63,7 @@ void unpack_levels(const GgufDecoding& format, Index count, std::int8_t* out, co
 }
 
 /// Whether no scaling can give a NaN, whose sign depends on the CPU, or is a subnormal that the target would flush.
-QKERN_INLINE bool are_ordinary(Index n, const float* scalings) {
+QKERN_INLINE bool suit_the_loop(Index n, const float* scalings) {
   I32 greatest = splat(0);
   I32 least = splat_bits(f32_infinity);
   for (Index i = 0; i < n; i += lanes) {
@@ -74,7 +74,7 @@ QKERN_INLINE bool are_ordinary(Index n, const float* scalings) {
   return all(both(less(greatest, splat_bits(f32_infinity)), greater(least, splat_bits(bits_of(0x1p-126f) - 1))));
 }
 
-/// A product is exact unless the offset is -0, so it may be fused or not.
+/// Fusing the multiply with the add changes nothing: a format with offsets has exact products, and the others add -0.
 template <int SubSize>
 void scale_levels(Index n, float* out, const std::int8_t* levels, int zero, const float* scalings, Traffic traffic) {
   constexpr Index turn = larger(quad_lanes, SubSize);
@@ -103,7 +103,7 @@ QKERN_LAZY bool decode_loop(const GgufDecoding& format, Index count, float* out,
                             const float* scalings, Traffic traffic) {
   const GgufLayout& layout = format.layout;
   const Index n = count * layout.size;
-  if (!are_ordinary(2 * count * layout.subs(), scalings)) return false;
+  if (!suit_the_loop(2 * count * layout.subs(), scalings)) return false;
   const auto fills_vectors = [](const BitField& field) { return field.bits == 0 || field.span >= quad_lanes; };
   alignas(64) Vectors<std::int8_t, gguf_decode_length + quad_lanes> levels;
   (fills_vectors(layout.low) && fills_vectors(layout.high) ? unpack_levels<quad_lanes>

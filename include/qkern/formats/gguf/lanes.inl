@@ -57,7 +57,7 @@ QKERN_LAZY QKERN_NOINLINE Real gather_halves(const std::uint8_t* first, Index st
   return Real::of(load_f16(each.items)[0]);
 }
 
-/// What the `BlockAccess` of reference.hpp is for one block.
+/// `lanes` neighbouring blocks that are being written. Its members are those of the `BlockAccess` in reference.hpp.
 template <DataType Type>
 class BlockAccess {
  public:
@@ -71,7 +71,7 @@ class BlockAccess {
     if constexpr (layout.subs() == 1 && layout.levels == nullptr && !Tag::is_compact)
       return load_across(values_ + first, layout.size, n, x);
     load_sub_blocks(values_ + first, layout.size, n, x);
-    // As much of the next blocks arrives during the search.
+    // The search leaves memory idle, so this fetches an equal share of the next blocks.
     prefetch_lines<lanes * layout.sub_size * 4>(values_, 4 * lanes * (layout.size + first));
   }
 

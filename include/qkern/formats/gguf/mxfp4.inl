@@ -46,7 +46,7 @@ struct Format<DataType::GgufMXFP4> {
 
   /// `floorf(log2f(x))`. Just below a power of two, the logarithm rounds up to a whole number.
   QKERN_INLINE static I32 floor_of_log2(Real x) {
-    constexpr float log2_of_e = 1.442695f;
+    constexpr float log2_of_e = 1.442695f;  // NOLINT(modernize-use-std-numbers): one more header for every file.
     const Mask is_tiny = x < 0x1p-64f;
     const I32 bits = as_bits(pick(is_tiny, x * 0x1p64f, x).value);
     const I32 above = shift_right<23>(bits) - select(is_tiny, splat(126 + 64), splat(126));

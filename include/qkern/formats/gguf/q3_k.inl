@@ -22,7 +22,7 @@ struct Format<DataType::GgufQ3_K> {
       fits.weights[sub] = sum_of(values.n, values.weights.items);
       return fit_signed(values.sample(), layout.zero, codes);
     };
-    for (int sub = 0; sub < layout.subs(); ++sub) fits.steps[sub] = search(sub, nullptr);
+    for (int sub = 0; sub < layout.subs(); ++sub) fits.steps[sub] = in_own_frame(search, sub, nullptr);
     Codes<most_subs> codes;
     const Real unit = blocks.has_importance()
                           ? fit_signed({layout.subs(), fits.steps.items, fits.weights.items}, 32, codes.items)
@@ -36,7 +36,7 @@ struct Format<DataType::GgufQ3_K> {
   static Real refine_from_peak(Values& values, I32* codes) {
     square_each(values.n, values.x.items, values.weights.items);
     const Real peak = signed_peak(values.n, values.x.items);
-    Codes<> levels;
+    Codes<layout.sub_size> levels;
     const Real step = refine_levels(values.sample(), -4.0f / peak, -4, 3, levels.items);
     const Mask is_empty = size_of(peak) < negligible;
     for (int i = 0; codes != nullptr && i < values.n; ++i)

@@ -27,7 +27,7 @@ struct Format<DataType::GgufQ6_K> {
       return fit_signed(values.sample(), layout.zero, codes);
     };
     Reals<most_subs> steps;
-    for (int sub = 0; sub < layout.subs(); ++sub) steps[sub] = search(sub, nullptr);
+    for (int sub = 0; sub < layout.subs(); ++sub) steps[sub] = in_own_frame(search, sub, nullptr);
     const Real peak = signed_peak(layout.subs(), steps.items);
     const Mask is_empty = size_of(peak) < negligible;  // Every byte is then 0.
     const Real inverse = -128.0f / peak;

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail::one_lane {
 
@@ -24,8 +25,8 @@ struct Vectors {
 };
 
 template <class T>
-constexpr T splat(T value) {
-  return value;
+constexpr auto splat(T value) {
+  return std::conditional_t<std::is_integral_v<T>, I32, F32>{value};
 }
 template <class T>
 constexpr T select(bool mask, T yes, T no) {

@@ -1,13 +1,15 @@
 // What the formats share in walking over their sub-blocks.
 
 /// The weights of one sub-block, and room for how much each one's error counts.
+template <int Size>
 struct SubBlock {
-  int n;
-  Reals<> x;
-  Reals<> weights;
+  static constexpr int n = Size;
+
+  Reals<Size> x;
+  Reals<Size> weights;
 
   template <class Blocks>
-  QKERN_INLINE SubBlock(const Blocks& blocks, int sub) : n(Blocks::layout.sub_size) {
+  QKERN_INLINE SubBlock(const Blocks& blocks, int sub) {
     blocks.load(sub * n, n, x.items);
   }
 
@@ -20,6 +22,9 @@ struct SubBlock {
     for (int i = 0; i < n; ++i) weights[i] = weights[i] * root_of(spread + x[i] * x[i]);
   }
 };
+
+template <class Blocks>
+SubBlock(const Blocks&, int) -> SubBlock<Blocks::layout.sub_size>;
 
 template <class Blocks>
 QKERN_NOINLINE Real block_sum_of_squares(const Blocks& blocks) {
@@ -38,26 +43,36 @@ struct Fits {
   Reals<most_subs> weights;  // How much each step counts, when the steps are quantized in turn.
 };
 
+/// `found` has the codes to keep where the step is zero, and is null if it nowhere is.
+template <class Blocks>
+QKERN_NOINLINE void put_nearest_codes_of(Blocks& blocks, int sub, const Scaling& scaling, const I32* found) {
+  constexpr int lowest = -Blocks::layout.zero;
+  constexpr int highest = lowest + Blocks::layout.highest_code();
+  const SubBlock values(blocks, sub);
+  blocks.put_codes(sub, [&](int i) {
+    const I32 code = nearest_within((values.x[i] - scaling.offset) / scaling.step, lowest, highest) - splat(lowest);
+    return found != nullptr ? select(is_zero(scaling.step), found[i], code) : code;
+  });
+}
+
+/// Keeps a search's arrays out of its caller's frame, since at 16 lanes they would fill a small stack.
+template <class Search>
+QKERN_NOINLINE auto in_own_frame(const Search& search, int sub, I32* codes) {
+  return search(sub, codes);
+}
+
 /// Writes the codes of a block whose scales are written. Those are rounded, so the codes are chosen again for them.
-/// Where a step has become zero, the search's own codes stay. That is rare, so it is run again to find them,
-/// as `search(sub, codes)`.
+/// Where a step has become zero, the search's own codes stay. That is rare, so it is run again to find them, as
+/// `search(sub, codes)`.
 template <class Blocks, class Search>
-void put_nearest_codes(Blocks& blocks, const Search& search) {
-  constexpr GgufLayout layout = Blocks::layout;
-  Vectors<Scaling, most_subs> scalings;
+QKERN_NOINLINE void put_nearest_codes(Blocks& blocks, const Search& search) {
+  Vectors<Scaling, Blocks::layout.subs()> scalings;
   Format<Blocks::type>::decode_scalings(blocks, scalings.items);
-  for (int sub = 0; sub < layout.subs(); ++sub) {
-    const Real step = scalings[sub].step;
-    const Real offset = scalings[sub].offset;
-    const SubBlock values(blocks, sub);
-    const bool has_zero_step = any(is_zero(step));
-    Codes<> found;
-    if (has_zero_step) search(sub, found.items);
-    blocks.put_codes(sub, [&](int i) {
-      const I32 level =
-          nearest_within((values.x[i] - offset) / step, -layout.zero, layout.highest_code() - layout.zero);
-      return has_zero_step ? select(is_zero(step), found[i], level + splat(layout.zero)) : level + splat(layout.zero);
-    });
+  for (int sub = 0; sub < Blocks::layout.subs(); ++sub) {
+    const bool has_zero_step = any(is_zero(scalings[sub].step));
+    Codes<Blocks::layout.sub_size> found;
+    if (has_zero_step) in_own_frame(search, sub, found.items);
+    put_nearest_codes_of(blocks, sub, scalings[sub], has_zero_step ? found.items : nullptr);
   }
 }
 
@@ -66,7 +81,7 @@ template <class Blocks, class Weighed>
 QKERN_NOINLINE void fit_offsets(const Weighed& weighed, const OffsetSearch& search, Fits& found) {
   constexpr GgufLayout layout = Blocks::layout;
   for (int sub = 0; sub < layout.subs(); sub += 2) {
-    const Vectors<SubBlock, 2> values{weighed(sub), weighed(sub + 1)};
+    const Vectors<SubBlock<layout.sub_size>, 2> values{weighed(sub), weighed(sub + 1)};
     Vectors<OffsetFit<>, 2> fits{
         {{values[0].sample(), layout.highest_code()}, {values[1].sample(), layout.highest_code()}}};
     search_offsets(fits.items, 2, search);

@@ -17,10 +17,13 @@ inline bool check_on_cpu(Checks& check, const Context& context) {
   return check_offloadable(check, context);
 }
 
+/// Only the `quantize` that takes an importance gets here without a block type.
+inline bool check_has_blocks(Checks& check, const TypeFacts& in, const TypeFacts& out) {
+  return in.is_block() || out.is_block() ||
+         check.refuse({"out: ", out.name, " is not a block type, so it takes no Importance"});
+}
+
 inline bool check_importance(Checks& check, std::span<const float> importance, const Tensor<std::byte>& out) {
-  if (!out.type.is_block())
-    return importance.empty() ||
-           check.refuse({"out: ", out.type.name, " is not a block type, so it takes no importance"});
   const Index columns = row_length_of(out.info.shape);
   if (!importance.empty() && std::ssize(importance) != columns) {
     return check.refuse({"importance has ", importance.size(), " values, but a row has ", columns});

@@ -12,28 +12,19 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-/// A `Reader` for a tensor of any type.
-class AnyReader {
- public:
-  AnyReader(const BlockSource& in, Target target) : in_(in), target_(target), elements_(in, target) {}
-
-  const float* read(Index position, Index n, float* buffer) {
-    if (!in_.type.is_block()) return elements_.read(position, n, buffer);
-    read_blocks(in_, position, n, buffer, target_);
-    return buffer;
-  }
-
- private:
-  const BlockSource& in_;
-  Target target_;
-  WithScratch<Reader, short_scratch> elements_;
-};
+/// `Reader::read`, for a tensor of any type. The reader lasts only this long, since the encoders need the stack.
+QKERN_NOINLINE inline const float* read_any(const BlockSource& in, Index position, Index n, float* buffer,
+                                            Target target) {
+  if (!in.type.is_block()) return WithScratch<Reader>(in, target).read(position, n, buffer);
+  read_blocks(in, position, n, buffer, target);
+  return buffer;
+}
 
 /// Encodes blocks on one thread, in batches that give each lane of the widest target a block of the largest size.
 QKERN_LAZY class BlockEncoder {
  public:
   BlockEncoder(const BlockSource& in, const BlockSink& out, std::span<const float> importance, Target target)
-      : reader_(in, target), out_(out), importance_(importance), target_(target), size_(out.type.block_size) {}
+      : in_(in), out_(out), importance_(importance), target_(target), size_(out.type.block_size) {}
 
   static Index batch_for(Index block_size) { return lesser(max_block_size / block_size, 8) * widest_lanes; }
 
@@ -47,16 +38,17 @@ QKERN_LAZY class BlockEncoder {
   }
 
  private:
+  const float* read(Index position, Index n) { return read_any(in_, position, n, values_.data(), target_); }
+
   void encode(Index first, Index count) {
     const BlockImportance* importance = importance_of(first, count);
-    out_.encoding.encode(count, out_.block(first), reader_.read(first * size_, count * size_, values_.data()),
-                         importance, target_);
+    out_.encoding.encode(count, out_.block(first), read(first * size_, count * size_), importance, target_);
   }
 
   /// The spare lanes get zeros, and their bytes are dropped.
   QKERN_NOINLINE void encode_few(Index first, Index count) {
     const BlockImportance* importance = importance_of(first, count);
-    const float* values = reader_.read(first * size_, count * size_, values_.data());
+    const float* values = read(first * size_, count * size_);
     std::memmove(values_.data(), values, to_size(count * size_) * sizeof(float));
     std::memset(values_.data() + count * size_, 0, to_size((widest_lanes - count) * size_) * sizeof(float));
     Tile<std::uint8_t, widest_lanes * max_block_bytes> blocks;
@@ -82,14 +74,14 @@ QKERN_LAZY class BlockEncoder {
     if (first == measured_row_) return;
     float sum = 0;
     for_each_tile(length, [&](Index done, Index n) {
-      const float* values = reader_.read(first + done, n, values_.data());
+      const float* values = read(first + done, n);
       for (Index i = 0; i < n; ++i) sum += rounded_product(values[i], values[i]);
     });
     measured_row_ = first;
     row_mean_square_ = sum / static_cast<float>(length);
   }
 
-  AnyReader reader_;
+  const BlockSource& in_;
   const BlockSink& out_;
   std::span<const float> importance_;
   Target target_;
@@ -103,8 +95,7 @@ QKERN_LAZY class BlockEncoder {
 QKERN_LAZY void convert_to_blocks(const BlockSource& in, const BlockSink& out, std::span<const float> importance,
                                   Target target, Executor* executor) {
   const Index n = out.info.element_count();
-  // A format with sub-blocks searches for its scales, which is tens of times the work.
-  const Index cost = out.type.block_size == max_block_size || !importance.empty() ? 8 : 1;
+  const Index cost = out.encoding.searches || !importance.empty() ? 8 : 1;
   for_each_share(executor, n / out.type.block_size, widest_lanes, lesser(n, max_elements / 8) * cost,
                  [&](Index first, Index end) { BlockEncoder<>(in, out, importance, target).run(first, end); });
 }
@@ -133,9 +124,9 @@ QKERN_ENTRY Status run_convert_blocks(Conversion conversion, const BlockSource& 
                                       std::span<const float> importance, const Context& context) {
   Checks check(kernel_name(conversion), BlockTypes::Taken);
   if (!check_on_cpu(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
-      !check_conversion(check, conversion, in, out) || !check.converts(in, out) ||
-      !check_importance(check, importance, out) || (out.type.is_block() && !check_weights(check, in)) ||
-      check.nothing_to_write()) {
+      !check_conversion(check, conversion, in, out) || !check_has_blocks(check, in.type, out.type) ||
+      !check.converts(in, out) || !check_importance(check, importance, out) ||
+      (out.type.is_block() && !check_weights(check, in)) || check.nothing_to_write()) {
     return check.status();
   }
   if (out.encoding.importance == ImportanceUse::Ignored) importance = {};

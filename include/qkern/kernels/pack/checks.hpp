@@ -26,10 +26,6 @@ QKERN_NOINLINE inline bool check_blocks(Checks& check, const char* name, const S
     return check.refuse({name, ": shape ", shape, " must have at least ", axes == 1 ? "one axis" : "two axes"});
   }
   const Index columns = shape[shape.rank() - 1];
-  if (axes == 2 && (shape[shape.rank() - 2] % scheme.block_rows != 0 || columns % scheme.block_length != 0)) {
-    return check.refuse(
-        {name, ": shape ", shape, " is not whole blocks of ", scheme.block_rows, " by ", scheme.block_length});
-  }
   if (scheme.row_end == RowEnd::Exact && scheme.block_length != whole_row && columns % scheme.block_length != 0) {
     return check.refuse({name, ": a row of ", columns, " is not whole blocks of ", scheme.block_length});
   }

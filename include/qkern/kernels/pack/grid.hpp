@@ -16,8 +16,17 @@ struct Grid {
   Index band_blocks;       // The blocks in a band.
   Index row_codes;         // The codes that are stored for a row, with their padding.
   Index band_zero_points;  // Likewise.
+  Index matrix_rows = 1;   // No band crosses from one matrix of a stack to the next, so the last of each may be short.
 
-  [[nodiscard]] Index bands() const { return rows / block_rows; }
+  [[nodiscard]] Index matrix_bands() const { return (matrix_rows + block_rows - 1) / block_rows; }
+  [[nodiscard]] Index bands() const { return band_of(rows); }
+  [[nodiscard]] Index band_of(Index row) const {
+    return block_rows == 1 ? row : row / matrix_rows * matrix_bands() + row % matrix_rows / block_rows;
+  }
+  /// A band ends where the next starts.
+  [[nodiscard]] Index first_row(Index band) const {
+    return block_rows == 1 ? band : band / matrix_bands() * matrix_rows + band % matrix_bands() * block_rows;
+  }
   [[nodiscard]] Index position_of(Index row, Index column) const { return row * columns + column; }
   /// These three give places in the arrays, in elements.
   [[nodiscard]] Index code_of(Index row, Index column) const { return row * row_codes + column; }
@@ -39,7 +48,9 @@ QKERN_NOINLINE inline Grid grid_of(const Scheme& scheme, const Shape& shape) {
   const int split = scheme.row_end == RowEnd::Ignored ? 0 : shape.rank() - 1;
   const Index columns = product(shape, split, shape.rank());
   const Index block_length = scheme.block_length == whole_row ? larger(columns, 1) : scheme.block_length;
-  return grid_of(scheme, product(shape, 0, split), columns, block_length);
+  Grid grid = grid_of(scheme, product(shape, 0, split), columns, block_length);
+  if (scheme.block_rows > 1) grid.matrix_rows = shape[split - 1];
+  return grid;
 }
 
 /// The shapes are those of each format's runtime.
@@ -57,7 +68,7 @@ QKERN_NOINLINE inline PackedInfo info_of(const Scheme& scheme, const Shape& shap
   }
   const int last = shape.rank() - 1;
   info.scales.shape[last] = grid.band_blocks;
-  if (grid.block_rows > 1) info.scales.shape[last - 1] /= grid.block_rows;
+  if (grid.block_rows > 1) info.scales.shape[last - 1] = grid.matrix_bands();
   if (scheme.row_end == RowEnd::Padded) {
     info.data = {DataType::QAsymmU8, info.scales.shape};
     info.data.shape.push_back(grid.block_length / per_byte);

@@ -29,7 +29,7 @@ struct BlockPatch {
   template <class Visit>
   void for_each_piece(const Grid& grid, const Visit& visit) const {
     const Index end = lesser((first_block + blocks) * grid.block_length, grid.columns);
-    for (Index row = band * grid.block_rows; row < (band + 1) * grid.block_rows; ++row) {
+    for (Index row = grid.first_row(band), bottom = grid.first_row(band + 1); row < bottom; ++row) {
       for (Index column = first_block * grid.block_length; column < end; column += piece_length) {
         visit(row, column, lesser(piece_length, end - column));
       }

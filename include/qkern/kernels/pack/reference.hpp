@@ -34,7 +34,7 @@ inline Reach tensor_reach(const Input& in) {
 inline weights::BlockScaling choose_scaling(const weights::PackJob& job, Index band, Index block, Reach reach) {
   const weights::Grid& grid = job.grid;
   const Index column = block * grid.block_length;
-  const float first = reach.peak() == 0 ? load_at(job.in, grid.position_of(band * grid.block_rows, column)) : 0;
+  const float first = reach.peak() == 0 ? load_at(job.in, grid.position_of(grid.first_row(band), column)) : 0;
   const bool is_short = column + grid.block_length > grid.columns;
   return job.choose({reach, first, is_short, job.in.info.type, job.global_scale}, job.scheme);
 }
@@ -42,11 +42,12 @@ inline weights::BlockScaling choose_scaling(const weights::PackJob& job, Index b
 QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, Index block) {
   const weights::Scheme& scheme = job.scheme;
   const weights::Grid& grid = job.grid;
-  const Index top = band * grid.block_rows;
+  const Index top = grid.first_row(band);
+  const Index bottom = grid.first_row(band + 1);
   const Index left = block * grid.block_length;
 
   Reach reach;
-  for (Index row = top; row < top + grid.block_rows; ++row) {
+  for (Index row = top; row < bottom; ++row) {
     for (Index column = left; column < lesser(left + grid.block_length, grid.columns); ++column) {
       reach.include(load_at(job.in, grid.position_of(row, column)));
     }
@@ -63,7 +64,7 @@ QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, I
   }
 
   const std::int32_t padding = scheme.row_end == weights::RowEnd::Padded ? 0 : scheme.middle_code;
-  for (Index row = top; row < top + grid.block_rows; ++row) {
+  for (Index row = top; row < bottom; ++row) {
     for (Index column = left; column < lesser(left + grid.block_length, grid.row_codes); ++column) {
       const std::int32_t code =
           column < grid.columns ? job.encode(load_at(job.in, grid.position_of(row, column)), scaling, scheme) : padding;
@@ -82,7 +83,7 @@ inline void pack(const weights::PackJob& job) {
 QKERN_NOINLINE inline void unpack_run(const weights::UnpackJob& job, Index row, Index first, Index n) {
   const weights::Scheme& scheme = job.scheme;
   const weights::Grid& grid = job.grid;
-  const Index band = row / grid.block_rows;
+  const Index band = grid.band_of(row);
   for (Index column = first; column < first + n; ++column) {
     const Index block = column / grid.block_length;
     const float stored = job.decode_scale(scale_address(job.in.scales, scheme, grid.scale_of(band, block)), {});

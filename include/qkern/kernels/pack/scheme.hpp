@@ -11,16 +11,18 @@ namespace qkern::inline QKERN_ISA::detail::weights {
 
 /// Each format specialises this for its descriptor, with:
 ///
-///   Codes                  a type whose `encode(weight, scaling, scheme)` and `decode(code, affine)` convert one
-///   element scheme(format)         its `Scheme` choose(block, scheme)  the `BlockScaling` for a `BlockSummary`
-///   divides                optional: true if every `BlockScaling` says so
-///   check(check, format)   optional: refuses settings that the format does not have
+/// - `Codes`, a type whose `encode(weight, scaling, scheme)` and `decode(code, affine)` convert one element;
+/// - `scheme(format)`, which gives its `Scheme`;
+/// - `choose(block, scheme)`, which gives the `BlockScaling` for a `BlockSummary`;
+/// - optionally `divides`, which is true if every `BlockScaling` says so;
+/// - optionally `check(check, format)`, which refuses settings that the format does not have.
 template <class Format>
 struct Rule;
 
 /// How blocks meet the end of a row.
 enum class RowEnd : std::uint8_t {
   Exact,    // A row must be whole blocks.
+  Short,    // Its last block may be short.
   Padded,   // Its last block may be short, and is stored with codes of 0 up to the full length.
   Ignored,  // Blocks run on into the next row, and only the tensor's last may be short.
 };

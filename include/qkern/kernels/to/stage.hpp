@@ -16,11 +16,8 @@ QKERN_COLD inline bool holds_codes(const TensorInfo& info) {
 /// `encoding_of`, with loops for one type alone. Any other is there only if the descriptor was changed after `to()`.
 template <DataType Type>
 Encoding encoding_with_loops_of(DataType type, Scale use) {
-  if constexpr (!IsBlockCodec<Codec<Type>>) {
-    if (type == Type)
-      return use == Scale::Applied ? encoding_for<Type, Scale::Applied>() : encoding_for<Type, Scale::Absent>();
-  }
-  return {use == Scale::Applied ? scalar_codec_of(type).encode : scalar_codec_of(type).cast};
+  if (type != Type) return {use == Scale::Applied ? scalar_codec_of(type).encode : scalar_codec_of(type).cast};
+  return use == Scale::Applied ? encoding_for<Type, Scale::Applied>() : encoding_for<Type, Scale::Absent>();
 }
 
 /// Without `MayRescale`, only the reference of the fixed-point requantize is compiled.

@@ -8,7 +8,7 @@ namespace qkern {
 /// e4m3 floats, with an f32 scale for each row.
 struct Fp8PerRow {};
 
-/// e4m3 floats, with an f32 scale for each block of 128 rows and 128 columns.
+/// e4m3 floats, with an f32 scale for each block of 128 rows and 128 columns. Those at the edges may be smaller.
 struct Fp8Block {};
 
 }  // namespace qkern
@@ -26,7 +26,8 @@ struct Fp8Rule {
     return {.code_type = DataType::Float8E4M3FN,
             .scale_type = DataType::Float32,
             .block_length = BlockLength,
-            .block_rows = BlockRows};
+            .block_rows = BlockRows,
+            .row_end = RowEnd::Short};
   }
 
   /// torchao finds the scale in the weights' own type.
