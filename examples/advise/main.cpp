@@ -13,6 +13,7 @@
 #include <exception>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace {
 
@@ -33,13 +34,13 @@ void interrupt(int signal) {
 
 /// An interrupt first stops Vela and removes its folder, and only then ends this program.
 advisor::Compilation compile(const advisor::Model& model, const advisor::NpuTarget& target,
-                             const Arguments& arguments) {
+                             advisor::VelaOptions options) {
+  options.stop = &is_interrupted;
   constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP};
   for (const int signal : signals) {
     if (std::signal(signal, interrupt) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  advisor::Compilation result =
-      compile_with_vela(model, target, {arguments.vela, arguments.time_limit, &is_interrupted});
+  advisor::Compilation result = compile_with_vela(model, target, options);
   for (const int signal : signals) {
     if (std::signal(signal, SIG_DFL) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
@@ -47,27 +48,71 @@ advisor::Compilation compile(const advisor::Model& model, const advisor::NpuTarg
   return result;
 }
 
-advisor::Report collect(const advisor::Model& model, const advisor::NpuTarget& target,
-                        const std::optional<advisor::Patch>& patch, const Arguments& arguments) {
-  const bool names_another = arguments.performance || arguments.weight_formats || patch;
-  const bool places = arguments.compatibility || arguments.require_npu || arguments.json || !names_another;
-  const bool needs_vela = arguments.performance || patch || (places && !target.has_native_rules);
-  const advisor::Compilation original = needs_vela ? compile(model, target, arguments) : advisor::Compilation{};
+qkern::Result<advisor::VelaSettings> vela_settings(const Arguments& arguments) {
+  advisor::VelaSettings settings{.system_config = arguments.system_config,
+                                 .memory_mode = arguments.memory_mode,
+                                 .arena_cache_size = arguments.arena_cache_size,
+                                 .optimises_size = arguments.optimise == "Size"};
+  if (!arguments.config) return settings;
+  const qkern::Result<std::string> text = advisor::read_vela_config(*arguments.config);
+  if (!text.ok()) return text.status();
+  settings.config = *text;
+  return settings;
+}
 
-  advisor::Report report{arguments.model, target, model.warnings()};
-  if (places) {
-    report.compatibility =
-        target.has_native_rules ? collect_compatibility(model, target) : collect_compatibility(model, original);
-  }
+bool reports_placement(const Arguments& arguments) {
+  const bool names_another = arguments.performance || arguments.weight_formats || arguments.patches();
+  return arguments.compatibility || arguments.require_npu || arguments.json || arguments.reports_fit() ||
+         !names_another;
+}
+
+/// `original` is the compilation of `model`. With a patch, it is the patched copy that must fit.
+advisor::Report collect(const advisor::Model& model, const advisor::Compilation& original,
+                        const std::optional<advisor::Patch>& patch, const Arguments& arguments) {
+  const auto compile_again = [&](const advisor::Model& other, const advisor::VelaSettings& settings) {
+    return compile(other, original.target,
+                   {arguments.vela, arguments.time_limit, nullptr, settings, original.vela_version});
+  };
+  advisor::Report report{arguments.model, original.target, model.warnings()};
+  if (reports_placement(arguments)) report.compatibility = collect_compatibility(model, original);
   if (arguments.performance) report.performance = collect_performance(model, original);
   if (arguments.weight_formats || patch) report.weight_formats = weight_formats(model);
-  if (patch) {
-    // Where Vela has failed, it would fail again, and perhaps take the whole time limit to do so.
-    const bool has_baseline = original.estimate.cycles.is_available();
-    report.optimization = collect_optimization(patch->summary, original,
-                                               has_baseline ? compile(patch->model, target, arguments) : original);
+
+  // Where Vela has failed, it would fail again, and perhaps take the whole time limit to do so.
+  const advisor::Compilation last =
+      patch && original.failure.empty() ? compile_again(patch->model, original.settings) : original;
+  if (patch) report.optimization = collect_optimization(patch->summary, original, last);
+  if (arguments.reports_fit()) {
+    const advisor::Model& deployed = patch ? patch->model : model;
+    const advisor::Budget budget{arguments.sram, arguments.flash};
+    report.fit = collect_fit(deployed, last, budget);
+    report.fit->trials = fit_trials(deployed, last, budget, compile_again, /*may_patch=*/!patch);
   }
   return report;
+}
+
+/// Says on stderr what is not met, since stdout may go to a file.
+Exit check_requirements(const advisor::Report& report, const Arguments& arguments) {
+  Exit status = Exit::Reported;
+  const auto require = [&](bool holds, const std::string& otherwise) {
+    if (holds) return;
+    complain(otherwise);
+    status = Exit::NotMet;
+  };
+  if (arguments.require_npu && report.compatibility) {
+    const advisor::Compatibility& placed = *report.compatibility;
+    const auto elsewhere = std::ssize(placed.operators) - placed.count(advisor::Placement::Npu);
+    require(!placed.is_refused_by_vela, "--require-npu: Vela does not compile the model");
+    require(elsewhere == 0,
+            "--require-npu: operators that are not known to run on this NPU: " + std::to_string(elsewhere));
+  }
+  if (report.fit) {
+    for (const auto& [option, need] : {std::pair{"--sram", report.fit->sram}, {"--flash", report.fit->flash}}) {
+      require(need.is_met(),
+              option + (need.bytes.is_available() ? ": the model does not fit" : ": " + need.bytes.reason));
+    }
+  }
+  return status;
 }
 
 Exit run(const Arguments& arguments) {
@@ -75,25 +120,30 @@ Exit run(const Arguments& arguments) {
   if (!target.ok()) return complain(target.status().message());
   const auto model = advisor::read_model(arguments.model);
   if (!model.ok()) return complain(arguments.model + ": " + model.status().message());
+  const auto settings = vela_settings(arguments);
+  if (!settings.ok()) return complain(arguments.config.value_or("") + ": " + settings.status().message());
 
   std::optional<advisor::Patch> patch;
   if (arguments.patches()) {
     const auto patched = patched_weights(*model, {arguments.prune.value_or(0), arguments.clusters.value_or(0)});
     if (!patched.ok()) return complain(patched.status().message());
     patch = *patched;
-    const qkern::Status status = arguments.out ? write_model(patched->model, *arguments.out) : qkern::Status();
-    if (!status.ok()) return complain(arguments.out.value_or("") + ": " + status.message());
+  }
+  const bool runs_vela = !arguments.no_vela && (reports_placement(arguments) || arguments.performance || patch);
+  const advisor::Compilation original =
+      runs_vela ? compile(*model, *target, {arguments.vela, arguments.time_limit, nullptr, *settings})
+                : advisor::without_vela(*target);
+  if (original.refused == advisor::Refused::Settings) return complain(original.failure);
+  if (patch && arguments.out) {
+    const qkern::Status status = write_model(patch->model, *arguments.out);
+    if (!status.ok()) return complain(*arguments.out + ": " + status.message());
   }
 
-  const advisor::Report report = collect(*model, *target, patch, arguments);
-  const std::string text = arguments.json ? json_text(report) : to_text(report);
+  const advisor::Report report = collect(*model, original, patch, arguments);
+  const auto verbosity = arguments.details ? advisor::Verbosity::Details : advisor::Verbosity::Summary;
+  const std::string text = arguments.json ? json_text(report) : to_text(report, verbosity);
   if (std::fputs(text.c_str(), stdout) < 0 || std::fflush(stdout) != 0) return complain("the report cannot be written");
-  if (!arguments.require_npu || !report.compatibility) return Exit::Reported;
-  const auto elsewhere =
-      std::ssize(report.compatibility->operators) - report.compatibility->count(advisor::Placement::Npu);
-  if (elsewhere == 0) return Exit::Reported;
-  complain("--require-npu: operators on the CPU or unchecked: " + std::to_string(elsewhere));
-  return Exit::NotOnNpu;
+  return check_requirements(report, arguments);
 }
 
 }  // namespace

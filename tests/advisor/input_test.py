@@ -6,6 +6,7 @@ import struct
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
 import operators as o
@@ -37,7 +38,7 @@ class OrdinaryFormsTest(AdvisorTest):
 
     def test_misaligned_buffers_after_the_tables(self) -> None:
         operators = [*small_network(), o.with_input(o.dense(), 1, dtype="float32", data=np.arange(64, dtype="f4"))]
-        words = ["--performance", "--cluster", 8, "--vela", "/absent"]
+        words = ["--performance", "--cluster", 8]
         inside = self.report(self.save(model_of(operators)), *words)
         self.assertEqual(self.report(self.save(with_outside_buffers(model_of(operators))), *words), inside)
 
@@ -48,7 +49,7 @@ class OrdinaryFormsTest(AdvisorTest):
         )
         model.subgraphs[0].tensors[0].quantization = None
         model.subgraphs.append(table("SubGraph"))
-        report = self.report(self.save(model), "--performance", "--prune", "--vela", "/absent")
+        report = self.report(self.save(model), "--performance", "--prune")
         self.assertEqual(
             [(e["type"], e["name"], e["macs_counted"]) for e in report["operators"]], [("SVDF", "", False)]
         )
@@ -59,14 +60,6 @@ class OrdinaryFormsTest(AdvisorTest):
         self.assertEqual((report["operators"][0]["placement"], report["operators"][0]["macs"]), ("cpu", 64))
         self.assertIn("floats", [advice["kind"] for advice in report["advice"]])
 
-    def test_a_model_that_vela_has_compiled(self) -> None:
-        results = self.run_vela(self.save(model_of(small_network())))
-        assert results is not None
-        report = self.report(next(results.glob("*_vela.tflite")), "--performance", "--require-npu")
-        self.assertEqual([(e["custom_code"], e["placement"]) for e in report["operators"]], [("ethos-u", "npu")])
-        self.assertIn("already compiled", report["warnings"][0])
-        self.assertEqual(report["performance"]["cycles"]["status"], "unavailable")
-
     def test_names_stay_text(self) -> None:
         hostile = 'a"b\\,\n]]>\x1b[2J\x07\x7f\x9b\u202e$(id)%s é猫\0'
         operators = [
@@ -74,15 +67,18 @@ class OrdinaryFormsTest(AdvisorTest):
             replace(o.with_output(o.unary("CUSTOM"), name=b"\xff\xc0\xaf\xe7\x8c"), custom_code=b"\x1b]0;x\x07"),
         ]
         model = self.save(model_of(operators), "-$(id) \x1b'.tflite")
-        report = self.report(model, "--performance")
+        report = self.report(model, "--performance", "--fit", vela=True)
         self.assertEqual(report["operators"][0]["name"], hostile)
         self.assertEqual(set(report["operators"][1]["name"]), {"\ufffd"})
         self.assertGreater(report["performance"]["layers"][0]["cycles"], 0)
 
-        text = self.advise(model).stdout + self.advise(model.with_suffix(".absent"), status=2).stderr
+        text = self.advise(model, "--details", "--fit", vela=True).stdout
+        text += self.advise(model.with_suffix(".absent"), status=2).stderr
         self.assertTrue(text.replace("\n", "").isprintable())
         self.assertIn(r'a"b\,\x0a]]>\x1b[2J', text)
-        self.assertIn("é猫", self.advise(self.save(model_of([o.with_output(o.conv(), name="é猫".encode())]))).stdout)
+        self.assertIn(
+            "é猫", self.advise(self.save(model_of([o.with_output(o.conv(), name="é猫".encode())])), "--details").stdout
+        )
 
 
 class BadInputTest(AdvisorTest):
@@ -117,7 +113,7 @@ class BadInputTest(AdvisorTest):
             (operator + "inputs", [-2], "input list has tensor -2"),
             (operator + "intermediates", [99], "tensor 99"),
             (tensor + "buffer", 8, "tensor 1: it refers to buffer 8, but there are 8"),
-            (tensor + "type", 99, "unknown code 99"),
+            (tensor + "type", -3, "its type has the code -3"),
             (tensor + "shape", [32, 3, 3, 4], "needs 1152 bytes, but its buffer has 864"),
             (tensor + "shape", [32, -3, 3, 3], "negative extent"),
             (tensor + "shape", [2**16] * 4, r"oversized.*limit of 2\^36 elements"),
@@ -176,20 +172,24 @@ class BadInputTest(AdvisorTest):
 
 
 class CommandTest(AdvisorTest):
-    def test_only_require_npu_gives_status_1(self) -> None:
+    def test_only_a_requirement_gives_status_1(self) -> None:
         for operator, status in [(o.conv(), 0), (o.unary("SQRT"), 1), (o.softmax((1, 65537)), 1)]:
             model = self.save(model_of([operator]))
             self.advise(model)
-            self.assertIn(operator.type, self.advise(model, "--require-npu", status=status).stdout)
+            self.assertIn(operator.type, self.advise(model, "--require-npu", "--details", status=status).stdout)
 
     def test_the_table_is_aligned(self) -> None:
-        lines = self.advise(self.save(model_of(small_network()))).stdout.splitlines()
+        lines = self.advise(self.save(model_of(small_network())), "--details").stdout.splitlines()
         heading = next(line for line in lines if "Placement" in line)
         rows = [line for line in lines if re.match(r" +\d+  [A-Z]", line)]
         self.assertEqual([row.index("npu") for row in rows], [heading.index("Placement")] * 5)
         self.assertEqual(rows[0][: heading.index("MACs") + 4].split()[-1], "221,184")
 
-    def test_compatibility_starts_no_program(self) -> None:
-        marker = self.folder / "ran"
-        self.report(self.save(model_of(small_network())), "--vela", self.script(f"touch {marker}"))
-        self.assertFalse(marker.exists())
+    def test_no_vela_starts_no_program(self) -> None:
+        marker, model = self.folder / "ran", self.save(model_of(small_network()))
+        self.script(f": >{marker}").rename(self.folder / "vela")
+        with mock.patch.dict(os.environ, PATH=str(self.folder)):
+            self.report(model, "--no-vela", "--performance", "--fit", "--prune", vela=True)
+            self.assertFalse(marker.exists())
+            self.report(model, vela=True)
+            self.assertTrue(marker.exists())

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import operators as o
-from models import Operator, Tensor, constant
-from operators import SAME, VALID, as_type, with_activations, with_fields, with_input, with_output
+from models import Operator, Tensor, constant, weights
+from operators import SAME, VALID, as_type, with_activations, with_fields, with_input, with_operand, with_output
 
 # One that the NPU runs, one that it does not, and part of the reason, with the actual value.
 Limit = tuple[Operator, Operator, str]
@@ -170,11 +170,50 @@ def movement_limits() -> Iterator[Limit]:
     yield wide((256, 256, 2, 2), (0, 1, 3, 2)), wide((256, 257, 2, 2), (0, 1, 3, 2)), "65792"
 
 
+def lstm_limits() -> Iterator[Limit]:
+    lstm, gate = o.lstm(), weights([4], dtype="int16")
+    yield o.lstm(2, time_major=True), with_operand(lstm, 1, None), "7 of the 8 gate weights"
+    yield o.lstm(3), with_operand(lstm, 9, gate), "peephole"
+    yield as_type(lstm, "int16"), with_operand(lstm, 16, weights([4, 4])), "projection"
+    yield with_activations(lstm, zero_point=-5), with_operand(lstm, 20, gate), "normalizes"
+    yield o.lstm(1, 1, 1, 2), with_operand(lstm, 2, weights([4, 8], 0)), "input 2 is quantized per axis"
+    yield lstm, with_activations(lstm, dtype="float32", scales=()), "the input is FLOAT32"
+    yield lstm, replace(lstm, intermediates=lstm.intermediates[1:]), "4 intermediate tensors"
+    yield lstm, replace(lstm, inputs=lstm.inputs[:20]), "20 inputs"
+    yield lstm, replace(lstm, intermediates=[Tensor([], "float32", ()), *lstm.intermediates[1:]]), "the shape []"
+
+
+def u85_limits() -> Iterator[Limit]:
+    relu, wide = o.unary("RELU"), as_type(o.unary("RELU"), "int16")
+    yield with_input(relu, 0, zero_point=127), with_input(relu, 0, zero_point=128), "zero point 128"
+    yield with_output(wide, zero_point=-128), with_output(wide, zero_point=-129), "from -128 to 127"
+    yield with_input(o.binary("DIV"), 0, zero_point=300), with_input(wide, 0, zero_point=1), "but that must be 0"
+    yield as_type(o.pad("PAD"), "int64"), as_type(o.pad("PAD"), "uint16"), "INT64 or BOOL"
+    yield as_type(o.reduce("MEAN"), "int16"), as_type(o.reduce("MEAN"), "int32"), "the input is INT32"
+    yield wide_bias(2**48 - 1), wide_bias(2**48), "281474976710656"
+    yield as_type(heavy_dense(127 * 65536 + 1), "int16"), heavy_dense(127 * 65536 + 1), "8323073"
+    yield o.resize("BILINEAR", end=(4, 64)), o.resize("BILINEAR", end=(12, 16)), "from 4 to 12"
+    yield o.resize("BILINEAR", (1, 1), (3, 5)), o.resize("BILINEAR", end=(4, 2)), "power of 2"
+    yield o.resize("BILINEAR", (1, 2), (1, 4096)), o.resize("BILINEAR", (1, 2), (1, 4096), centers=True), "at most 1024"
+    nearest = "NEAREST_NEIGHBOR"
+    yield o.resize(nearest, (1, 2), (1, 2049)), o.resize(nearest, (1, 2), (1, 2050)), "at most 1024"
+    yield o.resize(nearest, end=(3, 9), corners=True), o.resize(nearest, corners=True, centers=True), "only one"
+    yield o.resize(nearest, end=(1, 1)), o.resize(nearest, end=(1, 4), corners=True), "not vanish"
+    yield o.gather((2, 6, 4), -2, 1), o.gather((2, 6, 4), 1), "batch_dims, which is 0"
+    yield with_input(o.gather(), 1, dtype="int16"), with_input(o.gather(), 1, dtype="int8"), "indices are INT8"
+    yield computed(o.conv(), 1), computed(o.conv(), 2), "bias is computed"
+    yield o.scatter(), o.scatter([[4], [0], [4]]), "repeated indices is 1"
+    yield o.scatter(), o.scatter([[0, 1], [2, 3]]), "[2, 2]"
+    yield o.scatter(), computed(o.scatter(), 0), "indices are computed"
+    yield o.cast("bool", "int64"), with_activations(o.cast("int8", "int32"), scales=()), "not quantized"
+
+
 def all_limits() -> list[Limit]:
-    return [*tensor_limits(), *convolution_limits(), *pooling_limits(), *movement_limits()]
+    """Those of the U55 and U65."""
+    return [*lstm_limits(), *tensor_limits(), *convolution_limits(), *pooling_limits(), *movement_limits()]
 
 
-def never_on_the_npu() -> list[Operator]:
+def never_on_the_u55() -> list[Operator]:
     """The rest of qkern's own kernels, as TFLite operators, and others that CNNs use."""
     floats = Tensor(o.IMAGE, "float32", ())
     return [
@@ -204,6 +243,7 @@ def beyond_the_rules() -> list[Operator]:
         computed(o.conv(), 1),
         replace(o.conv(), options=""),
         o.softmax((1, 65537)),
+        o.reduce("MEAN", (1, 2, 1, 1, 7, 2), [0, 1]),
         o.arg_max((2, 3, 4, 6)),
         as_type(o.prelu(), "int16"),
         batched,

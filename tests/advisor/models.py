@@ -33,6 +33,7 @@ class Operator:
     options: str = ""
     fields: dict[str, Any] = field(default_factory=dict)
     custom_code: bytes | None = None
+    intermediates: Sequence[Tensor] = ()
 
 
 def constant(values: ArrayLike, dtype: str = "int32", scales: Sequence[float] = (), axis: int = 0) -> Tensor:
@@ -70,9 +71,10 @@ def add_subgraph(model: Any, operators: Sequence[Operator]) -> None:
     """Its inputs are the tensors that nothing makes, and its outputs those that nothing reads."""
     read = [tensor for operator in operators for tensor in operator.inputs if tensor]
     made = [tensor for operator in operators for tensor in operator.outputs]
-    index = {tensor: i for i, tensor in enumerate(dict.fromkeys(read + made))}
+    inner = [tensor for operator in operators for tensor in operator.intermediates]
+    index = {tensor: i for i, tensor in enumerate(dict.fromkeys(read + made + inner))}
     graph = table("SubGraph", tensors=[], operators=[], outputs=[index[t] for t in made if t not in read])
-    graph.inputs = [i for t, i in index.items() if t not in made and t.data is None and not t.is_variable]
+    graph.inputs = [i for t, i in index.items() if t not in made + inner and t.data is None and not t.is_variable]
 
     for tensor, i in index.items():
         entry = table("Tensor", shape=list(tensor.shape), type=getattr(schema.TensorType, tensor.dtype.upper()))
@@ -91,6 +93,7 @@ def add_subgraph(model: Any, operators: Sequence[Operator]) -> None:
         code = getattr(schema.BuiltinOperator, operator.type)
         entry = table("Operator", opcodeIndex=len(model.operatorCodes), outputs=[index[t] for t in operator.outputs])
         entry.inputs = [index[t] if t else -1 for t in operator.inputs]
+        entry.intermediates = [index[t] for t in operator.intermediates] or None
         if operator.options:
             entry.builtinOptionsType = getattr(schema.BuiltinOptions, operator.options + "Options")
             entry.builtinOptions = table(operator.options + "Options", **operator.fields)
@@ -149,3 +152,65 @@ def small_network() -> list[Operator]:
         Operator("FULLY_CONNECTED", [flat, third, bias(third, 10)], [logits], "FullyConnected"),
         Operator("SOFTMAX", [logits], [scores], "Softmax", {"beta": 1.0}),
     ]
+
+
+def streaming_model() -> Any:
+    """A convolution over a variable that holds the last frames, and a start-up subgraph with more work than that."""
+
+    def handle() -> tuple[Operator, Tensor]:
+        tensor = Tensor([], "resource", ())
+        return Operator("VAR_HANDLE", [], [tensor], "VarHandle", {"sharedName": "frames", "container": ""}), tensor
+
+    def conv(start: Tensor, end: Tensor, size: int) -> Operator:
+        inputs = [start, weights([8, size, size, start.shape[3]], 0), constant(np.arange(8), scales=[0.0001])]
+        return Operator("CONV_2D", inputs, [end], "Conv2D", {"strideW": 1, "strideH": 1})
+
+    frame, old, joined, new = (Tensor([1, 4, 4, 8]) for _ in range(4))
+    find, variable = handle()
+    inference = [
+        Operator("CALL_ONCE", [], [], "CallOnce", {"initSubgraphIndex": 1}),
+        Operator("TANH", [Tensor(frame.shape)], [frame]),
+        find,
+        Operator("READ_VARIABLE", [variable], [old]),
+        Operator("ADD", [old, frame], [joined], "Add"),
+        Operator("ASSIGN_VARIABLE", [variable, joined], []),
+        conv(joined, new, 1),
+    ]
+    find, variable = handle()
+    initial = Tensor(frame.shape)
+    start_up = [find, conv(weights([1, 4, 4, 64]), initial, 3), Operator("ASSIGN_VARIABLE", [variable, initial], [])]
+    return model_of(inference, start_up)
+
+
+def with_external_weights(model: Any, name: str = "weights.bin", gap: int = 3) -> bytes:
+    """Moves the weights of each operator out of the model. It returns the content of the file that they are then in."""
+    model.externalBufferGroups = [table("ExternalBufferGroup", name=group) for group in ("unused", name)]
+    model.externalBuffers, content = [], b""
+    for graph in model.subgraphs:
+        for operator in graph.operators:
+            tensor = graph.tensors[operator.inputs[1]]
+            data, model.buffers[tensor.buffer].data = model.buffers[tensor.buffer].data.tobytes(), None
+            tensor.buffer, tensor.externalBuffer = 0, 2**31 + len(model.externalBuffers)
+            content += bytes(gap)
+            place = {"id": tensor.externalBuffer, "group": 1, "offset": len(content), "length": len(data)}
+            model.externalBuffers.append(table("ExternalBuffer", **place))
+            content += data
+    return content
+
+
+def blockwise_model(codes: NDArray[Any], scales: NDArray[Any], zero_points: NDArray[Any] | None, **block: Any) -> Any:
+    """One dense layer on floats, with int4 weights whose parameters are in tensors of their own."""
+    nibbles = codes.ravel().astype(np.uint8) & 15
+    packed_codes = Tensor(codes.shape, "int4", (), data=nibbles[::2] | nibbles[1::2] << 4)
+    floats = [Tensor([1, extent], "float32", ()) for extent in codes.shape]
+    parameters = [constant(values, values.dtype.name) for values in (scales, zero_points) if values is not None]
+    model = model_of(
+        [Operator("FULLY_CONNECTED", [floats[1], packed_codes], [floats[0]], "FullyConnected", {}, None, parameters)]
+    )
+    graph = model.subgraphs[0]
+    indices, graph.operators[0].intermediates = [*graph.operators[0].intermediates, -1], None
+    graph.tensors[1].quantization.detailsType = schema.QuantizationDetails.BlockwiseQuantization
+    graph.tensors[1].quantization.details = table(
+        "BlockwiseQuantization", scales=indices[0], zeroPoints=indices[1], **block
+    )
+    return model

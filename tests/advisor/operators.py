@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -179,14 +180,65 @@ def transpose(shape: Shape = IMAGE, order: Shape = (0, 3, 1, 2)) -> Operator:
     )
 
 
-def reverse(axis: int) -> Operator:
-    return Operator("REVERSE_V2", [Tensor(IMAGE), constant([axis])], [Tensor(IMAGE)])
+def reverse(axis: int, shape: Shape = IMAGE) -> Operator:
+    return Operator("REVERSE_V2", [Tensor(shape), constant([axis])], [Tensor(shape)])
+
+
+def lstm(batch: int = 1, steps: int = 2, features: int = 8, cells: int = 4, time_major: bool = False) -> Operator:
+    """As the converter writes one: four gates, and no peephole, projection or normalization."""
+    outer = [steps, batch] if time_major else [batch, steps]
+    gates = [weights([cells, depth]) for depth in (features, cells) for _ in range(4)]
+    states = [Tensor([batch, cells], is_variable=True), Tensor([batch, cells], "int16", [2**-12], is_variable=True)]
+    inputs = [Tensor([*outer, features]), *gates, *[None] * 3, *(bias(cells) for _ in range(4)), None, None, *states]
+    return Operator(
+        "UNIDIRECTIONAL_SEQUENCE_LSTM",
+        [*inputs, *[None] * 4],
+        [Tensor([*outer, cells])],
+        "UnidirectionalSequenceLSTM",
+        {"fusedActivationFunction": 4, "cellClip": 10.0, "timeMajor": time_major},
+        intermediates=[*(Tensor([0], "float32", ()) for _ in range(4)), Tensor([0])],
+    )
+
+
+def flags(shape: Shape = IMAGE) -> Tensor:
+    return Tensor(shape, "bool", ())
+
+
+def compare(kind: str, left: Shape = IMAGE, right: Shape = IMAGE) -> Operator:
+    return Operator(kind, [Tensor(left), Tensor(right)], [flags(np.broadcast_shapes(tuple(left), tuple(right)))])
+
+
+def logical(kind: str, shape: Shape = IMAGE) -> Operator:
+    return Operator("LOGICAL_" + kind, [flags(shape) for _ in range(1 if kind == "NOT" else 2)], [flags(shape)])
+
+
+def select(kind: str, shape: Shape = IMAGE) -> Operator:
+    return Operator(kind, [flags(shape), Tensor(shape), Tensor(shape)], [Tensor(shape)])
+
+
+def cast(start: str, end: str, shape: Shape = IMAGE) -> Operator:
+    return Operator("CAST", [Tensor(shape, start, [1])], [Tensor(shape, end, [1])])
+
+
+def gather(shape: Shape = (6, 4), axis: int = 0, batch_axes: int = 0) -> Operator:
+    indices = Tensor([*shape[:batch_axes], 3], "int32", ())
+    out = Tensor([3 if i == axis % len(shape) else n for i, n in enumerate(shape)])
+    return Operator("GATHER", [Tensor(shape), indices], [out], "Gather", {"axis": axis, "batchDims": batch_axes})
+
+
+def scatter(indices: Sequence[Shape] = ((4,), (0,), (2,)), shape: Shape = (6, 4)) -> Operator:
+    updates = Tensor([len(indices), *shape[len(indices[0]) :]])
+    return Operator("SCATTER_ND", [constant(indices), updates, constant(shape)], [Tensor(shape)], "ScatterNd")
 
 
 def with_input(operator: Operator, position: int, **changes: Any) -> Operator:
     return replace(
         operator, inputs=[replace(t, **changes) if t and i == position else t for i, t in enumerate(operator.inputs)]
     )
+
+
+def with_operand(operator: Operator, position: int, tensor: Tensor | None) -> Operator:
+    return replace(operator, inputs=[tensor if i == position else t for i, t in enumerate(operator.inputs)])
 
 
 def with_output(operator: Operator, **changes: Any) -> Operator:
@@ -198,9 +250,15 @@ def with_fields(operator: Operator, **fields: Any) -> Operator:
 
 
 def with_activations(operator: Operator, **changes: Any) -> Operator:
-    """Changes each computed input, and each output but an index."""
-    inputs = [replace(t, **changes) if t and t.data is None else t for t in operator.inputs]
-    return with_output(replace(operator, inputs=inputs), **({} if operator.type == "ARG_MAX" else changes))
+    """Changes each computed tensor of codes. Indices, flags and an LSTM's state stay as they are."""
+
+    def changed(tensor: Tensor) -> Tensor:
+        return (
+            replace(tensor, **changes) if tensor.data is None and tensor.scales and not tensor.is_variable else tensor
+        )
+
+    inputs = [tensor and changed(tensor) for tensor in operator.inputs]
+    return replace(operator, inputs=inputs, outputs=[changed(tensor) for tensor in operator.outputs])
 
 
 def as_type(operator: Operator, dtype: str) -> Operator:
@@ -229,7 +287,28 @@ def of_any_rank(shape: Shape) -> list[Operator]:
     ]
 
 
+def only_on_the_u85(shape: Shape = IMAGE) -> list[Operator]:
+    """Each operator that the U55 and U65 lack, or have in no useful form."""
+    comparisons = ["EQUAL", "NOT_EQUAL", "LESS", "LESS_EQUAL", "GREATER", "GREATER_EQUAL"]
+    reductions = [
+        with_activations(reduce(kind, shape, [0]), dtype="bool", scales=()) for kind in ("REDUCE_ALL", "REDUCE_ANY")
+    ]
+    return [
+        *(compare(kind, shape, shape[-1:]) for kind in comparisons),
+        *(logical(kind, shape) for kind in ("AND", "OR", "NOT")),
+        *(select(kind, shape) for kind in ("SELECT", "SELECT_V2")),
+        *reductions,
+        *(binary("DIV", shape, shape), cast("int8", "int32", shape), gather(shape), scatter([[0]], shape)),
+        reverse(len(shape) - 1, shape),
+    ]
+
+
 def every_operator() -> list[Operator]:
-    """One of each type that the NPU can run, and that the rules cover."""
+    """One of each type that every NPU can run, and that the rules cover."""
     windows = [conv(), depthwise(), transposed(), pool("AVERAGE"), pool("MAX")]
-    return [*windows, dense(), matmul(), resize("BILINEAR"), resize("NEAREST_NEIGHBOR"), *of_any_rank(IMAGE)]
+    return [*windows, dense(), matmul(), lstm(), resize("BILINEAR"), resize("NEAREST_NEIGHBOR"), *of_any_rank(IMAGE)]
+
+
+def chained(*operators: Operator) -> list[Operator]:
+    """Each takes the output of the one before as its first input."""
+    return [operators[0], *(with_operand(after, 0, before.outputs[0]) for before, after in pairwise(operators))]

@@ -10,10 +10,9 @@ import operators as o
 from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from models import Operator, Tensor, constant, model_of, packed, small_network, unpacked, weights
 from numpy.typing import NDArray
-from support import SHARED_MODELS, AdvisorTest, Json
+from support import REAL_MODELS, AdvisorTest, Json
 
 Array = NDArray[Any]
-NO_VELA = ("--vela", "/absent")
 
 
 def run_in_litert(model: Path) -> Array:
@@ -103,7 +102,7 @@ class PatchTest(AdvisorTest):
         self.out = self.folder / "out.tflite"
 
     def test_pruning_takes_the_smallest(self) -> None:
-        self.report(self.model, "--prune", 0.37, "--out", self.out, *NO_VELA)
+        self.report(self.model, "--prune", 0.37, "--out", self.out)
         for operator in (0, 1, 3):
             before, after = codes_of(self.model, operator), codes_of(self.out, operator)
             self.assertEqual(np.sum(after == 0), np.ceil(0.37 * before.size))
@@ -112,14 +111,14 @@ class PatchTest(AdvisorTest):
 
     def test_pruning_goes_to_the_zero_point(self) -> None:
         model = self.save(model_of([o.with_input(o.dense(), 1, zero_point=20)]))
-        self.report(model, "--prune", "--out", self.out, *NO_VELA)
+        self.report(model, "--prune", "--out", self.out)
         self.assertEqual(np.sum(codes_of(self.out, 0) == 20), 32)
 
     def test_clusters_are_the_best_there_are(self) -> None:
         codes = np.array([[-128, -90, -88, -40, 3, 7, 7, 7, 30, 31, 77, 127]])
         model = self.save(model_of([o.with_input(o.dense(12, 1), 1, data=codes.astype(np.int8))]))
         for clusters in (2, 3, 5):
-            self.report(model, "--cluster", clusters, "--out", self.out, *NO_VELA)
+            self.report(model, "--cluster", clusters, "--out", self.out)
             least = min(
                 sum(np.sum((run - np.round(run.mean())) ** 2) for run in np.split(codes[0], cuts))
                 for cuts in itertools.combinations(range(1, 12), clusters - 1)
@@ -129,7 +128,7 @@ class PatchTest(AdvisorTest):
 
     def test_both_together(self) -> None:
         original = self.model.read_bytes()
-        report = self.report(self.model, "--prune", "--cluster", "--out", self.out)
+        report = self.report(self.model, "--prune", "--cluster", "--out", self.out, vela=True)
         found = report["optimization"]
         self.assertEqual(self.model.read_bytes(), original)
         self.assertEqual((found["prune"], found["clusters"], found["accuracy"]), (0.5, 32, "not evaluated"))
@@ -146,23 +145,25 @@ class PatchTest(AdvisorTest):
         self.assertEqual(self.out.read_bytes(), packed(model_of(expected)))  # Nothing else has changed.
         self.assertEqual(run_in_litert(self.out).shape, (1, 10))
 
-        before, after = (self.report(path, "--performance")["performance"] for path in (self.model, self.out))
+        before, after = (
+            self.report(path, "--performance", vela=True)["performance"] for path in (self.model, self.out)
+        )
         for key in ("cycles", "flash_bytes"):
             self.assertEqual((found[key]["original"], found[key]["optimized"]), (before[key], after[key]))
             self.assertAlmostEqual(found[key]["improvement"], 1 - after[key] / before[key])
             self.assertGreater(found[key]["improvement"], 0)
 
     def test_without_vela_the_gain_is_unavailable(self) -> None:
-        gain = self.report(self.model, "--prune", *NO_VELA)["optimization"]["cycles"]
+        gain = self.report(self.model, "--prune")["optimization"]["cycles"]
         self.assertEqual([figure["status"] for figure in gain.values()], ["unavailable"] * 3)
-        self.assertIn("Accuracy was not evaluated", self.advise(self.model, "--prune", *NO_VELA).stdout)
+        self.assertIn("Accuracy was not evaluated", self.advise(self.model, "--prune").stdout)
 
     def test_a_wrong_quantized_dimension_is_repaired(self) -> None:
         operators = small_network()
         operators[1] = o.with_input(operators[1], 2, axis=3)
         wrong = self.save(model_of(operators), "wrong.tflite")
         self.assertRaisesRegex(ValueError, "quantized_dimension", run_in_litert, wrong)
-        report = self.report(wrong, "--cluster", 256, "--out", self.out, *NO_VELA)
+        report = self.report(wrong, "--cluster", 256, "--out", self.out)
         self.assertIn("quantized_dimension", report["warnings"][0])
         np.testing.assert_array_equal(run_in_litert(self.out), run_in_litert(self.model))
 
@@ -174,7 +175,7 @@ class PatchTest(AdvisorTest):
         model = self.save(
             model_of([first, second, third, Operator("ADD", [Tensor([4, 8]), also_added], [Tensor([4, 8])])])
         )
-        report = self.report(model, "--prune", "--out", self.out, *NO_VELA)
+        report = self.report(model, "--prune", "--out", self.out)
         self.assertEqual([(layer["index"], layer["zeros"]) for layer in report["optimization"]["layers"]], [(0, 32)])
         self.assertEqual(
             report["warnings"], ["the weights of operator 2 were not patched: their buffer has another use"]
@@ -191,9 +192,9 @@ class PatchTest(AdvisorTest):
 
     def test_real_models_run_in_litert(self) -> None:
         needs_custom_kernels = {"audio_preprocessor_int8", "keyword_scrambled_8bit"}
-        for model in [self.model, *SHARED_MODELS]:
+        for model in [self.model, *REAL_MODELS]:
             with self.subTest(model=model.name):
-                report = self.report(model, "--prune", "--cluster", "--out", self.out, *NO_VELA)
+                report = self.report(model, "--prune", "--cluster", "--out", self.out)
                 self.assertEqual([layer for layer in report["weight_formats"] if "reason" in layer["formats"]], [])
                 self.assertEqual(self.report(self.out)["warnings"], [])
                 if model.stem not in needs_custom_kernels:

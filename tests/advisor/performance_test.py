@@ -1,6 +1,6 @@
 """The native counts against sums done by hand, and the figures against Vela's own files."""
 
-import csv
+import itertools
 import os
 import signal
 import subprocess
@@ -8,25 +8,16 @@ from pathlib import Path
 from unittest import mock
 
 import operators as o
-from models import Operator, Tensor, model_of, small_network
-from support import COMMAND, EFFORT, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
+from models import Operator, Tensor, model_of, small_network, streaming_model
+from support import COMMAND, EFFORT, REAL_MODELS, U55, U65, U85, AdvisorTest, Json, advice_on, rows_of
 
 FIGURES = ("cycles", "seconds", "sram_bytes", "dram_bytes", "flash_bytes")
 KNOWN_MACS = {"kws_ref_model": 2656768, "pretrainedResnet": 12501632, "person_detect": 7157888}
 
 
-def rows_of(folder: Path | None, pattern: str) -> list[dict[str, str]]:
-    assert folder is not None
-    return list(csv.DictReader(next(folder.glob(pattern)).read_text().splitlines()))
-
-
-def advice_on(report: Json, kind: str) -> list[int]:
-    return [index for advice in report["advice"] if advice["kind"] == kind for index in advice["operators"]]
-
-
 class CountsTest(AdvisorTest):
     def counts(self, *operators: Operator) -> Json:
-        result: Json = self.report(self.save(model_of(operators)), "--performance", "--vela", "/absent")["performance"]
+        result: Json = self.report(self.save(model_of(operators)), "--performance")["performance"]
         return result
 
     def test_macs(self) -> None:
@@ -40,7 +31,7 @@ class CountsTest(AdvisorTest):
             (o.pool("MAX"), 0),
         ]:
             self.assertEqual(self.counts(operator)["macs"], macs, operator.type)
-        for model in SHARED_MODELS:
+        for model in REAL_MODELS:
             if model.stem in KNOWN_MACS:
                 self.assertEqual(sum(e["macs"] for e in self.report(model)["operators"]), KNOWN_MACS[model.stem])
 
@@ -53,7 +44,7 @@ class CountsTest(AdvisorTest):
         ]:
             counts = self.counts(*operators)
             self.assertEqual((counts["macs"], counts["uncounted_operators"]), (macs, uncounted))
-            text = self.advise(self.save(model_of(operators)), "--performance", "--vela", "/absent").stdout
+            text = self.advise(self.save(model_of(operators)), "--performance").stdout
             self.assertRegex(text, f"\n  MACs +{row}\n")
 
     def test_a_dynamic_shape_gets_a_warning(self) -> None:
@@ -68,7 +59,7 @@ class CountsTest(AdvisorTest):
     def test_a_shared_buffer_counts_once(self) -> None:
         model = model_of([o.dense(16, 4), o.dense(16, 4)])
         model.subgraphs[0].tensors[4].buffer = model.subgraphs[0].tensors[1].buffer
-        counts = self.report(self.save(model), "--performance", "--vela", "/absent")["performance"]
+        counts = self.report(self.save(model), "--performance")["performance"]
         self.assertEqual([layer["weight_bytes"] for layer in counts["layers"]], [80, 80])
         self.assertEqual(counts["weight_bytes"], 64 + 16 + 16)
 
@@ -81,6 +72,8 @@ class CountsTest(AdvisorTest):
 
 
 class VelaTest(AdvisorTest):
+    has_vela = True
+
     def setUp(self) -> None:
         super().setUp()
         self.model = self.save(model_of(small_network()), "small.tflite")
@@ -153,12 +146,55 @@ class VelaTest(AdvisorTest):
         self.assertEqual(found["cycles"], found["layers"][1]["cycles"])
 
     def test_several_subgraphs(self) -> None:
-        found = self.report(self.save(model_of([o.conv(), o.unary("SQRT")], [o.dense()])), "--performance")[
-            "performance"
-        ]
-        self.assertIn("last subgraph", found["layers"][0]["cycles"]["reason"])
+        model = self.save(model_of([o.conv(), o.unary("SQRT")], [o.dense()], [o.dense()]))
+        found = self.report(model, "--performance")["performance"]
         self.assertIn("on the CPU", found["layers"][1]["cycles"]["reason"])
-        self.assertGreater(found["cycles"], found["layers"][2]["cycles"])
+        self.assertIn("the first and the last subgraph", found["layers"][2]["cycles"]["reason"])
+        self.assertEqual(found["cycles"], found["layers"][0]["cycles"] + 2 * found["layers"][3]["cycles"])
+
+    def test_start_up_is_no_part_of_an_inference(self) -> None:
+        model = self.save(streaming_model())
+        for target in (U55, U85):
+            report = self.report(model, "--performance", target=target)
+            layers = report["performance"]["layers"]
+            self.assertEqual([layer["index"] for layer in layers if layer.get("at_start_up")], [7, 8, 9])
+            self.assertIn(6, advice_on(report, "hot_layers"))
+            self.assertLess(max(index for advice in report["advice"] for index in advice["operators"]), 7)
+
+            results = self.run_vela(model, target, "--verbose-performance")
+            start_up = sum(int(row["Op Cycles"]) for row in rows_of(results, "*_per-layer.csv"))  # The last subgraph's.
+            whole = int(rows_of(results, "*_summary_*.csv")[0]["cycles_total"])
+            self.assertEqual(report["performance"]["cycles"], whole - start_up)
+
+    def test_only_ragged_channels_are_told_to_round(self) -> None:
+        def chain(channels: int) -> Json:
+            """The 3 channels at either end are not the author's to choose."""
+            depths = [3, 16, channels, 16, 3]
+            layers = [o.conv((1, 32, 32, a), filters=b) for a, b in itertools.pairwise(depths)]
+            return self.report(self.save(model_of(o.chained(*layers))), "--performance")
+
+        ragged, rounded = chain(5), chain(16)
+        self.assertEqual(
+            [sorted(advice_on(report, "low_mac_use")) for report in (ragged, rounded)], [[0, 1, 2, 3], [0, 3]]
+        )
+        self.assertEqual([sorted(advice_on(report, "round_channels")) for report in (ragged, rounded)], [[1, 2], []])
+
+    def test_only_layers_that_wait_for_weights_are_told_to_prune(self) -> None:
+        softmax = o.with_output(o.softmax((1, 2)), dtype="int16", scales=[1 / 65536], zero_point=-32768)
+        model = self.save(model_of([o.dense(1024, 256), softmax, o.conv((1, 32, 32, 16), (1, 1), filters=5)]))
+        out = self.folder / "pruned.tflite"
+        self.advise(model, "--prune", "--out", out, "--no-vela")
+        report, pruned = (self.report(path, "--performance") for path in (model, out))
+        self.assertEqual(sorted(advice_on(report, "memory_bound")), [0, 1, 2])
+        self.assertEqual(advice_on(report, "shrink_weights"), [0])
+        layers = zip(report["performance"]["layers"], pruned["performance"]["layers"], strict=True)
+        self.assertEqual([after["cycles"] < 0.9 * before["cycles"] for before, after in layers], [True, False, False])
+
+    def test_a_u85_that_waits_for_biases_is_not_told_to_prune(self) -> None:
+        model = self.save(model_of(o.chained(*(o.conv((1, 25, 5, 64), (1, 1), filters=64) for _ in range(3)))))
+        report = self.report(model, "--performance", target=U85)
+        self.assertIn(1, advice_on(report, "memory_bound"))
+        self.assertEqual(advice_on(report, "shrink_weights"), [])
 
     def test_a_vela_that_fails(self) -> None:
         self.assert_unavailable(
@@ -168,7 +204,7 @@ class VelaTest(AdvisorTest):
             ("kill -SEGV $$", "crashed with signal 11"),
             ("echo 'ValueError: too bad' >&2; exit 1", "exited with status 1: ValueError: too bad"),
             ("echo noise", "wrote no summary"),
-            ("echo a,b >model_summary_Ethos_U55_High_End_Embedded.csv", "no cycles_total|debug database"),
+            ("echo a,b >model_summary_Ethos_U55_High_End_Embedded.csv", "debug database"),
         ]:
             with self.subTest(body=body):
                 vela = self.script(f'[ "$1" = --version ] && echo 9.9 && exit\n{body}')

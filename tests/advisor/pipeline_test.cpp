@@ -154,7 +154,7 @@ TEST_CASE_FIXTURE(Example, "a report prints, as text and as JSON") {
   CHECK(text.find("  a + b           reference                10  3.000 ms\n") != std::string::npos);
   CHECK(text.find("The slowest group is a + b, with 75.0% of the groups' time.") != std::string::npos);
   const nlohmann::json json = nlohmann::json::parse(to_json(report));
-  CHECK(json["schema_version"].get<int>() == 1);
+  CHECK(json["schema_version"].get<int>() == 2);
   CHECK(json["stages"][2]["name"].get<std::string>() == "softmax");
   CHECK(json["performance"]["groups"][1]["seconds"].get<double>() == 1e-3);
   CHECK(json["optimization"]["trials"][0]["sqnr_db"].is_null());

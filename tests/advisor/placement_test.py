@@ -1,4 +1,4 @@
-"""The native rules against real Vela, whose verdict is read from the model that it compiles."""
+"""The rules against real Vela, whose verdict is read from the model that it compiles."""
 
 import itertools
 import os
@@ -8,8 +8,8 @@ from pathlib import Path
 import limits
 import numpy as np
 import operators as o
-from models import Operator, Tensor, constant, model_of, operator_types, small_network, unpacked
-from support import EFFORT, SHARED_MODELS, U55, U65, U85, AdvisorTest, Json
+from models import Operator, Tensor, constant, model_of, operator_types, small_network, streaming_model, unpacked
+from support import EFFORT, REAL_MODELS, U55, U65, U85, AdvisorTest, Json
 
 
 def random_operator(draw: random.Random) -> Operator:
@@ -38,10 +38,16 @@ def random_operator(draw: random.Random) -> Operator:
             lambda: o.pad(draw.choice(["PAD", "PADV2", "MIRROR_PAD"]), [n + 1 for n in shape], axes[:2]),
             lambda: o.transpose(shape, axes),
             lambda: draw.choice(o.of_any_rank(shape)),
+            lambda: draw.choice(o.only_on_the_u85(shape)),
+            lambda: o.gather(shape, axes[0], draw.randint(0, axes[0])),
+            lambda: o.lstm(*pair(3), *pair(20), time_major=draw.random() < 0.5),
             resize,
         ]
     )()
-    return o.as_type(operator, draw.choice(["int8"] * 5 + ["int16", "int16", "uint8", "int32"]))
+    if "CONV" in operator.type and draw.random() < 0.2:
+        operator = o.with_input(limits.computed(operator, 1), 1, scales=[0.002])
+    operator = o.as_type(operator, draw.choice(["int8"] * 5 + ["int16", "int16", "uint8", "int32"]))
+    return o.with_activations(operator, zero_point=draw.choice([0, 0, 0, 3, -128]))
 
 
 def types_on_cpu(report: Json) -> list[str]:
@@ -73,6 +79,28 @@ class PlacementTest(AdvisorTest):
                     self.assertEqual(entry["placement"], "cpu")
                     self.assertIn(reason, "\n".join(entry["reasons"]))
 
+    def test_the_limits_of_the_u85(self) -> None:
+        for inside, outside, reason in limits.u85_limits():
+            with self.subTest(type=outside.type, reason=reason):
+                self.assertEqual(self.check(inside, U85)["placement"], "npu")
+                entry = self.check(outside, U85)
+                self.assertEqual(entry["placement"], "cpu")
+                self.assertIn(reason, "\n".join(entry["reasons"]))
+
+    def test_the_u85_past_each_limit_of_the_others(self) -> None:
+        for inside, outside, reason in limits.all_limits()[:: 1 if EFFORT > 1 else 3]:
+            with self.subTest(type=outside.type, reason=reason):
+                for operator in [outside, inside] if EFFORT > 1 else [outside]:
+                    self.check(operator, U85)
+
+    def test_every_operator_of_the_u85(self) -> None:
+        others = ["uint8", "int16", "int32", "int64", "bool"]
+        for number, operator in enumerate(o.every_operator() + o.only_on_the_u85()):
+            with self.subTest(type=operator.type):
+                self.assertEqual(self.check(operator, U85)["placement"], "npu")
+                for dtype in others if EFFORT > 1 else [others[number % 5]] * (number % 2):
+                    self.check(o.as_type(operator, dtype), U85)
+
     def test_every_operator_in_every_type(self) -> None:
         others = ["uint8", "int16", "int32"]
         for number, operator in enumerate(o.every_operator()):
@@ -82,9 +110,11 @@ class PlacementTest(AdvisorTest):
                     self.check(o.as_type(operator, dtype))
 
     def test_operators_that_the_npu_lacks(self) -> None:
-        for operator in limits.never_on_the_npu():
+        for operator in limits.never_on_the_u55():
             with self.subTest(type=operator.type):
                 self.assertEqual(self.check(operator)["placement"], "cpu")
+                if EFFORT > 1:
+                    self.check(operator, U85)
 
     def test_what_is_beyond_the_rules_is_unchecked(self) -> None:
         for operator in limits.beyond_the_rules():
@@ -98,7 +128,7 @@ class PlacementTest(AdvisorTest):
             operator = random_operator(draw)
             shapes = [(t.dtype, t.shape) for t in [*operator.inputs, *operator.outputs] if t]
             with self.subTest(QKERN_TEST_SEED=seed, type=operator.type, shapes=shapes, fields=operator.fields):
-                self.check(operator, draw.choice([U55, U65]))
+                self.check(operator, draw.choice([U55, U65, U85, U85]))
 
     def test_every_failed_constraint_is_given(self) -> None:
         operator = o.with_input(limits.computed(o.depthwise(stride=(4, 5)), 2), 0, dtype="int32")
@@ -125,29 +155,16 @@ class PlacementTest(AdvisorTest):
         totals: Json = self.report(self.save(model_of(operators)))["compatibility"]
         return totals
 
-    def test_switches_are_given_only_where_the_unchecked_cannot_change_them(self) -> None:
-        types = {"n": "TANH", "c": "SQRT", "?": "SPACE_TO_BATCH_ND"}
-        for chain in ("".join(c) for length in range(1, 5) for c in itertools.product(types, repeat=length)):
-            with self.subTest(chain=chain):
-                outcomes = itertools.product(*(place.replace("?", "nc") for place in chain))
-                possible = {sum(a != b for a, b in itertools.pairwise(outcome)) for outcome in outcomes}
-                switches = self.totals(*(o.unary(types[place]) for place in chain))["switches"]
-                if len(possible) == 1:
-                    self.assertEqual({switches}, possible)
-                else:
-                    self.assertRegex(switches["reason"], "depends on [1-4] unchecked operator")
-
     def test_the_cpu_share_is_given_only_where_nothing_unknown_can_change_it(self) -> None:
         on_npu, on_cpu = o.dense(16, 12), o.with_activations(o.dense(16, 4), dtype="float32", scales=())
-        compiled = Operator("CUSTOM", [Tensor([4])], [Tensor([4])], custom_code=b"ethos-u")
         for operators, share in [
             ([on_npu, on_cpu, o.unary("SPACE_TO_BATCH_ND")], 0.25),
-            ([on_npu, compiled], 0),
             ([on_cpu, o.unary("SVDF")], 1),
             ([on_npu, limits.computed(o.conv(), 1)], "it depends on 1 unchecked operator"),
-            ([on_npu, o.unary("UNIDIRECTIONAL_SEQUENCE_LSTM")], "it depends on 1 unchecked operator"),
+            ([on_npu, o.lstm()], 0),
+            ([on_npu, o.lstm(cells=1)], "it depends on 1 unchecked operator"),
             ([on_npu, o.unary("SVDF")], "it depends on 1 uncounted operator"),
-            ([on_npu, on_cpu, o.unary("SVDF"), compiled], "it depends on 2 uncounted operators"),
+            ([on_npu, on_cpu, o.unary("SVDF"), o.lstm()], "it depends on 2 uncounted operators"),
             ([o.unary("SVDF")], "no operator has counted MACs"),
         ]:
             with self.subTest(types=[operator.type for operator in operators]):
@@ -197,26 +214,40 @@ class PlacementTest(AdvisorTest):
         self.assertEqual([entry["placement"] for entry in entries], expected)
         self.assertIn("too many forms", entries[-1]["reasons"][0])
 
-    def test_u85_placement_comes_from_vela(self) -> None:
-        report = self.report(self.mixed_model(), target=U85)
-        self.assertEqual([entry["placement"] for entry in report["operators"]], ["npu", "cpu", "npu", "npu", "npu"])
-        self.assertEqual(report["operators"][1]["reasons"], ["Vela: Unsupported opType"])
-        self.assertEqual(report["compatibility"]["vela_version"], "5.2.0")
+    def test_with_vela_the_reasons_are_still_the_rules(self) -> None:
+        operators = [o.depthwise(stride=(4, 5)), limits.beyond_the_rules()[-1], o.conv()]
+        model = self.save(model_of(operators))
+        by_rules, by_vela = (self.report(model, vela=vela) for vela in (False, True))
+        self.assertEqual([entry["placement"] for entry in by_rules["operators"]], ["cpu", "unchecked", "npu"])
+        self.assertEqual(
+            [entry["reasons"] for entry in by_vela["operators"]],
+            [by_rules["operators"][0]["reasons"], ["Vela: Unsupported opType"], []],
+        )
+        self.assertEqual([report["compatibility"]["source"] for report in (by_rules, by_vela)], ["rules", "vela"])
+        self.assertIn("not found", by_rules["compatibility"]["vela_failure"])
+        self.assertEqual(by_vela["compatibility"]["vela_version"], "5.2.0")
 
-        report = self.report(self.mixed_model(), "--vela", self.folder / "absent", target=U85)
-        self.assertEqual({entry["placement"] for entry in report["operators"]}, {"unchecked"})
-        self.assertEqual(report["compatibility"]["cpu_mac_share"]["reason"], "it depends on 2 unchecked operators")
-        text = self.advise(self.mixed_model(), "--vela", self.folder / "absent", target=U85).stdout
-        self.assertRegex(text, "switches +unavailable +it depends on 5 unchecked operators")
+    def test_a_variable_of_floats_stays_on_the_cpu_of_a_u85(self) -> None:
+        model = streaming_model()
+        for graph in model.subgraphs:
+            for tensor in graph.tensors:
+                if list(tensor.shape) == [1, 4, 4, 8]:
+                    tensor.type, tensor.quantization = 0, None
+        path = self.save(model)
+        self.assertEqual(types_on_cpu(self.report(path, target=U85)), sorted(self.left_on_cpu(path, U85) or []))
 
     def test_whole_models(self) -> None:
-        for model in [self.save(model_of(small_network()), "small.tflite"), self.mixed_model(), *SHARED_MODELS]:
-            for target in (U55, U65, U85):
+        generated = [
+            self.save(model_of(small_network()), "small.tflite"),
+            self.save(streaming_model(), "stream.tflite"),
+        ]
+        for number, model in enumerate([*generated, self.mixed_model(), *REAL_MODELS]):
+            for target in (U55, U65, U85) if EFFORT > 1 else ((U55, U65)[number % 2], U85):
                 with self.subTest(model=model.name, target=target):
                     report = self.report(model, target=target)
                     types = [entry["type"] for entry in report["operators"]]
                     self.assertEqual(types, operator_types(unpacked(model.read_bytes())))
-                    unchecked = {entry["type"] for entry in report["operators"] if entry["placement"] == "unchecked"}
-                    self.assertLessEqual(unchecked, {"UNIDIRECTIONAL_SEQUENCE_LSTM"})
-                    left = self.left_on_cpu(model, target)
-                    self.assertEqual(types_on_cpu(report), left if left is None else sorted(left))
+                    self.assertEqual(report["compatibility"]["unchecked"], 0)
+                    self.assertEqual(types_on_cpu(report), sorted(self.left_on_cpu(model, target) or []))
+                    if EFFORT > 1:
+                        self.assertEqual(self.report(model, target=target, vela=True)["operators"], report["operators"])

@@ -4,10 +4,14 @@
 #include <qkern/advisor/tflite/graph.hpp>
 
 #include <cerrno>
+#include <cstddef>
+#include <cstdint>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <system_error>
+#include <vector>
 
 namespace qkern::inline QKERN_ISA::advisor::detail {
 
@@ -25,6 +29,26 @@ inline Status write_file(const std::string& path, Bytes bytes) {
     return {};
   }
   return refusal({"it cannot be written: ", last_error()});
+}
+
+inline Result<std::uintmax_t> regular_file_size(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool is_regular = std::filesystem::is_regular_file(path, error);
+  if (!error && !is_regular) return refusal({"it is not a regular file"});
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) return refusal({"it cannot be read: ", error.message()});
+  return size;
+}
+
+/// The first `count` bytes of a regular file.
+inline Result<std::vector<std::byte>> read_bytes(const std::filesystem::path& path, std::uintmax_t count) {
+  const File file(std::fopen(path.string().c_str(), "rb"));
+  if (!file) return refusal({"it cannot be read: ", last_error()});
+  std::vector<std::byte> bytes(static_cast<std::size_t>(count));
+  if (count > 0 && std::fread(bytes.data(), 1, bytes.size(), file.get()) != bytes.size()) {
+    return refusal({"it cannot be read to its end"});
+  }
+  return bytes;
 }
 
 /// As much as can be read, up to 256 MiB.

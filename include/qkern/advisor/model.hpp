@@ -1,10 +1,11 @@
 #pragma once
 
-#include <qkern/advisor/tflite/graph.hpp>
+#include <qkern/advisor/tflite/external_files.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -20,6 +21,7 @@ struct ModelData {
   std::vector<std::byte> bytes;
   Graph graph;
   std::string origin;  // The absolute path of the file that it or its original came from, or "".
+  FileContents external_files;
 };
 
 inline const ModelData& data_of(const Model& model);
@@ -32,7 +34,7 @@ class Model {
   /// For the reader alone.
   explicit Model(std::shared_ptr<const detail::ModelData> data) : data_(std::move(data)) {}
 
-  /// The whole file.
+  /// The whole .tflite file. Any external files are not part of it.
   [[nodiscard]] std::span<const std::byte> bytes() const { return data_->bytes; }
 
   /// What a user should know of the file, though it could be read.
@@ -43,16 +45,23 @@ class Model {
                     ", which LiteRT refuses: it is read as 0, and repaired in a patched copy");
     }
     Index dynamic = 0;
+    std::set<int> new_types;
     for (const detail::Subgraph& graph : data_->graph.subgraphs) {
       dynamic += std::count_if(graph.tensors.begin(), graph.tensors.end(), detail::is_dynamic);
+      for (const detail::Tensor& tensor : graph.tensors) {
+        if (!is_known(tensor.type)) new_types.insert(static_cast<int>(tensor.type));
+      }
+    }
+    for (const int code : new_types) {
+      all.push_back(detail::join({"the tensor type with code ", code,
+                                  " is newer than this reader: activations of that type are not counted in bytes"}));
     }
     if (dynamic > 0) {
       all.push_back("the shape of " + detail::counted(dynamic, "tensor") +
                     " is dynamic: MACs and bytes are counted at the file's placeholder sizes, and may be far too low");
     }
     if (data_->graph.is_compiled()) {
-      all.emplace_back(
-          "the model is already compiled: its ethos-u operators run only on the target that Vela was given");
+      all.emplace_back("the model is already compiled, so the work in its ethos-u operators cannot be counted");
     }
     return all;
   }
@@ -70,6 +79,7 @@ struct OperatorInfo {
   std::string type{};         ///< TFLite's name, such as "CONV_2D".
   std::string custom_code{};  ///< For the type "CUSTOM".
   std::string name{};         ///< Of its first output. Like `custom_code`, it may hold any bytes: see `printable`.
+  bool is_start_up = false;   ///< Its subgraph runs once, before the first inference.
 };
 
 namespace detail {
@@ -85,7 +95,7 @@ void for_each_operator(const Model& model, const Visit& visit) {
     for (const Operator& op : graph.operators) {
       const Tensor* output = graph.output(op);
       const std::string name(output != nullptr ? output->name : "");
-      visit(OperatorInfo{index++, number, op.type, std::string(op.custom_code), name}, graph, op);
+      visit(OperatorInfo{index++, number, op.type, std::string(op.custom_code), name, graph.is_start_up}, graph, op);
     }
     ++number;
   }

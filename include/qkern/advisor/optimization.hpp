@@ -1,4 +1,4 @@
-// The third collector: what smaller weights would cost in error, and gain on the NPU.
+// What smaller weights would cost in error, and gain on the NPU.
 // `patch_weights` and `collect_weight_formats` make the data, in headers of their own.
 #pragma once
 
@@ -32,7 +32,7 @@ struct WeightFormat {
 struct LayerFormats : OperatorInfo {
   std::string stored_type{};            ///< TFLite's name, such as "INT8".
   Index weights = 0;                    ///< How many there are.
-  Index stored_bytes = 0;               ///< Counted as `packed_bytes` is.
+  Index stored_bytes = 0;               ///< The codes, and their scales.
   std::vector<WeightFormat> formats{};  ///< For 8 bits and then 4, by tensor, channel and block.
   std::string reason{};                 ///< Why there are no formats, or "".
 };

@@ -24,7 +24,9 @@ namespace detail {
 /// Why some int8 weights cannot be patched, or "".
 inline const char* why_unpatchable(const Weights& weights) {
   const Tensor& tensor = *weights.tensor;
-  if (tensor.is_sparse) return "they are stored sparsely";
+  if (tensor.is_external) return "they are in an external file";
+  if (tensor.is_compressed) return "they are stored sparsely";
+  if (tensor.details.kind != DetailsKind::None) return "they are not quantized per tensor or per channel";
   if (weights.is_also_other) return "their buffer has another use";
   if (tensor.scales.empty()) return "they have no scale";
   for (std::size_t i = 0; i < tensor.scales.size(); ++i) {
@@ -95,7 +97,7 @@ inline Result<Patch> patch_weights(const Model& model, const PatchOptions& optio
   }
 
   const Result<Model> copy = parse_model(std::move(bytes), data_of(model).origin);
-  if (!copy.ok()) return refusal({"the model is corrupt: its weights overlap its tables"});
+  if (!copy.ok()) return refusal({"the patched copy cannot be read: ", copy.status().message()});
   return Patch{*copy, std::move(summary)};
 }
 

@@ -20,7 +20,7 @@
 
 namespace qkern::inline QKERN_ISA::advisor {
 
-/// The size of the largest model that is read: 1 GiB.
+/// The size of the largest model that is read, with its external files: 1 GiB.
 inline constexpr std::size_t max_model_bytes = std::size_t{1} << 30U;
 
 namespace detail {
@@ -44,9 +44,11 @@ inline Status check_header(Bytes start, std::uintmax_t size) {
 
 /// Requires a header that has passed.
 inline Result<Model> parse_model(std::vector<std::byte> bytes, std::string origin) {
-  Result<Graph> graph = Reader(bytes).read();
+  ExternalFiles files(origin, max_model_bytes - bytes.size());
+  Result<Graph> graph = Reader(bytes).read(files);
   if (!graph.ok()) return graph.status();
-  return Model(std::make_shared<ModelData>(ModelData{std::move(bytes), *std::move(graph), std::move(origin)}));
+  return Model(std::make_shared<ModelData>(
+      ModelData{std::move(bytes), *std::move(graph), std::move(origin), std::move(files).release()}));
 }
 
 }  // namespace detail
@@ -57,35 +59,32 @@ inline Result<Model> read_model(std::span<const std::byte> bytes) {
   return detail::parse_model({bytes.begin(), bytes.end()}, "");
 }
 
-/// Reads a model from a regular file. A refusal names the cause, and leaves it to the caller to name the file.
+/// Reads a model from a regular file, and any external weights from the same folder or one below it.
+/// A refusal names the cause, and leaves it to the caller to name the file.
 inline Result<Model> read_model(const std::filesystem::path& path) {
   using namespace detail;
-  std::error_code error;
-  const bool is_regular = std::filesystem::is_regular_file(path, error);
-  if (!error && !is_regular) return refusal({"it is not a regular file"});
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  if (error) return refusal({"it cannot be read: ", error.message()});
-  const File file(std::fopen(path.string().c_str(), "rb"));
-  if (!file) return refusal({"it cannot be read: ", last_error()});
-
-  std::vector<std::byte> bytes(static_cast<std::size_t>(std::min<std::uintmax_t>(size, header_bytes)));
-  const auto read_from = [&](std::size_t start) {
-    const std::size_t count = bytes.size() - start;
-    return count == 0 || std::fread(&bytes[start], 1, count, file.get()) == count;
-  };
-  const Status cut_short = refusal({"it cannot be read to its end"});
-  if (!read_from(0)) return cut_short;
-  if (const Status status = check_header(bytes, size); !status.ok()) return status;
-  bytes.resize(static_cast<std::size_t>(size));
-  if (!read_from(header_bytes)) return cut_short;
-  return parse_model(std::move(bytes), std::filesystem::absolute(path, error).string());
+  const Result<std::uintmax_t> size = regular_file_size(path);
+  if (!size.ok()) return size.status();
+  const Result<std::vector<std::byte>> start = read_bytes(path, std::min<std::uintmax_t>(*size, header_bytes));
+  if (!start.ok()) return start.status();
+  if (const Status status = check_header(*start, *size); !status.ok()) return status;
+  Result<std::vector<std::byte>> bytes = read_bytes(path, *size);
+  if (!bytes.ok()) return bytes.status();
+  std::error_code no_working_folder;
+  return parse_model(*std::move(bytes), std::filesystem::absolute(path, no_working_folder).string());
 }
 
-/// Writes a model. It refuses the file that the model, or its original, was read from, by any name or link.
+/// Writes a model's .tflite file. It refuses the files that the model, or its original, was read from, by any name.
 inline Status write_model(const Model& model, const std::filesystem::path& path) {
+  const detail::ModelData& data = detail::data_of(model);
   std::error_code either_is_missing;
-  if (std::filesystem::equivalent(detail::data_of(model).origin, path, either_is_missing)) {
+  if (std::filesystem::equivalent(data.origin, path, either_is_missing)) {
     return detail::refusal({"it is the input model, which is never overwritten"});
+  }
+  for (const auto& file : data.external_files) {
+    if (std::filesystem::equivalent(file.first, path, either_is_missing)) {
+      return detail::refusal({"it holds the input model's weights, which are never overwritten"});
+    }
   }
   return detail::write_file(path.string(), model.bytes());
 }

@@ -3,6 +3,7 @@
 #include <qkern/core/hide_macros.inl>
 
 #include <qkern/advisor/compatibility.hpp>
+#include <qkern/advisor/fit.hpp>
 #include <qkern/advisor/optimization.hpp>
 #include <qkern/advisor/performance.hpp>
 
@@ -12,7 +13,7 @@
 
 namespace qkern::inline QKERN_ISA::advisor {
 
-/// All that was collected on one model for one target: what `advise`, `to_text` and `to_json` take.
+/// All that was collected on one model for one target: what `verdict`, `advise`, `to_text` and `to_json` take.
 struct Report {
   std::string model{};                                        ///< What to call the model.
   NpuTarget target{};                                         ///< What it is for.
@@ -21,6 +22,7 @@ struct Report {
   std::optional<Performance> performance{};                   ///< From `collect_performance`.
   std::optional<std::vector<LayerFormats>> weight_formats{};  ///< From `collect_weight_formats`.
   std::optional<Optimization> optimization{};                 ///< From `collect_optimization`.
+  std::optional<Fit> fit{};                                   ///< From `collect_fit`.
 };
 
 namespace detail {

@@ -8,6 +8,7 @@
 #include <charconv>
 #include <concepts>
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -25,13 +26,15 @@ class Piece {
   Piece(const std::string& text) : text_(text) {}
   Piece(const Extents& extents) : kind_(Kind::List), list_(&extents) {}
   Piece(float real) : kind_(Kind::Real), real_(real) {}
-  Piece(std::integral auto integer) : kind_(Kind::Integer), integer_(static_cast<Index>(integer)) {}
+  Piece(std::signed_integral auto integer) : kind_(Kind::Integer), integer_(integer) {}
+  Piece(std::unsigned_integral auto count) : kind_(Kind::Count), count_(count) {}
 
   void append_to(std::string& text) const {
     std::array<char, 32> digits{};
     switch (kind_) {
       case Kind::Text: text += text_; break;
       case Kind::Integer: text += std::to_string(integer_); break;
+      case Kind::Count: text += std::to_string(count_); break;
       case Kind::Real: text.append(digits.data(), std::to_chars(digits.data(), &digits.back(), real_).ptr); break;
       case Kind::List:
         text += '[';
@@ -41,11 +44,12 @@ class Piece {
   }
 
  private:
-  enum class Kind : std::uint8_t { Text, Integer, Real, List };
+  enum class Kind : std::uint8_t { Text, Integer, Count, Real, List };
 
   Kind kind_ = Kind::Text;
   float real_ = 0;
   Index integer_ = 0;
+  std::uint64_t count_ = 0;
   std::string_view text_;
   const Extents* list_ = nullptr;
 };

@@ -19,7 +19,7 @@ namespace qkern::inline QKERN_ISA::advisor::detail {
 /// given ever new shapes or zero points, so the work is bounded: past the bound, a new scan has no result.
 class ConstantScans {
  public:
-  explicit ConstantScans(Bytes file) : elements_left_(std::ssize(file) + spare_elements) {}
+  explicit ConstantScans(Index file_bytes) : elements_left_(file_bytes + spare_elements) {}
 
   /// The largest sum of distances from the zero point over the weights of one output channel.
   std::optional<Index> largest_weight_sum(const Tensor& weights, bool has_channels_last) {
@@ -39,6 +39,16 @@ class ConstantScans {
     });
   }
 
+  /// How many of the elements repeat an earlier one.
+  std::optional<Index> repeated_elements(const Tensor& tensor) {
+    return once(Kind::Repeats, tensor, [&] {
+      Extents values(static_cast<std::size_t>(tensor.elements()));
+      for (std::size_t i = 0; i < values.size(); ++i) values[i] = tensor.integer(static_cast<Index>(i));
+      std::sort(values.begin(), values.end());
+      return static_cast<Index>(values.end() - std::unique(values.begin(), values.end()));
+    });
+  }
+
   /// The largest element, or 0 if none is positive.
   std::optional<Index> largest_element(const Tensor& tensor) {
     return once(Kind::Elements, tensor, [&] {
@@ -50,7 +60,7 @@ class ConstantScans {
   }
 
  private:
-  enum class Kind : std::uint8_t { RowSums, ColumnSums, Elements };
+  enum class Kind : std::uint8_t { RowSums, ColumnSums, Elements, Repeats };
   using Key = std::tuple<const std::byte*, Kind, TensorType, Extents, std::vector<Index>>;
 
   static constexpr Index spare_elements = Index{1} << 24U;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qkern/advisor/ethos_u/constant_scans.hpp>
+#include <qkern/advisor/npu_target.hpp>
 #include <qkern/advisor/tflite/graph.hpp>
 
 #include <algorithm>
@@ -33,12 +34,17 @@ struct Findings {
   std::vector<std::string> failures{};  // Constraints that it breaks.
   std::vector<std::string> doubts{};    // What is beyond the rules.
   bool stops_vela = false;              // Vela refuses the whole model for one of the failures.
+  bool is_unsupported = false;          // The NPU has no such operator, in any form.
+  bool is_for_another_npu = false;      // It is already compiled, and not for this target.
 };
+
+/// What ends each such failure.
+inline constexpr std::string_view stops_vela_mark = " (Vela refuses the whole model for this)";
 
 class Layer {
  public:
-  Layer(const Subgraph& graph, const Operator& op, std::string_view roles, ConstantScans& scans)
-      : op_(op), scans_(scans) {
+  Layer(const Subgraph& graph, const Operator& op, std::string_view roles, NpuFamily family, ConstantScans& scans)
+      : graph_(graph), op_(op), family_(family), scans_(scans) {
     for (std::size_t i = 0; i < std::max(roles.size(), op.inputs.size()); ++i) {
       const Role role = i < roles.size() ? Role{roles[i]} : Role::Features;
       if (const Tensor* tensor = graph.input(op, i)) {
@@ -55,6 +61,8 @@ class Layer {
     require(!op.outputs.empty(), {"it has no output"});
   }
 
+  [[nodiscard]] bool is_on_u85() const { return family_ == NpuFamily::U85; }
+  [[nodiscard]] const Subgraph& graph() const { return graph_; }
   [[nodiscard]] const Operator& op() const { return op_; }
   [[nodiscard]] const Options& options() const { return op_.options; }
   [[nodiscard]] const std::vector<Operand>& operands() const { return operands_; }
@@ -75,6 +83,8 @@ class Layer {
   [[nodiscard]] const Tensor& weights() const { return *find(Role::Weights)->tensor; }
   [[nodiscard]] const Tensor& parameter(int nth = 0) const { return *find(Role::Parameter, nth)->tensor; }
   [[nodiscard]] const Tensor& out() const { return *operands_[input_count_].tensor; }
+  /// The input at that position in the file, or null.
+  [[nodiscard]] const Tensor* input(std::size_t position) const { return graph_.input(op_, position); }
 
   /// A parameter's values, if it is a short list of constant integers. If it is not, the layer is in doubt.
   bool read_parameter(int nth, Extents& values) {
@@ -98,21 +108,25 @@ class Layer {
   /// A constraint for which Vela gives up on the whole model.
   bool insist(bool holds, Pieces otherwise) {
     if (!holds) findings_.stops_vela = true;
-    return holds || require(false, {join(otherwise), " (Vela refuses the whole model for this)"});
+    return holds || require(false, {join(otherwise), stops_vela_mark});
   }
 
   /// A premise of the rules: where it is broken, they cannot vouch for the operator.
   bool expect(bool holds, Pieces otherwise) {
-    if (!holds) findings_.doubts.push_back(join({join(otherwise), ", which the rules do not cover"}));
+    if (!holds) doubt({join(otherwise), ", which the rules do not cover"});
     return holds;
   }
+
+  void doubt(Pieces reason) { findings_.doubts.push_back(join(reason)); }
 
   bool at_most(std::string_view what, Index value, Index limit) {
     return require(value <= limit, {what, " is ", value, ", over the limit of ", limit});
   }
 
  private:
+  const Subgraph& graph_;
   const Operator& op_;
+  NpuFamily family_;
   ConstantScans& scans_;
   std::vector<Operand> operands_;  // The inputs that are present, and then the outputs.
   std::size_t input_count_ = 0;

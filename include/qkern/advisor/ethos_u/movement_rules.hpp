@@ -135,6 +135,7 @@ inline void transpose(Layer& layer) {
       !layer.expect(std::is_permutation(order.begin(), order.end(), unchanged.begin()), {"the order is ", order})) {
     return;
   }
+  if (layer.is_on_u85()) return;
   if (in.type == Int32) return transpose_32_bits(layer, order);
   if (order == unchanged || in.elements() == 0) return;
 

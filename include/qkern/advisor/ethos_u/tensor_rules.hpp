@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <string>
+#include <string_view>
 
 namespace qkern::inline QKERN_ISA::advisor::detail::rules {
 
@@ -19,8 +21,9 @@ inline void static_shapes(Layer& layer) {
                   {label, " has the dynamic shape ", tensor->signature, ", but only the first axis may be dynamic"});
     layer.require(tensor->rank() > 0 || tensor->is_constant(), {label, " has the shape [], but only a constant may"});
     layer.expect(tensor->elements() > 0, {label, " is empty"});
-    layer.expect(!tensor->is_sparse, {label, " is sparse"});
-    layer.expect(!tensor->is_variable, {label, " is a variable"});
+    layer.expect(!tensor->is_compressed, {label, " is sparse or packed"});
+    layer.expect(!tensor->is_variable || role == Role::OptionalParameter, {label, " is a variable"});
+    if (tensor->is_external) layer.doubt({label, " is in an external file, which Vela does not read"});
   }
 }
 
@@ -47,11 +50,26 @@ inline void finite_scales(Layer& layer) {
   layer.insist(std::isfinite(from / to), {"the input's scale ", from, " over the output's ", to, " must be finite"});
 }
 
+inline void has_parameters(Layer& layer, const Tensor& tensor, std::string_view label) {
+  if (!tensor.scales.empty() && !tensor.zero_points.empty()) return;
+  const char* needed = ", but must be quantized per tensor or per channel";
+  switch (tensor.details.kind) {
+    case DetailsKind::None:
+      layer.require(false, {label, " (", tensor.type_name(), ") is not quantized: it needs a scale and a zero point"});
+      break;
+    case DetailsKind::Blockwise:
+      layer.require(false, {label, " is quantized in blocks of ", tensor.details.block, needed});
+      break;
+    case DetailsKind::MultiAxis: layer.require(false, {label, " is quantized along several axes", needed}); break;
+    default: layer.require(false, {label, " has a quantization of its own", needed});
+  }
+}
+
 inline void quantized(Layer& layer) {
   for (const auto& [tensor, role, label] : layer.operands()) {
-    const bool needs_scale = role == Role::Weights || (role == Role::Features && !tensor->is_any_of({Int32, Int64}));
-    layer.require(!needs_scale || (!tensor->scales.empty() && !tensor->zero_points.empty()),
-                  {label, " (", tensor->type_name(), ") is not quantized: it needs a scale and a zero point"});
+    const bool holds_codes =
+        role == Role::Weights || (role == Role::Features && !tensor->is_any_of({Int32, Int64, Bool}));
+    if (holds_codes && !tensor->is_float()) has_parameters(layer, *tensor, label);  // A float has failed on its type.
     if (tensor->scales.empty()) continue;
     const auto [least, most] = std::minmax_element(tensor->scales.begin(), tensor->scales.end());
     layer.require(*most < 0x1p32F, {label, " has the scale ", *most, ", but it must be under 2^32"});
@@ -85,7 +103,11 @@ inline void fused_activation(Layer& layer) {
   const int code = layer.options().activation;
   if (code == 0) return;
   layer.require(code <= tanh_code, {"its fused activation has the code ", code, ", but must be a RELU or TANH"});
-  layer.require(layer.out().type != Int32, {"it has a fused activation, so its output must not be INT32"});
+  if (layer.is_on_u85()) {
+    layer.expect(facts(layer.out().type).bits <= 16, {"it has a fused activation on ", layer.out().type_name()});
+  } else {
+    layer.require(layer.out().type != Int32, {"it has a fused activation, so its output must not be INT32"});
+  }
   layer.require(layer.out().scales.size() <= 1,
                 {"it has a fused activation, so its output must have one scale, not ", layer.out().scales.size()});
 }

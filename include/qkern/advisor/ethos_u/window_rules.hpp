@@ -1,4 +1,4 @@
-// Rules on operators that combine many elements: convolutions, matrix products, pools, reductions and resizes.
+// Rules on operators that combine many elements: convolutions, matrix products, pools and reductions.
 #pragma once
 
 #include <qkern/advisor/ethos_u/tensor_rules.hpp>
@@ -18,7 +18,8 @@ inline void scan_at_most(Layer& layer, std::string_view what, std::optional<Inde
 }
 
 inline void weights(Layer& layer) {
-  constexpr Index most_sum = 127 * most_extent;  // It keeps the accumulators from overflowing.
+  // It keeps the accumulators from overflowing. The U85 has 8 more bits to spare for a 16-bit input.
+  const Index most_sum = 127 * most_extent * (layer.is_on_u85() && layer.in().type == Int16 ? 256 : 1);
   const Tensor& all = layer.weights();
   if (!layer.require(all.is_any_of({Int8, UInt8}),
                      {"the weights are ", all.type_name(), ", but must be INT8 or UINT8"}) ||
@@ -43,7 +44,8 @@ inline void bias(Layer& layer) {
       all.type != Int64 || !all.has_values()) {
     return;
   }
-  scan_at_most(layer, "the largest bias", layer.scans().largest_element(all), (Index{1} << 40U) - 1);
+  scan_at_most(layer, "the largest bias", layer.scans().largest_element(all),
+               (Index{1} << (layer.is_on_u85() ? 48U : 40U)) - 1);
 }
 
 inline void images(Layer& layer) {
@@ -83,7 +85,12 @@ inline void window(Layer& layer) {
 
 inline void filter(Layer& layer) {
   layer.expect(layer.weights().rank() == 4, {"the weights are ", layer.weights().shape});
-  layer.expect(layer.weights().is_constant(), {"the weights are computed"});
+  if (layer.weights().is_constant()) return;
+  // The U85 can read weights as it reads features, but Vela can rearrange only constant ones.
+  const Size2 dilation = layer.options().dilation;
+  const bool is_plain = layer.op().type != "TRANSPOSE_CONV" && dilation.h == 1 && dilation.w == 1 &&
+                        layer.weights().depth() == layer.in().depth();
+  layer.expect(layer.is_on_u85() && is_plain, {"the weights are computed"});
 }
 
 /// A long stride is unrolled into one operation for each output row or column, which cannot pad or dilate.
@@ -110,26 +117,35 @@ inline void groups(Layer& layer) {
   }
 }
 
+inline void short_stride(Layer& layer) {
+  layer.at_most("the stride's height", layer.options().stride.h, most_stride);
+  layer.at_most("the stride's width", layer.options().stride.w, most_stride);
+}
+
 inline void depthwise(Layer& layer) {
   const Options& options = layer.options();
-  layer.at_most("the stride's height", options.stride.h, most_stride);
-  layer.at_most("the stride's width", options.stride.w, most_stride);
   layer.insist(layer.in().depth() * options.depth_multiplier == layer.out().depth(),
                {"the output has ", layer.out().depth(), " channels, but the input has ", layer.in().depth(),
                 " and the depth multiplier is ", options.depth_multiplier});
 }
 
-inline void transposed(Layer& layer) {
+inline void transposed_stride(Layer& layer) {
   const Size2 stride = layer.options().stride;
   const Size2 kernel = kernel_of(layer);
   const Size2 in{layer.in().height(), layer.in().width()};
-  const Size2 out{layer.out().height(), layer.out().width()};
   const bool is_square = stride.h == stride.w && (stride.h == 1 || stride.h == 2);
   const bool is_along_row = stride.h == 1 && stride.w == 2 && in.h == 1 && kernel.h == 1;
   const bool is_along_column = stride.h == 2 && stride.w == 1 && in.w == 1 && kernel.w == 1;
   layer.require(is_square || is_along_row || is_along_column,
                 {"the stride is ", text_of(stride), " for the input ", text_of(in), " and the kernel ", text_of(kernel),
                  ", but must be 1x1 or 2x2, or 2 along the only axis that those two have"});
+}
+
+inline void transposed_shape(Layer& layer) {
+  const Size2 stride = layer.options().stride;
+  const Size2 kernel = kernel_of(layer);
+  const Size2 in{layer.in().height(), layer.in().width()};
+  const Size2 out{layer.out().height(), layer.out().width()};
   const auto spread = [&](Index extent, Index step, Index taps) {
     return extent * step + (layer.options().pads_same ? 0 : std::max<Index>(taps - step, 0));
   };
@@ -164,7 +180,7 @@ inline void fully_connected(Layer& layer) {
                 {"the weights are ", all.shape, ", but only their first and last axes may be over 1"});
   layer.insist(!layer.options().keeps_rank || layer.in().rank() == layer.out().rank(),
                {"keep_num_dims is set, but it goes from ", layer.in().shape, " to ", layer.out().shape});
-  if (!all.is_constant()) return matrix_product(layer);
+  if (!all.is_constant() && !layer.is_on_u85()) return matrix_product(layer);
   layer.expect(all.depth() <= most_extent, {"each output sums ", all.depth(), " inputs"});
   layer.expect(layer.in().type != Int32, {"the input is INT32"});
 }
@@ -180,6 +196,10 @@ inline void batched(Layer& layer) {
 inline void mean(Layer& layer) {
   const Tensor& in = layer.in();
   layer.at_most("the batch", in.batch(), 1);
+  layer.expect(in.elements() == in.batch() * in.height() * in.width() * in.depth(),
+               {"the input ", in.shape, " has an extent over 1 before its last four axes"});
+  layer.require(!layer.is_on_u85() || !in.is_any_of({Int32, Int64, Bool}),
+                {"the input is ", in.type_name(), ", but must be INT8, UINT8 or INT16"});
   Extents axes;
   if (!layer.read_parameter(0, axes) || !layer.expect(layer.parameter().type == Int32, {"the axes are INT64"})) return;
   Index count = 1;
@@ -200,33 +220,14 @@ inline void mean(Layer& layer) {
 inline void arg_max(Layer& layer) {
   layer.insist(layer.out().is_any_of({Int32, Int64}),
                {"the output is ", layer.out().type_name(), ", but must be INT32 or INT64"});
+}
+
+inline void short_last_axis(Layer& layer) {
   layer.at_most("the input's depth", layer.in().depth(), 127);
   Extents axes;
   if (!layer.read_parameter(0, axes) || axes.empty()) return;
   layer.require(axes[0] == -1 || axes[0] == layer.in().rank() - 1,
                 {"it searches axis ", axes[0], " of ", layer.in().shape, ", but must search the last"});
-}
-
-inline void resize(Layer& layer) {
-  const Size2 in{layer.in().height(), layer.in().width()};
-  const Size2 out{layer.out().height(), layer.out().width()};
-  const bool is_centered = layer.op().type == "RESIZE_BILINEAR" && layer.options().has_half_pixel_centers;
-  if ((in.h == 1 && in.w == 1) || (in.h == out.h && in.w == out.w && !is_centered)) return;
-
-  // With aligned corners, it is the gaps between pixels that are multiplied.
-  const Index ends = layer.options().aligns_corners ? 1 : 0;
-  layer.expect((out.h > 1 || in.h == 1) && (out.w > 1 || in.w == 1),
-               {"it shrinks an axis to 1, from ", text_of(in), " to ", text_of(out)});
-  bool fits = false;
-  for (Index factor = 2; factor <= (is_centered ? 2 : 8); factor *= 2) {
-    const auto grows = [&](Index from, Index to) { return to > 1 && to - ends == (from - ends) * factor; };
-    const auto is_flat = [&](Index from, Index to) { return !is_centered && to == 1 && (from == 1 || ends == 1); };
-    fits = fits || (grows(in.h, out.h) && (grows(in.w, out.w) || is_flat(in.w, out.w))) ||
-           (grows(in.w, out.w) && is_flat(in.h, out.h));
-  }
-  layer.require(fits, {"it goes from ", text_of(in), " to ", text_of(out), ", but",
-                       ends == 1 ? " with aligned corners the gaps between pixels" : " both axes", " must grow by ",
-                       is_centered ? "2, since it has half-pixel centers" : "one factor of 2, 4 or 8"});
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor::detail::rules

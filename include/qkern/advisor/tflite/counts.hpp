@@ -45,15 +45,18 @@ inline Index count_macs(const Subgraph& graph, const Operator& op) {
   return saturating_product(spread->elements(), volume(weights->shape, 0, weights->shape.size() - 1));
 }
 
-/// Sums the constants that operators read. A buffer that they share counts once.
+/// Sums the constants that operators read, with the tensors that hold their scales. A buffer that they share counts
+/// once.
 class ConstantBytes {
  public:
   void add(const Subgraph& graph, const Operator& op) {
     for (std::size_t i = 0; i < op.inputs.size(); ++i) {
       const Tensor* input = graph.input(op, i);
       if (input == nullptr || !input->is_constant()) continue;
-      Index& size = sizes_[input->data.data()];
-      size = std::max(size, input->stored_bytes());
+      add(*input);
+      for (const std::int32_t index : {input->details.scales, input->details.zero_points}) {
+        if (index != absent_input) add(graph.tensor(index));
+      }
     }
   }
 
@@ -64,6 +67,11 @@ class ConstantBytes {
   }
 
  private:
+  void add(const Tensor& constant) {
+    Index& size = sizes_[constant.data.data()];
+    size = std::max(size, constant.stored_bytes());
+  }
+
   std::map<const std::byte*, Index> sizes_;
 };
 
@@ -100,25 +108,6 @@ inline Index peak_activation_bytes(const Subgraph& graph) {
   Index peak = 0;
   for (const Index bytes : growth) peak = std::max(peak, live += bytes);
   return peak;
-}
-
-/// For each operator, whether an output or a side effect depends on it.
-inline std::vector<bool> needed_operators(const Subgraph& graph) {
-  std::vector<bool> is_read(graph.tensors.size());
-  const auto read = [&](const std::vector<std::int32_t>& indices) {
-    for (const std::int32_t index : indices) {
-      if (index != absent_input) is_read[static_cast<std::size_t>(index)] = true;
-    }
-  };
-  read(graph.outputs);
-  std::vector<bool> is_needed(graph.operators.size());
-  for (std::size_t i = is_needed.size(); i-- > 0;) {
-    const Operator& op = graph.operators[i];
-    const auto is_wanted = [&](std::int32_t index) -> bool { return is_read[static_cast<std::size_t>(index)]; };
-    is_needed[i] = op.outputs.empty() || std::any_of(op.outputs.begin(), op.outputs.end(), is_wanted);
-    if (is_needed[i]) read(op.inputs);
-  }
-  return is_needed;
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor::detail

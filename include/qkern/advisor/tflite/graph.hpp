@@ -37,6 +37,20 @@ inline Index volume(const Extents& shape, std::size_t first = 0, std::size_t end
   return count;
 }
 
+/// The forms of the schema's union `QuantizationDetails`. A tensor may have any other code.
+enum class DetailsKind : std::uint8_t { None = 0, Custom = 1, Blockwise = 2, MultiAxis = 3 };
+
+/// Stands for a tensor's index where there is no tensor.
+inline constexpr std::int32_t absent_input = -1;
+
+/// Quantization whose parameters are not the tensor's own lists.
+struct QuantizationDetails {
+  DetailsKind kind = DetailsKind::None;
+  std::int32_t scales = absent_input;  // Each is a tensor of the same subgraph.
+  std::int32_t zero_points = absent_input;
+  Extents block;  // If it is blockwise, a positive extent for each axis.
+};
+
 struct Tensor {
   std::string_view name;
   TensorType type{};
@@ -46,12 +60,14 @@ struct Tensor {
   std::vector<float> scales;
   std::vector<Index> zero_points;
   std::size_t quantized_axis = 0;  // In range if there are several scales.
+  QuantizationDetails details;
   bool is_variable = false;
-  bool is_sparse = false;  // Then `data` is compressed, and may have any size.
+  bool is_compressed = false;  // It is sparse, or packed for some accelerator, so `data` may have any size.
+  bool is_external = false;    // Then `data` is in another file.
 
   [[nodiscard]] bool is_constant() const { return !data.empty() && !is_variable; }
   /// Whether `data` holds each element.
-  [[nodiscard]] bool has_values() const { return is_constant() && !is_sparse && facts(type).bits > 0; }
+  [[nodiscard]] bool has_values() const { return is_constant() && !is_compressed && facts(type).bits > 0; }
   [[nodiscard]] bool is_any_of(std::initializer_list<TensorType> types) const {
     return std::find(types.begin(), types.end(), type) != types.end();
   }
@@ -115,15 +131,16 @@ struct Options {
   bool transposes_left = false;
   bool transposes_right = false;
   bool adds_or_skips_axes = false;  // Of a strided slice: it has a new axis or an ellipsis.
+  Index batch_axes = 0;             // Of a gather.
+  Extents called;                   // The subgraphs that it runs. They may be out of range.
 };
-
-inline constexpr std::int32_t absent_input = -1;
 
 struct Operator {
   std::string type;
   std::string_view custom_code;
   std::vector<std::int32_t> inputs;  // Each is a tensor's index or `absent_input`.
   std::vector<std::int32_t> outputs;
+  std::vector<std::int32_t> intermediates;  // As the inputs are.
   Options options;
 
   /// Whether Vela has already made this operator, out of those that it put on the NPU.
@@ -135,6 +152,7 @@ struct Subgraph {
   std::vector<std::int32_t> inputs;
   std::vector<std::int32_t> outputs;
   std::vector<Operator> operators;
+  bool is_start_up = false;  // It runs once, before the first inference.
 
   [[nodiscard]] const Tensor& tensor(std::int32_t index) const { return tensors[static_cast<std::size_t>(index)]; }
   /// Null if the operator has no such input.
@@ -147,10 +165,12 @@ struct Subgraph {
   }
 };
 
-/// Its views point into the file's bytes. The data of two tensors are either the same bytes, or apart.
+/// Its views point into the bytes of the model's files. The data of two tensors are either the same bytes, or apart.
 struct Graph {
   std::vector<Subgraph> subgraphs;
   std::vector<Bytes> wrong_axis_fields;  // Each `quantized_dimension` of a 1-D tensor that should be 0.
+  Bytes subgraph_count_field;
+  bool has_external_tensors = false;
 
   [[nodiscard]] bool is_compiled() const {
     for (const Subgraph& graph : subgraphs) {

@@ -18,6 +18,7 @@ enum class OptionsKind : std::uint8_t {
   ResizeBilinear = 15,
   Reshape = 17,
   Mul = 21,
+  Gather = 23,
   Sub = 28,
   Squeeze = 30,
   StridedSlice = 32,
@@ -25,7 +26,10 @@ enum class OptionsKind : std::uint8_t {
   TransposeConv = 49,
   ResizeNearest = 74,
   SplitV = 79,
+  If = 92,
+  While = 93,
   BatchMatMul = 101,
+  CallOnce = 103,
 };
 
 inline Options read_options(OptionsKind kind, const Table& table) {
@@ -75,6 +79,13 @@ inline Options read_options(OptionsKind kind, const Table& table) {
       options.transposes_left = byte(0) != 0;
       options.transposes_right = byte(1) != 0;
       break;
+    case Gather:
+      options.axis = number(0);
+      options.batch_axes = number(1);
+      break;
+    case If:
+    case While: options.called = {number(0), number(1)}; break;
+    case CallOnce: options.called = {number(0)}; break;
     case TransposeConv: read_window(3); break;
     case ResizeBilinear: read_resize(2); break;
     case ResizeNearest: read_resize(0); break;

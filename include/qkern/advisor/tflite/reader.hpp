@@ -2,12 +2,13 @@
 // Parts that the advisor has no use for are verified too, since a cut may fall in them. Numbers are field ids.
 #pragma once
 
+#include <qkern/advisor/tflite/buffers.hpp>
+#include <qkern/advisor/tflite/dependencies.hpp>
 #include <qkern/advisor/tflite/options.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,20 +21,19 @@ class Reader {
   /// Requires at least 8 bytes, aligned to 4.
   explicit Reader(Bytes bytes) : file_(bytes) {}
 
-  Result<Graph> read() && {
+  Result<Graph> read(ExternalFiles& files) && {
     const Table model(file_, file_.start());
     const auto version = model.scalar<std::uint32_t>(0);
     if (file_.ok() && version != 3) return refusal({"the model has schema version ", version, ", but only 3 is read"});
     model.string(3, "the description");
     model.vector_bytes(5, 4, "the list of metadata buffers");
     model.for_each(1, "operator code", [&](const Table& table) { read_code(table); });
-    model.for_each(4, "buffer", [&](const Table& table) { buffers_.push_back(payload(table, 0, 1, "its data")); });
-    check_buffers_are_apart();
+    buffers_.read(model, files);
     model.for_each(2, "subgraph", [&](const Table& table) { read_subgraph(table); });
     file_.require(!graph_.subgraphs.empty(), {"it is empty"});
     model.for_each(6, "metadata", [&](const Table& table) {
       table.string(0, "its name");
-      buffer(table.scalar<std::uint32_t>(1));
+      buffers_.own(table.scalar<std::uint32_t>(1));
     });
     model.for_each(7, "signature", [&](const Table& table) {
       table.string(2, "its key");
@@ -42,6 +42,8 @@ class Reader {
       }
     });
     if (!file_.ok()) return refusal({file_.fault()});
+    graph_.subgraph_count_field = {model.vector_bytes(2, 4, "it").data() - 4, 4};  // A vector's length precedes it.
+    mark_start_up_subgraphs(graph_);
     return std::move(graph_);
   }
 
@@ -59,46 +61,12 @@ class Reader {
     op.custom_code = table.string(1, "its custom code");
   }
 
-  /// Bytes that are either in a vector, or after the FlatBuffer at an offset, with their size in the next field.
-  Bytes payload(const Table& table, int vector_field, int offset_field, std::string_view what) {
-    const Bytes inside = table.vector_bytes(vector_field, 1, what);
-    const auto offset = table.scalar<std::uint64_t>(offset_field);
-    const auto size = table.scalar<std::uint64_t>(offset_field + 1);
-    if (offset <= 1) return inside;
-    const Bytes all = file_.bytes();
-    if (!file_.require_in_file(offset <= all.size() && size <= all.size() - offset, what)) return {};
-    return all.subspan(static_cast<std::size_t>(offset), static_cast<std::size_t>(size));
-  }
-
-  /// Two buffers may be the same bytes. Any other overlap would let a small file hold weights without end.
-  void check_buffers_are_apart() {
-    std::vector<std::size_t> order(buffers_.size());
-    std::iota(order.begin(), order.end(), std::size_t{0});
-    std::erase_if(order, [&](std::size_t index) { return buffers_[index].empty(); });
-    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      return std::pair(buffers_[a].data(), a) < std::pair(buffers_[b].data(), b);
-    });
-    for (std::size_t i = 1; i < order.size() && file_.ok(); ++i) {
-      const Bytes first = buffers_[order[i - 1]];
-      const Bytes second = buffers_[order[i]];
-      const bool is_same = first.data() == second.data() && first.size() == second.size();
-      file_.now_reading({"buffer ", order[i]});
-      file_.require(is_same || second.data() - first.data() >= std::ssize(first),
-                    {"it overlaps buffer ", order[i - 1], " without being the same bytes"});
-    }
-  }
-
-  Bytes buffer(std::uint32_t index) {
-    if (index < buffers_.size()) return buffers_[index];
-    file_.require(index == 0, {"it refers to buffer ", index, ", but there are ", buffers_.size()});
-    return {};
-  }
-
   void read_subgraph(const Table& table) {
     const std::string place = join({"subgraph ", graph_.subgraphs.size()});
     Subgraph& graph = graph_.subgraphs.emplace_back();
     table.for_each(0, place + ", tensor", [&](const Table& entry) { graph.tensors.push_back(read_tensor(entry)); });
     file_.now_reading({place});
+    for (const Tensor& tensor : graph.tensors) check_details(tensor.details, graph);
     table.string(4, "its name");
     graph.inputs = read_indices(table, 1, "its input list", graph, 0);
     graph.outputs = read_indices(table, 2, "its output list", graph, 0);
@@ -107,17 +75,21 @@ class Reader {
 
   Tensor read_tensor(const Table& table) {
     Tensor tensor;
-    const auto type = table.scalar<std::uint8_t>(1);
+    const auto type = table.scalar<std::int8_t>(1);
     tensor.name = table.string(3, "its name");
     tensor.shape = table.values<std::int32_t, Index>(0, "its shape");
     tensor.signature = table.values<std::int32_t, Index>(7, "its shape signature");
-    tensor.data = buffer(table.scalar<std::uint32_t>(2));
+    tensor.data = buffers_.own(table.scalar<std::uint32_t>(2));
     tensor.is_variable = table.scalar<std::uint8_t>(5) != 0;
-    tensor.is_sparse = table.table(6).exists();
-    if (!file_.require(type < tensor_types.size(), {"its type has the unknown code ", type}) || !check_shape(tensor)) {
-      return {};
+    tensor.is_compressed = table.table(6).exists();
+    if (const auto id = table.scalar<std::uint32_t>(10); id != 0) {
+      const ExternalBuffer buffer = buffers_.external(id);
+      tensor.data = buffer.bytes;
+      tensor.is_compressed = tensor.is_compressed || buffer.is_packed;
+      tensor.is_external = graph_.has_external_tensors = true;
     }
-    tensor.type = TensorType{type};
+    if (!file_.require(type >= 0, {"its type has the code ", type}) || !check_shape(tensor)) return {};
+    tensor.type = static_cast<TensorType>(type);
     file_.require(!tensor.has_values() || std::ssize(tensor.data) >= tensor.dense_bytes(),
                   {tensor.type_name(), " ", tensor.shape, " needs ", tensor.dense_bytes(),
                    " bytes, but its buffer has ", tensor.data.size()});
@@ -143,6 +115,7 @@ class Reader {
     table.vector_bytes(1, 4, "its maximum");
     tensor.scales = table.values<float>(2, "its scale list");
     tensor.zero_points = table.values<std::int64_t>(3, "its zero point list");
+    tensor.details = read_details(DetailsKind{table.scalar<std::uint8_t>(4)}, table.table(5), tensor.shape);
     const Index count = std::ssize(tensor.scales);
     Index axis = table.scalar<std::int32_t>(6);
     if (count > 0 && tensor.rank() == 1 && axis != 0) {
@@ -155,6 +128,36 @@ class Reader {
                   {"it has ", count, " scales along axis ", axis, ", but its shape is ", tensor.shape});
     file_.require(tensor.zero_points.size() <= 1 || std::ssize(tensor.zero_points) == count,
                   {"it has ", count, " scales, but ", tensor.zero_points.size(), " zero points"});
+  }
+
+  QuantizationDetails read_details(DetailsKind kind, const Table& table, const Extents& shape) {
+    if (!table.exists()) return {};
+    QuantizationDetails details;
+    details.kind = kind;
+    if (kind != DetailsKind::Blockwise && kind != DetailsKind::MultiAxis) return details;
+    details.scales = table.scalar<std::int32_t>(0);
+    details.zero_points = table.scalar<std::int32_t>(1);
+    const Extents list = table.values<std::int32_t, Index>(3, "the list in its quantization details");
+    if (kind == DetailsKind::MultiAxis) return details;
+
+    details.block = list;
+    if (list.empty() && !shape.empty()) {  // The older form has one size, along the last axis.
+      details.block.assign(shape.size(), 1);
+      details.block.back() = table.scalar<std::int32_t>(2);
+    }
+    if (!file_.require(details.block.size() == shape.size(),
+                       {"its blocks have ", details.block.size(), " axes, but its shape is ", shape})) {
+      return {};
+    }
+    for (const Index extent : details.block) file_.require(extent > 0, {"its blocks have the shape ", details.block});
+    return details;
+  }
+
+  void check_details(const QuantizationDetails& details, const Subgraph& graph) {
+    for (const std::int32_t index : {details.scales, details.zero_points}) {
+      file_.require(index >= absent_input && index < std::ssize(graph.tensors),
+                    {"some quantization details have tensor ", index, ", but there are ", graph.tensors.size()});
+    }
   }
 
   std::vector<std::int32_t> read_indices(const Table& table, int field, std::string_view what, const Subgraph& graph,
@@ -183,15 +186,15 @@ class Reader {
     op.inputs = read_indices(table, 1, "its input list", graph, absent_input);
     op.outputs = read_indices(table, 2, "its output list", graph, 0);
     op.options = read_options(OptionsKind{table.scalar<std::uint8_t>(3)}, table.table(4));
-    payload(table, 5, 9, "its custom options");
-    read_indices(table, 8, "its list of intermediates", graph, absent_input);
+    payload(file_, table, 5, 9, "its custom options");
+    op.intermediates = read_indices(table, 8, "its list of intermediates", graph, absent_input);
   }
 
   static constexpr std::size_t cost_of_use = 128;  // About the length of a sentence on it.
 
   FlatFile file_;
   std::vector<Operator> codes_;  // With no operands yet.
-  std::vector<Bytes> buffers_;
+  Buffers buffers_{file_};
   Graph graph_;
 };
 

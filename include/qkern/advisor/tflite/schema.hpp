@@ -19,10 +19,12 @@ enum class TensorType : std::uint8_t {
   Int32 = 2,
   UInt8 = 3,
   Int64 = 4,
+  Bool = 6,
   Int16 = 7,
   Int8 = 9,
   UInt32 = 15,
   Int4 = 17,
+  BFloat16 = 18,
 };
 
 struct TensorTypeFacts {
@@ -37,8 +39,12 @@ inline constexpr std::array<TensorTypeFacts, 23> tensor_types = {{
     {"BFLOAT16", 16}, {"INT2", 2},     {"UINT4", 4},      {"FLOAT8_E4M3FN", 8}, {"FLOAT8_E5M2", 8},
 }};
 
-/// Requires one of `tensor_types`, which the reader sees to.
-constexpr const TensorTypeFacts& facts(TensorType type) { return tensor_types[static_cast<std::size_t>(type)]; }
+/// False for a type that is newer than that list.
+constexpr bool is_known(TensorType type) { return static_cast<std::size_t>(type) < tensor_types.size(); }
+
+constexpr TensorTypeFacts facts(TensorType type) {
+  return is_known(type) ? tensor_types[static_cast<std::size_t>(type)] : TensorTypeFacts{"UNKNOWN", 0};
+}
 
 /// In the order of their codes, from 0.
 inline constexpr std::string_view builtin_operators =

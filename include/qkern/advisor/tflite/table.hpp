@@ -33,6 +33,11 @@ class FlatFile {
     return holds ? ok() : fail("truncated or corrupt", {what, " does not fit in the file's ", bytes_.size(), " bytes"});
   }
 
+  /// For a fault that is not in this file.
+  void give_up(Pieces message) {
+    if (ok()) fault_ = join(message);
+  }
+
   /// Tables can share their parts, so a small file can describe a vast model. This bounds the work, and the memory.
   bool spend(std::size_t bytes) {
     spent_ += bytes;
@@ -43,7 +48,7 @@ class FlatFile {
   static constexpr std::uint64_t most_spent = std::uint64_t{256} << 20U;
 
   bool fail(std::string_view kind, Pieces cause) {
-    if (ok()) fault_ = join({"the model is ", kind, ": ", place_, ": ", join(cause)});
+    give_up({"the model is ", kind, ": ", place_, ": ", join(cause)});
     return false;
   }
 

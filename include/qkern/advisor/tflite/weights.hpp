@@ -14,6 +14,7 @@ namespace qkern::inline QKERN_ISA::advisor::detail {
 
 struct Weights {
   OperatorInfo layer;  // The first that reads them.
+  const Subgraph* graph;
   const Tensor* tensor;
   bool has_channels_last;      // Otherwise the output channels are the first axis.
   bool is_also_other = false;  // Its buffer also serves as something that is not these weights.
@@ -50,7 +51,7 @@ inline std::vector<Weights> find_weights(const Model& model) {
       if (!is_weights_input(op, i) || tensor->rank() < 2 || tensor->elements() == 0) {
         others.insert(tensor->data.data());
       } else if (found.insert(tensor->data.data()).second) {
-        all.push_back({info, tensor, has_channels_last(op)});
+        all.push_back({info, &graph, tensor, has_channels_last(op)});
       }
     }
   });

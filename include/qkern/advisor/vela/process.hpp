@@ -62,8 +62,9 @@ inline std::string find_program(const std::string& name) {
 }
 
 struct Outcome {
-  std::string failure;  // Such as "exited with status 1", or "".
-  std::string output;   // Both its streams.
+  std::string failure;        // Such as "exited with status 1", or "".
+  std::string output;         // Both its streams.
+  bool has_given_up = false;  // It failed by itself: nothing stopped it from outside.
 };
 
 /// Starts it as the leader of a new process group, so that its children can be stopped with it. Returns an errno.
@@ -111,8 +112,14 @@ inline Outcome run_program(const std::vector<std::string>& command, const Tempor
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
   if (ended < 0) return {"could not be waited for: " + last_error(), ""};
-  if (WIFSIGNALED(status)) return {join({"crashed with signal ", WTERMSIG(status)}), read_text(log)};
-  return {WEXITSTATUS(status) == 0 ? "" : join({"exited with status ", WEXITSTATUS(status)}), read_text(log)};
+  if (WIFSIGNALED(status)) {
+    const int signal = WTERMSIG(status);
+    const bool is_fault =
+        signal == SIGSEGV || signal == SIGABRT || signal == SIGFPE || signal == SIGBUS || signal == SIGILL;
+    return {join({is_fault ? "crashed with signal " : "was ended by signal ", signal}), read_text(log), is_fault};
+  }
+  if (WEXITSTATUS(status) == 0) return {"", read_text(log)};
+  return {join({"exited with status ", WEXITSTATUS(status)}), read_text(log), true};
 }
 
 }  // namespace qkern::inline QKERN_ISA::advisor::detail
