@@ -97,7 +97,7 @@ class Packed:
             native = self._native()
             self.block_size = native.block_size
             infos = _array_infos(native, format, self.shape, symmetric=zero_points is None)
-        _check_arrays(format, given, infos)
+        _check_arrays(format, given, infos, may_regroup=shape is not None)
 
     @property
     def nbytes(self) -> int:
@@ -250,7 +250,7 @@ def _stored(info: _core.TensorInfo) -> tuple[DataType, tuple[int, ...]]:
 
 
 def _check_arrays(
-    format: WeightFormat, given: dict[str, tuple[Array, str]], infos: dict[str, _core.TensorInfo]
+    format: WeightFormat, given: dict[str, tuple[Array, str]], infos: dict[str, _core.TensorInfo], *, may_regroup: bool
 ) -> None:
     if surplus := given.keys() - infos.keys():
         raise ValueError(f"{format} takes no {min(surplus)}")
@@ -258,14 +258,15 @@ def _check_arrays(
     for name, (array, dtype) in given.items():
         type, shape = _stored(infos[name])
         require_storage(name, dtype, type)
-        if not _is_regrouped(array.shape, shape):
+        if not _has_order_of(array.shape, shape, may_regroup=may_regroup):
             raise ValueError(f"{name}: shape must be {list(shape)} for {format}, but is {list(array.shape)}")
 
 
-def _is_regrouped(given: tuple[int, ...], wanted: tuple[int, ...]) -> bool:
-    """Whether one shape only joins or splits the axes of the other, as a transpose does not."""
+def _has_order_of(given: tuple[int, ...], wanted: tuple[int, ...], *, may_regroup: bool) -> bool:
+    """Whether two shapes differ only by axes of 1, or if allowed by joined or split axes. A transpose does neither."""
     ends = [set(itertools.accumulate(shape, operator.mul, initial=1)) for shape in (given, wanted)]
-    return math.prod(given) == math.prod(wanted) and (ends[0] <= ends[1] or ends[1] <= ends[0])
+    is_regrouped = ends[0] <= ends[1] or ends[1] <= ends[0]
+    return math.prod(given) == math.prod(wanted) and (is_regrouped if may_regroup else ends[0] == ends[1])
 
 
 def _new_array(info: _core.TensorInfo) -> Array:
