@@ -263,7 +263,7 @@ class Checks {
       return refuse(
           {name, ": a row of ", row, " is not whole blocks of ", type.block_size, ", as ", type.name, " needs"});
     }
-    Index bytes = 0;
+    [[maybe_unused]] Index bytes = 0;
     if (QKERN_MULTIPLY_OVERFLOWS(info.element_count() / type.block_size, type.block_bytes, bytes)) {
       return refuse({name, ": the size of shape ", shape, " overflows"});
     }
