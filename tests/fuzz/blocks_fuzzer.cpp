@@ -1,6 +1,9 @@
 // Any bytes at all decode as each block type, and any weights encode, with the same result on every target.
 #include "fuzz/calls.hpp"
 
+#include <qkern/kernels/convert/convert.hpp>
+#include <qkern/kernels/requantize/requantize.hpp>
+
 #include <cstring>
 
 namespace qkern::fuzz {

@@ -99,6 +99,15 @@ TEST_SUITE("testing") {
     CHECK_EQ(testing::check_codec<DataType::BFloat16>(few_trials).message, "");
   }
 
+  TEST_CASE("a fault in the high byte of a wide code is caught") {
+    const auto encode = [](std::span<const float> in, std::span<std::int32_t> out, Affine affine) {
+      REQUIRE(
+          quantize(view<DataType::Float32>(in, {in.size()}), view<DataType::Signed32>(out, {in.size()}, affine)).ok());
+      out.back() ^= 1 << 24;
+    };
+    CHECK_FALSE(testing::check_encodes<DataType::Signed32>(encode, few_trials).ok());
+  }
+
   TEST_CASE("each property catches its own fault, and no other") {
     const auto verdicts = [](const testing::EncodeKernel<kit_type>& kernel) {
       return std::array{testing::check_encodes<kit_type>(kernel, few_trials).ok(),

@@ -79,9 +79,12 @@ struct FactsOfType {
   }
 };
 
+/// `facts_for`, but a block type is unknown too, which saves a test.
+constexpr const TypeFacts& element_facts_for(DataType type) { return *entry_for(type, &unknown_type, FactsOfType{}); }
+
 constexpr const TypeFacts& facts_for(DataType type) {
-  return *(type < first_block_type ? entry_for(type, &unknown_type, FactsOfType{})
-                                   : entry_for<first_block_type>(type, &unknown_type, FactsOfType{}));
+  return type < first_block_type ? element_facts_for(type)
+                                 : *entry_for<first_block_type>(type, &unknown_type, FactsOfType{});
 }
 
 /// The bytes that hold `n` elements.

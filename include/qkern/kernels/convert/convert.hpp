@@ -18,13 +18,19 @@ QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Si
 
 namespace qkern::inline QKERN_ISA::detail {
 
+template <Conversion Called, class In, class Out>
+Status convert_elements(const In& in, const Out& out, const Rounding& rule, const Context& context) {
+  Sink to = sink<scale_use_of(Called)>(out, rule);
+  if (Called == Conversion::Quantize) to.rounding.input_type = in.info().type;
+  return run_convert(Called, source(in), to, context);
+}
+
 /// Not inlined, so that a small call pays nothing for it.
-template <Scale Use, class In, class Out>
-QKERN_NOINLINE Status convert_views(Conversion conversion, const In& in, const Out& out, const Rounding& rule,
-                                    const Context& context) {
-  Sink to = sink<Use>(out, rule);
-  if (conversion == Conversion::Quantize) to.rounding.input_type = in.info().type;
-  return run_convert(conversion, source(in), to, context);
+template <Conversion Called, class In, class Out>
+QKERN_NOINLINE Status convert_views(const In& in, const Out& out, const Rounding& rule, const Context& context) {
+  return convert_blocks_or<Called>(in, out, rule, context, [&](const auto& from, const auto& to) {
+    return convert_elements<Called>(from, to, rule, context);
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -37,11 +43,8 @@ template <TensorView In, TensorView Out>
 Status quantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>, "qkern::quantize: the input is already quantized; use requantize");
   static_assert(detail::MayBeQuantized<Out>, "qkern::quantize: the output is not a quantized type; use cast");
-  constexpr auto called = detail::Conversion::Quantize;
-  return detail::convert_blocks_or<called>(in, out, rule, context, [&](const auto& from, const auto& to) {
-    if (detail::quantize_if_small(from, to, rule, context)) return Status{};
-    return detail::convert_views<detail::Scale::Applied>(called, from, to, rule, context);
-  });
+  if (detail::quantize_if_small(in, out, rule, context)) return {};
+  return detail::convert_views<detail::Conversion::Quantize>(in, out, rule, context);
 }
 
 /// `quantize` with ONNX's rounding.
@@ -56,11 +59,8 @@ template <TensorView In, TensorView Out>
 Status dequantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
-  constexpr auto called = detail::Conversion::Dequantize;
-  return detail::convert_blocks_or<called>(in, out, rule, context, [&](const auto& from, const auto& to) {
-    if (detail::dequantize_if_small(from, to, context)) return Status{};
-    return detail::convert_views<detail::Scale::Absent>(called, from, to, rule, context);
-  });
+  if (detail::dequantize_if_small(in, out, context)) return {};
+  return detail::convert_views<detail::Conversion::Dequantize>(in, out, rule, context);
 }
 
 /// `dequantize` with ONNX's rules.
@@ -77,7 +77,7 @@ Status cast(const In& in, const Out& out, Rounding rule = rounding::onnx, const 
                 "qkern::cast: the input is a quantized type; use dequantize or requantize");
   static_assert(detail::MayBeUnquantized<Out>,
                 "qkern::cast: the output is a quantized type; use quantize or requantize");
-  return detail::convert_views<detail::Scale::Absent>(detail::Conversion::Cast, in, out, rule, context);
+  return detail::convert_elements<detail::Conversion::Cast>(in, out, rule, context);
 }
 
 /// `cast` with ONNX's rules.

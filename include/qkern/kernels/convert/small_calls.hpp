@@ -75,13 +75,13 @@ QKERN_INLINE Index count_if_simple(const Reals& reals, const Codes& codes, const
              : 0;
 }
 
-/// The facts of a built-in type, and those of no type for a user's.
+/// The facts of a built-in type, and those of no type for a block type or a user's.
 template <class View>
 QKERN_INLINE const TypeFacts& built_in_facts_of([[maybe_unused]] const View& view) {
   if constexpr (is_typed_view<View>) {
-    return facts_for(View::type);
+    return element_facts_for(View::type);
   } else {
-    return facts_for(view.info().type);
+    return element_facts_for(view.info().type);
   }
 }
 

@@ -18,25 +18,28 @@ QKERN_ENTRY Status run_convert_blocks(Conversion conversion, const BlockSource& 
 
 namespace qkern::inline QKERN_ISA::detail {
 
+constexpr Scale scale_use_of(Conversion conversion) {
+  return conversion == Conversion::Quantize || conversion == Conversion::Requantize ? Scale::Applied : Scale::Absent;
+}
+
 template <Conversion Called, class In, class Out>
 Status convert_blocks(const In& in, const Out& out, const Rounding& rule, const Context& context,
                       std::span<const float> importance = {}) {
-  constexpr Scale use = Called == Conversion::Dequantize ? Scale::Absent : Scale::Applied;
-  return run_convert_blocks(Called, block_source(in), block_sink<use>(out, rule), importance, context);
+  return run_convert_blocks(Called, block_source(in), block_sink<scale_use_of(Called)>(out, rule), importance, context);
 }
 
-/// `convert_blocks` if either view holds blocks, and else `convert_elements(in, out)`. Only what the views' types allow
+/// `convert_blocks` if either view holds blocks, and else `otherwise(in, out)`. Only what the views' types allow
 /// is compiled.
-template <Conversion Called, class In, class Out, class ConvertElements>
+template <Conversion Called, class In, class Out, class Otherwise>
 QKERN_INLINE Status convert_blocks_or(const In& in, const Out& out, const Rounding& rule, const Context& context,
-                                      const ConvertElements& convert_elements) {
+                                      const Otherwise& otherwise) {
   if constexpr (IsBlockView<In> || IsBlockView<Out>) {
     return convert_blocks<Called>(in, out, rule, context);
   } else {
     if constexpr (MayHoldBlocks<In> || MayHoldBlocks<Out>) {
       if (holds_blocks(in) || holds_blocks(out)) return convert_blocks<Called>(in, out, rule, context);
     }
-    return convert_elements(in, out);
+    return otherwise(in, out);
   }
 }
 

@@ -8,12 +8,12 @@
 
 namespace qkern::inline QKERN_ISA::detail::reference {
 
-inline void store_code(const Tensor<std::byte>& codes, Index place, std::int32_t code) {
+inline void store_weight_code(const Tensor<std::byte>& codes, Index place, std::int32_t code) {
   if (codes.type.is_packed()) return store_packed(codes, place, static_cast<std::byte>(code));
   codes.data[place] = static_cast<std::byte>(code);
 }
 
-inline std::uint8_t load_code(const Tensor<const std::byte>& codes, Index place) {
+inline std::uint8_t load_weight_code(const Tensor<const std::byte>& codes, Index place) {
   return static_cast<std::uint8_t>(codes.type.is_packed() ? load_packed(codes, place) : codes.data[place]);
 }
 
@@ -57,9 +57,9 @@ QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, I
   job.encode_scale(scaling.scale, scale_address(job.out.scales, scheme, grid.scale_of(band, block)), {}, {});
   if (scheme.has_zero_points) {
     const Tensor<std::byte> zero_points = code_array(job.out.zero_points, scheme);
-    store_code(zero_points, grid.zero_point_of(band, block), scaling.zero_point);
+    store_weight_code(zero_points, grid.zero_point_of(band, block), scaling.zero_point);
     if (block + 1 == grid.band_blocks && block + 1 < grid.band_zero_points) {
-      store_code(zero_points, grid.zero_point_of(band, block + 1), scheme.middle_code);
+      store_weight_code(zero_points, grid.zero_point_of(band, block + 1), scheme.middle_code);
     }
   }
 
@@ -68,7 +68,7 @@ QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, I
     for (Index column = left; column < lesser(left + grid.block_length, grid.row_codes); ++column) {
       const std::int32_t code =
           column < grid.columns ? job.encode(load_at(job.in, grid.position_of(row, column)), scaling, scheme) : padding;
-      store_code(code_array(job.out.data, scheme), code_place(scheme, grid, row, column), code);
+      store_weight_code(code_array(job.out.data, scheme), code_place(scheme, grid, row, column), code);
     }
   }
 }
@@ -89,10 +89,10 @@ QKERN_NOINLINE inline void unpack_run(const weights::UnpackJob& job, Index row, 
     const float stored = job.decode_scale(scale_address(job.in.scales, scheme, grid.scale_of(band, block)), {});
     const Affine affine{rounded_product(job.global_scale, stored),
                         scheme.has_zero_points
-                            ? load_code(code_array(job.in.zero_points, scheme), grid.zero_point_of(band, block))
+                            ? load_weight_code(code_array(job.in.zero_points, scheme), grid.zero_point_of(band, block))
                             : scheme.middle_code};
     const float weight =
-        job.decode(load_code(code_array(job.in.data, scheme), code_place(scheme, grid, row, column)), affine);
+        job.decode(load_weight_code(code_array(job.in.data, scheme), code_place(scheme, grid, row, column)), affine);
     // CPUs differ on the bits of a NaN that they compute.
     const bool is_computed_nan = is_nan(weight) && !is_finite(affine.scale);
     store(job.out, coordinates_of(job.out.info.shape, grid.position_of(row, column)),
