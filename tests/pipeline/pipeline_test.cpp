@@ -102,6 +102,19 @@ TEST_SUITE("pipeline") {
     }
   }
 
+  TEST_CASE("levels are standardized to f32 in either layout, with channels that move afterwards") {
+    Random random(1);
+    Tensor frame(DataType::QAsymmU8, {3, 1100, 3}, {{1.0f}, {0}});
+    random.fill_with_bits(frame);
+    for (const Permute& layout : {Permute{0, 1, 2}, Permute{2, 0, 1}}) {
+      Pipeline pipeline(frame.view().info());
+      pipeline << Standardize{-1, imagenet_mean, imagenet_stddev}
+               << Pad{.before = {0, 1, 1}, .after = {0, 0, 0}, .mode = PadMode::Reflect} << layout;
+      const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());
+      for (const Context& context : contexts()) CHECK(plan_output(pipeline.plan(context), frame.view()) == expected);
+    }
+  }
+
   TEST_CASE("nearly every table of a real model's input has a ramp in 16 bits") {
     Random random(1);
     int found = 0;

@@ -5,11 +5,13 @@
 #include <qkern/core/tensor_info.hpp>
 #include <qkern/engine/element.hpp>
 
+#include <cstdint>
 #include <span>
 
 namespace qkern::detail_abi {
 
 using RealMapLoop = void (*)(Index n, float* out, const float* in, const float* first, const float* second);
+using LevelMapLoop = void (*)(Index n, float* out, const std::uint8_t* in, const float* first, const float* second);
 
 /// One value per channel, one for all, or none, which means `absent`.
 struct ChannelValues {
@@ -25,6 +27,7 @@ struct RealMap {
   int axis;             // Negative axes count from the end. It is not used unless an array holds several values.
   ChannelValues first;
   ChannelValues second;
+  LevelMapLoop of_levels = nullptr;  // `uniform` for a pixel's levels, which spares a pipeline their decoding.
 };
 
 }  // namespace qkern::detail_abi

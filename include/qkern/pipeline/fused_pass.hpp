@@ -102,8 +102,12 @@ class FusedPass final : public Fuser {
 
   QKERN_COLD bool map_reals(const TensorInfo& in, const RealMap& map) override {
     if (!follow_both(quantized_axis(in), channel_axis_of(map, in.shape))) return false;
-    add_decode(in);
-    add_transform(map_transform(map, memory()));
+    if (map.of_levels != nullptr && in.type == DataType::QAsymmU8 && is_identity(in.quantization)) {
+      add_transform(level_map_transform(decoding(in), map, memory()));
+    } else {
+      add_decode(in);
+      add_transform(map_transform(map, memory()));
+    }
     return true;
   }
 
@@ -193,9 +197,12 @@ class FusedPass final : public Fuser {
     return true;
   }
 
+  QKERN_COLD Transform decoding(const TensorInfo& in) {
+    return decode_transform(detail::source(AnyConstView({}, in), decoding_of_(in.type)), target_, memory());
+  }
+
   QKERN_COLD void add_decode(const TensorInfo& in) {
-    if (in.type == DataType::Float32) return;
-    add_transform(decode_transform(detail::source(AnyConstView({}, in), decoding_of_(in.type)), target_, memory()));
+    if (in.type != DataType::Float32) add_transform(decoding(in));
   }
 
   QKERN_COLD void add_transform(const Transform& transform) {

@@ -99,25 +99,51 @@ QKERN_COLD inline Transform encode_transform(const Sink& to, Target target, Plan
   return with_parameters({encode, &memory.make<PieceEncoder>(to, target), 4, to.type.bytes}, to.info, memory);
 }
 
+/// `transform` has the parameters, since a later stage may have moved the map's channels.
+inline void run_map(const RealMap& map, const Transform& transform, Index n, float* out, const float* in,
+                    Channel channel) {
+  const Stream<const float> first = transform.first.from(channel);
+  const Stream<const float> second = transform.second.from(channel);
+  if (const RealMapLoop loop = first.stride != 0 ? map.varying : map.uniform) {
+    return run_loop(loop, n, Stream<float>{out}, Stream<const float>{in}, first, second);
+  }
+  for (Index i = 0; i < n; ++i) out[i] = map.one(in[i], first.data[i * first.stride], second.data[i * second.stride]);
+}
+
+QKERN_COLD inline Transform with_parameters(Transform transform, const RealMap& map, PlanMemory& memory) {
+  const auto count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
+  transform.first = {memory.array<float>(count)};
+  transform.second = {memory.array<float>(count)};
+  for (Index c = 0; c < count; ++c) {
+    transform.first.values[to_size(c)] = value_of(map.first, c);
+    transform.second.values[to_size(c)] = value_of(map.second, c);
+  }
+  return transform;
+}
+
 QKERN_COLD inline Transform map_transform(const RealMap& map, PlanMemory& memory) {
   const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
-    const auto& how = self.state_as<RealMap>();
-    const Stream<const float> first = self.first.from(channel);
-    const Stream<const float> second = self.second.from(channel);
-    if (const RealMapLoop loop = first.stride != 0 ? how.varying : how.uniform) {
-      return run_loop(loop, n, Stream<float>{as_reals(out)}, Stream<const float>{as_reals(in)}, first, second);
-    }
-    for (Index i = 0; i < n; ++i)
-      as_reals(out)[i] = how.one(as_reals(in)[i], first.data[i * first.stride], second.data[i * second.stride]);
+    run_map(self.state_as<RealMap>(), self, n, as_reals(out), as_reals(in), channel);
   };
-  const auto count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
-  const Transform result{apply, &memory.make<RealMap>(map),   4,
-                         4,     {memory.array<float>(count)}, {memory.array<float>(count)}};
-  for (Index c = 0; c < count; ++c) {
-    result.first.values[to_size(c)] = value_of(map.first, c);
-    result.second.values[to_size(c)] = value_of(map.second, c);
-  }
-  return result;
+  return with_parameters({apply, &memory.make<RealMap>(map), 4, 4}, map, memory);
+}
+
+/// `decode` and then `map`, for codes that are a pixel's levels. Within one channel, a single loop does both.
+QKERN_COLD inline Transform level_map_transform(const Transform& decode, const RealMap& map, PlanMemory& memory) {
+  struct Parts {
+    Transform decode;
+    RealMap map;
+  };
+  const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
+    const auto& parts = self.state_as<Parts>();
+    if (const Stream<const float> first = self.first.from(channel); first.stride == 0) {
+      const Stream<const std::uint8_t> levels{reinterpret_cast<const std::uint8_t*>(in)};
+      return run_loop(parts.map.of_levels, n, Stream<float>{as_reals(out)}, levels, first, self.second.from(channel));
+    }
+    parts.decode.run(n, out, in, {});
+    run_map(parts.map, self, n, as_reals(out), as_reals(out), channel);
+  };
+  return with_parameters({apply, &memory.make<Parts>(decode, map), 1, 4}, map, memory);
 }
 
 /// A gather is no faster than this.

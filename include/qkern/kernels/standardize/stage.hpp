@@ -14,7 +14,10 @@ QKERN_LAZY class StandardizeStage final : public StageOf<Standardize> {
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
-    return fuser.map_reals(in, real_map_of(how(), fuser.target()));
+    RealMap map = real_map_of(how(), fuser.target());
+    map.of_levels =
+        SimdTargets::pick<LevelMapLoop>(fuser.target(), [](auto tag) { return standardize_levels_loop_of(tag); });
+    return fuser.map_reals(in, map);
   }
 
  private:
