@@ -26,6 +26,9 @@ target_include_directories(qkern_tests PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(qkern_tests PRIVATE $<IF:$<BOOL:${QKERN_TEST_HEADER_ONLY}>,qkern::qkern,qkern::compiled>
                                           qkern::processor doctest::doctest Eigen3::Eigen Threads::Threads)
 target_compile_definitions(qkern_tests PRIVATE DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+if(NOT QKERN_TEST_HEADER_ONLY AND NOT CMAKE_CXX_FLAGS MATCHES "-O[03]" AND CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
+  target_compile_options(qkern_tests PRIVATE -Og) # The kernels are in the library, and the tests build much sooner so.
+endif()
 
 # The suites share one translation unit, so that they compile their support once. The library builds beside it.
 set_target_properties(qkern_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
