@@ -36,6 +36,9 @@ run_suite() {
   ctest --preset "$1" --tests-regex '^threads$'
 }
 
+# Whether .ci/full is running, or QKERN_FULL=1 asks for the same: a check then adds its slower variants.
+is_full() { [[ -n ${QKERN_FULL:-} ]]; }
+
 # Whether this CPU can run the avx512 target. If not, it says that something was skipped.
 has_avx512() {
   grep -qw avx512vbmi /proc/cpuinfo && grep -qw avx512_vnni /proc/cpuinfo && return
