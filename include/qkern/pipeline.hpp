@@ -13,8 +13,9 @@ namespace qkern::inline QKERN_ISA {
 /// A list of stages, to be planned. It copies every array that it is given.
 class Pipeline {
  public:
-  /// Starts from the tensor that `input` describes. Its strides do not matter.
-  explicit Pipeline(const TensorInfo& input) : input_{input.type, input.shape, memory_.own(input.quantization)} {}
+  /// Starts from the tensor that `input` describes. A run may have other strides, but is fastest with these.
+  explicit Pipeline(const TensorInfo& input)
+      : input_{input.type, input.shape, memory_.own(input.quantization)}, expected_strides_(input.strides) {}
 
   /// Adds a stage: any kernel's descriptor, or `to()`. Nothing is checked until `plan`.
   template <class Descriptor>
@@ -39,6 +40,7 @@ class Pipeline {
     detail_abi::PlanMemory memory = memory_.extended();
     detail_abi::Schedule& schedule = memory.array<detail_abi::Schedule>(1)[0];
     schedule.input = input_;
+    schedule.expected_strides = expected_strides_;
     const Status status = detail_abi::make_schedule(schedule, last_, context, fusion, memory);
     if (!status.ok()) return status;
     return Plan(memory, schedule);
@@ -47,6 +49,7 @@ class Pipeline {
  private:
   detail_abi::PlanMemory memory_;
   TensorInfo input_;
+  Dims expected_strides_;
   const detail_abi::StageLink* last_ = nullptr;
   bool has_hint_ = false;
   Target hint_ = Target::Auto;

@@ -71,7 +71,8 @@ void bind_view(nb::module_& module, const char* name) {
           [](BasicAnyView<Byte>* self, const StridedArray<Byte>& array, const TensorInfo& info) {
             new (self) BasicAnyView<Byte>(view_of<Byte>(array, info));
           },
-          "array"_a.noconvert(), "info"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>());
+          "array"_a.noconvert(), "info"_a, nb::keep_alive<1, 2>(), nb::keep_alive<1, 3>())
+      .def_prop_ro("info", [](const BasicAnyView<Byte>& view) -> const TensorInfo& { return view.info(); });
 }
 
 std::vector<Choice<Target>> available_targets() {

@@ -36,9 +36,13 @@ class TensorInfo:
 
 class Input:
     def __init__(self, array: Annotated[NDArray, dict(device="cpu", writable=False)], info: TensorInfo) -> None: ...
+    @property
+    def info(self) -> TensorInfo: ...
 
 class Output:
     def __init__(self, array: Annotated[NDArray, dict(device="cpu")], info: TensorInfo) -> None: ...
+    @property
+    def info(self) -> TensorInfo: ...
 
 def import_readable(
     array: Annotated[NDArray, dict(writable=False)],

@@ -10,7 +10,7 @@ from ._outputs import prepare_output
 from ._resizing import Places, native_places
 from ._stages import Stage
 from ._targets import native_context
-from ._tensor import Tensor, TensorLike, as_tensor, native_info, native_input
+from ._tensor import Tensor, TensorLike, as_tensor, native_input
 
 
 class Plan:
@@ -81,11 +81,13 @@ class Pipeline:
         """Checks the stages and fuses them. The plan keeps a copy of their arrays.
 
         Args:
-            like: An input with the shape, type and parameters to plan for. Its elements are not read.
+            like: An input with the shape, type, strides and parameters to plan for. Its elements are not read.
             threads: The most threads that each run uses.
             fuse: Whether stages may share a pass. The bytes are the same either way.
         """
-        pipeline = _core.Pipeline(like._native.info if isinstance(like, YuvFrame) else native_info(as_tensor(like)))
+        pipeline = _core.Pipeline(
+            like._native.info if isinstance(like, YuvFrame) else native_input(as_tensor(like)).info
+        )
         for stage in self.stages:
             stage._add_to(pipeline)
         return Plan(pipeline.plan(native_context(threads), fuse))

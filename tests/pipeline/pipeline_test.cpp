@@ -54,6 +54,41 @@ TEST_SUITE("pipeline") {
     CHECK_EQ(executor.runs, 1);
   }
 
+  TEST_CASE("a small warp reads YUV itself, and a large one has the frame converted first") {
+    Random random(1);
+    Tensor frame(DataType::QAsymmU8, {360, 320});
+    random.fill_with_bits(frame);
+    for (const Index side : {40, 200}) {
+      Pipeline pipeline(frame.view().info());
+      pipeline << YuvToRgb{} << Warp{side, side, {0.9, 0.3, 10, -0.3, 0.9, 50}} << Permute{2, 0, 1};
+      const Result<Plan> plan = pipeline.plan();
+      CHECK(plan_output(plan, frame.view()) == plan_output(pipeline.plan({}, Fusion::Off), frame.view()));
+      if (*selected_target() == Target::Reference) continue;
+      CHECK_EQ(pass_numbers(*plan), side == 40 ? std::vector{1, 1, 1} : std::vector{1, 2, 2});
+    }
+  }
+
+  TEST_CASE("a plan for an image that is stored by columns reads that, and any other layout") {
+    Random random(1);
+    Tensor pixels(DataType::QAsymmU8, {70, 150, 3});
+    random.fill_with_bits(pixels);
+    const std::array layouts = {Dims{3, 210, 1}, Dims{1, 70, 10500}, Dims{450, 3, 1}};
+    const auto with_strides = [&](const Dims& strides) {
+      TensorInfo info = pixels.view().info();
+      info.strides = strides;
+      return AnyConstView(pixels.view().buffer(), info);
+    };
+    for (const Dims& planned : layouts) {
+      Pipeline pipeline(with_strides(planned).info());
+      pipeline << Resize{.width = 90, .height = 50} << Permute{2, 0, 1};
+      for (const Dims& given : layouts) {
+        const auto expected = plan_output(pipeline.plan({.target = Target::Reference}), with_strides(given));
+        for (const Context& context : contexts())
+          CHECK(plan_output(pipeline.plan(context), with_strides(given)) == expected);
+      }
+    }
+  }
+
   TEST_CASE("a detector's output is dequantized and transposed, with one scale or one for each index") {
     Random random(1);
     for (const int axis : {-1, 1, 2}) {

@@ -76,6 +76,7 @@ enum class RowUse : std::uint8_t {
   Starts,          // As a colour conversion: it must come first, and the chain is then light.
   Turns,           // As a turn: it needs a light chain, and keeps it so.
   Roams,           // As a warp: it reads small windows here and there, so it needs a light chain, and ends that.
+  Sweeps,          // As a large warp: it roams over so much that its input is best computed once, and stored.
   Makes,           // As a resize: it follows any chain.
   MakesThenFuses,  // As a letterbox: the same, and it ends the chain with its maker's `fuse_rest`.
 };

@@ -125,8 +125,8 @@ class FusedPass final : public Fuser {
   }
 
   /// Ends the building. Tables stand in for the transforms, if they go from 8 bits to 8 bits and that repays its time.
-  QKERN_LAZY QKERN_COLD void finish(const TensorInfo& out) {
-    if (!chain_.empty()) chain_.finish(window_read());
+  QKERN_LAZY QKERN_COLD void finish(const TensorInfo& out, const Dims& expected_strides) {
+    if (!chain_.empty()) chain_.finish(window_read(), expected_strides);
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
     const bool has_channels =

@@ -93,15 +93,18 @@ QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t
   constexpr std::size_t most_links = 8;  // Each reads from the one before it, on the stack.
   std::size_t end = first;
   bool is_light = true;
+  bool computes_pixels = false;
   if (!is_simd(schedule.planned[first].target)) return end;
   for (std::size_t i = first; i < first + most_links && can_join(schedule, first, i); ++i) {
     const TensorInfo& in = schedule.input_of(i);
     const RowUse use = schedule.stages[i]->stage->row_use(in);
     if (use == RowUse::None || !RowChain::can_hold(in) || !RowChain::can_hold(schedule.planned[i].output)) break;
     if ((use == RowUse::Starts && i > first) || ((use == RowUse::Turns || use == RowUse::Roams) && !is_light)) break;
+    if (use == RowUse::Sweeps && (computes_pixels || !is_light)) break;
     if (use != RowUse::Passes) end = i + 1;
     if (use == RowUse::MakesThenFuses) break;
-    is_light = is_light && use != RowUse::Roams && use != RowUse::Makes;
+    is_light = is_light && use != RowUse::Roams && use != RowUse::Sweeps && use != RowUse::Makes;
+    computes_pixels = computes_pixels || use == RowUse::Starts;
   }
   return end;
 }
@@ -126,7 +129,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
   if (end - first < 2) return;
 
   const TensorInfo& out = schedule.input_of(end);
-  fused.finish(out);
+  fused.finish(out, first == 0 ? schedule.expected_strides : Dims{});
   // A chain may shrink its input a great deal, and its work then lies there.
   const Index work = out.element_count() + (fused.chain().empty() ? 0 : schedule.input_of(first).element_count() / 4);
   pass = {first, end - 1, &fused, nullptr, task_count(schedule.executor, out.element_count(), work)};

@@ -29,10 +29,16 @@ class RowChain {
     return *last_;
   }
 
-  void finish(const Rect& window) {
+  /// `strides` are those that the stored image is expected to have. They may be any.
+  void finish(const Rect& window, const Dims& strides) {
     window_ = window;
+    if (strides.rank() >= 2) {
+      const ImageAxes steps = ImageAxes::of(strides);
+      const auto length = [](Index step) { return absolute(larger(step, -max_elements)); };
+      holds_band_ = length(steps.height) < length(steps.width);
+    }
     Arena arena;
-    static_cast<void>(last_->open({nullptr, 0, window}, arena).rooms(arena));
+    static_cast<void>(last_->open({nullptr, 0, window, {}, holds_band_}, arena).rooms(arena));
     workspace_bytes_ = arena.used();
   }
 
@@ -46,7 +52,7 @@ class RowChain {
     const std::byte* row(Index image, Index y) {
       if (image != image_) {
         Arena arena(workspace_, chain_.workspace_bytes_);
-        rows_ = chain_.last_->open({&inputs_, image, chain_.window_}, arena);
+        rows_ = chain_.last_->open({&inputs_, image, chain_.window_, {}, chain_.holds_band_}, arena);
         room_ = rows_.rooms(arena);
       }
       if (image != image_ || y != y_) row_ = rows_.read(y - chain_.window_.y, room_);
@@ -69,6 +75,7 @@ class RowChain {
  private:
   const RowMaker* last_ = nullptr;
   Rect window_{};
+  bool holds_band_ = false;  // An image that is stored by columns is transposed many rows at a time.
   Index workspace_bytes_ = 0;
 };
 

@@ -53,6 +53,7 @@ struct Pass {
 /// It lives in a plan's memory, and never changes once it is made.
 struct Schedule {
   TensorInfo input;
+  Dims expected_strides;  // Of the input. They are not checked, and only the speed depends on them.
   std::span<const StageLink*> stages;
   std::span<PlannedStage> planned;
   std::span<Pass> passes;

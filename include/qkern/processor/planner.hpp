@@ -85,7 +85,7 @@ class Planner {
       check.refuse({"the shape must be [H, W, C], with pixels of 1, 3 or 4 channels, but is ", shape});
     }
     if (!check.status().ok()) throw Refusal(check.status().message());
-    return {info.type, shape, {.scale = 1}};
+    return {info.type, shape, {.scale = 1}, info.strides};
   }
 
   [[nodiscard]] std::vector<Index> sample_sizes(Index images) const {

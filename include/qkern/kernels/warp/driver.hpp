@@ -49,6 +49,9 @@ struct WarpRecipe {
   bool is_signed;
 };
 
+/// How far a square of side 1 reaches along an axis of the source, where a column moves it by `a` and a row by `b`.
+constexpr double slant_reach(double a, double b) { return (a < 0 ? -a : a) + (b < 0 ? -b : b); }
+
 QKERN_LAZY class Warper final : public BandReader {
  public:
   static Rows open(const RowMaker& source, const WarpRecipe& recipe, const RowRequest& request, Arena& arena) {
@@ -74,7 +77,7 @@ QKERN_LAZY class Warper final : public BandReader {
   /// The longest side of a tile whose patch is sure to fit.
   static Index side_for(const PointMap& map, Index pixel_bytes) {
     const auto reach = [](double a, double b, Index side) {
-      return floor_of(rounded_product((a < 0 ? -a : a) + (b < 0 ? -b : b), as_real(side - 1))) + 4;
+      return floor_of(rounded_product(slant_reach(a, b), as_real(side - 1))) + 4;
     };
     for (Index side = warp_side;; side /= 2) {
       const Index width = reach(map.xx, map.xy, side);
