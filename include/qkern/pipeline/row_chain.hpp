@@ -4,6 +4,7 @@
 #include <qkern/engine/rows/stored_rows.hpp>
 
 #include <cstddef>
+#include <limits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -34,7 +35,7 @@ class RowChain {
     window_ = window;
     if (strides.rank() >= 2) {
       const ImageAxes steps = ImageAxes::of(strides);
-      const auto length = [](Index step) { return absolute(larger(step, -max_elements)); };
+      const auto length = [](Index step) { return absolute(larger(step, -std::numeric_limits<Index>::max())); };
       holds_band_ = length(steps.height) < length(steps.width);
     }
     Arena arena;
