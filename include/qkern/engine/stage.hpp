@@ -3,10 +3,10 @@
 #pragma once
 
 #include <qkern/engine/backend.hpp>
-#include <qkern/engine/operands.hpp>
 #include <qkern/engine/plan_memory.hpp>
 #include <qkern/engine/real_map.hpp>
 #include <qkern/engine/run_arguments.hpp>
+#include <qkern/engine/stage_input.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -88,21 +88,24 @@ class Stage {
   /// The dense tensor that the stage makes of a valid `in`, or why it cannot. New parameter arrays go into `memory`.
   [[nodiscard]] virtual Result<TensorInfo> infer(const TensorInfo& in, PlanMemory& memory) const = 0;
   /// Runs the stage by itself.
-  virtual Status run(const AnyConstView& in, const AnyView& out, const Context& context) const = 0;
+  virtual Status run(const StageInput& in, const AnyView& out, const Context& context) const = 0;
   /// The stage as a back end sees it. It borrows this object and both arguments.
   [[nodiscard]] virtual Operation operation(const TensorInfo& in, const TensorInfo& out) const = 0;
 
   /// Whether its input may be of a block type.
   [[nodiscard]] virtual bool reads_blocks() const { return false; }
+  /// How to decode its output, if that is of a type which the stage chooses, and neither f32 nor unsigned bytes.
+  [[nodiscard]] virtual const AnyDecoding* output_decoding() const { return nullptr; }
 
   /// Adds the stage to a pass, or returns false and changes nothing. Neither tensor is empty, packed or in blocks.
   virtual bool fuse(Fuser& /*fuser*/, const TensorInfo& /*in*/, const TensorInfo& /*out*/) const { return false; }
 
   /// For a SIMD target.
   [[nodiscard]] virtual RowUse row_use(const TensorInfo& /*in*/) const { return RowUse::None; }
-  /// For a stage whose `row_use` is not `None`. `source` makes its input.
-  [[nodiscard]] virtual const AnyRowMaker* row_maker(const AnyRowMaker& /*source*/, const TensorInfo& /*in*/,
-                                                     const TensorInfo& /*out*/, PlanMemory& /*memory*/) const {
+  /// For a stage whose `row_use` is not `None`. `source` makes its input, or is null if that lies in memory.
+  [[nodiscard]] virtual const AnyRowMaker* row_maker(const AnyRowMaker* /*source*/, const TensorInfo& /*in*/,
+                                                     const TensorInfo& /*out*/, Target /*target*/,
+                                                     PlanMemory& /*memory*/) const {
     return nullptr;
   }
 
@@ -111,7 +114,7 @@ class Stage {
   /// A refusal goes to `status`, since files with different flags share this body, and so it must make nothing.
   virtual void accept(const TensorInfo& /*in*/, const RunArguments& /*arguments*/, Status& /*status*/) const {}
   /// `run`, for a stage that may need an argument.
-  virtual Status run_with(const RunArguments& /*arguments*/, const AnyConstView& in, const AnyView& out,
+  virtual Status run_with(const RunArguments& /*arguments*/, const StageInput& in, const AnyView& out,
                           const Context& context) const {
     return run(in, out, context);
   }

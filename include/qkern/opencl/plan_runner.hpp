@@ -60,7 +60,7 @@ class PlanRunner final : SectionRunner {
     if (!in.ok()) return in.status();
     const auto out = on_host(out_, ends_on_device(), written, CL_MAP_WRITE);
     if (!out.ok()) return out.status();
-    return run_passes(schedule_, *in, {}, *out, workspace.data(), this);
+    return run_passes(schedule_, stage_input(*in), {}, *out, workspace.data(), this);
   }
 
  private:

@@ -3,7 +3,6 @@
 
 #include <qkern/engine/tables/code_table.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -55,8 +54,8 @@ inline std::optional<FixedRamp> with_offset(Index multiplier, Index reducer, con
   Index highest = 32767 - (255 * multiplier >> 8);
   for (Index x = 0; x < 256 && lowest <= highest; ++x) {
     const int y = code_of_byte(table[to_size(x)], signed_out);
-    if (bounds_below(y, signed_out)) lowest = std::max(lowest, least_sum_for(y) - (x * multiplier >> 8));
-    if (bounds_above(y, signed_out)) highest = std::min(highest, least_sum_for(y + 1) - 1 - (x * multiplier >> 8));
+    if (bounds_below(y, signed_out)) lowest = larger(lowest, least_sum_for(y) - (x * multiplier >> 8));
+    if (bounds_above(y, signed_out)) highest = lesser(highest, least_sum_for(y + 1) - 1 - (x * multiplier >> 8));
   }
   if (lowest > highest) return std::nullopt;
   return FixedRamp{static_cast<std::uint16_t>(multiplier), static_cast<std::int16_t>(lowest),
@@ -71,9 +70,9 @@ inline std::optional<FixedRamp> fixed_ramp(Ramp ramp, const CodeTable& table, bo
   const double reach = -first > first + 255 * slope ? -first : first + 255 * slope;
   if (!(reach < 16384)) return std::nullopt;  // No reducer is that large.
   const Index least_reducer = 2 * static_cast<Index>(reach) + 1;
-  for (Index reducer = least_reducer; reducer < std::min<Index>(least_reducer + 1024, 32768); ++reducer) {
+  for (Index reducer = least_reducer; reducer < lesser(least_reducer + 1024, 32768); ++reducer) {
     const auto below = static_cast<Index>(slope * 0x1p24 / static_cast<double>(reducer));
-    for (Index multiplier = below; multiplier <= std::min<Index>(below + 1, 65535); ++multiplier) {
+    for (Index multiplier = below; multiplier <= lesser(below + 1, 65535); ++multiplier) {
       if (const auto found = with_offset(multiplier, reducer, table, signed_out)) return found;
     }
   }

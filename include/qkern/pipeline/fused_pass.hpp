@@ -12,7 +12,6 @@
 #include <qkern/pipeline/row_chain.hpp>
 #include <qkern/pipeline/tabulate.hpp>
 
-#include <algorithm>
 #include <array>
 #include <span>
 
@@ -26,9 +25,7 @@ class FusedPass final : public Fuser {
     IndexMap map;
   };
 
-  /// `decoding_of` is a parameter so that only a file that plans compiles the decoder of every type.
-  FusedPass(const TensorInfo& in, Target target, PlanMemory& memory, Decoding (*decoding_of)(DataType))
-      : target_(target), memory_(&memory), decoding_of_(decoding_of) {
+  FusedPass(const TensorInfo& in, Target target, PlanMemory& memory) : target_(target), memory_(&memory) {
     start_from(in);
   }
 
@@ -40,21 +37,29 @@ class FusedPass final : public Fuser {
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
+  /// Whether the first transform decodes the source one element at a time, for want of the loops that a run brings.
+  [[nodiscard]] bool awaits_decoder() const { return awaits_decoder_; }
   /// Another form of the transforms, for packed pixels, or null.
   [[nodiscard]] const PixelRamps* pixel_ramps() const { return pixel_ramps_; }
   /// Whether channels that read the same channel of the source are sure to get the same values.
   [[nodiscard]] bool treats_copies_alike() const { return treats_copies_alike_; }
   /// Where borders meet, the later one, with the greater number, is the one that shows.
-  [[nodiscard]] const PerChannel<ElementBytes>& border(int fill) const { return borders_[fill]; }
+  [[nodiscard]] const PerChannel<ElementBytes>& border(Index fill) const { return borders_[fill]; }
 
   /// How the elementwise stages run, for the printed plan.
   [[nodiscard]] const char* method() const { return transforms_.empty() ? "moves elements" : method_; }
 
   /// Adds a link to the chain. They must all come before any other stage.
-  QKERN_LAZY QKERN_COLD void add_to_chain(const Stage& stage, const TensorInfo& in, const TensorInfo& out) {
-    const RowMaker& maker = chain_.add<Unused...>(stage, in, out, target_, memory());
+  QKERN_COLD void add_to_chain(const Stage& stage, const TensorInfo& in, const TensorInfo& out) {
+    const RowMaker& maker = chain_.add(stage, in, out, target_, memory());
     start_from({out.type, maker.extents().shape_like(out.shape), out.quantization});
     maker.fuse_rest(*this);
+  }
+
+  /// Adds any other stage, or returns false and changes nothing.
+  bool add(const Stage& stage, const TensorInfo& in, const TensorInfo& out, const Decoding& decoding) {
+    decoding_ = decoding;
+    return stage.fuse(*this, in, out);
   }
 
   [[nodiscard]] Target target() const override { return target_; }
@@ -93,7 +98,7 @@ class FusedPass final : public Fuser {
         transform.zero_points.remap(memory(), extent, map);
       }
     }
-    axes_[to_size(i)].map = axis(i).map.then(memory(), extent, map, static_cast<int>(borders_.size()));
+    axes_[to_size(i)].map = axis(i).map.then(memory(), extent, map, borders_.size());
   }
 
   void add_border(std::span<const ElementBytes> elements) override {
@@ -129,8 +134,8 @@ class FusedPass final : public Fuser {
     if (!chain_.empty()) chain_.finish(window_read(), expected_strides);
     const TypeFacts& from = facts_for(source_.type);
     const TypeFacts& to = facts_for(out.type);
-    const bool has_channels =
-        std::any_of(transforms_.begin(), transforms_.end(), [](const Transform& t) { return t.has_channels(); });
+    bool has_channels = false;
+    for (const Transform& transform : transforms_) has_channels = has_channels || transform.has_channels();
     const Index channels = has_channels ? channel_count() : 1;
     const bool repays = channels <= few_channels || 256 * channels <= out.element_count();
     if (transforms_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
@@ -144,6 +149,7 @@ class FusedPass final : public Fuser {
     method_ = on_ramps || pixel_ramps_ != nullptr ? "one multiply-add stands for the elementwise stages"
                                                   : "a table stands for the elementwise stages";
     transforms_ = {};
+    awaits_decoder_ = false;
     transforms_.push_back(memory(), on_ramps ? *on_ramps : lookup_transform(tables, target_, memory()));
   }
 
@@ -198,11 +204,13 @@ class FusedPass final : public Fuser {
   }
 
   QKERN_COLD Transform decoding(const TensorInfo& in) {
-    return decode_transform(detail::source(AnyConstView({}, in), decoding_of_(in.type)), target_, memory());
+    return decode_transform(detail::source(AnyConstView({}, in), decoding_), target_, memory());
   }
 
   QKERN_COLD void add_decode(const TensorInfo& in) {
-    if (in.type != DataType::Float32) add_transform(decoding(in));
+    if (in.type == DataType::Float32) return;
+    if (transforms_.empty()) awaits_decoder_ = decoding_.loops == nullptr;
+    add_transform(decoding(in));
   }
 
   QKERN_COLD void add_transform(const Transform& transform) {
@@ -220,14 +228,15 @@ class FusedPass final : public Fuser {
   }
 
   Target target_;
-  PlanMemory* memory_;  // Valid only while the pass is being built.
-  Decoding (*decoding_of_)(DataType);
+  PlanMemory* memory_;   // Valid only while the pass is being built.
+  Decoding decoding_{};  // Of the input of the stage that is being added.
   RowChain chain_;
   TensorInfo source_{};
   std::array<Axis, max_rank> axes_{};
   Regrouping* regrouping_ = nullptr;
   int channel_axis_ = -1;
   bool treats_copies_alike_ = true;
+  bool awaits_decoder_ = false;
   List<Transform> transforms_;
   const PixelRamps* pixel_ramps_ = nullptr;
   List<PerChannel<ElementBytes>> borders_;

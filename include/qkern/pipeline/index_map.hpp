@@ -4,14 +4,12 @@
 #include <qkern/engine/stage.hpp>
 #include <qkern/pipeline/list.hpp>
 
-#include <algorithm>
-
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Where each index along an axis comes from, after any number of stages: the source, or a border.
 class IndexMap {
  public:
-  static constexpr int no_fill = -1;
+  static constexpr Index no_fill = -1;
 
   /// Indices from `first` that read `source`, `source + direction` and so on, or else hold border number `fill`.
   struct Run {
@@ -19,7 +17,7 @@ class IndexMap {
     Index length = 1;
     Index source = 0;
     Index direction = 1;
-    int fill = no_fill;
+    Index fill = no_fill;
   };
 
   IndexMap() = default;
@@ -32,8 +30,9 @@ class IndexMap {
 
   /// Whether each run is a border or reads consecutive indices.
   [[nodiscard]] bool goes_forward() const {
-    return std::all_of(runs_.begin(), runs_.end(),
-                       [](const Run& run) { return run.direction == (run.fill == no_fill ? 1 : 0); });
+    bool is_forward = true;
+    for (const Run& run : runs_) is_forward = is_forward && run.direction == (run.fill == no_fill ? 1 : 0);
+    return is_forward;
   }
 
   /// The least index that is read, and how many there are up to the greatest. With only borders, it gives index 0.
@@ -43,23 +42,26 @@ class IndexMap {
     for (const Run& run : runs_) {
       if (run.fill != no_fill) continue;
       const Index last = run.source + (run.length - 1) * run.direction;
-      least = std::min({least, run.source, last});
-      greatest = std::max({greatest, run.source, last});
+      least = lesser(least, lesser(run.source, last));
+      greatest = larger(greatest, larger(run.source, last));
     }
     return least > greatest ? AxisRun{1, 0} : AxisRun{greatest - least + 1, least};
   }
 
   /// The rest of the run that holds `index`, cut to `limit` indices.
   [[nodiscard]] QKERN_NOINLINE Run from(Index index, Index limit = 1) const {
-    const auto precedes = [](Index i, const Run& run) { return i < run.first; };
-    const Run& run = *(std::upper_bound(runs_.begin(), runs_.end(), index, precedes) - 1);
+    Index low = 0;  // By bisection, the last run that starts at `index` or before.
+    for (Index high = runs_.size(); high - low > 1;) {
+      const Index middle = (low + high) / 2;
+      (runs_[middle].first <= index ? low : high) = middle;
+    }
+    const Run& run = runs_[low];
     const Index skipped = index - run.first;
-    return {index, std::min(limit, run.length - skipped), run.source + skipped * run.direction, run.direction,
-            run.fill};
+    return {index, lesser(limit, run.length - skipped), run.source + skipped * run.direction, run.direction, run.fill};
   }
 
   /// This map and then a stage's, whose border is number `fill`.
-  [[nodiscard]] IndexMap then(PlanMemory& memory, Index new_extent, const AxisMap& map, int fill) const {
+  [[nodiscard]] IndexMap then(PlanMemory& memory, Index new_extent, const AxisMap& map, Index fill) const {
     IndexMap result;
     while (result.extent() < new_extent) {
       const AxisRun run = map.run_at(result.extent());

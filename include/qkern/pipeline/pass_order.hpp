@@ -3,7 +3,6 @@
 
 #include <qkern/pipeline/fused_pass.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -29,7 +28,7 @@ struct PassAxis {
 
   /// How many indices from this one, up to `limit`, are evenly spaced in the output.
   [[nodiscard]] Index even_from(Index index, Index limit) const {
-    return scattered == nullptr ? limit : std::min(limit, scattered->run_length() - index % scattered->run_length());
+    return scattered == nullptr ? limit : lesser(limit, scattered->run_length() - index % scattered->run_length());
   }
 
   [[nodiscard]] IndexMap::Run from(Index index, Index limit = 1) const {
@@ -37,7 +36,7 @@ struct PassAxis {
     if (unit == 1) return map->from(index, limit);
     const Index skipped = index % unit;
     const IndexMap::Run run = map->from(index / unit, limit);
-    return {index, std::min(limit, run.length * unit - skipped), run.source * unit + skipped * run.direction,
+    return {index, lesser(limit, run.length * unit - skipped), run.source * unit + skipped * run.direction,
             run.direction, run.fill};
   }
 };

@@ -6,7 +6,6 @@
 #include <qkern/pipeline/pass_order.hpp>
 #include <qkern/pipeline/run_scatterer.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstring>
@@ -17,10 +16,11 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Runs a range of a pass, on one thread. A unit of work is one stretch of the rows, at one place in the outer axes.
 QKERN_LAZY class PassRunner {
  public:
-  PassRunner(const FusedPass& pass, const PassOrder& order, const std::byte* in, const RowInputs* for_chain,
-             const Tensor<std::byte>& out, std::byte* workspace)
+  PassRunner(const FusedPass& pass, const PassOrder& order, const Transform& first_transform, const std::byte* in,
+             const RowInputs* for_chain, const Tensor<std::byte>& out, std::byte* workspace)
       : pass_(pass),
         order_(order),
+        first_transform_(first_transform),
         in_(in),
         first_column_(pass.chain().window().x * order.along.unit),
         out_(out.data),
@@ -39,8 +39,8 @@ QKERN_LAZY class PassRunner {
   /// The length of row that fits a patch.
   static Index stretch_for(const PassOrder& order, Index in_size, Index out_size) {
     const Index size = patch_element_size(order, in_size, out_size);
-    const Index column = std::min(cache_line, size * std::max(order.across.extent, order.across.source_extent));
-    return whole_chunks(patch_bytes / (scatters_each_row(order) ? std::max(column, out_size) : column));
+    const Index column = lesser(cache_line, size * larger(order.across.extent, order.across.source_extent));
+    return whole_chunks(patch_bytes / (scatters_each_row(order) ? larger(column, out_size) : column));
   }
 
   void run(Index first_unit, Index end_unit) {
@@ -50,8 +50,8 @@ QKERN_LAZY class PassRunner {
     for (Index unit = first_unit; unit < end_unit;) {
       const Place place = locate(unit / stretches);
       const Index first = unit % stretches * stretch_;
-      const Index units = joins ? std::min(end_unit - unit, stretches - unit % stretches) : 1;
-      const Index n = std::min(units * stretch_, order_.along.extent - first);
+      const Index units = joins ? lesser(end_unit - unit, stretches - unit % stretches) : 1;
+      const Index n = lesser(units * stretch_, order_.along.extent - first);
       for (Index k = 0; k < order_.across.extent;) k = run_patch(place, k, first, n);
       unit += units;
     }
@@ -72,14 +72,14 @@ QKERN_LAZY class PassRunner {
   }
 
   static Index patch_element_size(const PassOrder& order, Index in_size, Index out_size) {
-    return writes_in_place(order) || scatters_each_row(order) ? in_size : std::max(in_size, out_size);
+    return writes_in_place(order) || scatters_each_row(order) ? in_size : larger(in_size, out_size);
   }
 
   /// What the outer axes settle.
   struct Place {
     const std::byte* in;
     std::byte* out;
-    int fill = IndexMap::no_fill;
+    Index fill = IndexMap::no_fill;
     Index channel = 0;
   };
 
@@ -117,7 +117,7 @@ QKERN_LAZY class PassRunner {
       position /= walked.extent;
       const IndexMap::Run run = walked.from(index);
       place.out += walked.out_offset(index) * out_size_;
-      place.fill = std::max(place.fill, run.fill);
+      place.fill = larger(place.fill, run.fill);
       if (walked.is_channel) place.channel = index;
       if (chain_) {
         image_and_row[walked.source_axis == pass_.source().shape.rank() - 3 ? 1 : 0] = run.source;
@@ -134,17 +134,17 @@ QKERN_LAZY class PassRunner {
     const bool takes_all = across.source_extent <= few_channels;  // Whole pixels split fastest.
     Index lowest = takes_all ? 0 : across.source_extent;
     Index highest = takes_all ? across.source_extent - 1 : -1;
-    const Index most = across.even_from(first, std::min(rows_per_patch_, across.extent - first));
+    const Index most = across.even_from(first, lesser(rows_per_patch_, across.extent - first));
     for (rows_.count = 0; rows_.count < most; ++rows_.count) {
       const IndexMap::Run& run = rows_.each[to_size(rows_.count)] = across.from(first + rows_.count);
       if (run.fill != IndexMap::no_fill) continue;
-      if (std::max(highest, run.source) - std::min(lowest, run.source) >= rows_per_patch_) break;
-      lowest = std::min(lowest, run.source);
-      highest = std::max(highest, run.source);
+      if (larger(highest, run.source) - lesser(lowest, run.source) >= rows_per_patch_) break;
+      lowest = lesser(lowest, run.source);
+      highest = larger(highest, run.source);
     }
     rows_.first = first;
     rows_.lowest = lowest;
-    rows_.span = std::max<Index>(highest - lowest + 1, 0);
+    rows_.span = larger(highest - lowest + 1, 0);
   }
 
   /// Writes `n` elements from `first` of the rows from `k` on. Returns the next row.
@@ -160,12 +160,12 @@ QKERN_LAZY class PassRunner {
       run.source -= first_column_;
       if (scatters_each_row(order_)) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
       const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
-      if (pixel_loop_ != nullptr && run.direction == 1 && std::max(place.fill, run.fill) == IndexMap::no_fill) {
+      if (pixel_loop_ != nullptr && run.direction == 1 && larger(place.fill, run.fill) == IndexMap::no_fill) {
         write_planes_from_pixels(place, run, to);
         for (Index r = 0; scatters_each_row(order_) && r < rows_.count; ++r)
           scatter_row(place, r, to.data + r * stretch_);
       } else {
-        run.length = std::min(run.length, stretch_);
+        run.length = lesser(run.length, stretch_);
         write_run(place, run, to);
       }
       done += run.length;
@@ -192,7 +192,7 @@ QKERN_LAZY class PassRunner {
 
   /// Writes the same run of each row.
   void write_run(const Place& place, const IndexMap::Run& run, const Matrix<std::byte>& out) {
-    const int run_fill = std::max(place.fill, run.fill);
+    const Index run_fill = larger(place.fill, run.fill);
     Matrix<const std::byte> in{};
     if (run_fill == IndexMap::no_fill && rows_.span > 0) {
       const Index offset = rows_.lowest * order_.across.in_stride + run.source * order_.along.in_stride;
@@ -210,7 +210,7 @@ QKERN_LAZY class PassRunner {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       const Channel channel = channel_of(place, run, row);
       std::byte* to = scatters_each_row(order_) ? out.data : out.data + r * out.row_stride * out_size_;
-      if (const int fill = std::max(run_fill, row.fill); fill != IndexMap::no_fill) {
+      if (const Index fill = larger(run_fill, row.fill); fill != IndexMap::no_fill) {
         write_border(pass_.border(fill).from(channel), run.length, to);
       } else if (!scatters_each_row(order_) || !repeats_last_row(r)) {
         write_transformed(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
@@ -252,7 +252,7 @@ QKERN_LAZY class PassRunner {
       planes[to_size(row.source)] = {is_short ? short_planes.data() + r * chunk : out.data + r * out.row_stride,
                                      ramps_->ramps.at(channel_of(place, run, row).first)};
     }
-    pixel_loop_(std::max(run.length, chunk), pixels, planes);
+    pixel_loop_(larger(run.length, chunk), pixels, planes);
     for (Index r = 0; is_short && r < rows_.count; ++r) {
       copy_bytes(out.data + r * out.row_stride, short_planes.data() + r * chunk, run.length);
     }
@@ -260,7 +260,7 @@ QKERN_LAZY class PassRunner {
 
   void write_transformed(Index n, std::byte* to, const std::byte* from, Channel channel) const {
     if (pass_.transforms().empty()) return copy_bytes(to, from, n * out_size_);
-    run_transforms(pass_.transforms(), n, to, from, channel);
+    run_transforms(first_transform_, pass_.transforms().subspan(1), n, to, from, channel);
   }
 
   void write_border(const Stream<const ElementBytes>& values, Index n, std::byte* to) const {
@@ -274,6 +274,7 @@ QKERN_LAZY class PassRunner {
 
   const FusedPass& pass_;
   const PassOrder& order_;
+  const Transform& first_transform_;  // It stands in for the pass's own.
   const std::byte* in_;
   Index first_column_;  // The one with which the rows of a chain start.
   std::byte* out_;
@@ -293,16 +294,19 @@ QKERN_LAZY class PassRunner {
 };
 
 /// The workspace holds `tasks` times what the pass's chain needs.
-QKERN_LAZY void run_pass(const FusedPass& pass, const Tensor<const std::byte>& in, const RunArguments& arguments,
+QKERN_LAZY void run_pass(const FusedPass& pass, const Source& in, const RunArguments& arguments,
                          const Tensor<std::byte>& out, std::byte* workspace, Executor* executor, int tasks) {
   std::optional<RowInputs> inputs;
   if (!pass.chain().empty()) inputs.emplace(RowInputs{InputImage(in), arguments});
+  const PieceDecoder decoder(in, pass.target());
+  Transform first_transform = pass.transforms().empty() ? Transform{} : pass.transforms().front();
+  if (pass.awaits_decoder() && pass.source().type == in.info.type) first_transform.state = &decoder;
   const PassOrder order(pass, in.info, out.info);
   const Index stretch = PassRunner<>::stretch_for(order, facts_for(pass.source().type).bytes, out.type.bytes);
   Index units = (order.along.extent + stretch - 1) / stretch;
   for (std::size_t i = 0; i < order.outer_count; ++i) units *= order.outer[i].extent;
-  run_tasks(executor, static_cast<int>(std::min<Index>(tasks, units)), units, [&](int task, Index first, Index end) {
-    PassRunner<>(pass, order, in.data, inputs ? &*inputs : nullptr, out,
+  run_tasks(executor, static_cast<int>(lesser(tasks, units)), units, [&](int task, Index first, Index end) {
+    PassRunner<>(pass, order, first_transform, in.data, inputs ? &*inputs : nullptr, out,
                  workspace + task * pass.chain().workspace_bytes())
         .run(first, end);
   });

@@ -8,6 +8,7 @@
 #include <qkern/pipeline/runner.hpp>
 #endif
 
+#include <concepts>
 #include <cstddef>
 #include <span>
 
@@ -36,13 +37,16 @@ class Plan {
   [[nodiscard]] std::size_t workspace_bytes() const noexcept { return schedule_->workspace_bytes; }
 
   /// Runs the stages. `in` and `out` are as planned, with any strides, and do not overlap. CPU stages never allocate.
-  Status run(const AnyConstView& in, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, in, {}, out, &workspace);
+  /// A typed `in` compiles the decoder of its own type, and an erased one those of all.
+  template <std::convertible_to<AnyConstView> In = AnyConstView>
+  Status run(const In& in, const AnyView& out, std::span<std::byte> workspace) const {
+    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {}, out, &workspace);
   }
 
   /// `run` with a workspace from the heap, if the plan needs one.
-  Status run(const AnyConstView& in, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, in, {}, out, nullptr);
+  template <std::convertible_to<AnyConstView> In = AnyConstView>
+  Status run(const In& in, const AnyView& out) const {
+    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {}, out, nullptr);
   }
 
   /// The same two, for a plan that starts from the `info` of a frame. Any frame of that size will do.
@@ -54,11 +58,13 @@ class Plan {
   }
 
   /// The same four, for a plan with a `Regions` stage. `places` is a range of boxes, or of maps.
-  Status run(const AnyConstView& in, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, in, {nullptr, &places}, out, &workspace);
+  template <std::convertible_to<AnyConstView> In = AnyConstView>
+  Status run(const In& in, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
+    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {nullptr, &places}, out, &workspace);
   }
-  Status run(const AnyConstView& in, const Places& places, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, in, {nullptr, &places}, out, nullptr);
+  template <std::convertible_to<AnyConstView> In = AnyConstView>
+  Status run(const In& in, const Places& places, const AnyView& out) const {
+    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {nullptr, &places}, out, nullptr);
   }
   Status run(const YuvFrame& frame, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
     return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame, &places}, out, &workspace);
@@ -80,7 +86,7 @@ class Plan {
   Plan(const detail_abi::PlanMemory& memory, const detail_abi::Schedule& schedule)
       : memory_(memory), schedule_(&schedule) {}
 
-  [[nodiscard]] AnyConstView no_tensor() const { return {{}, input()}; }
+  [[nodiscard]] detail_abi::StageInput no_tensor() const { return {{{}, input()}, {}}; }
 
   detail_abi::PlanMemory memory_;
   const detail_abi::Schedule* schedule_;

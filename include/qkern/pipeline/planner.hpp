@@ -6,7 +6,6 @@
 #include <qkern/pipeline/fused_pass.hpp>
 #include <qkern/pipeline/schedule.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -78,6 +77,21 @@ QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context
   return {};
 }
 
+/// Fills in `decodings`. A stage that chooses a type brings its loops, and those of the two commonest types are always
+/// compiled. For any other, planning decodes a few elements one at a time.
+QKERN_LAZY QKERN_COLD void find_decodings(Schedule& schedule) {
+  const AnyDecoding* chosen = nullptr;
+  for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
+    const DataType type = schedule.input_of(i).type;
+    schedule.decodings[i] = type == DataType::Float32    ? any_decoding_for<DataType::Float32>()
+                            : type == DataType::QAsymmU8 ? any_decoding_for<DataType::QAsymmU8>()
+                            : chosen != nullptr          ? *chosen
+                                                         : AnyDecoding{{scalar_codec_of(type).decode}};
+    const AnyDecoding* next = schedule.stages[i]->stage->output_decoding();
+    if (next != nullptr || schedule.planned[i].output.type != type) chosen = next;
+  }
+}
+
 /// Whether there is a stage `i`, and a fused pass that starts at stage `first` could take it.
 QKERN_COLD inline bool can_join(const Schedule& schedule, std::size_t first, std::size_t i) {
   const auto is_simple = [](const TensorInfo& info) {
@@ -113,8 +127,7 @@ QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t
 QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) {
   const std::size_t first = pass.first;
   if (!can_join(schedule, first, first) || !can_join(schedule, first, first + 1)) return;
-  auto& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory,
-                                       [](DataType type) { return decoding_of(type); });
+  auto& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory);
   std::size_t end = first;
   for (const std::size_t chain_end = end_of_chain(schedule, first); can_join(schedule, first, end); ++end) {
     const Stage& stage = *schedule.stages[end]->stage;
@@ -122,7 +135,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
     const TensorInfo& out = schedule.planned[end].output;
     if (end < chain_end) {
       fused.add_to_chain(stage, in, out);
-    } else if (!stage.fuse(fused, in, out)) {
+    } else if (!fused.add(stage, in, out, schedule.decodings[end].elements)) {
       break;
     }
   }
@@ -133,7 +146,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemor
   // A chain may shrink its input a great deal, and its work then lies there.
   const Index work = out.element_count() + (fused.chain().empty() ? 0 : schedule.input_of(first).element_count() / 4);
   pass = {first, end - 1, &fused, nullptr, task_count(schedule.executor, out.element_count(), work)};
-  schedule.chain_bytes = std::max(schedule.chain_bytes, pass.tasks * fused.chain().workspace_bytes());
+  schedule.chain_bytes = larger(schedule.chain_bytes, pass.tasks * fused.chain().workspace_bytes());
 }
 
 /// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
@@ -177,7 +190,7 @@ QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* bac
     if (pass.last + 1 < schedule.stages.size()) {
       const TensorInfo& output = schedule.planned[pass.last].output;
       Index& buffer = schedule.buffer_bytes[count % 2];
-      buffer = std::max(buffer, aligned_size(bytes_for(output.element_count(), facts_for(output.type))));
+      buffer = larger(buffer, aligned_size(bytes_for(output.element_count(), facts_for(output.type))));
     }
   }
   schedule.passes = passes.first(count);
@@ -195,14 +208,16 @@ QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink*
   for (const StageLink* link = last; link != nullptr; link = link->previous) ++count;
   schedule.stages = memory.array<const StageLink*>(count);
   schedule.planned = memory.array<PlannedStage>(count);
+  schedule.decodings = memory.array<AnyDecoding>(count);
   for (const StageLink* link = last; link != nullptr; link = link->previous) schedule.stages[to_size(--count)] = link;
   schedule.executor = context.executor;
 
   if (const Status status = infer_stages(schedule, context, memory); !status.ok()) return status;
+  find_decodings(schedule);
   if (const Status status = group_stages(schedule, context.backend, fusion, memory); !status.ok()) return status;
 
   constexpr Index most = std::numeric_limits<std::ptrdiff_t>::max() / 4;
-  if (std::max({schedule.buffer_bytes[0], schedule.buffer_bytes[1], schedule.chain_bytes}) > most) {
+  if (larger(larger(schedule.buffer_bytes[0], schedule.buffer_bytes[1]), schedule.chain_bytes) > most) {
     return {StatusCode::InvalidArgument, "plan: the size of the workspace overflows"};
   }
   const Index bytes = schedule.buffer_bytes[0] + schedule.buffer_bytes[1] + schedule.chain_bytes;

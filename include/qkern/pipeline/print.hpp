@@ -4,7 +4,6 @@
 #include <qkern/pipeline/fused_pass.hpp>
 #include <qkern/pipeline/schedule.hpp>
 
-#include <algorithm>
 #include <cstddef>
 #include <initializer_list>
 #include <ostream>
@@ -13,12 +12,11 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Writes the phrases, and then spaces up to the width. With a width, at least one space follows.
-QKERN_COLD inline void print_cell(std::ostream& stream, const std::initializer_list<Phrase>& phrases,
-                                  std::size_t width = 0) {
+QKERN_COLD inline void print_cell(std::ostream& stream, const std::initializer_list<Phrase>& phrases, Index width = 0) {
   const Status holder = Message().append(phrases).status(StatusCode::Ok);
   const std::string_view text = holder.message();
   stream.write(holder.message(), std::ssize(text));
-  for (std::size_t i = std::min(text.size(), width - 1); i < width; ++i) stream.put(' ');
+  for (Index i = lesser(std::ssize(text), width - 1); width > 0 && i < width; ++i) stream.put(' ');
 }
 
 /// The heading of the stages from `first` on that share a number.

@@ -1,7 +1,7 @@
 // The image stages at the start of a fused pass. They make each row of their image when it is asked for.
 #pragma once
 
-#include <qkern/engine/rows/stored_rows.hpp>
+#include <qkern/engine/rows/row_maker.hpp>
 
 #include <cstddef>
 #include <limits>
@@ -23,10 +23,9 @@ class RowChain {
   [[nodiscard]] const Rect& window() const { return window_; }
 
   /// Returns the new link.
-  QKERN_LAZY const RowMaker& add(const Stage& stage, const TensorInfo& in, const TensorInfo& out, Target target,
-                                 PlanMemory& memory) {
-    if (empty()) last_ = &memory.make<StoredRows<Unused...>>(ImageAxes::of(in.shape), facts_for(in.type).bytes, target);
-    last_ = static_cast<const RowMaker*>(stage.row_maker(*last_, in, out, memory));
+  const RowMaker& add(const Stage& stage, const TensorInfo& in, const TensorInfo& out, Target target,
+                      PlanMemory& memory) {
+    last_ = static_cast<const RowMaker*>(stage.row_maker(last_, in, out, target, memory));
     return *last_;
   }
 

@@ -24,7 +24,7 @@ View as_planned(const View& given, const TensorInfo& planned) {
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
                               const AnyView& out, std::byte* workspace, const SectionRunner* sections) {
   if (schedule.passes.empty())
     copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
@@ -33,16 +33,17 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, 
   const std::array buffers = {workspace, workspace + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
 
-  AnyConstView from = as_planned(in, schedule.input);
+  AnyConstView stored = as_planned<AnyConstView>(in, schedule.input);
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
+    const StageInput from{stored, stored.info().type == in.info().type ? in.decoding : schedule.decodings[pass.first]};
     const AnyView to = i + 1 == schedule.passes.size()
                            ? as_planned(out, last.output)
                            : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
     if (pass.fused != nullptr) {
-      run_pass(static_cast<const FusedPass&>(*pass.fused), erase<const std::byte>(from), arguments,
-               erase<std::byte>(to), rows, schedule.executor, pass.tasks);
+      run_pass(static_cast<const FusedPass&>(*pass.fused), source(from), arguments, erase<std::byte>(to), rows,
+               schedule.executor, pass.tasks);
     } else {
       const Status status = pass.section == nullptr ? schedule.stages[pass.last]->stage->run_with(
                                                           arguments, from, to, {last.target, false, schedule.executor})
@@ -50,12 +51,12 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, 
                                                   : pass.section->prepared->run(from, to);
       if (!status.ok()) return status;
     }
-    from = to;
+    stored = to;
   }
   return {};
 }
 
-QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+QKERN_ENTRY Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
                                 const AnyView& out, const std::span<std::byte>* workspace) {
   Checks check("run", BlockTypes::Taken);
   const std::size_t bytes = schedule.workspace_bytes;

@@ -56,6 +56,7 @@ struct Schedule {
   Dims expected_strides;  // Of the input. They are not checked, and only the speed depends on them.
   std::span<const StageLink*> stages;
   std::span<PlannedStage> planned;
+  std::span<AnyDecoding> decodings;  // Of each stage's input. For the type of the plan's, a run brings a better one.
   std::span<Pass> passes;
   Executor* executor;
   bool takes_frame;  // In place of an input tensor.
@@ -90,11 +91,11 @@ QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, cons
                                  PlanMemory& memory);
 
 /// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap.
-QKERN_ENTRY Status run_schedule(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+QKERN_ENTRY Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
                                 const AnyView& out, const std::span<std::byte>* workspace);
 
 /// For arguments that have passed their checks. With no `sections`, each section runs between host buffers.
-QKERN_ENTRY Status run_passes(const Schedule& schedule, const AnyConstView& in, const RunArguments& arguments,
+QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
                               const AnyView& out, std::byte* workspace, const SectionRunner* sections);
 
 QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule);

@@ -15,7 +15,7 @@ QKERN_COLD inline std::span<CodeTable> tabulate(std::span<const Transform> trans
                                                 PlanMemory& memory) {
   const std::span<CodeTable> tables = memory.array<CodeTable>(channels);
   for (Index c = 0; c < channels; ++c)
-    run_transforms(transforms, 256, tables[to_size(c)].data(), every_byte.data(), {c});
+    run_transforms(transforms.front(), transforms.subspan(1), 256, tables[to_size(c)].data(), every_byte.data(), {c});
   return tables;
 }
 

@@ -4,7 +4,6 @@
 #include <qkern/engine/access/piece_codecs.hpp>
 #include <qkern/engine/stage.hpp>
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -36,7 +35,7 @@ struct PerChannel {
   QKERN_NOINLINE void remap(PlanMemory& memory, Index extent, const AxisMap& map) {
     if (values.size() <= 1) return;
     const std::span<T> moved = memory.array<T>(extent);
-    for (Index c = 0; c < extent; ++c) moved[to_size(c)] = values[to_size(std::max<Index>(map.run_at(c).source, 0))];
+    for (Index c = 0; c < extent; ++c) moved[to_size(c)] = values[to_size(larger(map.run_at(c).source, 0))];
     values = moved;
   }
 };
@@ -111,7 +110,7 @@ inline void run_map(const RealMap& map, const Transform& transform, Index n, flo
 }
 
 QKERN_COLD inline Transform with_parameters(Transform transform, const RealMap& map, PlanMemory& memory) {
-  const auto count = std::max<Index>({std::ssize(map.first.values), std::ssize(map.second.values), 1});
+  const auto count = larger(larger(std::ssize(map.first.values), std::ssize(map.second.values)), 1);
   transform.first = {memory.array<float>(count)};
   transform.second = {memory.array<float>(count)};
   for (Index c = 0; c < count; ++c) {
@@ -173,16 +172,15 @@ QKERN_COLD inline Transform table_transform(std::span<const float> table, PlanMe
 }
 
 /// Runs one transform after another, a tile at a time.
-QKERN_NOINLINE inline void run_transforms(std::span<const Transform> transforms, Index n, std::byte* out,
-                                          const std::byte* in, Channel channel) {
-  if (transforms.size() == 1) return transforms[0].run(n, out, in, channel);
+QKERN_NOINLINE inline void run_transforms(const Transform& first, std::span<const Transform> rest, Index n,
+                                          std::byte* out, const std::byte* in, Channel channel) {
+  if (rest.empty()) return first.run(n, out, in, channel);
   std::array<ByteTile<>, 2> tiles;
   for_each_tile(n, [&](Index done, Index length) {
-    const std::byte* from = in + done * transforms.front().in_size;
-    for (std::size_t i = 0; i < transforms.size(); ++i) {
-      std::byte* to = i + 1 == transforms.size() ? out + done * transforms.back().out_size : tiles[i % 2].data();
-      transforms[i].run(length, to, from, channel.after(done));
-      from = to;
+    first.run(length, tiles[0].data(), in + done * first.in_size, channel.after(done));
+    for (std::size_t i = 0; i < rest.size(); ++i) {
+      std::byte* to = i + 1 == rest.size() ? out + done * rest.back().out_size : tiles[(i + 1) % 2].data();
+      rest[i].run(length, to, tiles[i % 2].data(), channel.after(done));
     }
   });
 }

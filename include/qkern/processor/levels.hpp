@@ -67,7 +67,7 @@ class LevelStage final : public StageOf<LookUpLevels> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& /*context*/) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& /*context*/) const override {
     const InputImage from(erase<const std::byte>(in));
     const OutputImage to(erase<std::byte>(out));
     reference::for_each_pixel(to, [&](Index image, Index y, Index x) {

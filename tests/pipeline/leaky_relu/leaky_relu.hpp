@@ -31,7 +31,7 @@ class LeakyReluStage final : public StageOf<LeakyRelu> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     map_reals(source(in), real_sink(out), real_map_of(how(), context.target), context.target, context.executor);
     return {};
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <qkern/engine/rows/row_maker.hpp>
+#include <qkern/engine/rows/stored_rows.hpp>
 #include <qkern/engine/stage_bases.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -11,9 +11,11 @@ class ImageStage : public StageOf<Descriptor> {
  public:
   using StageOf<Descriptor>::StageOf;
 
-  [[nodiscard]] const AnyRowMaker* row_maker(const AnyRowMaker& source, const TensorInfo& in, const TensorInfo& out,
-                                             PlanMemory& memory) const final {
-    return &rows_from(static_cast<const RowMaker&>(source), in, out, memory);
+  [[nodiscard]] const AnyRowMaker* row_maker(const AnyRowMaker* source, const TensorInfo& in, const TensorInfo& out,
+                                             Target target, PlanMemory& memory) const final {
+    if (source == nullptr)
+      source = &memory.make<StoredRows<>>(ImageAxes::of(in.shape), facts_for(in.type).bytes, target);
+    return &rows_from(static_cast<const RowMaker&>(*source), in, out, memory);
   }
 
  protected:

@@ -37,11 +37,11 @@ QKERN_LAZY class YuvStage final : public ImageStage<YuvToRgb> {
     status = check.status();
   }
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_yuv_to_rgb(erase<const std::byte>(in), nullptr, erase<std::byte>(out), how(), context);
   }
 
-  Status run_with(const RunArguments& arguments, const AnyConstView& in, const AnyView& out,
+  Status run_with(const RunArguments& arguments, const StageInput& in, const AnyView& out,
                   const Context& context) const override {
     if (!stands_for_frame(in.info())) return run(in, out, context);
     return run_frame_to_rgb(*arguments.frame, erase<std::byte>(out), how(), context);

@@ -30,7 +30,7 @@ class EdgesStage final : public ImageStage<Descriptor> {
  public:
   using ImageStage<Descriptor>::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     if constexpr (std::is_same_v<Descriptor, Crop>) {
       return run_crop<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), this->how(), context);
     } else {

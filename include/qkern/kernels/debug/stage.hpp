@@ -14,8 +14,8 @@ QKERN_LAZY class DebugStage final : public StageOf<Debug> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
-    const Status printed = run_debug(source(in, {scalar_decoder_for(in)}), how());
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
+    const Status printed = run_debug(source(in), how());
     if (printed.ok()) copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), context.target, context.executor);
     return printed;
   }

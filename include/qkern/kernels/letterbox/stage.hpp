@@ -39,7 +39,7 @@ QKERN_LAZY class LetterboxStage final : public ImageStage<Letterbox> {
  public:
   using ImageStage::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_letterbox(erase<const std::byte>(in), scalar_sink(out), how(), context).status();
   }
 

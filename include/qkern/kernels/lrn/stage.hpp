@@ -9,7 +9,7 @@ QKERN_LAZY class LocalResponseStage final : public StageOf<LocalResponseNorm> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_local_response_norm(source(in), real_sink(out), how(), context);
   }
 

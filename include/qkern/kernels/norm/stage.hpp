@@ -34,7 +34,7 @@ class NormStage final : public StageOf<Norm> {
  public:
   using StageOf<Norm>::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_norm(source(in), real_sink(out), this->how(), context);
   }
 

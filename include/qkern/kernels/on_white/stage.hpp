@@ -63,7 +63,7 @@ class OnWhiteStage final : public ImageStage<OnWhite> {
   using ImageStage::ImageStage;
 
   /// It is never the last stage, so its output is dense.
-  Status run(const AnyConstView& in, const AnyView& out, const Context& /*context*/) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& /*context*/) const override {
     const InputImage from(erase<const std::byte>(in));
     const OutputImage to(erase<std::byte>(out));
     reference::for_each_pixel(to, [&](Index image, Index y, Index x) {

@@ -30,7 +30,7 @@ QKERN_LAZY class OrientStage final : public ImageStage<Orient> {
  public:
   using ImageStage::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_orient(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 

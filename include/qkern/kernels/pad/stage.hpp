@@ -64,8 +64,8 @@ QKERN_LAZY class PadStage final : public StageOf<Pad> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
-    return run_pad<any_bits, true>(source(in, {scalar_decoder_for(in)}), scalar_sink(out), how(), context);
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
+    return run_pad<any_bits, true>(source(in), scalar_sink(out), how(), context);
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {

@@ -12,7 +12,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_permute<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 
@@ -29,17 +29,21 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
     const Result<TensorInfo> info = output_info(in, how());
     if (!info.ok()) return check.adopt(info.status());
     out = *info;
+    if (!is_blocked(in.quantization)) return true;
     // Blocked parameters are a tensor themselves, and go through the same permute.
-    const auto reorder = [&](auto& values, DataType type) {
-      if (values.empty() || !is_blocked(in.quantization)) return true;
+    const auto reorder = [&](std::span<const std::byte> from, std::span<std::byte> to, DataType type) {
+      return from.empty() ||
+             check.adopt(run({{from, {type, parameter_shape(in)}}, {}}, {to, {type, parameter_shape(out)}}, {}));
+    };
+    const auto replace = [&](auto& values, DataType type) {
+      const auto from = view(values, {});
       const auto moved = memory.copy(values);
-      const AnyConstView from = view(values, {type, parameter_shape(in)});
       values = moved;
-      return check.adopt(run(from, view(moved, {type, parameter_shape(out)}), {}));
+      return reorder(from.buffer(), view(moved, {}).buffer(), type);
     };
     Quantization& q = out.quantization;
-    return reorder(q.scales, DataType::Float32) && reorder(q.scale_bits, q.scale_type) &&
-           reorder(q.zero_points, DataType::Signed32);
+    return replace(q.scales, DataType::Float32) && replace(q.scale_bits, q.scale_type) &&
+           replace(q.zero_points, DataType::Signed32);
   }
 };
 

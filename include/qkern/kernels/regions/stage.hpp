@@ -20,12 +20,12 @@ QKERN_LAZY class RegionsStage final : public ImageStage<Regions> {
     status = check.status();
   }
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     const Places none = std::span<const ImageBox>();
     return run_with({nullptr, &none}, in, out, context);
   }
 
-  Status run_with(const RunArguments& arguments, const AnyConstView& in, const AnyView& out,
+  Status run_with(const RunArguments& arguments, const StageInput& in, const AnyView& out,
                   const Context& context) const override {
     return run_regions(erase<const std::byte>(in), *arguments.places, scalar_sink(out), how(), context);
   }

@@ -29,7 +29,7 @@ QKERN_LAZY class RequantizeStage final : public StageOf<Requantize> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_requantize(erase<const std::byte>(in), erase<std::byte>(out), &how(),
                           rounding::tflite_reference.rescaling, context);
   }

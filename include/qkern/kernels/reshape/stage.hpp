@@ -12,7 +12,7 @@ QKERN_LAZY class ReshapeStage final : public StageOf<Reshape> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_reshape(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 

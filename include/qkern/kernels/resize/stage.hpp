@@ -21,7 +21,7 @@ QKERN_LAZY class ResizeStage final : public ImageStage<Resize> {
  public:
   using ImageStage::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_resize(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 

@@ -58,7 +58,7 @@ QKERN_LAZY class SelectionStage final : public ImageStage<SelectChannels> {
  public:
   using ImageStage::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_select_channels(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
   }
 

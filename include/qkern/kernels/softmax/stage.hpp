@@ -9,7 +9,7 @@ QKERN_LAZY class SoftmaxStage final : public StageOf<Softmax> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_softmax(source(in), real_sink(out), how(), context);
   }
 

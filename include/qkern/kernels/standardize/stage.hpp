@@ -9,7 +9,7 @@ QKERN_LAZY class StandardizeStage final : public StageOf<Standardize> {
  public:
   using StageOf::StageOf;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_standardize(source(in), real_sink(out), how(), context);
   }
 

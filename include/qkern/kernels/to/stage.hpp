@@ -24,12 +24,14 @@ Encoding encoding_with_loops_of(DataType type, Scale use) {
 template <bool MayRescale>
 class ToStage final : public Stage {
  public:
-  ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), BlockEncoding block_encoding, PlanMemory& memory)
+  ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), BlockEncoding block_encoding,
+          const AnyDecoding& decoding, PlanMemory& memory)
       : result_{to.type, {}, memory.own(to.quantization)},
         rounding_(to.rounding),
         in_integers_(to.in_integers.get() != nullptr ? &keep(*to.in_integers.get(), memory) : nullptr),
         encoding_(encoding_of(to.type, holds_codes(result_) ? Scale::Applied : Scale::Absent)),
-        block_encoding_(block_encoding) {}
+        block_encoding_(block_encoding),
+        decoding_(decoding) {}
 
   [[nodiscard]] const char* name() const override { return To::kernel; }
 
@@ -48,7 +50,7 @@ class ToStage final : public Stage {
     return out;
   }
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     if (is_fixed_point(in.info())) {
       return requantize_in_integers<MayRescale>(erase<const std::byte>(in), erase<std::byte>(out), in_integers_,
                                                 rounding_.rescaling, context);
@@ -62,6 +64,7 @@ class ToStage final : public Stage {
   }
 
   [[nodiscard]] bool reads_blocks() const override { return true; }
+  [[nodiscard]] const AnyDecoding* output_decoding() const override { return &decoding_; }
 
   [[nodiscard]] Operation operation(const TensorInfo& in, const TensorInfo& out) const override {
     return {is_fixed_point(in) ? Requantize::kernel : Convert::kernel, in_integers_, rounding_for(in), &in, &out};
@@ -90,13 +93,16 @@ class ToStage final : public Stage {
   const Requantize* in_integers_;
   Encoding encoding_;
   BlockEncoding block_encoding_;
+  AnyDecoding decoding_;  // Of the result.
 };
 
 template <DataType Type, bool MayRescale>
 const Stage& stage_for_type(const To& to, PlanMemory& memory) {
   BlockEncoding blocks;
   if constexpr (IsBlockCodec<Codec<Type>>) blocks = to.type == Type ? block_encoding_for<Type>() : blocks;
-  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, blocks, memory);
+  const AnyDecoding decoding =
+      to.type == Type ? any_decoding_for<Type>() : AnyDecoding{{scalar_codec_of(to.type).decode}};
+  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, blocks, decoding, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -107,7 +113,7 @@ QKERN_ENTRY const Stage& stage_for_any_type(const To& to, PlanMemory& memory) {
   const auto any_encoding = [](DataType type, Scale use) {
     return use == Scale::Applied ? encoding_of<Scale::Applied>(type) : encoding_of<Scale::Absent>(type);
   };
-  return memory.make<ToStage<true>>(to, any_encoding, block_encoding_of(to.type), memory);
+  return memory.make<ToStage<true>>(to, any_encoding, block_encoding_of(to.type), any_decoding_of(to.type), memory);
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -12,7 +12,7 @@ QKERN_LAZY class WarpStage final : public ImageStage<Warp> {
  public:
   using ImageStage::ImageStage;
 
-  Status run(const AnyConstView& in, const AnyView& out, const Context& context) const override {
+  Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     return run_warp(erase<const std::byte>(in), scalar_sink(out), how(), context);
   }
 
