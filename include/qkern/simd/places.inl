@@ -29,19 +29,30 @@ struct Part {
   }
 };
 
-/// A whole run that is shorter than a vector, where a call would cost more than the work.
-struct ShortRun {
+/// Where a vector has two segments: the first four of `count` elements, and the last four.
+struct Ends {
   Index count;
 
-  QKERN_INLINE F32 read(const float* array) const { return load_first(array, count); }
+  QKERN_INLINE F32 read(const float* array) const {
+    return as<F32>(load_segments(reinterpret_cast<const std::byte*>(array), (count - 4) * Index{sizeof(float)}));
+  }
+  QKERN_INLINE void write(float* array, F32 x) const {
+    store_segment(reinterpret_cast<std::byte*>(array), as<Bytes>(x), 0);
+    store_segment(reinterpret_cast<std::byte*>(array + count - 4), as<Bytes>(x), 1);
+  }
 };
 
 /// One element, in every lane.
 struct Single {
-  QKERN_INLINE static F32 read(const float* array) { return splat(*array); }
-  QKERN_INLINE static F32 read(const float* array, F32 /*filler*/) { return splat(*array); }
-  QKERN_INLINE static void write(float* array, F32 x) { store_first(array, 1, x); }
+  Index at = 0;
+
+  QKERN_INLINE F32 read(const float* array) const { return splat(array[at]); }
+  QKERN_INLINE F32 read(const float* array, F32 /*filler*/) const { return read(array); }
+  QKERN_INLINE void write(float* array, F32 x) const { store_first(array + at, 1, x); }
 };
+
+/// The elements of a run that go by quads. It has at least a vector, and so do the rest, if there are any.
+QKERN_INLINE Index length_in_quads(Index n) { return (n % quad_lanes == 0 ? n : n - lanes) & -quad_lanes; }
 
 /// Calls `visit(place)` for each vector of elements `first` to `end - 1`.
 template <class Visit>
@@ -65,11 +76,34 @@ QKERN_INLINE void map_quad(Index i, const Map& map) {
              Quad<F32>{map(Whole{i}), map(Whole{i + lanes}), map(Whole{i + 2 * lanes}), map(Whole{i + 3 * lanes})});
 }
 
-/// Maps elements `i` to `end - 1`, a vector at a time.
+/// `map_quad` as an object, since a lambda would be compiled for the baseline CPU.
 template <class Map>
-QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
-  for (; i + lanes <= end; i += lanes) store(map.out + i, map(Whole{i}));
-  if (i < end) Part{i, end - i}.write(map.out, map(Part{i, end - i}));
+struct QuadMapper {
+  const Map& map;
+
+  QKERN_INLINE void operator()(Index i) const { map_quad(i, map); }
+};
+
+/// Maps elements `i` to `end - 1`, which are at least a vector. The last vector moves back to end with them. It is
+/// computed first, since the map may work in place.
+template <class Map>
+QKERN_INLINE void map_vectors(Index i, Index end, const Map& map) {
+  const F32 last = map(Whole{end - lanes});
+  for (; i + lanes < end; i += lanes) store(map.out + i, map(Whole{i}));
+  store(map.out + end - lanes, last);
+}
+
+/// Maps less than a vector.
+template <bool IsCommon, class Map>
+QKERN_INLINE void map_part(Index n, const Map& map) {
+  if constexpr (Tag::masks_memory) {
+    Part{0, n}.write(map.out, map(Part{0, n}));
+  } else {
+    if constexpr (IsCommon && segments == 2) {
+      if (n >= 4) return Ends{n}.write(map.out, map(Ends{n}));
+    }
+    for (Index i = 0; i < n; ++i) Single{i}.write(map.out, map(Single{i}));
+  }
 }
 
 /// Makes a `Maps`, and maps each run with its `of_run(run, the first element)`. `Maps::has_short_runs` asks for a short
@@ -77,26 +111,25 @@ QKERN_INLINE void map_tail(Index i, Index end, const Map& map) {
 template <class Maps, class... Members>
 void map_runs(Runs runs, Members... members) {
   const Maps maps{members...};
-  if constexpr (Maps::has_short_runs && !Tag::is_compact && !Tag::masks_memory) {
-    if (runs.length < lanes) {
-      for (Index run = 0; run < runs.count; ++run) {
-        auto map = maps.of_run(run, run * runs.length);
-        store_first(map.out, runs.length, map(ShortRun{runs.length}));
-      }
-      return;
+  const Index n = runs.length;
+  if (n < lanes) {
+    for (Index run = 0; run < runs.count; ++run) {
+      auto map = maps.of_run(run, run * n);
+      map_part<Maps::has_short_runs>(n, map);
     }
+    return;
   }
   constexpr bool takes_quads = !Tag::is_compact && sizeof(F32) < cache_line;  // A line is enough work for one turn.
-  const Index whole = takes_quads ? runs.length - runs.length % quad_lanes : 0;
+  const Index whole = takes_quads ? length_in_quads(n) : 0;
   for (Index run = 0; run < runs.count; ++run) {
-    auto map = maps.of_run(run, run * runs.length);  // g++ would keep a const one in memory.
+    auto map = maps.of_run(run, run * n);  // g++ would keep a const one in memory.
     if constexpr (takes_quads) {
       for (Index i = 0; i < whole; i += quad_lanes) {
         if constexpr (Maps::writes_tensor) prefetch_output<quad_lanes * sizeof(float)>(map.out + i);
         map_quad(i, map);
       }
     }
-    if (whole < runs.length) map_tail(whole, runs.length, map);
+    if (whole < n) map_vectors(whole, n, map);
   }
 }
 

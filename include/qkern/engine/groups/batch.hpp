@@ -16,11 +16,8 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 /// The most groups in a batch, and the most slots in a run across them.
 inline constexpr Index batch_slots = tile_length / 2;
 
-/// The longest run. Every target keeps at least 16 sums of it, so none adds more than about 64 terms in f32.
-inline constexpr Index longest_run = 1024;
-
-/// Small groups are batched up to this many elements, and so stay in the cache between passes.
-inline constexpr Index batch_elements = 4 * longest_run;
+/// Small groups are batched up to this many elements, and so stay in the cache between passes. No piece is longer.
+inline constexpr Index batch_elements = 4 * summed_length;
 
 /// From this length on, a batch is a single group, so that it stays in L1.
 inline constexpr Index least_relayed_run = 384;
@@ -44,9 +41,10 @@ struct GroupPiece {
 
 class GroupBatch {
  public:
-  /// Starts before the first batch, of a tensor that is not empty.
-  GroupBatch(const Grouping& grouping, Passes passes)
+  /// Starts before the first batch, of a tensor that is not empty. `longest_run` is at most `batch_elements`.
+  GroupBatch(const Grouping& grouping, Passes passes, Index longest_run = summed_length)
       : grouping_(grouping),
+        longest_run_(longest_run),
         is_transposed_(passes != Passes::One && suits_transposing(grouping)),
         across_(is_transposed_ || grouping.width == 1 ||
                 (grouping.rows > 1 &&
@@ -126,7 +124,7 @@ class GroupBatch {
 
   /// Whether, besides, each batch is one group in one run, as a `Relay` needs.
   [[nodiscard]] bool suits_relay() const {
-    return capacity_ == 1 && grouping_.rows == 1 && grouping_.width <= longest_run;
+    return capacity_ == 1 && grouping_.rows == 1 && grouping_.width <= longest_run_;
   }
   /// If so, how many groups of this walk come after this one.
   [[nodiscard]] Index groups_after() const { return end_ - first_ - 1; }
@@ -143,8 +141,9 @@ class GroupBatch {
       const Runs whole = is_transposed_ ? Runs{grouping_.size(), count_}
                          : across_      ? Runs{lesser(depth_, (end_row_ - row) / folded), folded * count_ * width}
                                         : Runs{count_, width};
-      for (Index done = 0; done < whole.length; done += longest_run) {
-        visit(GroupPiece{start + done, {whole.count, lesser(longest_run, whole.length - done)}, earlier + done});
+      for (Index done = 0, length = 0; done < whole.length; done += length) {
+        length = piece_length(whole.length - done);
+        visit(GroupPiece{start + done, {whole.count, length}, earlier + done});
       }
       const Index rows = across_ ? whole.count * folded : 1;
       row += rows;
@@ -187,6 +186,11 @@ class GroupBatch {
   }
 
  private:
+  /// Of a row that has so much left. No piece leaves less than a vector for the last.
+  [[nodiscard]] Index piece_length(Index left) const {
+    return left <= longest_run_ ? left : left < longest_run_ + widest_lanes ? longest_run_ - chunk : longest_run_;
+  }
+
   static Index groups_per_run(const Grouping& grouping) { return grouping.rows == 1 ? 1 : grouping.groups; }
 
   /// A transposed batch takes half of the buffer. The other half holds it in the tensor's order.
@@ -204,7 +208,7 @@ class GroupBatch {
 
   /// The loops that find constants take 8 groups at a time.
   static Index groups_along(const Grouping& grouping, Passes passes) {
-    if (grouping.width > longest_run ||
+    if (grouping.width > summed_length ||
         (passes == Passes::Relayed && grouping.rows == 1 && grouping.width >= least_relayed_run))
       return 1;
     const Index most =
@@ -222,6 +226,7 @@ class GroupBatch {
   }
 
   Grouping grouping_;
+  Index longest_run_;
   bool is_transposed_;
   bool across_;
   Index capacity_;

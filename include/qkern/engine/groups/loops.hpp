@@ -1,4 +1,4 @@
-// The loops that the normalizations and softmax share. They take any length, and read and write nothing beyond it.
+// The loops that the normalizations and softmax share. They read and write nothing beyond their runs.
 #pragma once
 
 #include <qkern/simd/ops.hpp>
@@ -26,7 +26,10 @@ constexpr bool has_squares(Reduction kind) { return kind == Reduction::Moments |
 /// The `linear` total of no elements.
 constexpr float reduction_identity(Reduction kind) { return kind == Reduction::Maximum ? -infinity : 0.0f; }
 
-/// Along groups it sets the totals, and across groups it adds to them.
+/// Every target keeps at least 16 sums of this many elements, so none adds more than about 64 terms in a row.
+inline constexpr Index summed_length = 1024;
+
+/// Along groups it sets the totals, and its runs are at least a vector long. Across groups it adds to them.
 using ReduceLoop = void (*)(Runs runs, Totals totals, const float* in, const float* pivots);
 
 /// Moves the pivot of each of `n` groups to its mean, if that is more than a standard deviation away. Returns whether

@@ -65,17 +65,14 @@ Index overlapped_loop(Runs runs, float* out, const float* in, const NormConstant
                       const float* next, [[maybe_unused]] const Relay* relay) {
   const NormalizeRuns<Kind, false, Varying> maps{out, in, constants};
   const Index n = runs.length;
-  const Index whole = n - n % quad_lanes;
+  const Index whole = length_in_quads(n);
   for (Index run = 0; run < runs.count; ++run) {
     auto map = maps.of_run(run, run * n);
     RunTotals<Sums> total(next + run * n);
-    for (Index i = 0; i < whole; i += quad_lanes) {
-      total.add_quad(i);
-      map_quad(i, map);
-    }
+    total.add_quads(whole, QuadMapper<decltype(map)>{map});
     if (whole < n) {
       total.add_tail(whole, n);
-      map_tail(whole, n, map);
+      map_vectors(whole, n, map);
     }
     total.store(totals, relay == nullptr ? run : 0);
     if constexpr (Sums != Reduction::Maximum) {

@@ -62,45 +62,61 @@ class RunTotals {
  public:
   /// The pivot is 0 unless one is given.
   QKERN_INLINE explicit RunTotals(const float* in, float pivot = reduction_identity(Kind))
-      : in_(in), pivot_(splat(pivot)), parts_{Lanes::nothing(), Lanes::nothing(), Lanes::nothing(), Lanes::nothing()} {}
+      : in_(in),
+        pivot_(splat(pivot)),
+        parts_{Lanes::nothing(), Lanes::nothing(), Lanes::nothing(), Lanes::nothing()},
+        earlier_(Lanes::nothing()) {}
 
-  QKERN_INLINE void add_quad(Index i) {
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) parts_[k].add(load(in_ + i + k * lanes), pivot_);
+  /// Adds the first `n` elements, which are whole quads, and calls `beside(i)` with each.
+  template <class Beside>
+  QKERN_INLINE void add_quads(Index n, const Beside& beside) {
+    for (Index i = 0;;) {
+      for (const Index end = lesser(i + summed_length, n); i < end; i += quad_lanes) {
+        QKERN_UNROLL
+        for (int k = 0; k < 4; ++k) parts_[k].add(load(in_ + i + k * lanes), pivot_);
+        beside(i);
+      }
+      if (i == n) return;
+      earlier_ = total();
+      parts_ = {Lanes::nothing(), Lanes::nothing(), Lanes::nothing(), Lanes::nothing()};
+    }
   }
 
-  /// Adds elements `i` to `end - 1`, which are less than four vectors.
+  /// Adds elements `i` to `end - 1`. The last vector moves back to end with them, and leaves out what it then repeats.
   QKERN_INLINE void add_tail(Index i, Index end) {
-    for (; i + lanes <= end; i += lanes) parts_[0].add(load(in_ + i), pivot_);
-    if (i < end) parts_[1].add(Part{i, end - i}.read(in_, pivot_), pivot_);
+    for (; i + lanes < end; i += lanes) parts_[0].add(load(in_ + i), pivot_);
+    const Mask is_repeated = less(lane_numbers(), splat(static_cast<float>(i + lanes - end)));
+    parts_[1].add(select(is_repeated, pivot_, load(in_ + end - lanes)), pivot_);
   }
 
   QKERN_INLINE void store(Totals totals, Index run) const {
-    if constexpr (has_linear(Kind)) {
-      store_total<Kind>(totals.linear + run,
-                        combined<Kind>({parts_[0].linear, parts_[1].linear, parts_[2].linear, parts_[3].linear}));
-    }
-    if constexpr (has_squares(Kind)) {
-      store_total<Kind>(totals.squares + run,
-                        combined<Kind>({parts_[0].squares, parts_[1].squares, parts_[2].squares, parts_[3].squares}));
-    }
+    const Lanes all = total();
+    if constexpr (has_linear(Kind)) store_total<Kind>(totals.linear + run, all.linear);
+    if constexpr (has_squares(Kind)) store_total<Kind>(totals.squares + run, all.squares);
   }
 
  private:
   using Lanes = LaneTotals<Kind>;
 
+  [[nodiscard]] QKERN_INLINE Lanes total() const {
+    const F32 linear = combined<Kind>({parts_[0].linear, parts_[1].linear, parts_[2].linear, parts_[3].linear});
+    const F32 squares = combined<Kind>({parts_[0].squares, parts_[1].squares, parts_[2].squares, parts_[3].squares});
+    return {combined<Kind>(earlier_.linear, linear), earlier_.squares + squares};
+  }
+
   const float* in_;
   F32 pivot_;
-  Quad<Lanes> parts_;
+  Quad<Lanes> parts_;  // Of the latest `summed_length` elements at most,
+  Lanes earlier_;      // and of those before.
 };
 
 template <Reduction Kind>
 void reduce_along(Runs runs, Totals totals, const float* in, const float* pivots) {
   const Index n = runs.length;
-  const Index whole = n - n % quad_lanes;
+  const Index whole = length_in_quads(n);
   for (Index run = 0; run < runs.count; ++run) {
     RunTotals<Kind> total(in + run * n, Kind == Reduction::Moments ? pivots[run] : reduction_identity(Kind));
-    for (Index i = 0; i < whole; i += quad_lanes) total.add_quad(i);
+    total.add_quads(whole, [](Index /*i*/) {});
     if (whole < n) total.add_tail(whole, n);
     total.store(totals, run);
   }

@@ -94,7 +94,9 @@ void respond_at_once(Runs runs, float* out, const float* in, const Window& given
   Quad<F32> begun = bases;
   Index at = 0;  // The next window to sum, and the end of its run.
   Index run_end = runs.length;
-  Vectors<float, 2 * int{quad_lanes}> spare{};  // For the two turns that fill `begun` and `bases`, and for each tail.
+  Vectors<float, 2 * int{quad_lanes}> spare;  // For the two turns that fill `begun` and `bases`, and for each tail.
+  store_quad(spare.items, bases);
+  store_quad(spare.items + quad_lanes, bases);
   const Index tail = runs.length % quad_lanes;
   const Runs bodies = tail == 0 ? Runs{1, runs.size()} : Runs{runs.count, runs.length - tail};
   for (Index part = -1; part < 2 * bodies.count; ++part) {

@@ -25,7 +25,7 @@ class Normalizer {
         batch_(walk),
         loops_(loops_for(target, walk.is_across())),
         weigh_(loops_for(target, false).normalize),
-        parameters_(norm, batch_),
+        parameters_(norm, batch_, centred),
         access_(in, out, batch_, target) {}
 
   void run() {
@@ -144,10 +144,11 @@ class Normalizer {
     const GroupPiece rest{batch_.first() * width, {batch_.groups_after(), width}, 0};
     NormalizePart part = parameters_.at(rest, 0);
     if (part.runs.length != width) return false;
-    if (part.is_varying && part.runs.count >= 16) {  // A load that straddles cache lines costs two.
+    if (part.is_varying && part.runs.count >= 16 &&
+        (centred ? 2 : 1) * width <= batch_elements) {  // A load that straddles cache lines costs two.
       float* aligned = access_.buffer_of(rest);
       for (RunValues* values : {&part.gamma, &part.beta}) {
-        if (values->stride != 0) continue;
+        if (values->stride != 0 || (values == &part.beta && !centred)) continue;
         values->first = static_cast<float*>(std::memcpy(aligned, values->first, to_size(width) * sizeof(float)));
         aligned += covering_vectors(width);
       }
@@ -246,7 +247,8 @@ template <NormKind Kind>
 void normalize(const Source& in, const Sink& out, const Normalization& norm, Target target, Executor* executor) {
   const bool may_relay = in.info.type == DataType::Float32 && out.info.type == DataType::Float32;
   const Passes measuring = may_relay ? Passes::Relayed : Passes::Several;
-  const GroupBatch whole(norm.grouping, Kind == NormKind::Given ? Passes::One : measuring);
+  const Index longest_run = GammaAndBeta::repeats_a_value(norm, is_centred(Kind)) ? summed_length : batch_elements;
+  const GroupBatch whole(norm.grouping, Kind == NormKind::Given ? Passes::One : measuring, longest_run);
   const auto run = [&](const GroupBatch& walk) { Normalizer<Kind>(in, out, norm, walk, target).run(); };
   if constexpr (Kind == NormKind::Given) {  // One batch may be the whole tensor.
     if (norm.grouping.rows > 8 * whole.batches_per_sample() && !out.type.is_packed())

@@ -21,7 +21,7 @@ struct NormalizePart {
 
 class GammaAndBeta {
  public:
-  GammaAndBeta(const Normalization& norm, const GroupBatch& batch)
+  GammaAndBeta(const Normalization& norm, const GroupBatch& batch, bool has_beta)
       : is_across_(batch.is_across()),
         channels_(norm.gamma.size() > 1 || norm.beta.size() > 1 ? Channels{norm.parameter_count, norm.parameter_stride}
                                                                 : Channels{}),
@@ -29,10 +29,15 @@ class GammaAndBeta {
         beta_{norm.beta.size() > 1 ? norm.beta.data() : nullptr, norm.beta.empty() ? 0 : norm.beta[0]},
         tables_(norm.gamma, 1.0f, norm.beta, 0.0f, channels_, norm.grouping.count() * norm.grouping.size(),
                 {space_.data(), space_.data() + table_length, table_length - chunk}) {
-    if (is_across_ || channels_.count == 1 || channels_.stride > 1) return;
-    if (gamma_.values != nullptr && beta_.values != nullptr) return;
+    if (is_across_ || !repeats_a_value(norm, has_beta)) return;
     const float shared = gamma_.values == nullptr ? gamma_.shared : beta_.shared;
-    repeat(shared, covering_chunks(lesser(channels_.count, longest_run)), space_.data());
+    repeat(shared, covering_chunks(lesser(channels_.count, summed_length)), space_.data());
+  }
+
+  /// Whether one of the two varies along a run while the other has a single value. That is then repeated in a table,
+  /// and no run may be longer than `summed_length`.
+  static bool repeats_a_value(const Normalization& norm, bool has_beta) {
+    return has_beta && norm.parameter_stride == 1 && (norm.gamma.size() > 1) != (norm.beta.size() > 1);
   }
 
   /// The longest part of a piece that starts `done` elements into it.
@@ -42,7 +47,7 @@ class GammaAndBeta {
   }
 
  private:
-  static constexpr Index table_length = longest_run / 2 + chunk;
+  static constexpr Index table_length = summed_length / 2 + chunk;
 
   struct Array {
     const float* values;  // One per channel, or null if all share one.
