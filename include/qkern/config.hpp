@@ -21,9 +21,11 @@
 #if defined(QKERN_COMPILED)
 #define QKERN_HOME compiled
 #define QKERN_ENTRY
+#define QKERN_INLINED_ENTRY
 #else
 #define QKERN_HOME QKERN_ISA
 #define QKERN_ENTRY QKERN_LAZY
+#define QKERN_INLINED_ENTRY QKERN_LAZY QKERN_INLINE  // For one so short that the call counts.
 #endif
 
 /// Puts one instance of an entry that has template arguments of its own into the compiled library.

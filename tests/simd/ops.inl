@@ -164,6 +164,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
            store_f16(as_array<std::uint16_t>(out), load_quad(as_array<float>(a + i))));
   QKERN_OP(top_shorts, Any, 2 * quad_lanes,
            store_top_shorts(as_array<std::uint16_t>(out), load_quad(as_array<std::int32_t>(a + i))));
+  QKERN_OP(rounded_tops, Any, 2 * quad_lanes,
+           store_rounded_tops(as_array<std::uint16_t>(out), load_quad(as_array<std::int32_t>(a + i))));
   QKERN_OP(high_signed, Any, quad_lanes, store_high<std::int8_t>(out, load_quad(as_array<std::int32_t>(a + 3 * i))));
   QKERN_OP(high_unsigned, Any, quad_lanes, store_high<std::uint8_t>(out, load_quad(as_array<std::int32_t>(a + 3 * i))));
 

@@ -43,7 +43,7 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
     if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact)
       loops.cyclic = &encode_affine_cyclic<Format>;
     loops.brief = loops.uniform;
-    if constexpr (screens<Format>) loops.brief = &encode_screened_by<Format, chunk>;
+    if constexpr (screens<Format> && !Tag::is_compact) loops.brief = &encode_screened_briefly<Format>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {
     loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,

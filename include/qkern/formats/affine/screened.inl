@@ -79,28 +79,33 @@ class Screen {
   alignas(F32) Vectors<float, int{Places}> addends_;
 };
 
-/// For one scale, and `n` a multiple of `Length`.
-template <class Format, Index Length>
-QKERN_NOINLINE void encode_screened_by(Index n, std::byte* out, const float* in, const float* scale,
-                                       const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
+/// For one scale, and a few elements. A tie sends them all to the divider, so the loop makes no call and saves no
+/// register.
+template <class Format>
+QKERN_NOINLINE void encode_screened_briefly(Index n, std::byte* out, const float* in, const float* scale,
+                                            const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
   Screen<lanes, Spacing::Uniform> screen;
   screen.set(*scale, *zero_point);
-  for (const float* end = in + n; in != end; in += Length, out += Length) {
-    if (!screen.encode<Format, Length>(out, in, 0, traffic)) [[unlikely]]
-      encode_affine<Format, Spacing::Uniform>(Length, out, in, scale, zero_point, rule, Traffic::Cached);
-  }
+  Index i = 0;
+  while (i < n && screen.encode<Format, chunk>(out + i, in + i, 0, Traffic::Cached)) i += chunk;
+  if (i < n) [[unlikely]]
+    encode_affine<Format, Spacing::Uniform>(n, out, in, scale, zero_point, rule, traffic);
 }
 
 /// For one scale, whose magnitude is moderate.
 template <class Format>
-QKERN_INLINE void encode_screened(Index n, std::byte* out, const float* in, const float* scale,
-                                  const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
-  const Index whole = Tag::is_compact ? 0 : n & -screened_length;
-  if constexpr (!Tag::is_compact) {
-    if (whole > 0) encode_screened_by<Format, screened_length>(whole, out, in, scale, zero_point, rule, traffic);
+QKERN_NOINLINE void encode_screened(Index n, std::byte* out, const float* in, const float* scale,
+                                    const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
+  constexpr Index length = Tag::is_compact ? chunk : screened_length;
+  Screen<lanes, Spacing::Uniform> screen;
+  screen.set(*scale, *zero_point);
+  for (const float* end = in + (n & -length); in != end; in += length, out += length) {
+    if (!screen.encode<Format, length>(out, in, 0, traffic)) [[unlikely]]
+      encode_affine<Format, Spacing::Uniform>(length, out, in, scale, zero_point, rule, Traffic::Cached);
   }
-  if (whole < n)
-    encode_screened_by<Format, chunk>(n - whole, out + whole, in + whole, scale, zero_point, rule, traffic);
+  if constexpr (!Tag::is_compact) {
+    if (n % length != 0) encode_screened_briefly<Format>(n % length, out, in, scale, zero_point, rule, Traffic::Cached);
+  }
 }
 
 /// `n` is a multiple of `screened_length`.

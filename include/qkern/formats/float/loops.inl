@@ -20,14 +20,7 @@ QKERN_INLINE void store_reals(detail_formats::BFloat16, std::uint16_t* to, Quad<
     for (int k = 0; k < 4; ++k)
       x[k] = select(equal(x[k], x[k]), x[k], as_float(sign_bit(x[k]) | splat_bits(f32_quiet_nan)));
   }
-  Quad<I32> rounded;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    const I32 bits = as_bits(x[k]);
-    const I32 odd = shift_right<16>(bits) & splat(1);
-    rounded[k] = bits + splat(0x7fff) + odd;
-  }
-  store_top_shorts(to, rounded);
+  store_rounded_tops(to, {as_bits(x[0]), as_bits(x[1]), as_bits(x[2]), as_bits(x[3])});
 }
 
 QKERN_INLINE Quad<F32> load_reals(detail_formats::Boolean, const std::uint8_t* from) {

@@ -52,20 +52,27 @@ template <class Loop>
 QKERN_INLINE const CodecLoops<Loop>* loops_for_small_call(const LoopsByTarget<Loop>& loops, Index count,
                                                           const Context& context) {
   if (context.executor != nullptr && count >= context.executor->least_task_work()) return nullptr;
-  if (context.target == Target::Auto) return loops.on(SimdTargets::fastest());
+  if (!float_control::is_default(float_control::read())) return nullptr;
+  if (context.target == Target::Auto) [[likely]]
+    return loops.on(SimdTargets::fastest());
   return SimdTargets::supports(context.target) ? loops.on(context.target) : nullptr;
 }
 
 template <class In, class Out, class Loop, class... Constants>
 QKERN_NOINLINE void run_small_with_tail(const SmallCall<In, Out>& call, Loop loop, Constants... constants) {
   const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
-  piece.run(loop, Stream<Out>{call.out, sizeof(Out) == 1 ? call.code_bytes : 1},
-            Stream<const In>{call.in, sizeof(In) == 1 ? call.code_bytes : 1}, constants...);
+  const Stream<Out> out{call.out, sizeof(Out) == 1 ? call.code_bytes : 1};
+  const Stream<const In> in{call.in, sizeof(In) == 1 ? call.code_bytes : 1};
+  if (call.count < chunk) return piece.run(loop, out, in, constants...);
+  const Index last = call.count - chunk;  // The arrays are apart, so the last chunk can overlap the one before.
+  loop(whole_chunks(call.count), out.data, in.data, piece.scales, piece.zero_points, constants...);
+  loop(chunk, out.data + last * out.stride, in.data + last * in.stride, piece.scales, piece.zero_points, constants...);
 }
 
 template <class In, class Out, class Loop, class... Constants>
 QKERN_INLINE void run_small(const SmallCall<In, Out>& call, Loop loop, const Constants&... constants) {
-  if (whole_chunks(call.count) < call.count) return run_small_with_tail(call, loop, constants...);
+  if (whole_chunks(call.count) < call.count) [[unlikely]]
+    return run_small_with_tail(call, loop, constants...);
   loop(call.count, call.out, call.in, &call.quantization->scale, &call.quantization->zero_point, constants...);
 }
 
@@ -110,20 +117,19 @@ QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Si
   return check_and_convert<&driver::convert<>>(conversion, in, out, context);
 }
 
-QKERN_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call, const LoopsByTarget<EncodeLoop>& loops,
-                                    const Rounding& rule, const Context& context) {
+QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call,
+                                            const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
+                                            const Context& context) {
   const CodecLoops<EncodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
-  const DefaultFloatMode mode;
   driver::run_small(call, call.count < brief_length ? chosen->brief : chosen->uniform, rule, Traffic::Cached);
   return true;
 }
 
-QKERN_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call, const LoopsByTarget<DecodeLoop>& loops,
-                                      const Context& context) {
+QKERN_INLINED_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call,
+                                              const LoopsByTarget<DecodeLoop>& loops, const Context& context) {
   const CodecLoops<DecodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
-  const DefaultFloatMode mode;
   driver::run_small(call, chosen->uniform, Traffic::Cached, Spacing::Uniform);
   return true;
 }

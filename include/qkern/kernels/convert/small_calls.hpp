@@ -24,11 +24,13 @@ struct SmallCall {
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-/// These return false, having written nothing, unless the context asks for one thread of a SIMD target.
-QKERN_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call, const LoopsByTarget<EncodeLoop>& loops,
-                                    const Rounding& rule, const Context& context);
-QKERN_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call, const LoopsByTarget<DecodeLoop>& loops,
-                                      const Context& context);
+/// These return false, having written nothing, unless the context asks for one thread of a SIMD target, and the
+/// thread is in the default floating-point mode.
+QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call,
+                                            const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
+                                            const Context& context);
+QKERN_INLINED_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call,
+                                              const LoopsByTarget<DecodeLoop>& loops, const Context& context);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 

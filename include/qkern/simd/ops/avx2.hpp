@@ -128,6 +128,19 @@ QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
   store_packed_bytes(to, shuffle_segments(pack_bytes<Code>(low, high), order));
 }
 
+/// Rounds half up. A tie then has a low half of 0, which alone does not saturate, and so clears the last bit of its
+/// top.
+QKERN_INLINE void store_rounded_tops(std::uint16_t* to, const Quad<I32>& x) {
+  const __m128i lows_first = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
+  QKERN_UNROLL
+  for (int k = 0; k < 4; k += 2) {
+    const Bytes a = shuffle_segments(_mm256_add_epi32(Bytes(x[k]), Bytes(splat(0x8000))), lows_first);
+    const Bytes b = shuffle_segments(_mm256_add_epi32(Bytes(x[k + 1]), Bytes(splat(0x8000))), lows_first);
+    const Bytes kept = _mm256_adds_epu16(_mm256_unpacklo_epi64(a, b), Bytes(splat_shorts(-2)));
+    store_bytes(to + k * lanes, _mm256_permute4x64_epi64(_mm256_unpackhi_epi64(a, b) & kept, _MM_SHUFFLE(3, 1, 2, 0)));
+  }
+}
+
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   Quad<F32> result;
   QKERN_UNROLL

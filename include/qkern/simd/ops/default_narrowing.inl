@@ -52,6 +52,13 @@ QKERN_DEFAULT void store_top_shorts(std::uint16_t* to, Quad<I32> x, Default...) 
   store_saturated(reinterpret_cast<std::int16_t*>(to), x);
 }
 
+/// The same, after rounding each lane to its top 16 bits, with ties to even.
+QKERN_DEFAULT void store_rounded_tops(std::uint16_t* to, Quad<I32> x, Default...) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) x[k] = x[k] + splat(0x7fff) + (shift_right<16>(x[k]) & splat(1));
+  store_top_shorts(to, x);
+}
+
 // The next two give the bytes of `Codec<DataType::Float16>`.
 
 QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
