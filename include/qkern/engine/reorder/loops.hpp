@@ -2,37 +2,11 @@
 #pragma once
 
 #include <qkern/engine/copy/loops.hpp>
+#include <qkern/engine/reorder/squares.hpp>
 
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// The rows of a matrix: `stride` bytes apart, or, if there are `offsets`, each at its own.
-template <class Byte>
-struct MatrixRows {
-  Byte* start;
-  Index count;
-  Index stride;
-  const Index* offsets;
-
-  QKERN_INLINE Byte* operator[](Index row) const { return start + (offsets != nullptr ? offsets[row] : row * stride); }
-
-  /// `n` rows from `first`, without the first `skipped` bytes of each.
-  [[nodiscard]] QKERN_INLINE MatrixRows part(Index first, Index n, Index skipped) const {
-    if (offsets != nullptr) return {start + skipped, n, stride, offsets + first};
-    return {start + first * stride + skipped, n, stride, nullptr};
-  }
-};
-
-/// Whether rows lie a large power of two apart, or just over, so that they compete for the same few sets of the cache.
-constexpr bool crowds_cache_sets(Index stride) { return stride >= 512 && stride % 512 < 8; }
-
-/// Element j of input row i becomes element i of output row j.
-struct Transposition {
-  MatrixRows<const std::byte> in;
-  MatrixRows<std::byte> out;
-  bool prefetches;  // Whether to fetch ahead along each input row, which must be evenly spaced.
-};
 
 /// `bytes` for each of some rows, from rows that lie `pitch` apart, in stores that straddle no cache line.
 struct LineCopy {

@@ -48,8 +48,8 @@ QKERN_INLINE void transpose_small_tiles(std::byte* out, Index out_stride, const 
 
 /// Any square of at least a tile.
 template <Index Size>
-QKERN_NOINLINE void transpose_tiles(std::byte* out, Index out_stride, Index out_rows, const std::byte* in,
-                                    Index in_stride, Index in_rows) {
+void transpose_tiles(std::byte* out, Index out_stride, Index out_rows, const std::byte* in, Index in_stride,
+                     Index in_rows) {
   constexpr int count = tile_out_rows<Size>;
   for (Index j = 0; j < out_rows; j = next_start(j, count, out_rows)) {
     if constexpr (has_small_tiles<Size>) {
@@ -94,12 +94,20 @@ QKERN_INLINE void transpose_small_square(std::byte* out, Index out_stride, const
   }
 }
 
+template <Index Size>
+void transpose_small_squares(std::byte* out, Index out_stride, Index /*out_rows*/, const std::byte* in, Index in_stride,
+                             Index in_rows) {
+  for (; in_rows > 0; in_rows -= square_rows<Size>, out += cache_line, in += square_rows<Size> * in_stride)
+    transpose_small_square<Size>(out, out_stride, in, in_stride);
+}
+
 /// Copies `Width` to `2 * Width` bytes of each row to its own line of `lines`, or, if the rows are writable, back.
 template <Index Width, class Byte>
 void copy_lines_by(std::byte* lines, const MatrixRows<Byte>& matrix, Index bytes) {
   const MatrixRows<Byte> rows = matrix;  // A copy, which the stores cannot alias.
   for (Index i = 0; i < rows.count; ++i, lines += cache_line) {
     Byte* row = rows[i];
+    prefetch(row, bytes + cache_line - 1);  // The CPU follows few streams by itself.
     if constexpr (std::is_const_v<Byte>) {
       copy_vectors<Width>(lines, row);
       copy_vectors<Width>(lines + bytes - Width, row + bytes - Width);
@@ -111,12 +119,12 @@ void copy_lines_by(std::byte* lines, const MatrixRows<Byte>& matrix, Index bytes
 }
 
 template <class Byte>
-QKERN_NOINLINE void copy_lines(std::byte* lines, const MatrixRows<Byte>& rows, Index bytes) {
+void copy_lines(std::byte* lines, const MatrixRows<Byte>& rows, Index bytes) {
   bytes >= 32 ? copy_lines_by<32>(lines, rows, bytes) : copy_lines_by<16>(lines, rows, bytes);
 }
 
 /// Fetches the next line of each row. Rows that share cache sets take turns to go up to four lines ahead instead.
-QKERN_INLINE void prefetch_rows(const std::byte* first, Index stride, Index count, bool collides) {
+inline void prefetch_rows(const std::byte* first, Index stride, Index count, bool collides) {
   if (collides) {
     for (Index k = 0; k < count; ++k) prefetch_far(first, k * stride + (1 + (k & 3)) * cache_line);
   } else {
@@ -126,35 +134,18 @@ QKERN_INLINE void prefetch_rows(const std::byte* first, Index stride, Index coun
 
 template <Index Size>
 void transpose_loop(const Transposition& job) {
-  constexpr Index side = square_rows<Size>;
-  const auto [in, out, prefetches] = job;  // Copies, which the stores cannot alias.
-  // Tiles need evenly spaced rows. Rows that crowd a few cache sets would also evict each other before the four tiles
-  // that read a line had done so. A copy of the square mends both. From memory, it also pays just under such a stride.
-  const bool collides = crowds_cache_sets(in.stride) || (prefetches && crowds_cache_sets(in.stride + 7));
-  const bool copies_in = in.offsets != nullptr || collides;
-  const bool copies_out = out.offsets != nullptr;
-  const bool takes_small_squares = in.offsets == nullptr && !copies_out && (!collides || in.stride % cache_line == 0);
-  alignas(64) Vectors<std::byte, int{side * cache_line}> in_lines;
-  alignas(64) Vectors<std::byte, int{side * cache_line}> out_lines;
-  for (Index column = 0; column < out.count; column += side) {
-    const Index j = lesser(column, out.count - tile_out_rows<Size>);
-    const Index width = lesser(side, out.count - j);
-    for (Index row = 0; row < in.count; row += side) {
-      const Index i = lesser(row, in.count - tile_in_rows<Size>);
-      const Index height = lesser(side, in.count - i);
-      const std::byte* from = in[i] + j * Size;
-      std::byte* to = out[j] + i * Size;
-      if (prefetches) prefetch_rows(from, in.stride, height, collides);
-      if constexpr (has_small_squares<Size>) {
-        if (height == side && width == side && takes_small_squares) {
-          transpose_small_square<Size>(to, out.stride, from, in.stride);
-          continue;
-        }
-      }
-      if (copies_in) copy_lines(in_lines.items, in.part(i, height, j * Size), width * Size);
-      transpose_tiles<Size>(copies_out ? out_lines.items : to, copies_out ? cache_line : out.stride, width,
-                            copies_in ? in_lines.items : from, copies_in ? cache_line : in.stride, height);
-      if (copies_out) copy_lines(out_lines.items, out.part(j, width, i * Size), height * Size);
-    }
-  }
+  static constexpr SquareLoops loops = [] {
+    SquareLoops all{Size,
+                    square_rows<Size>,
+                    tile_in_rows<Size>,
+                    tile_out_rows<Size>,
+                    &transpose_tiles<Size>,
+                    nullptr,
+                    &copy_lines<const std::byte>,
+                    &copy_lines<std::byte>,
+                    &prefetch_rows};
+    if constexpr (has_small_squares<Size>) all.column = &transpose_small_squares<Size>;
+    return all;
+  }();
+  transpose_by_squares(loops, job);
 }

@@ -32,10 +32,10 @@ class MatrixSide {
   /// The elements between the rows that it starts in the other tensor, or 0 if they are not evenly spaced.
   [[nodiscard]] Index spacing() const { return unit_ == 1 ? absolute(last_.*other_) : 0; }
 
-  /// Takes the axis of `nest` that continues this side, if there is one and the side needs it.
-  QKERN_NOINLINE bool extend(CopyNest& nest) {
+  /// Takes the axis of `nest` that continues this side, if there is one and the side is shorter than `wanted`.
+  QKERN_NOINLINE bool extend(CopyNest& nest, Index wanted = enough) {
     const int level = nest.find(own_, length());
-    if (level == nest.depth() || length() >= enough) return false;
+    if (level == nest.depth() || length() >= wanted) return false;
     inner_.add_outer(last_.count, last_.from_stride, last_.to_stride);
     unit_ = length();
     last_ = nest.take(level);

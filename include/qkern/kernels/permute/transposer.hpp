@@ -28,6 +28,8 @@ class Transposer {
     }
     is_staged_ = job.in.type.is_packed() || width_.length() < job.loops.least_out_rows ||
                  height_.length() < job.loops.least_in_rows;
+    // Rows that already need offsets may as well be long, so that fewer cache lines are written in parts.
+    if (!is_staged_ && height_.spacing() == 0) height_.extend(repeats_, 2 * MatrixSide::enough);
   }
 
   /// Whether there is a matrix, and it is faster in vectors than element by element.
