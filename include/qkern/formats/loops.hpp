@@ -32,8 +32,9 @@ inline constexpr LoopsByTarget<EncodeLoop> encode_loops_of = list_encode_loops<F
 /// None for elements of 8 bits or more.
 QKERN_LAZY PackingLoops packing_loops_on(Target target, int bits) {
   if (bits >= 8) return {};
-  return SimdTargets::pick<PackingLoops>(
-      target, [bits](auto tag) { return bits == 4 ? packing_loops<4>(tag) : packing_loops<2>(tag); });
+  return SimdTargets::pick<PackingLoops>(target, [bits](auto tag) {
+    return bits == 4 ? packing_loops<4>(lender_to(tag)) : packing_loops<2>(lender_to(tag));
+  });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

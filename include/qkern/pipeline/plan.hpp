@@ -40,37 +40,37 @@ class Plan {
   /// A typed `in` compiles the decoder of its own type, and an erased one those of all.
   template <std::convertible_to<AnyConstView> In = AnyConstView>
   Status run(const In& in, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {}, out, &workspace);
+    return detail_abi::run_schedule<false>(*schedule_, detail::stage_input(in), {}, out, &workspace);
   }
 
   /// `run` with a workspace from the heap, if the plan needs one.
   template <std::convertible_to<AnyConstView> In = AnyConstView>
   Status run(const In& in, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {}, out, nullptr);
+    return detail_abi::run_schedule<false>(*schedule_, detail::stage_input(in), {}, out, nullptr);
   }
 
   /// The same two, for a plan that starts from the `info` of a frame. Any frame of that size will do.
   Status run(const YuvFrame& frame, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame}, out, &workspace);
+    return detail_abi::run_schedule<true>(*schedule_, no_tensor(), {&frame}, out, &workspace);
   }
   Status run(const YuvFrame& frame, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame}, out, nullptr);
+    return detail_abi::run_schedule<true>(*schedule_, no_tensor(), {&frame}, out, nullptr);
   }
 
   /// The same four, for a plan with a `Regions` stage. `places` is a range of boxes, or of maps.
   template <std::convertible_to<AnyConstView> In = AnyConstView>
   Status run(const In& in, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {nullptr, &places}, out, &workspace);
+    return detail_abi::run_schedule<false>(*schedule_, detail::stage_input(in), {nullptr, &places}, out, &workspace);
   }
   template <std::convertible_to<AnyConstView> In = AnyConstView>
   Status run(const In& in, const Places& places, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, detail::stage_input(in), {nullptr, &places}, out, nullptr);
+    return detail_abi::run_schedule<false>(*schedule_, detail::stage_input(in), {nullptr, &places}, out, nullptr);
   }
   Status run(const YuvFrame& frame, const Places& places, const AnyView& out, std::span<std::byte> workspace) const {
-    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame, &places}, out, &workspace);
+    return detail_abi::run_schedule<true>(*schedule_, no_tensor(), {&frame, &places}, out, &workspace);
   }
   Status run(const YuvFrame& frame, const Places& places, const AnyView& out) const {
-    return detail_abi::run_schedule(*schedule_, no_tensor(), {&frame, &places}, out, nullptr);
+    return detail_abi::run_schedule<true>(*schedule_, no_tensor(), {&frame, &places}, out, nullptr);
   }
 
   /// Prints each stage with its shape, type and target, what was fused, and the workspace. The form is for people.

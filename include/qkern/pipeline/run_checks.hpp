@@ -64,30 +64,37 @@ inline bool check_workspace(Checks& check, std::span<const std::byte> workspace,
 }
 
 /// That the input is as planned, and apart from the output, which is valid too.
-QKERN_LAZY bool check_ends(Checks& check, const TensorInfo& input, const AnyConstView& in, const YuvFrame* frame,
-                           const AnyView& out) {
-  if (frame == nullptr) {
-    return check.operands(erase<const std::byte>(in), erase<std::byte>(out), InPlace::Refused) &&
-           check_as_planned(check, "in", in.info(), input);
-  }
-  const Shape& planned = input.shape;
-  return check.output(erase<std::byte>(out)) && check_frame(check, *frame) &&
-         (frame->info().shape == planned || check.refuse({"frame: the size must be ", planned[1], " by ", planned[0],
-                                                          ", but is ", frame->width, " by ", frame->height}));
+QKERN_LAZY bool check_ends(Checks& check, const TensorInfo& input, const AnyConstView& in, const AnyView& out) {
+  return check.operands(erase<const std::byte>(in), erase<std::byte>(out), InPlace::Refused) &&
+         check_as_planned(check, "in", in.info(), input);
 }
 
-/// That nothing which is written lies over what the arguments borrow.
-QKERN_LAZY bool check_borrowed(Checks& check, const RunArguments& arguments, std::span<const std::byte> workspace) {
-  const auto is_apart = [&](const char* name, const auto& values) {
-    return check.unwritten(name, values) &&
-           (!AddressRange(values).overlaps(AddressRange(workspace)) || check.refuse({name, " and workspace overlap"}));
-  };
-  for (int which = 0; which < 3 && arguments.frame != nullptr; ++which) {
-    const PlaneLayout plane(*arguments.frame, which);
-    if (!is_apart(plane.name, plane.bytes())) return false;
+/// The same, for a frame.
+QKERN_LAZY bool check_frame_ends(Checks& check, const TensorInfo& input, const YuvFrame& frame, const AnyView& out) {
+  const Shape& planned = input.shape;
+  return check.output(erase<std::byte>(out)) && check_frame(check, frame) &&
+         (frame.info().shape == planned || check.refuse({"frame: the size must be ", planned[1], " by ", planned[0],
+                                                         ", but is ", frame.width, " by ", frame.height}));
+}
+
+/// That nothing which is written lies over an array that the arguments borrow.
+template <class T>
+bool check_borrowed(Checks& check, const char* name, std::span<const T> values, std::span<const std::byte> workspace) {
+  return check.unwritten(name, values) &&
+         (!AddressRange(values).overlaps(AddressRange(workspace)) || check.refuse({name, " and workspace overlap"}));
+}
+
+QKERN_LAZY bool check_planes_apart(Checks& check, const YuvFrame& frame, std::span<const std::byte> workspace) {
+  for (int which = 0; which < 3; ++which) {
+    const PlaneLayout plane(frame, which);
+    if (!check_borrowed(check, plane.name, plane.bytes(), workspace)) return false;
   }
-  return arguments.places == nullptr ||
-         (is_apart("boxes", arguments.places->boxes()) && is_apart("maps", arguments.places->maps()));
+  return true;
+}
+
+QKERN_LAZY bool check_places_apart(Checks& check, const Places& places, std::span<const std::byte> workspace) {
+  return check_borrowed(check, "boxes", places.boxes(), workspace) &&
+         check_borrowed(check, "maps", places.maps(), workspace);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

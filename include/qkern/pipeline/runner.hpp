@@ -56,15 +56,20 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, co
   return {};
 }
 
-QKERN_ENTRY Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
-                                const AnyView& out, const std::span<std::byte>* workspace) {
+template <bool FromFrame>
+Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments, const AnyView& out,
+                    const std::span<std::byte>* workspace) {
   Checks check("run", BlockTypes::Taken);
   const std::size_t bytes = schedule.workspace_bytes;
-  if (!check_given(check, schedule, arguments) || !check_ends(check, schedule.input, in, arguments.frame, out) ||
+  const auto used =
+      workspace != nullptr && workspace->size() >= bytes ? workspace->first(bytes) : std::span<std::byte>();
+  if (!check_given(check, schedule, arguments) ||
+      !(FromFrame ? check_frame_ends(check, schedule.input, *arguments.frame, out)
+                  : check_ends(check, schedule.input, in, out)) ||
       !check_as_planned(check, "out", out.info(), schedule.input_of(schedule.planned.size())) ||
-      (workspace != nullptr &&
-       !check_workspace(check, *workspace, bytes, arguments.frame == nullptr ? &in : nullptr)) ||
-      !check_borrowed(check, arguments, workspace != nullptr ? workspace->first(bytes) : std::span<std::byte>()) ||
+      (workspace != nullptr && !check_workspace(check, *workspace, bytes, FromFrame ? nullptr : &in)) ||
+      (FromFrame && !check_planes_apart(check, *arguments.frame, used)) ||
+      (arguments.places != nullptr && !check_places_apart(check, *arguments.places, used)) ||
       !check_accepted(check, schedule, in.info(), arguments)) {
     return check.status();
   }
@@ -72,5 +77,8 @@ QKERN_ENTRY Status run_schedule(const Schedule& schedule, const StageInput& in, 
   if (workspace == nullptr && bytes > 0 && heap.data == nullptr) return heap.refusal();
   return run_passes(schedule, in, arguments, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);
 }
+
+QKERN_INSTANTIATE(run_schedule<false>);
+QKERN_INSTANTIATE(run_schedule<true>);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

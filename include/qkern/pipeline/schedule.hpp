@@ -90,9 +90,11 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context, Fusion fusion,
                                  PlanMemory& memory);
 
-/// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap.
-QKERN_ENTRY Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
-                                const AnyView& out, const std::span<std::byte>* workspace);
+/// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap. Only
+/// `FromFrame` may the arguments hold a frame.
+template <bool FromFrame>
+Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments, const AnyView& out,
+                    const std::span<std::byte>* workspace);
 
 /// For arguments that have passed their checks. With no `sections`, each section runs between host buffers.
 QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,

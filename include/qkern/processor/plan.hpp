@@ -113,9 +113,11 @@ class ProcessorPlan {
         return check.refuse({"image ", i, " differs from the planned one in its kind, its matrix or its orientation"});
       }
       const AnyConstView levels = levels_of(image);
-      if (!detail::check_ends(check, expected.pixels, levels, image.frame(), out) ||
-          !detail::check_workspace(check, workspace, workspace_bytes_, expected.is_frame ? nullptr : &levels) ||
-          !detail::check_borrowed(check, {image.frame()}, workspace.first(workspace_bytes_))) {
+      const YuvFrame* frame = image.frame();
+      if (!(frame != nullptr ? detail::check_frame_ends(check, expected.pixels, *frame, out)
+                             : detail::check_ends(check, expected.pixels, levels, out)) ||
+          !detail::check_workspace(check, workspace, workspace_bytes_, frame != nullptr ? nullptr : &levels) ||
+          (frame != nullptr && !detail::check_planes_apart(check, *frame, workspace.first(workspace_bytes_)))) {
         return false;
       }
     }

@@ -70,29 +70,7 @@ class Storage {
     copy_run(size_, n, address(offset), stride, from, 1);
   }
 
- private:
-  /// Calls `whole(i, count, first_byte)` for a loop to take `count` codes, `part` likewise for whole bytes that are
-  /// too few for that, and `one(i)` for the rest.
-  template <class Whole, class Part, class One>
-  void split(Index offset, Index n, bool is_dense, const Whole& whole, const Part& part, const One& one) const {
-    const Index per_byte = tensor_.type.bits == 4 ? 2 : 4;
-    const Index unit = per_byte * chunk;
-    const auto byte_of = [&](Index i) { return tensor_.data + ((offset + i) * tensor_.type.bits >> 3); };
-    Index i = 0;
-    if (is_dense && loops_.pack != nullptr && n >= 12) {
-      for (; ((offset + i) & (per_byte - 1)) != 0; ++i) one(i);
-      const Index count = (n - i) & -per_byte;
-      if (count < unit) {
-        part(i, count, byte_of(i));
-      } else {
-        whole(i, count & -unit, byte_of(i));
-        if ((count & (unit - 1)) != 0) whole(i + count - unit, unit, byte_of(i + count - unit));  // It overlaps.
-      }
-      i += count;
-    }
-    for (; i < n; ++i) one(i);
-  }
-
+  /// `read` and `write`, for a packed type.
   QKERN_NOINLINE void unpack(Index offset, Index stride, Index n, std::byte* to) const {
     const int bits = tensor_.type.bits;
     const bool is_signed = tensor_.type.lowest < 0;
@@ -120,6 +98,29 @@ class Storage {
           copy_bytes(packed, bytes.data(), count * bits / 8);
         },
         [&](Index i) { store_packed(tensor_, offset + i * stride, from[i]); });
+  }
+
+ private:
+  /// Calls `whole(i, count, first_byte)` for a loop to take `count` codes, `part` likewise for whole bytes that are
+  /// too few for that, and `one(i)` for the rest.
+  template <class Whole, class Part, class One>
+  void split(Index offset, Index n, bool is_dense, const Whole& whole, const Part& part, const One& one) const {
+    const Index per_byte = tensor_.type.bits == 4 ? 2 : 4;
+    const Index unit = per_byte * chunk;
+    const auto byte_of = [&](Index i) { return tensor_.data + ((offset + i) * tensor_.type.bits >> 3); };
+    Index i = 0;
+    if (is_dense && loops_.pack != nullptr && n >= 12) {
+      for (; ((offset + i) & (per_byte - 1)) != 0; ++i) one(i);
+      const Index count = (n - i) & -per_byte;
+      if (count < unit) {
+        part(i, count, byte_of(i));
+      } else {
+        whole(i, count & -unit, byte_of(i));
+        if ((count & (unit - 1)) != 0) whole(i + count - unit, unit, byte_of(i + count - unit));  // It overlaps.
+      }
+      i += count;
+    }
+    for (; i < n; ++i) one(i);
   }
 
   Tensor<Byte> tensor_;

@@ -56,39 +56,54 @@ inline void fill_packed_run(std::byte code, const Tensor<std::byte>& out, Index 
   write_packed(out, to, n, whole, [code](Index /*i*/) { return code; });
 }
 
-/// Uses up `nest`. A side that is not packed holds a code in each byte.
+/// Copies one run of a nest. A side that is not packed holds a code in each byte.
+QKERN_LAZY class PackedCopier {
+ public:
+  PackedCopier(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const CopyAxis& run, Target target)
+      : in_(in),
+        out_(out),
+        run_(run),
+        source_(in, packing_loops_on(target, in.type.bits)),
+        sink_(out, packing_loops_on(target, out.type.bits)) {}
+
+  void operator()(Index from, Index to) const {
+    if (run_.to_stride == 1 && !sink_.is_packed())
+      return source_.unpack(from, run_.from_stride, run_.count, sink_.address(to));
+    if (run_.from_stride == 1 && !source_.is_packed())
+      return sink_.pack(to, run_.to_stride, run_.count, source_.address(from));
+    if (run_.to_stride == 1 && run_.from_stride == 1) return copy_packed_run(in_, from, out_, to, run_.count);
+    if (run_.to_stride == 1 && run_.from_stride == 0) return fill_packed_run(code_at(from), out_, to, run_.count);
+    for (Index i = 0; i < run_.count; ++i) {
+      const std::byte code = code_at(from + i * run_.from_stride);
+      const Index offset = to + i * run_.to_stride;
+      if (sink_.is_packed()) {
+        store_packed(out_, offset, code);
+      } else {
+        out_.data[offset] = code;
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::byte code_at(Index offset) const {
+    return source_.is_packed() ? load_packed(in_, offset) : in_.data[offset];
+  }
+
+  const Tensor<const std::byte>& in_;
+  const Tensor<std::byte>& out_;
+  CopyAxis run_;
+  Storage<const std::byte> source_;
+  Storage<std::byte> sink_;
+};
+
+/// Uses up `nest`.
 QKERN_LAZY void copy_packed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
                             Target target) {
-  const Storage source(in, packing_loops_on(target, in.type.bits));
-  const Storage sink(out, packing_loops_on(target, out.type.bits));
-  const CopyAxis run = nest.take(0);
+  const PackedCopier<Unused...> copy(in, out, nest.take(0), target);
   const CopyAxis runs = nest.take(0);
-  const auto for_each_run = [&](const auto& visit) {
-    do {
-      for (Index k = 0; k < runs.count; ++k) visit(nest.from + k * runs.from_stride, nest.to + k * runs.to_stride);
-    } while (nest.advance());
-  };
-  if (run.to_stride == 1 && !sink.is_packed()) {
-    for_each_run([&](Index from, Index to) { source.read(from, run.from_stride, run.count, sink.address(to)); });
-  } else if (run.from_stride == 1 && !source.is_packed()) {
-    for_each_run([&](Index from, Index to) { sink.write(to, run.to_stride, run.count, source.address(from)); });
-  } else if (run.to_stride == 1 && run.from_stride == 1) {
-    for_each_run([&](Index from, Index to) { copy_packed_run(in, from, out, to, run.count); });
-  } else {
-    const auto code_at = [&](Index from) { return source.is_packed() ? load_packed(in, from) : in.data[from]; };
-    for_each_run([&](Index from, Index to) {
-      if (run.to_stride == 1 && run.from_stride == 0) return fill_packed_run(code_at(from), out, to, run.count);
-      for (Index i = 0; i < run.count; ++i) {
-        const std::byte code = code_at(from + i * run.from_stride);
-        const Index offset = to + i * run.to_stride;
-        if (sink.is_packed()) {
-          store_packed(out, offset, code);
-        } else {
-          out.data[offset] = code;
-        }
-      }
-    });
-  }
+  do {
+    for (Index k = 0; k < runs.count; ++k) copy(nest.from + k * runs.from_stride, nest.to + k * runs.to_stride);
+  } while (nest.advance());
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

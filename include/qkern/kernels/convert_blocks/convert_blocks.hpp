@@ -11,8 +11,10 @@
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-QKERN_ENTRY Status run_convert_blocks(Conversion conversion, const BlockSource& in, const BlockSink& out,
-                                      std::span<const float> importance, const Context& context);
+/// Without `MayMakeBlocks`, the output is not of a block type.
+template <bool MayMakeBlocks>
+Status run_convert_blocks(Conversion conversion, const BlockSource& in, const BlockSink& out,
+                          std::span<const float> importance, const Context& context);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
@@ -25,7 +27,9 @@ constexpr Scale scale_use_of(Conversion conversion) {
 template <Conversion Called, class In, class Out>
 Status convert_blocks(const In& in, const Out& out, const Rounding& rule, const Context& context,
                       std::span<const float> importance = {}) {
-  return run_convert_blocks(Called, block_source(in), block_sink<scale_use_of(Called)>(out, rule), importance, context);
+  constexpr bool may_make_blocks = !QKERN_DEFINES_ENTRIES || (MayHoldBlocks<Out> && Called != Conversion::Dequantize);
+  return run_convert_blocks<may_make_blocks>(Called, block_source(in), block_sink<scale_use_of(Called)>(out, rule),
+                                             importance, context);
 }
 
 /// `convert_blocks` if either view holds blocks, and else `otherwise(in, out)`. Only what the views' types allow

@@ -120,24 +120,32 @@ QKERN_LAZY void convert_from_blocks(const BlockSource& in, const Sink& out, Targ
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-QKERN_ENTRY Status run_convert_blocks(Conversion conversion, const BlockSource& in, const BlockSink& out,
-                                      std::span<const float> importance, const Context& context) {
+template <bool MayMakeBlocks>
+Status run_convert_blocks(Conversion conversion, const BlockSource& in, const BlockSink& out,
+                          [[maybe_unused]] std::span<const float> importance, const Context& context) {
   Checks check(kernel_name(conversion), BlockTypes::Taken);
   if (!check_on_cpu(check, context) || !check.same_shape_operands(in, out, InPlace::Refused) ||
       !check_conversion(check, conversion, in, out) || !check_has_blocks(check, in.type, out.type) ||
-      !check.converts(in, out) || !check_importance(check, importance, out) ||
-      (out.type.is_block() && !check_weights(check, in)) || check.nothing_to_write()) {
+      !check.converts(in, out)) {
     return check.status();
   }
-  if (out.encoding.importance == ImportanceUse::Ignored) importance = {};
-  if (!is_simd(check.target())) {
-    out.type.is_block() ? reference::convert_to_blocks(in, out, importance) : reference::convert_from_blocks(in, out);
-  } else if (out.type.is_block()) {
-    driver::convert_to_blocks(in, out, importance, check.target(), context.executor);
-  } else {
-    driver::convert_from_blocks(in, out, check.target(), context.executor);
+  const Target target = check.target();
+  if constexpr (MayMakeBlocks) {
+    if (!check_importance(check, importance, out)) return check.status();
+    if (out.type.is_block()) {
+      if (!check_weights(check, in) || check.nothing_to_write()) return check.status();
+      if (out.encoding.importance == ImportanceUse::Ignored) importance = {};
+      is_simd(target) ? driver::convert_to_blocks(in, out, importance, target, context.executor)
+                      : reference::convert_to_blocks(in, out, importance);
+      return {};
+    }
   }
+  if (check.nothing_to_write()) return {};
+  is_simd(target) ? driver::convert_from_blocks(in, out, target, context.executor)
+                  : reference::convert_from_blocks(in, out);
   return {};
 }
+
+QKERN_INSTANTIATE(run_convert_blocks<true>);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

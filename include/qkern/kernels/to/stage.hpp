@@ -21,7 +21,7 @@ Encoding encoding_with_loops_of(DataType type, Scale use) {
 }
 
 /// Without `MayRescale`, only the reference of the fixed-point requantize is compiled.
-template <bool MayRescale>
+template <bool MayRescale, bool MayMakeBlocks>
 class ToStage final : public Stage {
  public:
   ToStage(const To& to, Encoding (*encoding_of)(DataType, Scale), BlockEncoding block_encoding,
@@ -58,7 +58,7 @@ class ToStage final : public Stage {
     const Sink to = sink(out, rounding_for(in.info()), encoding_);
     const Conversion conversion = conversion_between(holds_codes(in.info()), holds_codes(result_));
     if (holds_blocks(in) || holds_blocks(out))
-      return run_convert_blocks(conversion, block_source(in), {to, block_encoding_}, {}, context);
+      return run_convert_blocks<MayMakeBlocks>(conversion, block_source(in), {to, block_encoding_}, {}, context);
     return conversion == Conversion::Requantize ? run_requantize_through_float(source(in), to, context)
                                                 : run_convert(conversion, source(in), to, context);
   }
@@ -102,7 +102,8 @@ const Stage& stage_for_type(const To& to, PlanMemory& memory) {
   if constexpr (IsBlockCodec<Codec<Type>>) blocks = to.type == Type ? block_encoding_for<Type>() : blocks;
   const AnyDecoding decoding =
       to.type == Type ? any_decoding_for<Type>() : AnyDecoding{{scalar_codec_of(to.type).decode}};
-  return memory.make<ToStage<MayRescale>>(to, &encoding_with_loops_of<Type>, blocks, decoding, memory);
+  return memory.make<ToStage<MayRescale, IsBlockCodec<Codec<Type>>>>(to, &encoding_with_loops_of<Type>, blocks,
+                                                                     decoding, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -113,7 +114,8 @@ QKERN_ENTRY const Stage& stage_for_any_type(const To& to, PlanMemory& memory) {
   const auto any_encoding = [](DataType type, Scale use) {
     return use == Scale::Applied ? encoding_of<Scale::Applied>(type) : encoding_of<Scale::Absent>(type);
   };
-  return memory.make<ToStage<true>>(to, any_encoding, block_encoding_of(to.type), any_decoding_of(to.type), memory);
+  return memory.make<ToStage<true, true>>(to, any_encoding, block_encoding_of(to.type), any_decoding_of(to.type),
+                                          memory);
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
