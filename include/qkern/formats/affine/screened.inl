@@ -58,10 +58,9 @@ class Screen {
       const Quad<F32> addend = addend_at[i];
       Quad<I32> x;
       QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[k], addend[k]));
-        least = i + k == 0 ? as<U16>(x[k]) : min(least, as<U16>(x[k]));
-      }
+      for (int k = 0; k < 4; ++k) x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[k], addend[k]));
+      const U16 of_quad = min(min(as<U16>(x[0]), as<U16>(x[1])), min(as<U16>(x[2]), as<U16>(x[3])));
+      least = i == 0 ? of_quad : min(least, of_quad);
       store_high_shorts(codes + i, clamped_shorts<Format>(high_shorts(x[0], x[1])),
                         clamped_shorts<Format>(high_shorts(x[2], x[3])));
     }
