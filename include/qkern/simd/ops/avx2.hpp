@@ -125,7 +125,8 @@ QKERN_INLINE I16 high_shorts(I32 a, I32 b) { return I16(zip_high_halves(a, b)); 
 template <class Code>
 QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
   const __m128i order = _mm_setr_epi8(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
-  store_bytes(to, shuffle_segments(_mm256_permute4x64_epi64(pack_bytes<Code>(low, high), _MM_SHUFFLE(3, 1, 2, 0)), order));
+  store_bytes(to,
+              shuffle_segments(_mm256_permute4x64_epi64(pack_bytes<Code>(low, high), _MM_SHUFFLE(3, 1, 2, 0)), order));
 }
 
 /// Rounds half up. A tie then has a low half of 0, which alone does not saturate, and so clears the last bit of its
