@@ -91,11 +91,39 @@ inline GroupedOperands extreme_operands(Random& random) {
   return operands;
 }
 
-/// Runs `trial(random, operands)` on both of those kinds.
+/// The strides of a tensor that has no gaps, and whose memory holds its axes in this order.
+inline Dims strides_in_order(const Shape& shape, const Dims& order) {
+  Dims strides = shape;
+  Index stride = 1;
+  for (int place = order.rank() - 1; place >= 0; --place) {
+    const auto axis = static_cast<int>(order[place]);
+    strides[axis] = stride;
+    stride *= std::max<Index>(shape[axis], 1);
+  }
+  return strides;
+}
+
+/// Column-major, channels last and the like, and often both in the same way. The output is f32.
+inline GroupedOperands reordered_operands(Random& random) {
+  const std::array shapes = {Shape{400, 20}, Shape{5, 700}, Shape{1, 12, 9, 30}, Shape{3, 6, 1, 70}, Shape{40, 33, 4}};
+  const Shape shape = random.pick(shapes);
+  const Dims strides = strides_in_order(shape, random.order(shape.rank()));
+  const DataType from = random.pick(std::array{DataType::Float32, DataType::Float32, DataType::QAsymmU8});
+  const int axis = random.below(shape.rank());
+  GroupedOperands operands{Tensor(from, shape, random.parameters(from, shape, 16), random.one_in(3) ? Dims{} : strides),
+                           Tensor(DataType::Float32, shape, {}, random.one_in(4) ? Dims{} : strides), axis,
+                           axis - shape.rank()};
+  random.fill_with_reals(operands.in, random.uniform(-8, 7), 8);
+  return operands;
+}
+
+/// Runs `trial(random, operands)` on all of those kinds.
 template <class Trial>
 void for_grouped_trials(int count, double range, const Trial& trial) {
   for_trials(count, [&](Random& random) {
-    GroupedOperands operands = random.one_in(3) ? extreme_operands(random) : mixed_operands(random, range);
+    GroupedOperands operands = random.one_in(3)   ? extreme_operands(random)
+                               : random.one_in(3) ? reordered_operands(random)
+                                                  : mixed_operands(random, range);
     INFO("from ", operands.in.describe(), ", along axis ", operands.axis);
     trial(random, operands);
   });

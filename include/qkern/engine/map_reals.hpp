@@ -5,6 +5,7 @@
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/real_map.hpp>
+#include <qkern/engine/reordered.hpp>
 
 #include <array>
 
@@ -39,9 +40,12 @@ inline void map_reals(const Source& in, const Sink& out, const RealMap& map, Tar
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Applies the map on any CPU target, to tensors of one shape that have passed their checks.
-inline void map_reals(const Source& in, const Sink& out, const RealMap& map, Target target, Executor* executor) {
-  if (is_simd(target) && out.info.element_count() > 0) return driver::map_reals(in, out, map, target, executor);
-  reference::map_reals(in, out, map);
+QKERN_LAZY void map_reals(const Source& in, const Sink& out, RealMap map, Target target, Executor* executor) {
+  if (!is_simd(target) || out.info.element_count() == 0) return reference::map_reals(in, out, map);
+  const Source from = uncrossed<Unused...>(in, out, target, executor);
+  const Dims order = better_order(out.info, from.info);
+  map.axis = place_in(order, map.axis);
+  driver::map_reals(reordered(from, order), reordered(out, order), map, target, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

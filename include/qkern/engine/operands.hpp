@@ -52,6 +52,10 @@ Encoding encoding_of(DataType type);
 namespace qkern::inline QKERN_ISA::detail {
 
 /// The same elements, described in another way.
+template <class Byte>
+Tensor<Byte> described_as(const Tensor<Byte>& tensor, const TensorInfo& info) {
+  return tensor.seen_as(info);
+}
 inline Source described_as(const Source& in, const TensorInfo& info) {
   return {{in.seen_as(info), in.decode}, in.loops};
 }

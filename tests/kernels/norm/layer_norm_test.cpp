@@ -63,6 +63,29 @@ TEST_SUITE("layer_norm") {
     }
   }
 
+  TEST_CASE("tensors that are stored in another order of their axes") {
+    for_trials(60, [](Random& random) {
+      GroupedOperands o = reordered_operands(random);
+      const Shape& shape = o.in.shape();
+      const Index group_size = std::accumulate(shape.begin() + o.axis, shape.end(), Index{1}, std::multiplies());
+      const std::vector<float> gamma = random.floats(random.one_in(3) ? 0 : group_size, -2, 2);
+      const std::vector<float> beta = random.floats(random.one_in(3) ? 0 : group_size, -1, 1);
+      require_accurate_layer_norm(o.in, o.out, {.axis = o.spelled_axis, .gamma = gamma, .beta = beta}, group_size);
+    });
+  }
+
+  TEST_CASE("long rows, whose sums are taken in parts") {
+    for_trials(24, [](Random& random) {
+      const Index n = 1024 * random.between(1, 5) + random.pick(std::array{-1, 0, 3, 17});
+      Tensor in(DataType::Float32, {n < 3000 ? 18 : 3, n});
+      Tensor out(DataType::Float32, in.shape());
+      random.fill_with_reals(in, -1, 1.5);
+      const std::vector<float> gamma = random.floats(random.one_in(3) ? 0 : n, -2, 2);
+      const std::vector<float> beta = random.floats(random.one_in(3) ? 0 : n, -1, 1);
+      require_accurate_layer_norm(in, out, {.gamma = gamma, .beta = beta}, n);
+    });
+  }
+
   TEST_CASE("a spread far below the spacing of floats at the mean") {
     for (const float mean : {0.1f, 1234567.9f, -3.3e12f}) {
       Tensor in(DataType::Float32, {1000});

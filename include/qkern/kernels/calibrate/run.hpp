@@ -1,6 +1,7 @@
 // Checks a call, and hands it to the reference or the driver.
 #pragma once
 
+#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/calibrate/driver.hpp>
 #include <qkern/kernels/convert/driver.hpp>
 
@@ -39,8 +40,9 @@ QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Sourc
                                                       const AlongAxis* along, Calibration rule, Reach& reach) {
   if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
   const bool uses_loops = is_simd(check.target()) && in.info.element_count() > 0;
+  const Dims order = along == nullptr || along->block_size == 0 ? better_order(in.info, in.info) : Dims{};
   // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
-  reach = uses_loops ? driver::reach(in, check.target(), check.executor()) : reference::reach(in);
+  reach = uses_loops ? driver::reach(reordered(in, order), check.target(), check.executor()) : reference::reach(in);
   if (!check.real("in: every value", reach.min(), Sign::Any) ||
       !check.real("in: every value", reach.max(), Sign::Any)) {
     return check.status();
@@ -50,9 +52,10 @@ QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Sourc
     const Affine chosen = calibrator(reach.min(), reach.max());
     return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point, .is_narrow = rule.is_narrow};
   }
-  const ParameterWriter write{*along, calibrator};
-  uses_loops ? driver::choose_along_axis(in, write, check.target(), check.executor())
-             : reference::choose_along_axis(in, write);
+  AlongAxis moved = *along;
+  moved.axis = place_in(order, along->axis);
+  uses_loops ? driver::choose_along_axis(reordered(in, order), {moved, calibrator}, check.target(), check.executor())
+             : reference::choose_along_axis(in, {*along, calibrator});
   Quantization chosen = quantization_of(*along);
   chosen.zero_point = calibrator.middle();
   chosen.is_narrow = rule.is_narrow;

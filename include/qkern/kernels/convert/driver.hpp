@@ -3,7 +3,7 @@
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
-#include <qkern/kernels/convert/by_patches.hpp>
+#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/convert/checks.hpp>
 #include <qkern/kernels/convert/reference.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
@@ -80,13 +80,8 @@ QKERN_LAZY void convert(const Source& in, const Sink& out, Target target, Execut
   const bool is_split = executor != nullptr && task_count(executor, 2, out.info.element_count()) > 1;
   if (!is_split && convert_by_loops(in, out, target)) return;
   if ((has_strides(in.info) || has_strides(out.info)) && convert_by_patches(in, out, target, executor)) return;
-  const bool has_blocks = is_blocked(in.info.quantization) || is_blocked(out.info.quantization);  // They fix the order.
-  if (!has_strides(out.info) || has_blocks) return convert_in_order(in, out, target, executor);
-  // Elements are independent, so follow the output's memory. Two channels-last tensors then run as dense ones.
-  const Dims order = memory_order(out.info);
-  const TensorInfo in_info = with_axes(in.info, order);
-  const TensorInfo out_info = with_axes(out.info, order);
-  convert_in_order(described_as(in, in_info), described_as(out, out_info), target, executor);
+  const Dims order = better_order(out.info, in.info);
+  convert_in_order(reordered(in, order), reordered(out, order), target, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -8,6 +8,7 @@
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/lrn/loops.hpp>
 #include <qkern/kernels/lrn/reference.hpp>
 
@@ -241,9 +242,12 @@ QKERN_ENTRY Status run_local_response_norm(const Source& in, const Sink& out, co
   }
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
-  const LrnWindow window = LrnWindow::of(norm, in.info.shape);
+  LrnWindow window = LrnWindow::of(norm, in.info.shape);
   if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_loops(window)) {
-    driver::local_response_norm(in, out, window, check.target(), context.executor);
+    // A window along one axis suits any order of the axes.
+    const Dims order = norm.region != LocalResponseNorm::Region::InMap2D ? better_order(out.info, in.info) : Dims{};
+    window.inner.axis = place_in(order, window.inner.axis);
+    driver::local_response_norm(reordered(in, order), reordered(out, order), window, check.target(), context.executor);
   } else {
     reference::local_response_norm(in, out, window);
   }

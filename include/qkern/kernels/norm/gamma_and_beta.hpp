@@ -23,6 +23,7 @@ class GammaAndBeta {
  public:
   GammaAndBeta(const Normalization& norm, const GroupBatch& batch, bool has_beta)
       : is_across_(batch.is_across()),
+        rows_are_alike_(norm.grouping.row_length() % (norm.parameter_count * norm.parameter_stride) == 0),
         channels_(norm.gamma.size() > 1 || norm.beta.size() > 1 ? Channels{norm.parameter_count, norm.parameter_stride}
                                                                 : Channels{}),
         gamma_{norm.gamma.size() > 1 ? norm.gamma.data() : nullptr, norm.gamma.empty() ? 1 : norm.gamma[0]},
@@ -54,11 +55,12 @@ class GammaAndBeta {
     float shared;
   };
 
-  /// Every run has the same channels, so a part that is a whole run stands for them all.
+  /// If every run has the same channels, a part that is a whole run stands for them all.
   NormalizePart across(const GroupPiece& piece, Index done) {
     const Index slot = done > 0 ? done % piece.runs.length : 0;
     const auto part = tables_.at(piece.position + done, piece.runs.length - slot);
-    const Runs runs = done == 0 && part.length == piece.runs.length ? piece.runs : Runs{1, part.length};
+    const Runs runs =
+        rows_are_alike_ && done == 0 && part.length == piece.runs.length ? piece.runs : Runs{1, part.length};
     return {runs, slot, 0, {part.first.data, 0}, {part.second.data, 0}, part.is_varying()};
   }
 
@@ -88,6 +90,7 @@ class GammaAndBeta {
   }
 
   bool is_across_;
+  bool rows_are_alike_;  // Whether each has the same channels.
   Channels channels_;
   Array gamma_;
   Array beta_;

@@ -4,16 +4,23 @@
 #include <qkern/engine/offload.hpp>
 #include <qkern/kernels/norm/checks.hpp>
 #include <qkern/kernels/norm/driver.hpp>
+#include <qkern/kernels/norm/regroup.hpp>
 
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Normalizes a tensor that is not empty.
-template <NormKind Kind>
-void normalize_on(Target target, const Source& in, const Sink& out, const Normalization& norm, Executor* executor) {
-  if (is_simd(target)) return driver::normalize<Kind>(in, out, norm, target, executor);
-  reference::normalize(Kind, in, out, norm, 0, norm.grouping.count());
+/// Normalizes a tensor that is not empty. `norm` is what `how` means for it.
+template <class Descriptor>
+void normalize_on(Target target, const Source& in, const Sink& out, const Descriptor& how, Normalization norm,
+                  Executor* executor) {
+  constexpr NormKind kind = kind_of<Descriptor>;
+  if (!is_simd(target)) return reference::normalize(kind, in, out, norm, 0, norm.grouping.count());
+  const Source from = uncrossed(in, out, target, executor);
+  Dims order = better_order(out.info, from.info);
+  const bool keeps_statistics = !norm.kept_means.empty() || !norm.kept_factors.empty();
+  if (order.rank() > 0 && (keeps_statistics || !regroup(norm, how, out.info.shape, order))) order = {};
+  driver::normalize<kind>(reordered(from, order), reordered(out, order), norm, target, executor);
 }
 
 template <class Descriptor>
@@ -34,7 +41,7 @@ Status run_norm(const Source& in, const Sink& out, const Norm& norm, const Conte
   if (!check_normalization(check, in, out, norm, context)) return check.status();
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &norm, in, out, out.rounding)) return check.status();
-  normalize_on<kind_of<Norm>>(check.target(), in, out, normalization_of(norm, in), context.executor);
+  normalize_on(check.target(), in, out, norm, normalization_of(norm, in), context.executor);
   return {};
 }
 
@@ -56,7 +63,7 @@ QKERN_ENTRY Status run_layer_norm(const Source& in, const Sink& out, const Layer
   }
   const KeptLayerNorm kept{norm, mean, inverse_stddev};
   if (offload(check, context, &kept, in, out, out.rounding)) return check.status();
-  normalize_on<NormKind::Measured>(check.target(), in, out, keeping, context.executor);
+  normalize_on(check.target(), in, out, norm, keeping, context.executor);
   return {};
 }
 

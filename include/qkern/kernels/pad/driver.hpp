@@ -6,6 +6,7 @@
 #include <qkern/engine/copy/copier.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/pad/checks.hpp>
 
 #include <array>
@@ -15,13 +16,16 @@ namespace qkern::inline QKERN_ISA::detail::driver {
 
 inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
 
+struct PadJob;
+using ConvertBoxes = void (*)(const PadJob& job, Index first, Index end);
+
 struct PadJob {
   const Source& in;
   const Sink& out;
   const Pad& pad;
   Transfer how;
   Copier copier;
-  void (*convert_boxes)(const PadJob& job, Index first, Index end);  // Null if no box can need it.
+  ConvertBoxes convert_boxes;  // Null if no box can need it.
 };
 
 /// The boxes that make up output positions `first` to `end - 1`. They come a window at a time: a box of the output
@@ -207,9 +211,13 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   if (is_simd(check.target())) {
-    driver::PadJob job{in, out, pad, how, Copier(check.target(), packed_copy_for<Bits>()), nullptr};
-    if constexpr (MayConvert) job.convert_boxes = &driver::convert_boxes;
-    driver::pad(job, context.executor);
+    const Dims order = better_order(out.info, in.info);
+    const Pad moved{in_order(pad.before, order), in_order(pad.after, order), pad.mode, pad.fill};
+    driver::ConvertBoxes convert = nullptr;
+    if constexpr (MayConvert) convert = &driver::convert_boxes;
+    driver::pad({reordered(in, order), reordered(out, order), moved, how,
+                 Copier(check.target(), packed_copy_for<Bits>()), convert},
+                context.executor);
   } else {
     reference::pad(in, out, pad, how);
   }

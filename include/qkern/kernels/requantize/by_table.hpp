@@ -41,6 +41,8 @@ void convert_by_table(const Tensor<const std::byte>& in, const Tensor<std::byte>
 
 /// `convert`, for two tensors of codes.
 QKERN_LAZY void convert_codes(const Source& in, const Sink& out, Target target, Executor* executor) {
+  if (const Dims order = better_order(out.info, in.info); order.rank() > 0)
+    return convert_codes<Unused...>(reordered(in, order), reordered(out, order), target, executor);
   if (!suits_table(in, out)) return convert(in, out, target, executor);
   convert_by_table(in, out, target, executor,
                    [&](const Tensor<const std::byte>& codes, const Tensor<std::byte>& results) {

@@ -214,10 +214,13 @@ Status requantize_in_integers(const Tensor<const std::byte>& in, const Tensor<st
   }
   if (check.nothing_to_write()) return {};
   if (offload(check, context, how, in, out, {.rescaling = rescaling})) return check.status();
-  const IntegerRescaling chosen = integer_rescaling(in, out, how, rescaling);
+  IntegerRescaling chosen = integer_rescaling(in, out, how, rescaling);
   if constexpr (UsesLoops) {
     if (is_simd(check.target())) {
-      driver::requantize(in, out, chosen.how, chosen.rule, check.target(), context.executor);
+      const Dims order = better_order(out.info, in.info);
+      chosen.how.axis = place_in(order, chosen.how.axis);
+      driver::requantize(reordered(in, order), reordered(out, order), chosen.how, chosen.rule, check.target(),
+                         context.executor);
       return {};
     }
   }

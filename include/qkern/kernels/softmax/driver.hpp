@@ -5,6 +5,7 @@
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/groups/batch_access.hpp>
 #include <qkern/engine/groups/totals.hpp>
+#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>
 #include <qkern/kernels/softmax/loops.hpp>
 #include <qkern/kernels/softmax/reference.hpp>
@@ -119,11 +120,14 @@ QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax&
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
   if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
-    driver::softmax(in, out, grouping, how.beta, check.target(), context.executor);
+    const Source from = uncrossed(in, out, check.target(), context.executor);
+    const Dims order = better_order(out.info, from.info);
+    driver::softmax(reordered(from, order), reordered(out, order),
+                    Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis)), how.beta,
+                    check.target(), context.executor);
   } else {
-    reference::softmax(in, out, grouping, how.beta);
+    reference::softmax(in, out, Grouping::along_axis(in.info.shape, how.axis), how.beta);
   }
   return {};
 }

@@ -1,0 +1,59 @@
+#include "support/camera.hpp"
+#include "support/groups.hpp"
+
+namespace qkern::test {
+
+TEST_SUITE("memory_order") {
+  TEST_CASE("tensors that are stored in another order of their axes give the reference's bytes") {
+    for_trials(60, [](Random& random) {
+      const std::array shapes = {Shape{70, 130}, Shape{1, 3, 40, 50}, Shape{2, 40, 1, 35}, Shape{45, 50, 4}};
+      const Shape shape = random.pick(shapes);
+      const int axis = random.below(shape.rank());
+      const Dims order = random.order(shape.rank());
+      const bool shares_order = random.one_in(2);
+      const auto make = [&](DataType type, const Shape& of, Parameters parameters, bool has_order) {
+        return Tensor(type, of, std::move(parameters),
+                      strides_in_order(of, has_order ? order : random.order(of.rank())));
+      };
+      const auto with_parameters = [&](DataType type, bool has_order) {
+        return make(type, shape, random.parameters(type, shape, 8), has_order);
+      };
+      Tensor reals = with_parameters(random.pick(std::array{DataType::Float32, DataType::Float16}), true);
+      Tensor codes = with_parameters(DataType::QAsymmU8, true);
+      random.fill_with_reals(reals, -3, 5);
+      random.fill_with_reals(codes, -3, 5);
+      INFO("from ", reals.describe(), " and ", codes.describe(), ", along axis ", axis);
+
+      const std::vector<float> means = random.floats(shape[axis], -1, 1);
+      for (const DataType type : {DataType::Float32, DataType::QAsymmS8}) {
+        Tensor out = with_parameters(type, shares_order);
+        const Tensor& in = random.one_in(2) ? reals : codes;
+        require_same_on_all_targets(
+            out, [&](const Context& c) { return standardize(in.view(), out.view(), {axis, means, {2}}, c); });
+      }
+
+      Tensor out = with_parameters(DataType::QAsymmS8, shares_order);
+      std::vector<std::int32_t> bias(means.size());
+      for (std::int32_t& value : bias) value = random.below(50);
+      require_same_on_all_targets(out, [&](const Context& c) { return quantize(reals.view(), out.view(), c); });
+      require_same_on_all_targets(out, [&](const Context& c) { return requantize(codes.view(), out.view(), c); });
+      require_same_on_all_targets(
+          out, [&](const Context& c) { return requantize(codes.view(), out.view(), {.axis = axis, .bias = bias}, c); });
+
+      Tensor chosen = make(DataType::QAsymmU8, shape, {}, shares_order);
+      std::vector<float> scales(means.size());
+      require_same_on_all_targets(chosen, [&](const Context& c) {
+        const AnyView bare(chosen.view().buffer(), {DataType::QAsymmU8, shape, {}, chosen.view().info().strides});
+        const AlongAxis along{.axis = axis, .scales = scales, .zero_points = bias};
+        return Status(dynamic_quantize(reals.view(), bare, along, calibration::onnx, rounding::onnx, c).status());
+      });
+
+      const Pad by = random.pad(shape);
+      const TensorInfo padded = *output_info(reals.view().info(), by);
+      Tensor wider = make(padded.type, padded.shape, {}, shares_order);
+      require_same_on_all_targets(wider, [&](const Context& c) { return pad(reals.view(), wider.view(), by, c); });
+    });
+  }
+}
+
+}  // namespace qkern::test
