@@ -110,6 +110,8 @@ class Stage {
   }
 
   [[nodiscard]] virtual Needs needs(const TensorInfo& /*in*/) const { return Needs::Nothing; }
+  /// For a stage that `Roams` as the run's places say: whether these places make it `Sweeps` instead.
+  [[nodiscard]] virtual bool sweeps(const TensorInfo& /*in*/, const Places& /*places*/) const { return false; }
   /// Checks what only a run knows, before any stage writes: the strides of `in`, and the argument that it `needs`.
   /// A refusal goes to `status`, since files with different flags share this body, and so it must make nothing.
   virtual void accept(const TensorInfo& /*in*/, const RunArguments& /*arguments*/, Status& /*status*/) const {}

@@ -34,7 +34,7 @@ class Plan {
   [[nodiscard]] std::span<const PlannedStage> stages() const noexcept { return schedule_->planned; }
 
   /// The size of workspace that `run` needs. It may have any alignment and contents.
-  [[nodiscard]] std::size_t workspace_bytes() const noexcept { return schedule_->workspace_bytes; }
+  [[nodiscard]] std::size_t workspace_bytes() const noexcept { return schedule_->most_workspace_bytes(); }
 
   /// Runs the stages. `in` and `out` are as planned, with any strides, and do not overlap. CPU stages never allocate.
   /// A typed `in` compiles the decoder of its own type, and an erased one those of all.

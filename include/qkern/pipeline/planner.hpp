@@ -111,7 +111,9 @@ QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t
   if (!is_simd(schedule.planned[first].target)) return end;
   for (std::size_t i = first; i < first + most_links && can_join(schedule, first, i); ++i) {
     const TensorInfo& in = schedule.input_of(i);
-    const RowUse use = schedule.stages[i]->stage->row_use(in);
+    const Stage& stage = *schedule.stages[i]->stage;
+    RowUse use = stage.row_use(in);
+    if (use == RowUse::Roams && schedule.expects_sweep && stage.needs(in) == Needs::Places) use = RowUse::Sweeps;
     if (use == RowUse::None || !RowChain::can_hold(in) || !RowChain::can_hold(schedule.planned[i].output)) break;
     if ((use == RowUse::Starts && i > first) || ((use == RowUse::Turns || use == RowUse::Roams) && !is_light)) break;
     if (use == RowUse::Sweeps && (computes_pixels || !is_light)) break;
@@ -172,7 +174,7 @@ QKERN_COLD inline void number_stages(Schedule& schedule, const Pass& pass) {
   }
 }
 
-/// Fills in `passes`, and the sizes of the parts of the workspace.
+/// Fills in `passes`, and the sizes of the workspace and its parts.
 QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion,
                                           PlanMemory& memory) {
   const std::span<Pass> passes = memory.array<Pass>(std::ssize(schedule.stages));
@@ -194,7 +196,32 @@ QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* bac
     }
   }
   schedule.passes = passes.first(count);
+
+  constexpr Index most = std::numeric_limits<std::ptrdiff_t>::max() / 4;
+  if (larger(larger(schedule.buffer_bytes[0], schedule.buffer_bytes[1]), schedule.chain_bytes) > most) {
+    return {StatusCode::InvalidArgument, "plan: the size of the workspace overflows"};
+  }
+  const Index bytes = schedule.buffer_bytes[0] + schedule.buffer_bytes[1] + schedule.chain_bytes;
+  schedule.workspace_bytes = to_size(bytes == 0 ? 0 : bytes + workspace_alignment - 1);
   return {};
+}
+
+/// A chain converts each region's pixels by themselves, so regions that cover the input several times over are better
+/// served by converting it once. Only a run knows which holds, so this plans the other way too.
+QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* backend, PlanMemory& memory) {
+  Schedule& other = memory.make<Schedule>(schedule);
+  other.expects_sweep = true;
+  bool differs = false;
+  for (const Pass& pass : schedule.passes) {
+    differs =
+        differs || (pass.fused != nullptr && end_of_chain(other, pass.first) != end_of_chain(schedule, pass.first));
+  }
+  if (!differs) return {};
+  other.planned = memory.copy(std::span<const PlannedStage>(schedule.planned));
+  other.buffer_bytes = {};
+  other.chain_bytes = 0;
+  schedule.for_sweeps = &other;
+  return group_stages<Unused...>(other, backend, Fusion::On, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -215,14 +242,7 @@ QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink*
   if (const Status status = infer_stages(schedule, context, memory); !status.ok()) return status;
   find_decodings(schedule);
   if (const Status status = group_stages(schedule, context.backend, fusion, memory); !status.ok()) return status;
-
-  constexpr Index most = std::numeric_limits<std::ptrdiff_t>::max() / 4;
-  if (larger(larger(schedule.buffer_bytes[0], schedule.buffer_bytes[1]), schedule.chain_bytes) > most) {
-    return {StatusCode::InvalidArgument, "plan: the size of the workspace overflows"};
-  }
-  const Index bytes = schedule.buffer_bytes[0] + schedule.buffer_bytes[1] + schedule.chain_bytes;
-  schedule.workspace_bytes = to_size(bytes == 0 ? 0 : bytes + workspace_alignment - 1);
-  return {};
+  return schedule.takes_places ? plan_for_sweeps(schedule, context.backend, memory) : Status();
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -53,7 +53,7 @@ QKERN_ENTRY void print_schedule(std::ostream& stream, const Schedule& schedule) 
     if (pass.section != nullptr) print_cell(stream, {"copy from the device\n"});
   }
   print_cell(stream, {"workspace"}, 27);
-  print_cell(stream, {schedule.workspace_bytes, " bytes\n"});
+  print_cell(stream, {schedule.most_workspace_bytes(), " bytes\n"});
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -20,6 +20,14 @@ View as_planned(const View& given, const TensorInfo& planned) {
   return {given.buffer(), {planned.type, planned.shape, planned.quantization, given.info().strides}};
 }
 
+/// The way to run a plan that suits arguments which have passed their checks.
+inline const Schedule& schedule_for(const Schedule& schedule, const RunArguments& arguments) {
+  for (std::size_t i = 0; schedule.for_sweeps != nullptr && i < schedule.stages.size(); ++i) {
+    if (schedule.stages[i]->stage->sweeps(schedule.input_of(i), *arguments.places)) return *schedule.for_sweeps;
+  }
+  return schedule;
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail
 
 namespace qkern::detail_abi::inline QKERN_HOME {
@@ -60,7 +68,7 @@ template <bool FromFrame>
 Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments, const AnyView& out,
                     const std::span<std::byte>* workspace) {
   Checks check("run", BlockTypes::Taken);
-  const std::size_t bytes = schedule.workspace_bytes;
+  const std::size_t bytes = schedule.most_workspace_bytes();
   const auto used =
       workspace != nullptr && workspace->size() >= bytes ? workspace->first(bytes) : std::span<std::byte>();
   if (!check_given(check, schedule, arguments) ||
@@ -73,9 +81,10 @@ Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArg
       !check_accepted(check, schedule, in.info(), arguments)) {
     return check.status();
   }
-  const HeapWorkspace heap(workspace == nullptr ? bytes : 0);
-  if (workspace == nullptr && bytes > 0 && heap.data == nullptr) return heap.refusal();
-  return run_passes(schedule, in, arguments, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);
+  const Schedule& chosen = schedule_for(schedule, arguments);
+  const HeapWorkspace heap(workspace == nullptr ? chosen.workspace_bytes : 0);
+  if (workspace == nullptr && chosen.workspace_bytes > 0 && heap.data == nullptr) return heap.refusal();
+  return run_passes(chosen, in, arguments, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);
 }
 
 QKERN_INSTANTIATE(run_schedule<false>);

@@ -61,11 +61,19 @@ struct Schedule {
   Executor* executor;
   bool takes_frame;  // In place of an input tensor.
   bool takes_places;
+  bool expects_sweep;          // Whether the passes suit places that cover much of the input.
+  const Schedule* for_sweeps;  // The same stages in such passes, if those differ.
 
   // The workspace holds two buffers that the passes' results alternate between, and then the rows of the chains.
   std::array<Index, 2> buffer_bytes;
   Index chain_bytes;
   std::size_t workspace_bytes;  // With room to align them.
+
+  /// Enough for any run.
+  QKERN_ISA_TAG [[nodiscard]] std::size_t most_workspace_bytes() const {
+    const std::size_t other = for_sweeps != nullptr ? for_sweeps->workspace_bytes : 0;
+    return other > workspace_bytes ? other : workspace_bytes;
+  }
 
   /// For the number of stages, it gives the plan's output.
   QKERN_ISA_TAG [[nodiscard]] const TensorInfo& input_of(std::size_t stage) const {

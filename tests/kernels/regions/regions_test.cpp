@@ -113,6 +113,32 @@ TEST_SUITE("regions") {
     });
   }
 
+  TEST_CASE("a plan converts a frame once if the regions cover it several times, and otherwise only where they lie") {
+    Random random(1);
+    Tensor frame(DataType::QAsymmU8, {300, 400});
+    random.fill_with_reals(frame, 0, 255);
+    const Pipeline pipeline = Pipeline(frame.view().info()) << YuvToRgb{} << Regions{3, 8, 8};
+    const std::size_t frame_bytes = 200 * 400 * 3;
+    const auto workspace_written = [&](const Places& places) {
+      std::vector<std::byte> workspace;
+      Tensor out(DataType::QAsymmU8, {3, 8, 8, 3});
+      std::size_t least = SIZE_MAX;
+      require_same_on_all_targets(out, [&](const Context& context) {
+        const Plan plan = *pipeline.plan(context);
+        workspace.assign(plan.workspace_bytes(), std::byte{0x5a});
+        const Status status = plan.run(frame.view(), places, out.view(), workspace);
+        least = std::min(least,
+                         workspace.size() - static_cast<std::size_t>(std::ranges::count(workspace, std::byte{0x5a})));
+        return status.ok() ? plan.run(frame.view(), places, out.view()) : status;
+      });
+      return least;
+    };
+    CHECK_GT(workspace_written(std::vector<ImageBox>(3, {1, 1, 399, 199})), frame_bytes * 9 / 10);
+    CHECK_GT(workspace_written(std::vector<PointMap>(3, {.xx = 20, .yy = 20})), frame_bytes * 9 / 10);
+    if (selected_target({}).ok() && *selected_target({}) != Target::Reference)
+      CHECK_LT(workspace_written(std::vector<ImageBox>(3, {10, 10, 40, 40})), frame_bytes / 4);
+  }
+
   TEST_CASE_FIXTURE(CameraRefusals, "regions are refused") {
     const AnyView image = in({2, 4, 3});
     const AnyView batch = out({2, 1, 1, 3});

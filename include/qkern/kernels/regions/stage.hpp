@@ -35,7 +35,25 @@ QKERN_LAZY class RegionsStage final : public ImageStage<Regions> {
     return RegionRows<Unused...>::can_make(recipe, ImageAxes::of(in.shape)) ? RowUse::Roams : RowUse::None;
   }
 
+  [[nodiscard]] bool sweeps(const TensorInfo& in, const Places& places) const override {
+    const ImageAxes source = ImageAxes::of(in.shape);
+    double cost = 0;
+    for (const PointMap& map : places.maps()) cost += roaming_cost(map, how().width, how().height);
+    for (const ImageBox& box : places.boxes()) cost += cost_of(window_of(box), source);
+    return cost > as_real(source.width) * as_real(source.height);
+  }
+
  private:
+  /// As `roaming_cost`, for a box. Starting a row costs about as much as 128 pixels.
+  [[nodiscard]] double cost_of(const Rect& box, const ImageAxes& source) const {
+    const Index width = lesser(box.x + box.width, source.width) - larger(box.x, 0);
+    Index rows = lesser(box.y + box.height, source.height) - larger(box.y, 0);
+    const bool blends =
+        how().interpolation == Interpolation::Bilinear && how().resampling.arithmetic == ResizeArithmetic::OpenCv;
+    if (blends || how().interpolation == Interpolation::Nearest) rows = lesser(rows, (blends ? 2 : 1) * how().height);
+    return width > 0 && rows > 0 ? as_real(width + 128) * as_real(rows) : 0;
+  }
+
   [[nodiscard]] RegionsRecipe recipe_for(const TensorInfo& out) const { return {how(), scalar_sink(AnyView({}, out))}; }
 
   [[nodiscard]] const RowMaker& rows_from(const RowMaker& source, const TensorInfo& /*in*/, const TensorInfo& out,

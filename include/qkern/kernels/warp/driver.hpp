@@ -52,6 +52,14 @@ struct WarpRecipe {
 /// How far a square of side 1 reaches along an axis of the source, where a column moves it by `a` and a row by `b`.
 constexpr double slant_reach(double a, double b) { return (a < 0 ? -a : a) + (b < 0 ? -b : b); }
 
+/// What a warp pays for source pixels that must be computed, in units of one that is computed in a whole row. One in a
+/// tile's patch costs about six of those. Even a tiny patch costs as much as one with three quarters of the tile's
+/// pixels.
+constexpr double roaming_cost(const PointMap& map, Index width, Index height) {
+  const double patch_per_tile = slant_reach(map.xx, map.xy) * slant_reach(map.yx, map.yy);
+  return 6 * (patch_per_tile < 0.75 ? 0.75 : patch_per_tile) * as_real(width) * as_real(height);
+}
+
 QKERN_LAZY class Warper final : public BandReader {
  public:
   static Rows open(const RowMaker& source, const WarpRecipe& recipe, const RowRequest& request, Arena& arena) {

@@ -16,13 +16,8 @@ QKERN_LAZY class WarpStage final : public ImageStage<Warp> {
     return run_warp(erase<const std::byte>(in), scalar_sink(out), how(), context);
   }
 
-  /// A pixel that is computed in a tile's patch costs about six times one in a whole row. Even a tiny patch costs as
-  /// much as one that has three quarters of the tile's pixels.
   [[nodiscard]] RowUse row_use(const TensorInfo& in) const override {
-    const PointMap& map = how().map;
-    const double patch_per_tile = slant_reach(map.xx, map.xy) * slant_reach(map.yx, map.yy);
-    const double cost =
-        6 * (patch_per_tile < 0.75 ? 0.75 : patch_per_tile) * as_real(how().width) * as_real(how().height);
+    const double cost = roaming_cost(how().map, how().width, how().height);
     const ImageAxes source = ImageAxes::of(in.shape);
     return cost > as_real(source.width) * as_real(source.height) ? RowUse::Sweeps : RowUse::Roams;
   }
