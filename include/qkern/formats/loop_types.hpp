@@ -20,7 +20,7 @@ struct PackingLoops {
 /// How a codec's scales and zero points follow the elements.
 enum class Spacing : std::uint8_t {
   Uniform,     // One value for all.
-  PerGroup,    // One for each `group_length` elements.
+  PerBundle,   // One for each `bundle_length` elements.
   PerElement,  // One for each.
   Cyclic,      // `cycle_length` values, over and over.
   Any,         // For a template: one of the first three, as an argument says.
@@ -30,7 +30,7 @@ enum class Spacing : std::uint8_t {
 template <class Loop>
 struct CodecLoops {
   Loop uniform = nullptr;
-  Loop per_group = nullptr;
+  Loop per_bundle = nullptr;
   Loop per_element = nullptr;
   Loop cyclic = nullptr;
   Loop brief = nullptr;      // An integer encoder's `uniform`, for a moderate scale and less than `brief_length`.
@@ -40,7 +40,7 @@ struct CodecLoops {
 
   QKERN_ISA_TAG [[nodiscard]] constexpr Loop pick(Spacing spacing) const {
     if (spacing == Spacing::Uniform) return uniform;
-    return spacing == Spacing::PerGroup ? per_group : spacing == Spacing::PerElement ? per_element : cyclic;
+    return spacing == Spacing::PerBundle ? per_bundle : spacing == Spacing::PerElement ? per_element : cyclic;
   }
 };
 
@@ -86,8 +86,8 @@ inline constexpr Index brief_length = 256;
 /// Holds whole periods of the common numbers of channels, three among them.
 inline constexpr Index cycle_length = 768;
 
-/// The smallest block size in common use for quantization. The others are its multiples.
-inline constexpr Index group_length = 16;
+/// A *bundle* is the smallest block in common use for quantization. The others are several bundles.
+inline constexpr Index bundle_length = 16;
 
 using WidenScalesLoop = void (*)(Index n, float* out, const std::uint16_t* in, DataType scale_type);
 

@@ -22,7 +22,7 @@ inline constexpr CodecLoops<DecodeLoop> decode_table = [] {
   CodecLoops<DecodeLoop> loops;
   using Code = typename Format::Storage;
   if constexpr (Format::quantized && sizeof(Code) == 1 && !Tag::is_compact) {
-    loops = {&decode_affine<Code, Uniform>, &decode_affine<Code, PerGroup>, &decode_affine<Code, PerElement>};
+    loops = {&decode_affine<Code, Uniform>, &decode_affine<Code, PerBundle>, &decode_affine<Code, PerElement>};
   } else if constexpr (Format::quantized) {  // A branch on the spacing costs the rest little.
     loops = {&decode_affine<Code, Any>, &decode_affine<Code, Any>, &decode_affine<Code, Any>};
   } else if constexpr (IsScaledFloat<Format>) {
@@ -39,14 +39,14 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
   using enum Spacing;
   CodecLoops<EncodeLoop> loops;
   if constexpr (Format::quantized) {
-    loops = {&encode_affine_uniform<Format>, encode_loop_for_groups<Format>(), &encode_affine<Format, PerElement>};
+    loops = {&encode_affine_uniform<Format>, encode_loop_for_bundles<Format>(), &encode_affine<Format, PerElement>};
     if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact)
       loops.cyclic = &encode_affine_cyclic<Format>;
     loops.brief = loops.uniform;
     if constexpr (screens<Format> && !Tag::is_compact) loops.brief = &encode_screened_briefly<Format>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {
-    loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerGroup>,
+    loops = {&encode_scaled_mini_float<Format, Uniform>, &encode_scaled_mini_float<Format, PerBundle>,
              &encode_scaled_mini_float<Format, PerElement>};
     loops.can_multiply = !(Format::adds_zero && Tag::flushes_subnormals);  // A flushed product would lose its sign.
   } else if constexpr (requires { Format::specials; }) {

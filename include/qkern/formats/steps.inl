@@ -16,12 +16,12 @@ class QuadParameter {
     if constexpr (Each == Spacing::PerElement || Each == Spacing::Any) {
       if (Each != Spacing::Any || spacing_ == Spacing::PerElement) return load_quad(values_ + i);
     }
-    if constexpr (Each == Spacing::PerGroup || Each == Spacing::Any) {
-      static_assert(group_length % lanes == 0, "a vector must lie within one group");
-      if (Each != Spacing::Any || spacing_ == Spacing::PerGroup) {
-        const T* group = values_ + to_size(i) / group_length;
-        return {splat(group[0]), splat(group[lanes / group_length]), splat(group[2 * lanes / group_length]),
-                splat(group[3 * lanes / group_length])};
+    if constexpr (Each == Spacing::PerBundle || Each == Spacing::Any) {
+      static_assert(bundle_length % lanes == 0, "a vector must lie within one bundle");
+      if (Each != Spacing::Any || spacing_ == Spacing::PerBundle) {
+        const T* bundle = values_ + to_size(i) / bundle_length;
+        return {splat(bundle[0]), splat(bundle[lanes / bundle_length]), splat(bundle[2 * lanes / bundle_length]),
+                splat(bundle[3 * lanes / bundle_length])};
       }
     }
     const Vector value = splat(first_);

@@ -8,7 +8,7 @@
 
 #include <qkern/engine/reorder/loops.hpp>
 #include <qkern/pipeline/index_map.hpp>
-#include <qkern/pipeline/regrouping.hpp>
+#include <qkern/pipeline/reshaping.hpp>
 #include <qkern/pipeline/row_chain.hpp>
 #include <qkern/pipeline/tabulate.hpp>
 
@@ -33,7 +33,7 @@ class FusedPass final : public Fuser {
   [[nodiscard]] const TensorInfo& source() const { return source_; }
   [[nodiscard]] const Axis& axis(Index i) const { return axes_[to_size(i)]; }
   /// Null unless the output is reshaped.
-  [[nodiscard]] const Regrouping* regrouping() const { return regrouping_; }
+  [[nodiscard]] const Reshaping* reshaping() const { return reshaping_; }
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
@@ -67,20 +67,20 @@ class FusedPass final : public Fuser {
   [[nodiscard]] bool is_followed(int i) const override { return axis(i).source == channel_axis_; }
   bool follow(int i) override { return follow_both(i, -1); }
 
-  [[nodiscard]] bool is_reshaped() const override { return regrouping_ != nullptr; }
+  [[nodiscard]] bool is_reshaped() const override { return reshaping_ != nullptr; }
 
   QKERN_COLD bool reshape(const Shape& shape) override {
     Shape extents;
     for (int i = 0; i < source_.shape.rank(); ++i) extents.push_back(axis(i).map.extent());
-    Regrouping regrouped = is_reshaped() ? *regrouping_ : Regrouping(extents);
-    if (!regrouped.reshape(shape)) return false;
-    regrouping_ = &memory().make<Regrouping>(regrouped);
+    Reshaping reshaped = is_reshaped() ? *reshaping_ : Reshaping(extents);
+    if (!reshaped.reshape(shape)) return false;
+    reshaping_ = &memory().make<Reshaping>(reshaped);
     return true;
   }
 
   QKERN_COLD bool reorder_axes(const Dims& order) override {
     if (is_reshaped()) {
-      regrouping_->reorder(order);
+      reshaping_->reorder(order);
       return true;
     }
     if (!chain_.empty() && scatters_rows(order)) return false;
@@ -195,7 +195,7 @@ class FusedPass final : public Fuser {
     int followed = channel_axis_;
     for (const int asked : {first, second}) {
       if (asked < 0) continue;
-      const int i = is_reshaped() ? regrouping_->pass_axis_of(asked) : asked;
+      const int i = is_reshaped() ? reshaping_->pass_axis_of(asked) : asked;
       if (i < 0 || (followed >= 0 && followed != axis(i).source)) return false;
       followed = axis(i).source;
     }
@@ -233,7 +233,7 @@ class FusedPass final : public Fuser {
   RowChain chain_;
   TensorInfo source_{};
   std::array<Axis, max_rank> axes_{};
-  Regrouping* regrouping_ = nullptr;
+  Reshaping* reshaping_ = nullptr;
   int channel_axis_ = -1;
   bool treats_copies_alike_ = true;
   bool awaits_decoder_ = false;

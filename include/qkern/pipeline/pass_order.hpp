@@ -57,7 +57,7 @@ class PassOrder {
     const bool has_chain = !pass.chain().empty();
     const Dims in_strides = strides_of(has_chain ? pass.source() : in);
     TensorInfo written{.shape = pass.source().shape, .strides = strides_of(out)};
-    if (pass.regrouping() != nullptr) written.strides = regrouped_strides(pass, written.strides);
+    if (pass.reshaping() != nullptr) written.strides = reshaped_strides(pass, written.strides);
     const Dims& out_strides = written.strides;
     for (const Index i : memory_order(written)) {
       const FusedPass::Axis& axis = pass.axis(i);
@@ -82,10 +82,10 @@ class PassOrder {
   static constexpr Index short_extent = 16;
 
   /// Fills in `layouts_`, and gives the stride with which each axis of the pass starts.
-  QKERN_NOINLINE Dims regrouped_strides(const FusedPass& pass, const Dims& out_strides) {
+  QKERN_NOINLINE Dims reshaped_strides(const FusedPass& pass, const Dims& out_strides) {
     Dims strides;
     for (int i = 0; i < pass.source().shape.rank(); ++i) {
-      layouts_[to_size(i)] = pass.regrouping()->layout_of(i, out_strides);
+      layouts_[to_size(i)] = pass.reshaping()->layout_of(i, out_strides);
       strides.push_back(layouts_[to_size(i)].run_stride());
     }
     return strides;

@@ -84,7 +84,7 @@ QKERN_LAZY class PassRunner {
   };
 
   /// Some consecutive output rows, and the range of source rows that they read.
-  struct RowGroup {
+  struct PatchRows {
     std::array<IndexMap::Run, cache_line> each;
     Index first = -1;
     Index count = 0;
@@ -287,7 +287,7 @@ QKERN_LAZY class PassRunner {
   const PixelRamps* ramps_;
   PixelRampLoop pixel_loop_;  // Null unless the pass can split pixels and apply its ramps at once.
   std::optional<RowChain::Reader> chain_;
-  RowGroup rows_;
+  PatchRows rows_;
   RunScatterer scatterer_;
   Tile<std::byte, patch_bytes> in_patch_;
   Tile<std::byte, patch_bytes> out_patch_;

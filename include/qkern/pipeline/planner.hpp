@@ -1,4 +1,4 @@
-// Checks a list of stages, and groups them into passes. It knows them only through engine/stage.hpp.
+// Checks a list of stages, and cuts it into passes. It knows them only through engine/stage.hpp.
 #pragma once
 
 #include <qkern/engine/offload.hpp>
@@ -175,8 +175,8 @@ QKERN_COLD inline void number_stages(Schedule& schedule, const Pass& pass) {
 }
 
 /// Fills in `passes`, and the sizes of the workspace and its parts.
-QKERN_LAZY QKERN_COLD Status group_stages(Schedule& schedule, const Backend* backend, Fusion fusion,
-                                          PlanMemory& memory) {
+QKERN_LAZY QKERN_COLD Status cut_into_passes(Schedule& schedule, const Backend* backend, Fusion fusion,
+                                             PlanMemory& memory) {
   const std::span<Pass> passes = memory.array<Pass>(std::ssize(schedule.stages));
   std::size_t count = 0;
   for (std::size_t first = 0; first < schedule.stages.size(); first = passes[count++].last + 1) {
@@ -221,7 +221,7 @@ QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* 
   other.buffer_bytes = {};
   other.chain_bytes = 0;
   schedule.for_sweeps = &other;
-  return group_stages<Unused...>(other, backend, Fusion::On, memory);
+  return cut_into_passes<Unused...>(other, backend, Fusion::On, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -241,7 +241,7 @@ QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink*
 
   if (const Status status = infer_stages(schedule, context, memory); !status.ok()) return status;
   find_decodings(schedule);
-  if (const Status status = group_stages(schedule, context.backend, fusion, memory); !status.ok()) return status;
+  if (const Status status = cut_into_passes(schedule, context.backend, fusion, memory); !status.ok()) return status;
   return schedule.takes_places ? plan_for_sweeps(schedule, context.backend, memory) : Status();
 }
 

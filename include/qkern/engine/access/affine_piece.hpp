@@ -32,7 +32,7 @@ struct AffinePiece {
 
  private:
   [[nodiscard]] Index place_of(Index i) const {
-    return spacing == Spacing::Uniform ? 0 : spacing == Spacing::PerGroup ? i / group_length : i;
+    return spacing == Spacing::Uniform ? 0 : spacing == Spacing::PerBundle ? i / bundle_length : i;
   }
 
   template <class Loop, class Out, class In, class... Constants>

@@ -28,10 +28,10 @@ class BlockParameters {
     slab_length_ = channels.count * channels.stride;
     per_block_ = blocked ? channels.stride : 1;
     per_slab_ = blocked ? (channels.count + block_size_ - 1) / block_size_ * per_block_ : 0;
-    has_groups_ = per_block_ == 1 && block_length_ % group_length == 0 &&
-                  (slab_length_ % group_length == 0 || slab_length_ >= long_slab);
+    has_bundles_ = per_block_ == 1 && block_length_ % bundle_length == 0 &&
+                   (slab_length_ % bundle_length == 0 || slab_length_ >= long_slab);
     applies_ = blocked || !quantization_.scale_bits.empty() ||
-               (has_groups_ && channels.stride < uniform_stride && 2 * slab_length_ > tables.length);
+               (has_bundles_ && channels.stride < uniform_stride && 2 * slab_length_ > tables.length);
   }
 
   /// Whether this serves the tensor better than `ChannelParameters` does.
@@ -40,22 +40,22 @@ class BlockParameters {
   /// The longest piece from `position`, of at most `n` elements.
   AffinePiece at(Index position, Index n) {
     Range range{position / slab_length_, position % slab_length_, n, 1};
-    if (has_groups_ && range.first % group_length == 0) {
-      if (slab_length_ % group_length != 0) n = lesser(n, slab_length_ - range.first);
-      range.unit = group_length;
-      range.first /= group_length;
-    } else if (has_groups_) {
-      n = lesser(n, group_length - range.first % group_length);  // Up to the start of the next group.
+    if (has_bundles_ && range.first % bundle_length == 0) {
+      if (slab_length_ % bundle_length != 0) n = lesser(n, slab_length_ - range.first);
+      range.unit = bundle_length;
+      range.first /= bundle_length;
+    } else if (has_bundles_) {
+      n = lesser(n, bundle_length - range.first % bundle_length);  // Up to the start of the next bundle.
     } else if (per_block_ >= uniform_stride) {
       n = lesser(n, per_block_ - range.first % per_block_);  // Within a slice, they are read in place.
     }
     n = lesser(n, tables_.length * range.unit);
     range.count = range.in_units(n);
-    return {scales(range), zero_points(range), n, range.unit == 1 ? Spacing::PerElement : Spacing::PerGroup};
+    return {scales(range), zero_points(range), n, range.unit == 1 ? Spacing::PerElement : Spacing::PerBundle};
   }
 
  private:
-  /// A slab that ends within a group takes a call of its own, which pays from this length on.
+  /// A slab that ends within a bundle takes a call of its own, which pays from this length on.
   static constexpr Index long_slab = 256;
 
   /// `count` units of `unit` elements, from unit `first` of a slab.
@@ -65,7 +65,7 @@ class BlockParameters {
     Index count;
     Index unit;
 
-    [[nodiscard]] Index in_units(Index n) const { return unit == 1 ? n : (n + group_length - 1) / group_length; }
+    [[nodiscard]] Index in_units(Index n) const { return unit == 1 ? n : (n + bundle_length - 1) / bundle_length; }
   };
 
   const float* scales(const Range& range) {
@@ -138,9 +138,9 @@ class BlockParameters {
   Target target_;
   AffineTables tables_;
   bool applies_ = false;
-  bool has_groups_ = false;  // Whether one value can serve each `group_length` elements of a slab.
-  Index block_size_ = 1;     // In slices.
-  Index block_length_ = 1;   // In elements.
+  bool has_bundles_ = false;  // Whether one value can serve each `bundle_length` elements of a slab.
+  Index block_size_ = 1;      // In slices.
+  Index block_length_ = 1;    // In elements.
   Index slab_length_ = 1;
   Index per_block_ = 1;  // How many parameters a block has, and a slab.
   Index per_slab_ = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <qkern/engine/copy/loops.hpp>
+#include <qkern/engine/reorder/channel_mover.hpp>
 #include <qkern/engine/reorder/squares.hpp>
 
 #include <cstddef>
@@ -19,20 +20,13 @@ struct LineCopy {
   bool streams;      // Whether the whole lines bypass the cache. `finish_streams` must then follow.
 };
 
-/// Moves `n` pixels between interleaved channels and planes that lie `plane_bytes` apart.
-using ChannelLoop = void (*)(Index n, std::byte* out, const std::byte* in, Index plane_bytes, Index channels);
-
-/// Up to this many channels, a target has ops of its own that split and merge them.
-inline constexpr Index few_channels = 4;
-
 /// The loops that reorder elements of one size.
 struct ReorderLoops {
   void (*transpose)(const Transposition&);  // It takes any matrix from the least one up.
   Index least_in_rows;
   Index least_out_rows;
   void (*write_lines)(const LineCopy&);  // Null unless the target can bypass the cache.
-  /// The loop that splits or merges `n` pixels, or null if they suit none.
-  ChannelLoop (*channel_loop)(bool splits, Index channels, Index n);
+  ChannelMover (*channel_mover)(bool splits, Index channels);
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

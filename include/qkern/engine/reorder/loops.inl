@@ -26,10 +26,10 @@ template <Index Size>
 const ReorderLoops* reorder_loops(Tag) {
   static constexpr ReorderLoops loops = {
       .transpose = &transpose_loop<Size>,
-      .least_in_rows = tile_in_rows<Size>,
-      .least_out_rows = tile_out_rows<Size>,
+      .least_in_rows = brick_in_rows<Size>,
+      .least_out_rows = brick_out_rows<Size>,
       .write_lines = Tag::streams_bypass_cache ? &write_lines_loop : nullptr,
-      .channel_loop = &channel_loop_for<Size>,
+      .channel_mover = &channel_mover_for<Size>,
   };
   return &loops;
 }

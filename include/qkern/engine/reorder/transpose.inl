@@ -1,10 +1,10 @@
 // The loop that transposes matrices. It knows only the size of an element.
 
-/// A tile takes 16 bytes from each of enough input rows to fill whole output vectors.
+/// A brick takes 16 bytes from each of enough input rows to fill whole output vectors.
 template <Index Size>
-inline constexpr int tile_out_rows = 16 / Size;
+inline constexpr int brick_out_rows = 16 / Size;
 template <Index Size>
-inline constexpr Index tile_in_rows = segments * tile_out_rows<Size>;
+inline constexpr Index brick_in_rows = segments * brick_out_rows<Size>;
 
 /// A square is a cache line of each of enough input rows to fill a line of each output row.
 template <Index Size>
@@ -22,69 +22,69 @@ QKERN_INLINE Vectors<Bytes, Count> load_rows(const std::byte* in, Index stride) 
   return rows;
 }
 
-/// The output vectors of the tile at `in`.
+/// The output vectors of the brick at `in`.
 template <Index Size>
-QKERN_INLINE Vectors<Bytes, tile_out_rows<Size>> load_tile(const std::byte* in, Index stride) {
-  return transposed<Size, tile_out_rows<Size>>(load_rows<tile_out_rows<Size>>(in, stride));
+QKERN_INLINE Vectors<Bytes, brick_out_rows<Size>> load_brick(const std::byte* in, Index stride) {
+  return transposed<Size, brick_out_rows<Size>>(load_rows<brick_out_rows<Size>>(in, stride));
 }
 
-/// Whether the registers hold the four tiles that fill a line of each output row.
+/// Whether the registers hold the four bricks that fill a line of each output row.
 template <Index Size>
-inline constexpr bool has_small_tiles =
-    !Tag::is_compact && square_rows<Size> == 4 * tile_in_rows<Size> && tile_out_rows<Size> <= 4;
+inline constexpr bool has_small_bricks =
+    !Tag::is_compact && square_rows<Size> == 4 * brick_in_rows<Size> && brick_out_rows<Size> <= 4;
 
 /// Those four at once, since one is less work than the loop around it.
 template <Index Size>
-QKERN_INLINE void transpose_small_tiles(std::byte* out, Index out_stride, const std::byte* in, Index in_stride) {
-  Quad<Vectors<Bytes, tile_out_rows<Size>>> tiles;
+QKERN_INLINE void transpose_small_bricks(std::byte* out, Index out_stride, const std::byte* in, Index in_stride) {
+  Quad<Vectors<Bytes, brick_out_rows<Size>>> bricks;
   QKERN_UNROLL
-  for (int i = 0; i < 4; ++i) tiles[i] = load_tile<Size>(in + i * tile_in_rows<Size> * in_stride, in_stride);
+  for (int i = 0; i < 4; ++i) bricks[i] = load_brick<Size>(in + i * brick_in_rows<Size> * in_stride, in_stride);
   QKERN_UNROLL
-  for (int k = 0; k < tile_out_rows<Size>; ++k) {
+  for (int k = 0; k < brick_out_rows<Size>; ++k) {
     QKERN_UNROLL
-    for (int i = 0; i < 4; ++i) store_bytes(out + k * out_stride + i * cache_line / 4, tiles[i][k]);
+    for (int i = 0; i < 4; ++i) store_bytes(out + k * out_stride + i * cache_line / 4, bricks[i][k]);
   }
 }
 
-/// Any square of at least a tile.
+/// Any square of at least a brick.
 template <Index Size>
-void transpose_tiles(std::byte* out, Index out_stride, Index out_rows, const std::byte* in, Index in_stride,
-                     Index in_rows) {
-  constexpr int count = tile_out_rows<Size>;
+void transpose_bricks(std::byte* out, Index out_stride, Index out_rows, const std::byte* in, Index in_stride,
+                      Index in_rows) {
+  constexpr int count = brick_out_rows<Size>;
   for (Index j = 0; j < out_rows; j = next_start(j, count, out_rows)) {
-    if constexpr (has_small_tiles<Size>) {
+    if constexpr (has_small_bricks<Size>) {
       if (in_rows == square_rows<Size>) {
-        transpose_small_tiles<Size>(out + j * out_stride, out_stride, in + j * Size, in_stride);
+        transpose_small_bricks<Size>(out + j * out_stride, out_stride, in + j * Size, in_stride);
         continue;
       }
     }
-    for (Index i = 0; i < in_rows; i = next_start(i, tile_in_rows<Size>, in_rows)) {
-      const Vectors<Bytes, count> tile = load_tile<Size>(in + i * in_stride + j * Size, in_stride);
+    for (Index i = 0; i < in_rows; i = next_start(i, brick_in_rows<Size>, in_rows)) {
+      const Vectors<Bytes, count> brick = load_brick<Size>(in + i * in_stride + j * Size, in_stride);
       std::byte* to = out + j * out_stride + i * Size;
       QKERN_UNROLL
       for (int k = 0; k < count; ++k) {
         if (k > 0) to = advanced(to, out_stride);
-        store_bytes(to, tile[k]);
+        store_bytes(to, brick[k]);
       }
     }
   }
 }
 
-/// Whether a square is two tiles tall, each with no more rows than a cache set has ways.
+/// Whether a square is two bricks tall, each with no more rows than a cache set has ways.
 template <Index Size>
-inline constexpr bool has_small_squares = square_rows<Size> == 2 * tile_in_rows<Size> && tile_in_rows<Size> <= 8;
+inline constexpr bool has_small_squares = square_rows<Size> == 2 * brick_in_rows<Size> && brick_in_rows<Size> <= 8;
 
-/// Holds the upper tiles back, so that each line is read in one go and written in one go.
+/// Holds the upper bricks back, so that each line is read in one go and written in one go.
 template <Index Size>
 QKERN_INLINE void transpose_small_square(std::byte* out, Index out_stride, const std::byte* in, Index in_stride) {
-  constexpr int count = tile_out_rows<Size>;
+  constexpr int count = brick_out_rows<Size>;
   Quad<Vectors<Bytes, count>> upper;
   QKERN_UNROLL
-  for (int j = 0; j < 4; ++j) upper[j] = load_tile<Size>(in + 16 * j, in_stride);
-  in += tile_in_rows<Size> * in_stride;
+  for (int j = 0; j < 4; ++j) upper[j] = load_brick<Size>(in + 16 * j, in_stride);
+  in += brick_in_rows<Size> * in_stride;
   QKERN_UNROLL
   for (int j = 0; j < 4; ++j) {
-    const Vectors<Bytes, count> lower = load_tile<Size>(in + 16 * j, in_stride);
+    const Vectors<Bytes, count> lower = load_brick<Size>(in + 16 * j, in_stride);
     QKERN_UNROLL
     for (int k = 0; k < count; ++k) {
       if (j + k > 0) out = advanced(out, out_stride);
@@ -137,9 +137,9 @@ void transpose_loop(const Transposition& job) {
   static constexpr SquareLoops loops = [] {
     SquareLoops all{Size,
                     square_rows<Size>,
-                    tile_in_rows<Size>,
-                    tile_out_rows<Size>,
-                    &transpose_tiles<Size>,
+                    brick_in_rows<Size>,
+                    brick_out_rows<Size>,
+                    &transpose_bricks<Size>,
                     nullptr,
                     &copy_lines<const std::byte>,
                     &copy_lines<std::byte>,

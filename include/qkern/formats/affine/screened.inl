@@ -123,35 +123,35 @@ void encode_affine_cyclic(Index n, std::byte* out, const float* in, const float*
   }
 }
 
-/// One division gives the reciprocals of all the groups that a test covers.
+/// One division gives the reciprocals of all the bundles that a test covers.
 template <class Format>
-void encode_affine_groups(Index n, std::byte* out, const float* in, const float* scales,
-                          const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
-  static_assert(screened_length == lanes * group_length);
-  constexpr Index batch = 64;  // Groups that are set together, so that no element waits for a division.
-  Screen<batch, Spacing::PerGroup> screen;
+void encode_affine_bundles(Index n, std::byte* out, const float* in, const float* scales,
+                           const std::int32_t* zero_points, Rounding rule, Traffic traffic) {
+  static_assert(screened_length == lanes * bundle_length);
+  constexpr Index at_once = 64;  // Bundles that are set together, so that no element waits for a division.
+  Screen<at_once, Spacing::PerBundle> screen;
   while (n >= screened_length) {
-    const Index groups = lesser(n / screened_length * lanes, batch);
-    screen.set(groups, scales, zero_points);
-    for (Index k = 0; k < groups; k += lanes, in += screened_length, out += screened_length) {
+    const Index bundles = lesser(n / screened_length * lanes, at_once);
+    screen.set(bundles, scales, zero_points);
+    for (Index k = 0; k < bundles; k += lanes, in += screened_length, out += screened_length) {
       if (!screen.encode<Format>(out, in, k, traffic)) [[unlikely]] {
-        encode_affine<Format, Spacing::PerGroup>(screened_length, out, in, scales + k, zero_points + k, rule,
-                                                 Traffic::Cached);
+        encode_affine<Format, Spacing::PerBundle>(screened_length, out, in, scales + k, zero_points + k, rule,
+                                                  Traffic::Cached);
       }
     }
-    n -= groups * group_length;
-    scales += groups;
-    zero_points += groups;
+    n -= bundles * bundle_length;
+    scales += bundles;
+    zero_points += bundles;
   }
-  if (n > 0) encode_affine<Format, Spacing::PerGroup>(n, out, in, scales, zero_points, rule, traffic);
+  if (n > 0) encode_affine<Format, Spacing::PerBundle>(n, out, in, scales, zero_points, rule, traffic);
 }
 
 /// With no fused multiply-add, a screen gains too little over a division to be worth its compile time.
 template <class Format>
-constexpr EncodeLoop encode_loop_for_groups() {
+constexpr EncodeLoop encode_loop_for_bundles() {
   if constexpr (sizeof(typename Format::Storage) == 1 && Tag::fuses_multiply_add) {
-    return &encode_affine_groups<Format>;
+    return &encode_affine_bundles<Format>;
   } else {
-    return &encode_affine<Format, Spacing::PerGroup>;
+    return &encode_affine<Format, Spacing::PerBundle>;
   }
 }

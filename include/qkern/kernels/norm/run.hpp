@@ -4,7 +4,7 @@
 #include <qkern/engine/offload.hpp>
 #include <qkern/kernels/norm/checks.hpp>
 #include <qkern/kernels/norm/driver.hpp>
-#include <qkern/kernels/norm/regroup.hpp>
+#include <qkern/kernels/norm/reordered_groups.hpp>
 
 #include <span>
 
@@ -19,7 +19,7 @@ void normalize_on(Target target, const Source& in, const Sink& out, const Descri
   const Source from = uncrossed(in, out, target, executor);
   Dims order = better_order(out.info, from.info);
   const bool keeps_statistics = !norm.kept_means.empty() || !norm.kept_factors.empty();
-  if (order.rank() > 0 && (keeps_statistics || !regroup(norm, how, out.info.shape, order))) order = {};
+  if (order.rank() > 0 && (keeps_statistics || !reorder_groups(norm, how, out.info.shape, order))) order = {};
   driver::normalize<kind>(reordered(from, order), reordered(out, order), norm, target, executor);
 }
 

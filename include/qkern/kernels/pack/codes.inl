@@ -5,7 +5,7 @@ template <class T>
 QKERN_INLINE auto block_values(const T* values, Index i, int shift) {
   Quad<decltype(splat(T{}))> result;
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) result[k] = splat(values[(i + k * lanes / group_length * group_length) >> shift]);
+  for (int k = 0; k < 4; ++k) result[k] = splat(values[(i + k * lanes / bundle_length * bundle_length) >> shift]);
   return result;
 }
 
@@ -152,7 +152,7 @@ QKERN_LAZY class NormalLevels {
 QKERN_LAZY void normal_weights_loop(Index n, float* out, const std::byte* in, const float* scales,
                                     const std::int32_t* /*zero_points*/, Traffic traffic, Spacing /*spacing*/) {
   const NormalLevels<Unused...> levels;
-  const QuadParameter<float, Spacing::PerGroup> scale_at(scales);
+  const QuadParameter<float, Spacing::PerBundle> scale_at(scales);
   traffic = for_output(traffic, out, n);
   for (Index i = 0; i < n; i += quad_lanes) {
     const Quad<I32> codes = load_widened(reinterpret_cast<const std::uint8_t*>(in) + i);
@@ -163,10 +163,10 @@ QKERN_LAZY void normal_weights_loop(Index n, float* out, const std::byte* in, co
   }
 }
 
-/// The loop of `dequantize` for a scale per group, given a byte for each code.
+/// The loop of `dequantize` for a scale per bundle, given a byte for each code.
 template <DataType Type, class... Unused>
 DecodeLoop weights_loop_of_type() {
-  return decode_table<typename Codec<Type>::Format, bits_of_codec<Codec<Type>>>.per_group;
+  return decode_table<typename Codec<Type>::Format, bits_of_codec<Codec<Type>>>.per_bundle;
 }
 
 template <DataType Type>

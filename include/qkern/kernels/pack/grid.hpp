@@ -7,31 +7,31 @@
 
 namespace qkern::inline QKERN_ISA::detail::weights {
 
-/// The weights as a matrix. A *band* is the rows that share their scales.
+/// The weights as a matrix. A *tier* is the rows that share their scales.
 struct Grid {
   Index rows;
   Index columns;
   Index block_rows;
   Index block_length;
-  Index band_blocks;       // The blocks in a band.
+  Index tier_blocks;       // The blocks in a tier.
   Index row_codes;         // The codes that are stored for a row, with their padding.
-  Index band_zero_points;  // Likewise.
-  Index matrix_rows = 1;   // No band crosses from one matrix of a stack to the next, so the last of each may be short.
+  Index tier_zero_points;  // Likewise.
+  Index matrix_rows = 1;   // No tier crosses from one matrix of a stack to the next, so the last of each may be short.
 
-  [[nodiscard]] Index matrix_bands() const { return (matrix_rows + block_rows - 1) / block_rows; }
-  [[nodiscard]] Index bands() const { return band_of(rows); }
-  [[nodiscard]] Index band_of(Index row) const {
-    return block_rows == 1 ? row : row / matrix_rows * matrix_bands() + row % matrix_rows / block_rows;
+  [[nodiscard]] Index matrix_tiers() const { return (matrix_rows + block_rows - 1) / block_rows; }
+  [[nodiscard]] Index tiers() const { return tier_of(rows); }
+  [[nodiscard]] Index tier_of(Index row) const {
+    return block_rows == 1 ? row : row / matrix_rows * matrix_tiers() + row % matrix_rows / block_rows;
   }
-  /// A band ends where the next starts.
-  [[nodiscard]] Index first_row(Index band) const {
-    return block_rows == 1 ? band : band / matrix_bands() * matrix_rows + band % matrix_bands() * block_rows;
+  /// A tier ends where the next starts.
+  [[nodiscard]] Index first_row(Index tier) const {
+    return block_rows == 1 ? tier : tier / matrix_tiers() * matrix_rows + tier % matrix_tiers() * block_rows;
   }
   [[nodiscard]] Index position_of(Index row, Index column) const { return row * columns + column; }
   /// These three give places in the arrays, in elements.
   [[nodiscard]] Index code_of(Index row, Index column) const { return row * row_codes + column; }
-  [[nodiscard]] Index scale_of(Index band, Index block) const { return band * band_blocks + block; }
-  [[nodiscard]] Index zero_point_of(Index band, Index block) const { return band * band_zero_points + block; }
+  [[nodiscard]] Index scale_of(Index tier, Index block) const { return tier * tier_blocks + block; }
+  [[nodiscard]] Index zero_point_of(Index tier, Index block) const { return tier * tier_zero_points + block; }
 };
 
 inline Index codes_per_byte(const Scheme& scheme) { return 8 / facts_for(scheme.code_type).bits; }
@@ -63,19 +63,19 @@ QKERN_NOINLINE inline PackedInfo info_of(const Scheme& scheme, const Shape& shap
                   .global_scale = {DataType::Float32, scheme.global_steps != 0 ? Shape{} : Shape{0}}};
   if (scheme.row_end == RowEnd::Ignored) {
     info.data = {DataType::QAsymmU8, {grid.row_codes / per_byte, 1}};
-    info.scales.shape = {grid.band_blocks};
+    info.scales.shape = {grid.tier_blocks};
     return info;
   }
   const int last = shape.rank() - 1;
-  info.scales.shape[last] = grid.band_blocks;
-  if (grid.block_rows > 1) info.scales.shape[last - 1] = grid.matrix_bands();
+  info.scales.shape[last] = grid.tier_blocks;
+  if (grid.block_rows > 1) info.scales.shape[last - 1] = grid.matrix_tiers();
   if (scheme.row_end == RowEnd::Padded) {
     info.data = {DataType::QAsymmU8, info.scales.shape};
     info.data.shape.push_back(grid.block_length / per_byte);
   }
   if (scheme.has_zero_points) {
     info.zero_points.shape = info.scales.shape;
-    info.zero_points.shape[last] = grid.band_zero_points / per_byte;
+    info.zero_points.shape[last] = grid.tier_zero_points / per_byte;
   }
   return info;
 }

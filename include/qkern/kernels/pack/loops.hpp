@@ -11,7 +11,7 @@ namespace qkern::inline QKERN_ISA::detail::weights {
 
 /// The most weights that one call of a loop takes, and the most blocks among them.
 inline constexpr Index piece_length = 2048;
-inline constexpr Index piece_blocks = piece_length / group_length;
+inline constexpr Index piece_blocks = piece_length / bundle_length;
 
 /// The loop that finds reaches takes this many blocks at a time.
 inline constexpr Index blocks_at_once = 4;
@@ -34,7 +34,7 @@ struct BlockTables {
   int shift = 0;  // Weight i of a piece is in block `i >> shift`.
 };
 
-/// Widens the reach of each of `blocks` to take in its weights. Their length is a multiple of `group_length`.
+/// Widens the reach of each of `blocks` to take in its weights. Their length is a multiple of `bundle_length`.
 using BlockReachLoop = void (*)(Runs blocks, BlockTables& tables, const float* in);
 
 /// Finds the scaling of each block that has an ordinary peak, and returns whether all have.

@@ -35,7 +35,7 @@ QKERN_LAZY class BlockReader {
 
   /// Widens the first reach to take in a whole piece. It uses the next few as well.
   void measure_piece(Index position, Index n, BlockTables& tables) {
-    constexpr Index unit = blocks_at_once * group_length;
+    constexpr Index unit = blocks_at_once * bundle_length;
     loop_({blocks_at_once, rounded_up(n, unit) / blocks_at_once}, tables, read(position, n, unit));
     Reach reach;
     for (Index k = 0; k < blocks_at_once; ++k) reach.include({tables.belows[k], tables.aboves[k]});
@@ -84,7 +84,7 @@ QKERN_LAZY class Packer {
   void pack(const BlockPatch& patch) {
     measure(patch);
     if (!choose(patch)) {
-      for (Index k = 0; k < patch.blocks; ++k) reference::pack_block(job_, patch.band, patch.first_block + k);
+      for (Index k = 0; k < patch.blocks; ++k) reference::pack_block(job_, patch.tier, patch.first_block + k);
       return;
     }
     store_scales(patch);
@@ -111,7 +111,7 @@ QKERN_LAZY class Packer {
       const Reach reach{tables_.belows[k], tables_.aboves[k]};
       if (reach.peak() != 0 && !is_ordinary(reach.peak())) return false;
       if (reach.peak() != 0 && has_loop) continue;
-      const BlockScaling scaling = reference::choose_scaling(job_, patch.band, patch.first_block + k, reach);
+      const BlockScaling scaling = reference::choose_scaling(job_, patch.tier, patch.first_block + k, reach);
       tables_.scales[k] = scaling.scale;
       tables_.reciprocals[k] = scaling.reciprocal;
       tables_.zero_points[k] = scaling.zero_point;
@@ -121,7 +121,7 @@ QKERN_LAZY class Packer {
 
   void store_scales(const BlockPatch& patch) {
     narrow_scales_(covering_chunks(patch.blocks), bytes_.data(), tables_.scales, nullptr, nullptr, {}, Traffic::Cached);
-    copy_bytes(scale_address(job_.out.scales, job_.scheme, job_.grid.scale_of(patch.band, patch.first_block)),
+    copy_bytes(scale_address(job_.out.scales, job_.scheme, job_.grid.scale_of(patch.tier, patch.first_block)),
                bytes_.data(), patch.blocks * facts_for(job_.scheme.scale_type).bytes);
   }
 
@@ -131,7 +131,7 @@ QKERN_LAZY class Packer {
         bytes_.values[first + k] = static_cast<std::byte>(tables_.zero_points[first + k]);
     }
     bytes_.values[patch.blocks] = static_cast<std::byte>(job_.scheme.middle_code);
-    zero_points_.write(job_.grid.zero_point_of(patch.band, patch.first_block), 1,
+    zero_points_.write(job_.grid.zero_point_of(patch.tier, patch.first_block), 1,
                        rounded_up(patch.blocks, codes_per_byte(job_.scheme)), bytes_.data());
   }
 
@@ -168,7 +168,7 @@ QKERN_LAZY void pack(weights::PackJob job, const Source& in, const weights::Pack
     weights::Packer<Unused...> packer(job, in, loops, narrow_scales, target);
     for (Index number = first; number < end; ++number) packer.pack(patches[number]);
   });
-  if (patches.leaves_last_block()) reference::pack_block(job, 0, job.grid.band_blocks - 1);
+  if (patches.leaves_last_block()) reference::pack_block(job, 0, job.grid.tier_blocks - 1);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

@@ -9,19 +9,19 @@ namespace qkern::inline QKERN_ISA::detail::weights {
 
 /// Whether the loops can take several blocks of this length at once.
 constexpr bool shares_pieces(Index block_length) {
-  return is_power_of_two_in(block_length, group_length, piece_length / blocks_at_once);
+  return is_power_of_two_in(block_length, bundle_length, piece_length / blocks_at_once);
 }
 
 /// The same blocks as one long row, if nothing is stored between rows. Short rows then fill whole pieces.
 inline Grid with_rows_joined(const Grid& grid, const Scheme& scheme) {
   const bool has_gaps =
-      grid.columns % grid.block_length != 0 || (scheme.has_zero_points && grid.band_zero_points != grid.band_blocks);
+      grid.columns % grid.block_length != 0 || (scheme.has_zero_points && grid.tier_zero_points != grid.tier_blocks);
   return has_gaps || grid.block_rows > 1 ? grid : grid_of(scheme, 1, grid.rows * grid.columns, grid.block_length);
 }
 
-/// Consecutive blocks of one band: as many as share a piece, or else one.
+/// Consecutive blocks of one tier: as many as share a piece, or else one.
 struct BlockPatch {
-  Index band;
+  Index tier;
   Index first_block;
   Index blocks;
 
@@ -29,7 +29,7 @@ struct BlockPatch {
   template <class Visit>
   void for_each_piece(const Grid& grid, const Visit& visit) const {
     const Index end = lesser((first_block + blocks) * grid.block_length, grid.columns);
-    for (Index row = grid.first_row(band), bottom = grid.first_row(band + 1); row < bottom; ++row) {
+    for (Index row = grid.first_row(tier), bottom = grid.first_row(tier + 1); row < bottom; ++row) {
       for (Index column = first_block * grid.block_length; column < end; column += piece_length) {
         visit(row, column, lesser(piece_length, end - column));
       }
@@ -43,27 +43,27 @@ class BlockPatches {
   /// It leaves out a last block that is short and not padded, which only the reference takes.
   BlockPatches(const Grid& grid, const Scheme& scheme)
       : grid_(grid),
-        blocks_(scheme.row_end == RowEnd::Ignored ? grid.columns / grid.block_length : grid.band_blocks),
+        blocks_(scheme.row_end == RowEnd::Ignored ? grid.columns / grid.block_length : grid.tier_blocks),
         most_(shares_pieces(grid.block_length) ? piece_length / grid.block_length : 1),
-        per_band_((blocks_ + most_ - 1) / most_) {}
+        per_tier_((blocks_ + most_ - 1) / most_) {}
 
-  [[nodiscard]] bool leaves_last_block() const { return blocks_ < grid_.band_blocks; }
+  [[nodiscard]] bool leaves_last_block() const { return blocks_ < grid_.tier_blocks; }
 
   /// Calls `visit(first, end)` for shares of the patches' numbers.
   void share(Executor* executor, ShareVisitor visit) const {
-    for_each_share(executor, grid_.bands() * per_band_, 1, grid_.rows * grid_.columns, visit);
+    for_each_share(executor, grid_.tiers() * per_tier_, 1, grid_.rows * grid_.columns, visit);
   }
 
   [[nodiscard]] BlockPatch operator[](Index number) const {
-    const Index first_block = number % per_band_ * most_;
-    return {number / per_band_, first_block, lesser(most_, blocks_ - first_block)};
+    const Index first_block = number % per_tier_ * most_;
+    return {number / per_tier_, first_block, lesser(most_, blocks_ - first_block)};
   }
 
  private:
   Grid grid_;
-  Index blocks_;  // Of a band.
+  Index blocks_;  // Of a tier.
   Index most_;    // In a patch.
-  Index per_band_;
+  Index per_tier_;
 };
 
 /// The target's loops for moving codes to and from a byte each.

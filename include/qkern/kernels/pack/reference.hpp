@@ -31,19 +31,19 @@ inline Reach tensor_reach(const Input& in) {
 }
 
 /// The scaling of a block whose reach is known.
-inline weights::BlockScaling choose_scaling(const weights::PackJob& job, Index band, Index block, Reach reach) {
+inline weights::BlockScaling choose_scaling(const weights::PackJob& job, Index tier, Index block, Reach reach) {
   const weights::Grid& grid = job.grid;
   const Index column = block * grid.block_length;
-  const float first = reach.peak() == 0 ? load_at(job.in, grid.position_of(grid.first_row(band), column)) : 0;
+  const float first = reach.peak() == 0 ? load_at(job.in, grid.position_of(grid.first_row(tier), column)) : 0;
   const bool is_short = column + grid.block_length > grid.columns;
   return job.choose({reach, first, is_short, job.in.info.type, job.global_scale}, job.scheme);
 }
 
-QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, Index block) {
+QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index tier, Index block) {
   const weights::Scheme& scheme = job.scheme;
   const weights::Grid& grid = job.grid;
-  const Index top = grid.first_row(band);
-  const Index bottom = grid.first_row(band + 1);
+  const Index top = grid.first_row(tier);
+  const Index bottom = grid.first_row(tier + 1);
   const Index left = block * grid.block_length;
 
   Reach reach;
@@ -52,14 +52,14 @@ QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, I
       reach.include(load_at(job.in, grid.position_of(row, column)));
     }
   }
-  const weights::BlockScaling scaling = choose_scaling(job, band, block, reach);
+  const weights::BlockScaling scaling = choose_scaling(job, tier, block, reach);
 
-  job.encode_scale(scaling.scale, scale_address(job.out.scales, scheme, grid.scale_of(band, block)), {}, {});
+  job.encode_scale(scaling.scale, scale_address(job.out.scales, scheme, grid.scale_of(tier, block)), {}, {});
   if (scheme.has_zero_points) {
     const Tensor<std::byte> zero_points = code_array(job.out.zero_points, scheme);
-    store_weight_code(zero_points, grid.zero_point_of(band, block), scaling.zero_point);
-    if (block + 1 == grid.band_blocks && block + 1 < grid.band_zero_points) {
-      store_weight_code(zero_points, grid.zero_point_of(band, block + 1), scheme.middle_code);
+    store_weight_code(zero_points, grid.zero_point_of(tier, block), scaling.zero_point);
+    if (block + 1 == grid.tier_blocks && block + 1 < grid.tier_zero_points) {
+      store_weight_code(zero_points, grid.zero_point_of(tier, block + 1), scheme.middle_code);
     }
   }
 
@@ -74,8 +74,8 @@ QKERN_NOINLINE inline void pack_block(const weights::PackJob& job, Index band, I
 }
 
 inline void pack(const weights::PackJob& job) {
-  for (Index band = 0; band < job.grid.bands(); ++band) {
-    for (Index block = 0; block < job.grid.band_blocks; ++block) pack_block(job, band, block);
+  for (Index tier = 0; tier < job.grid.tiers(); ++tier) {
+    for (Index block = 0; block < job.grid.tier_blocks; ++block) pack_block(job, tier, block);
   }
 }
 
@@ -83,13 +83,13 @@ inline void pack(const weights::PackJob& job) {
 QKERN_NOINLINE inline void unpack_run(const weights::UnpackJob& job, Index row, Index first, Index n) {
   const weights::Scheme& scheme = job.scheme;
   const weights::Grid& grid = job.grid;
-  const Index band = grid.band_of(row);
+  const Index tier = grid.tier_of(row);
   for (Index column = first; column < first + n; ++column) {
     const Index block = column / grid.block_length;
-    const float stored = job.decode_scale(scale_address(job.in.scales, scheme, grid.scale_of(band, block)), {});
+    const float stored = job.decode_scale(scale_address(job.in.scales, scheme, grid.scale_of(tier, block)), {});
     const Affine affine{rounded_product(job.global_scale, stored),
                         scheme.has_zero_points
-                            ? load_weight_code(code_array(job.in.zero_points, scheme), grid.zero_point_of(band, block))
+                            ? load_weight_code(code_array(job.in.zero_points, scheme), grid.zero_point_of(tier, block))
                             : scheme.middle_code};
     const float weight =
         job.decode(load_weight_code(code_array(job.in.data, scheme), code_place(scheme, grid, row, column)), affine);

@@ -15,7 +15,7 @@ namespace qkern::inline QKERN_ISA::detail::weights {
 
 struct UnpackLoops {
   DecodeLoop widen_scales;
-  DecodeLoop decode;  // It takes a scale and a zero point for each group.
+  DecodeLoop decode;  // It takes a scale and a zero point for each bundle.
 };
 
 /// Unpacks patches on one thread.
@@ -41,11 +41,11 @@ QKERN_LAZY class Unpacker {
   }
 
  private:
-  /// Gives each group of a piece the value of its block.
+  /// Gives each bundle of a piece the value of its block.
   template <class T>
-  void spread(const T* values, const BlockPatch& patch, T* groups) const {
-    const Index per_block = lesser(job_.grid.block_length + group_length - 1, piece_length) / group_length;
-    repeat_each(values, per_block, 0, patch.blocks * per_block, groups);
+  void spread(const T* values, const BlockPatch& patch, T* bundles) const {
+    const Index per_block = lesser(job_.grid.block_length + bundle_length - 1, piece_length) / bundle_length;
+    repeat_each(values, per_block, 0, patch.blocks * per_block, bundles);
   }
 
   /// Returns whether the loops are exact for them.
@@ -53,7 +53,7 @@ QKERN_LAZY class Unpacker {
     const Index size = facts_for(job_.scheme.scale_type).bytes;
     const Index count = covering_chunks(patch.blocks);
     std::memcpy(bytes_.data(),
-                scale_address(job_.in.scales, job_.scheme, job_.grid.scale_of(patch.band, patch.first_block)),
+                scale_address(job_.in.scales, job_.scheme, job_.grid.scale_of(patch.tier, patch.first_block)),
                 to_size(patch.blocks * size));
     std::memset(bytes_.data() + patch.blocks * size, 0, to_size((count - patch.blocks) * size));
 
@@ -70,7 +70,7 @@ QKERN_LAZY class Unpacker {
   }
 
   void load_zero_points(const BlockPatch& patch) {
-    stored_zero_points_.read(job_.grid.zero_point_of(patch.band, patch.first_block), 1, patch.blocks, bytes_.data());
+    stored_zero_points_.read(job_.grid.zero_point_of(patch.tier, patch.first_block), 1, patch.blocks, bytes_.data());
     Tile<std::int32_t, piece_blocks> zero_points;
     for (Index k = 0; k < patch.blocks; ++k) zero_points.values[k] = static_cast<std::int32_t>(bytes_.values[k]);
     spread(zero_points.data(), patch, zero_points_.data());
@@ -80,7 +80,7 @@ QKERN_LAZY class Unpacker {
     const Index position = job_.grid.position_of(row, column);
     codes_.read(job_.grid.code_of(row, column), 1, n, bytes_.data());
     float* const weights = writer_.destination(position, n, weights_.data());
-    const AffinePiece piece{scales_.data(), zero_points_.data(), n, Spacing::PerGroup};
+    const AffinePiece piece{scales_.data(), zero_points_.data(), n, Spacing::PerBundle};
     piece.run(loops_.decode, Stream<float>{weights}, Stream<const std::byte>{bytes_.data()}, traffic_, piece.spacing);
     writer_.write(position, n, weights);
   }
@@ -92,7 +92,7 @@ QKERN_LAZY class Unpacker {
   Traffic traffic_;
   Storage<const std::byte> codes_;
   Storage<const std::byte> stored_zero_points_;
-  Tile<float, piece_blocks + 8> scales_;  // For each group. `repeat_each` writes a few more.
+  Tile<float, piece_blocks + 8> scales_;  // For each bundle. `repeat_each` writes a few more.
   Tile<std::int32_t, piece_blocks + 8> zero_points_;
   Tile<std::byte, piece_length> bytes_;
   Tile<float, piece_length> weights_;

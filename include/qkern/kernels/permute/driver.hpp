@@ -18,14 +18,14 @@ inline bool move_channels(const PermuteJob& job, CopyNest& nest) {
   const bool splits = nest[level].count < nest[0].count;
   const CopyAxis channels = nest[splits ? level : 0];
   const CopyAxis pixels = nest[splits ? 0 : level];
-  const ChannelLoop loop = job.loops.channel_loop(splits, channels.count, pixels.count);
-  if (loop == nullptr || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
+  const ChannelMover move = job.loops.channel_mover(splits, channels.count);
+  if (!move.takes(pixels.count) || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
   const Index size = job.in.type.bytes;
   const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
   nest.take(level);
   nest.take(0);
   do {
-    loop(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes, channels.count);
+    move(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes);
   } while (nest.advance());
   return true;
 }

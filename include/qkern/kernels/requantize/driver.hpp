@@ -132,8 +132,8 @@ QKERN_LAZY class Requantizer {
         for_each_tile(length, [&](Index done, Index n) { run_tile(Spacing::Uniform, first + done, n); });
       } else {
         length = lesser(end - first, tile_length);
-        fill_tables(first, length, length, mappings_.has_groups() ? group_length : 1);
-        run_tile(mappings_.has_groups() ? Spacing::PerGroup : Spacing::PerElement, first, length);
+        fill_tables(first, length, length, mappings_.has_bundles() ? bundle_length : 1);
+        run_tile(mappings_.has_bundles() ? Spacing::PerBundle : Spacing::PerElement, first, length);
       }
     }
   }
@@ -154,7 +154,7 @@ QKERN_LAZY class Requantizer {
 
   /// Gives each `unit` of `n` positions a place in the tables. The mappings repeat after `period`.
   QKERN_NOINLINE void fill_tables(Index position, Index period, Index n, Index unit) {
-    const auto in_units = [unit](Index positions) { return unit == 1 ? positions : positions / group_length; };
+    const auto in_units = [unit](Index positions) { return unit == 1 ? positions : positions / bundle_length; };
     mappings_.for_each_run(position, period, [&](Index first, Index last, const CodeMapping& mapping) {
       tables_.fill(in_units(first), in_units(last), mapping);
     });

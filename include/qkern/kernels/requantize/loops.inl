@@ -28,7 +28,7 @@ void rescale_loop(Index n, std::int32_t* codes, const RescaleParameters& given) 
   const I32 lowest = splat(parameters.lowest);
   const I32 highest = splat(parameters.highest);
   for (Index i = 0; i < n; i += lanes) {
-    const Index place = parameters.spacing == Spacing::Uniform ? 0 : i / group_length;
+    const Index place = parameters.spacing == Spacing::Uniform ? 0 : i / bundle_length;
     const bool varies = parameters.spacing == Spacing::PerElement;
     const I32 offset = varies ? load(parameters.offsets + i) : splat(parameters.offsets[place]);
     const I32 left_shift = varies ? load(parameters.left_shifts + i) : splat(parameters.left_shifts[place]);

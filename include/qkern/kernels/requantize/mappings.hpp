@@ -83,10 +83,10 @@ class Mappings {
       if (variation.axis < 0) continue;
       if (first_.axis < 0) first_ = variation;
       is_alike_ = is_alike_ && variation.axis == first_.axis && (variation.block_size == 0) == (first_.block_size == 0);
-      has_groups_ =
-          has_groups_ && (variation.block_size == 0
-                              ? variation.stride % group_length == 0
-                              : variation.stride == 1 && (variation.block_size | variation.extent) % group_length == 0);
+      has_bundles_ = has_bundles_ &&
+                     (variation.block_size == 0
+                          ? variation.stride % bundle_length == 0
+                          : variation.stride == 1 && (variation.block_size | variation.extent) % bundle_length == 0);
     }
   }
 
@@ -95,8 +95,8 @@ class Mappings {
   [[nodiscard]] Index count() const { return first_.extent; }
   [[nodiscard]] Index stride() const { return has_channels() && count() == 1 ? in_.element_count() : first_.stride; }
   [[nodiscard]] bool has_short_turns() const { return has_channels() && count() > 1 && stride() < long_run; }
-  /// Whether a mapping changes only at multiples of `group_length`.
-  [[nodiscard]] bool has_groups() const { return has_groups_; }
+  /// Whether a mapping changes only at multiples of `bundle_length`.
+  [[nodiscard]] bool has_bundles() const { return has_bundles_; }
   /// Whether all the parameters are in blocks of one outer axis. Then slices of `stride()` positions repeat.
   [[nodiscard]] bool repeats_slices() const { return is_alike_ && first_.block_size > 0 && first_.stride > 1; }
 
@@ -134,7 +134,7 @@ class Mappings {
   std::array<Variation, 3> variations_;
   Variation first_;       // That has an axis.
   bool is_alike_ = true;  // Whether the others have its axis or none, and have blocks if it does.
-  bool has_groups_ = true;
+  bool has_bundles_ = true;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver

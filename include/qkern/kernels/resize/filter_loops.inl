@@ -21,9 +21,9 @@ struct FixedSums {
     if constexpr (IsLong) high[k] = high[k] + multiply_pairs(pairs, splat(weights[1]));
   }
 
-  QKERN_INLINE void add_group(const std::int32_t* group, const std::int32_t* weights) {
+  QKERN_INLINE void add_sheaf(const std::int32_t* sheaf, const std::int32_t* weights) {
     QKERN_UNROLL
-    for (int k = 0; k < Count; ++k) add(k, load(group + k * lanes), weights);
+    for (int k = 0; k < Count; ++k) add(k, load(sheaf + k * lanes), weights);
   }
 
   /// Not yet clamped. Those beyond `Count` are 0.
@@ -79,11 +79,11 @@ QKERN_LAZY void filter_real_rows_loop(Index n, std::byte* out, const std::byte* 
   for (; i < n; i += quad_lanes) filter_real_rows<1>(lesser(i, n - quad_lanes), out, rows, count, weights);
 }
 
-QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   for (Index i = 0; i < n; i += 4) {
-    const Quad<Bytes> words = load_tile<4>(rows + 4 * i, pitch);
+    const Quad<Bytes> words = load_brick<4>(rows + 4 * i, pitch);
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) store(groups + (i + k) * lanes, as<I32>(words[k]));
+    for (int k = 0; k < 4; ++k) store(sheaves + (i + k) * lanes, as<I32>(words[k]));
   }
 }
 
@@ -101,18 +101,18 @@ inline constexpr auto sorted_by_channel = [] {
 }();
 
 template <int Channels>
-void spread_codes_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+void spread_codes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr int pixels = 4 / Channels * 4;  // That a segment holds, in whole fours.
   const Bytes order = load_segments(sorted_by_channel<Channels>.data(), 0);
   for (const std::byte* end = rows + n * Channels; rows != end;
-       rows += pixels * Channels, groups += pixels / 2 * Channels * lanes) {
+       rows += pixels * Channels, sheaves += pixels / 2 * Channels * lanes) {
     Quad<Bytes> x;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) x[k] = select_bytes(load_segments(rows + k * pitch, 4 * pitch), order);
     x = transposed<4, 4>(x);
     QKERN_UNROLL
     for (int k = 0; k < pixels / 4 * Channels; ++k) {
-      std::int32_t* to = groups + (k / Channels * 2 * Channels + k % Channels) * lanes;
+      std::int32_t* to = sheaves + (k / Channels * 2 * Channels + k % Channels) * lanes;
       store(to, as<I32>(x[k]) & splat(0x00ff'00ff));
       store(to + Channels * lanes, as<I32>(as<U16>(x[k]) >> 8));
     }
@@ -121,7 +121,7 @@ void spread_codes_loop(Index n, std::int32_t* groups, const std::byte* rows, Ind
 
 /// The same without a byte shuffle: it splits the rows into planes first.
 template <int Channels>
-void spread_planes_loop(Index n, std::int32_t* groups, const std::byte* rows, Index pitch) {
+void spread_planes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr Index plane_bytes = lanes * plane_width;
   alignas(64) Vectors<std::byte, Channels* int{plane_bytes}> planes;
   for (Index i = 0; i < n; i += plane_width) {
@@ -132,7 +132,7 @@ void spread_planes_loop(Index n, std::int32_t* groups, const std::byte* rows, In
         split_channels<1, Channels>(planes.items + r * plane_width, rows + r * pitch + i * Channels, plane_bytes);
       }
     }
-    for (Index part = 0; part < plane_width; part += segment_bytes, groups += 8 * Channels * lanes) {
+    for (Index part = 0; part < plane_width; part += segment_bytes, sheaves += 8 * Channels * lanes) {
       for (int c = 0; c < Channels; ++c) {
         const Quad<Bytes> x = load_rows<4>(planes.items + c * plane_bytes + part, plane_width);
         QKERN_UNROLL
@@ -142,7 +142,7 @@ void spread_planes_loop(Index n, std::int32_t* groups, const std::byte* rows, In
           for (int k = 0; k < 4; ++k) pairs[k] = zip<1>(x[k], Bytes{})[half];
           pairs = transposed<4, 4>(pairs);
           QKERN_UNROLL
-          for (int k = 0; k < 4; ++k) store(groups + ((4 * half + k) * Channels + c) * lanes, as<I32>(pairs[k]));
+          for (int k = 0; k < 4; ++k) store(sheaves + ((4 * half + k) * Channels + c) * lanes, as<I32>(pairs[k]));
         }
       }
     }
@@ -154,7 +154,7 @@ template <int Size>
 QKERN_NOINLINE void store_square(std::byte* to, Index stride, std::int32_t* square, Index count) {
   for (; count < lanes; ++count) store(square + count * lanes, splat(0));
   for (Index r = 0; r < lanes; r += 4) {
-    const Quad<Bytes> rows = load_tile<4>(reinterpret_cast<const std::byte*>(square + r), 4 * lanes);
+    const Quad<Bytes> rows = load_brick<4>(reinterpret_cast<const std::byte*>(square + r), 4 * lanes);
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k, to += stride) store_pixels<Size>(to, as<I32>(rows[k]));
   }
@@ -170,15 +170,15 @@ QKERN_INLINE void fetch_ahead(const ColumnJob& job, Index pixels_done, Index& fe
 
 /// One output pixel of each row.
 template <int Channels, bool IsLong>
-QKERN_INLINE I32 filtered_pixels(const std::int32_t* group, Index count, const std::int32_t* weight, I32 half,
+QKERN_INLINE I32 filtered_pixels(const std::int32_t* sheaf, Index count, const std::int32_t* weight, I32 half,
                                  int bits) {
   using Sums = FixedSums<Channels, IsLong>;
   Sums sums(half);
-  for (; count >= 2; count -= 2, group += 2 * Channels * lanes, weight += 2 * Sums::words_per_pair) {
-    sums.add_group(group, weight);
-    sums.add_group(group + Channels * lanes, weight + Sums::words_per_pair);
+  for (; count >= 2; count -= 2, sheaf += 2 * Channels * lanes, weight += 2 * Sums::words_per_pair) {
+    sums.add_sheaf(sheaf, weight);
+    sums.add_sheaf(sheaf + Channels * lanes, weight + Sums::words_per_pair);
   }
-  if (count > 0) sums.add_group(group, weight);
+  if (count > 0) sums.add_sheaf(sheaf, weight);
   return saturated_bytes(sums.levels(bits));
 }
 
@@ -186,18 +186,18 @@ template <int Channels, bool IsLong>
 void filter_code_columns_loop(const ColumnJob& job) {
   const I32 half = splat(1 << (job.bits - 1));
   const int bits = job.bits;  // Copies, which the stores cannot alias.
-  const std::int32_t* const groups = job.groups;
-  const Index first_group = job.first_group;
+  const std::int32_t* const sheaves = job.sheaves;
+  const Index first_sheaf = job.first_sheaf;
   const Index words_per_pixel = job.words_per_pixel;
-  const GroupRange* range = job.ranges;
+  const SheafRange* range = job.ranges;
   const std::int32_t* weights = job.weights;
   alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
   for (Index i = 0, fetched = 0; i < job.out.count; i += lanes) {
     const Index n = lesser(lanes, job.out.count - i);
     for (Index k = 0; k < n; ++k, ++range, weights += words_per_pixel) {
       if (k % 4 == 0) fetch_ahead(job, i + k + 4, fetched);
-      const std::int32_t* group = groups + (range->first - first_group) * Channels * lanes;
-      store(square.items + k * lanes, filtered_pixels<Channels, IsLong>(group, range->count, weights, half, bits));
+      const std::int32_t* sheaf = sheaves + (range->first - first_sheaf) * Channels * lanes;
+      store(square.items + k * lanes, filtered_pixels<Channels, IsLong>(sheaf, range->count, weights, half, bits));
     }
     store_square<Channels>(job.out.start + i * Channels, job.out.stride, square.items, n);
   }
@@ -205,17 +205,17 @@ void filter_code_columns_loop(const ColumnJob& job) {
 
 QKERN_LAZY void filter_real_columns_loop(const ColumnJob& column_job) {
   const ColumnJob job = column_job;
-  const Index group_length = job.channels * lanes;
+  const Index sheaf_length = job.channels * lanes;
   Index fetched = 0;
   alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
   for (Index i = 0, element = 0; i < job.out.count; ++i) {
     fetch_ahead(job, i + 1, fetched);
     const std::int32_t* weights = job.weights + i * job.words_per_pixel;
     for (Index c = 0; c < job.channels; ++c, ++element) {
-      const std::int32_t* group = job.groups + (job.ranges[i].first - job.first_group) * group_length + c * lanes;
+      const std::int32_t* sheaf = job.sheaves + (job.ranges[i].first - job.first_sheaf) * sheaf_length + c * lanes;
       F32 sum = splat(-0.0f);
       for (Index k = 0; k < job.ranges[i].count; ++k)
-        sum = sum + rounded_product(as_float(splat(weights[k])), as_float(load(group + k * group_length)));
+        sum = sum + rounded_product(as_float(splat(weights[k])), as_float(load(sheaf + k * sheaf_length)));
       const Index place = element & (lanes - 1);
       store(square.items + place * lanes, as_bits(sum));
       if (place == lanes - 1 || element + 1 == job.out.count * job.channels) {

@@ -35,12 +35,12 @@ QKERN_LAZY class WeightWriter {
 
   [[nodiscard]] const FilterPass& pass() const { return pass_; }
   /// The taps that a loop takes at once.
-  [[nodiscard]] Index group() const { return format_ == WeightFormat::Real ? 1 : 2; }
+  [[nodiscard]] Index sheaf_pixels() const { return format_ == WeightFormat::Real ? 1 : 2; }
   [[nodiscard]] Index words_for(Index taps) const { return format_ == WeightFormat::Short ? taps / 2 : taps; }
 
-  /// Writes `skipped` zeros, the weights, and zeros up to a whole group. Returns how many that makes.
+  /// Writes `skipped` zeros, the weights, and zeros up to a whole sheaf. Returns how many that makes.
   Index write(const Taps& taps, Index skipped, std::int32_t* words) const {
-    const Index count = (skipped + taps.count + group() - 1) & -group();
+    const Index count = (skipped + taps.count + sheaf_pixels() - 1) & -sheaf_pixels();
     raw_[0] = raw_[count - 1] = 0;
     const double total = pass_.filter.raw_weights(taps, raw_ + skipped);
     const double* const raw = raw_;  // Copies, which the stores cannot alias.
@@ -106,7 +106,7 @@ QKERN_LAZY class RowFilterer final : public RowReader {
 
  private:
   void filter_short_rows(Index count, std::byte* out) const {
-    const bool is_real = writer_.group() == 1;
+    const bool is_real = writer_.sheaf_pixels() == 1;
     for (Index i = 0; !is_real && i < row_bytes_; ++i) {
       std::int32_t sum = 0;
       for (Index k = 0; k < count; ++k) sum += writer_.fixed_weight(words_, k) * static_cast<std::int32_t>(rows_[k][i]);
@@ -147,14 +147,15 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
         loops_(loops),
         writer_(pass, loops.format, arena),
         turn_(loops.plane_width * channels / pixel_bytes_),
-        words_per_source_pixel_(channels * loops.lanes / writer_.group()),
-        words_per_pixel_(writer_.words_for(rounded_up(pass.filter.most_taps() + writer_.group() - 1, writer_.group()))),
+        words_per_source_pixel_(channels * loops.lanes / writer_.sheaf_pixels()),
+        words_per_pixel_(writer_.words_for(
+            rounded_up(pass.filter.most_taps() + writer_.sheaf_pixels() - 1, writer_.sheaf_pixels()))),
         capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 4 + turn_),
                          from.count + turn_)),
         rooms_(arena.array<std::byte>(borrows_ ? 0 : loops.lanes * source.row_bytes)),
         tails_(arena.array<std::byte>(loops.lanes * tail_pitch())),
-        groups_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)),
-        ranges_(arena.array<GroupRange>(out.count)),
+        sheaves_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)),
+        ranges_(arena.array<SheafRange>(out.count)),
         weights_(arena.array<std::int32_t>(out.count * words_per_pixel_)) {}
 
  private:
@@ -162,12 +163,12 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   static constexpr Index transposed_bytes = 12288;
 
   void fill_table() {
-    const Index group = writer_.group();
+    const Index sheaf = writer_.sheaf_pixels();
     for (Index i = 0; i < out_.count; ++i) {
       const Taps taps = writer_.pass().filter.taps(out_.first + i);
       const Index first = taps.first - from_.first;
-      const Index count = writer_.write(taps, first & (group - 1), weights_ + i * words_per_pixel_);
-      ranges_[i] = {static_cast<std::int32_t>(first >> group / 2), static_cast<std::int32_t>(count >> group / 2)};
+      const Index count = writer_.write(taps, first & (sheaf - 1), weights_ + i * words_per_pixel_);
+      ranges_[i] = {static_cast<std::int32_t>(first >> sheaf / 2), static_cast<std::int32_t>(count >> sheaf / 2)};
     }
     std::memset(tails_, 0, to_size(loops_.lanes * tail_pitch()));
     has_table_ = true;
@@ -199,7 +200,9 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   }
 
   /// The source pixel after the last that an output pixel reads.
-  [[nodiscard]] Index end_of(Index i) const { return Index{ranges_[i].first + ranges_[i].count} * writer_.group(); }
+  [[nodiscard]] Index end_of(Index i) const {
+    return Index{ranges_[i].first + ranges_[i].count} * writer_.sheaf_pixels();
+  }
 
   /// How many output pixels from `first` read nothing from source pixel `end` on. Whole vectors of them are fastest.
   [[nodiscard]] Index pixels_within(Index first, Index end) const {
@@ -214,22 +217,22 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
     if (!has_table_) fill_table();
     const std::byte* const rows = read_rows(first_row, count);
     const Index pitch = borrows_ ? source_.pitch : source_.row_bytes;
-    const Index group = writer_.group();
+    const Index sheaf = writer_.sheaf_pixels();
     Index first = 0;  // The pixels from this one up to `end` are transposed.
     Index end = 0;
     for (Index i = 0; i < out_.count;) {
-      const Index needed = ranges_[i].first * group;
+      const Index needed = ranges_[i].first * sheaf;
       if (needed < end) {
-        std::memmove(groups_, groups_ + (needed - first) * words_per_source_pixel_,
+        std::memmove(sheaves_, sheaves_ + (needed - first) * words_per_source_pixel_,
                      to_size(4 * (end - needed) * words_per_source_pixel_));
       }
       first = needed;
       const Index start = larger(end, needed);
       const Index n = pixels_within(i, start + ((first + capacity_ - start) & -turn_));
       end = start + ((end_of(i + n - 1) - start + turn_ - 1) & -turn_);
-      spread(rows, pitch, start, end, groups_ + (start - first) * words_per_source_pixel_);
+      spread(rows, pitch, start, end, sheaves_ + (start - first) * words_per_source_pixel_);
       const Index next_offset = i + n < out_.count ? end * pixel_bytes_ : loops_.lanes * pitch;
-      loops_.filter_columns({groups_,
+      loops_.filter_columns({sheaves_,
                              ranges_[i].first,
                              ranges_ + i,
                              weights_ + i * words_per_pixel_,
@@ -259,8 +262,8 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   Index capacity_;  // In transposed pixels.
   std::byte* rooms_;
   std::byte* tails_;
-  std::int32_t* groups_;
-  GroupRange* ranges_;
+  std::int32_t* sheaves_;
+  SheafRange* ranges_;
   std::int32_t* weights_;
   bool has_table_ = false;
 };

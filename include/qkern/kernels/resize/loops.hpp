@@ -37,25 +37,25 @@ using RowFilterLoop = void (*)(Index n, std::byte* out, const std::byte* const* 
                                const std::int32_t* weights, int bits);
 
 // To change the width, as many rows as a vector has lanes are transposed, so that each has a lane. A weight is then
-// the same for a whole vector. The transposed pixels lie in *groups*, with a vector for each channel. A group of floats
-// is one pixel. A group of codes is two, in the halves of each lane.
+// the same for a whole vector. The transposed pixels lie in *sheaves*, with a vector for each channel. A sheaf of
+// floats is one pixel. A sheaf of codes is two, in the halves of each lane.
 
 /// Transposes `n` elements of each channel, from rows that lie `pitch` apart. They fill whole `plane_width`s, and it
 /// may read up to `overread_bytes` after them.
-using SpreadLoop = void (*)(Index n, std::int32_t* groups, const std::byte* rows, Index pitch);
+using SpreadLoop = void (*)(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch);
 inline constexpr Index overread_bytes = 4;
 
-/// The groups that an output pixel weights.
-struct GroupRange {
+/// The sheaves that an output pixel weights.
+struct SheafRange {
   std::int32_t first;
   std::int32_t count;
 };
 
 /// Some output pixels of each of the rows. Up to `lanes` more are written after them.
 struct ColumnJob {
-  const std::int32_t* groups;
-  Index first_group;  // The one at `groups`.
-  const GroupRange* ranges;
+  const std::int32_t* sheaves;
+  Index first_sheaf;  // The one at `sheaves`.
+  const SheafRange* ranges;
   const std::int32_t* weights;
   Index words_per_pixel;
   Index channels;

@@ -1,5 +1,5 @@
-// A warp reads its input at a slant. So it makes a square tile of the output at a time, from a copy of the patch of
-// input that the tile covers. The copy has the border in it already, and can come from any light chain.
+// A warp reads its input at a slant. So it makes a square facet of the output at a time, from a copy of the patch of
+// input that the facet covers. The copy has the border in it already, and can come from any light chain.
 #pragma once
 
 #include <qkern/engine/rows/bordered_rows.hpp>
@@ -15,12 +15,12 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The most pixels along a side of a tile.
+/// The most pixels along a side of a facet.
 inline constexpr Index warp_side = 32;
 
 /// Positions count from the patch's first pixel. The loop makes whole vectors, so the tables of the columns go on to
 /// `warp_side`, and the output's rows must have room to spare. It reads 8 bytes at each pixel.
-struct WarpTile {
+struct WarpFacet {
   const std::byte* patch;
   std::int32_t patch_pitch;
   const std::int32_t* column_x;
@@ -33,7 +33,7 @@ struct WarpTile {
   std::byte* out;
   Index out_pitch;
 };
-using WarpLoop = void (*)(const WarpTile& tile);
+using WarpLoop = void (*)(const WarpFacet& facet);
 
 }  // namespace qkern::inline QKERN_ISA::detail
 
@@ -53,11 +53,11 @@ struct WarpRecipe {
 constexpr double slant_reach(double a, double b) { return (a < 0 ? -a : a) + (b < 0 ? -b : b); }
 
 /// What a warp pays for source pixels that must be computed, in units of one that is computed in a whole row. One in a
-/// tile's patch costs about six of those. Even a tiny patch costs as much as one with three quarters of the tile's
+/// facet's patch costs about six of those. Even a tiny patch costs as much as one with three quarters of the facet's
 /// pixels.
 constexpr double roaming_cost(const PointMap& map, Index width, Index height) {
-  const double patch_per_tile = slant_reach(map.xx, map.xy) * slant_reach(map.yx, map.yy);
-  return 6 * (patch_per_tile < 0.75 ? 0.75 : patch_per_tile) * as_real(width) * as_real(height);
+  const double patch_per_facet = slant_reach(map.xx, map.xy) * slant_reach(map.yx, map.yy);
+  return 6 * (patch_per_facet < 0.75 ? 0.75 : patch_per_facet) * as_real(width) * as_real(height);
 }
 
 QKERN_LAZY class Warper final : public BandReader {
@@ -82,7 +82,7 @@ QKERN_LAZY class Warper final : public BandReader {
         patch_(arena.array<std::byte>(patch_bytes + 8)),
         for_source_(arena.part(arena_bytes_for(source))) {}
 
-  /// The longest side of a tile whose patch is sure to fit.
+  /// The longest side of a facet whose patch is sure to fit.
   static Index side_for(const PointMap& map, Index pixel_bytes) {
     const auto reach = [](double a, double b, Index side) {
       return floor_of(rounded_product(slant_reach(a, b), as_real(side - 1))) + 4;
@@ -124,7 +124,7 @@ QKERN_LAZY class Warper final : public BandReader {
 
   static constexpr Index whole_mask = (Index{1} << WarpPosition::fraction_bits) - 1;
 
-  /// The terms of a tile's columns or rows, less the least of them.
+  /// The terms of a facet's columns or rows, less the least of them.
   struct Terms {
     WarpPosition least;
     WarpPosition span;

@@ -10,10 +10,10 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// An index along an axis of the pass is a number whose digits may lie in several axes of the output. Cutting 224 rows
 /// into patches of 16 gives two digits, with extents of 14 and 16.
-class Regrouping {
+class Reshaping {
  public:
   /// Each axis starts as one digit.
-  explicit Regrouping(const Shape& shape) : shape_(shape) {
+  explicit Reshaping(const Shape& shape) : shape_(shape) {
     for (int axis = 0; axis < shape.rank(); ++axis) {
       if (shape[axis] > 1) digits_[count_++] = {axis, axis, shape[axis], 1};
     }
@@ -45,7 +45,7 @@ class Regrouping {
 
   /// Axis i of the result is axis `order[i]`.
   QKERN_COLD void reorder(const Dims& order) {
-    const Regrouping before = *this;
+    const Reshaping before = *this;
     count_ = 0;
     for (int axis = 0; axis < order.rank(); ++axis) {
       shape_[axis] = before.shape_[static_cast<int>(order[axis])];

@@ -9,7 +9,7 @@
 namespace qkern::inline QKERN_ISA::detail {
 
 /// For groups that span the axes from `first` on. Those must stay side by side, and in their order.
-inline bool regroup_trailing(Normalization& norm, int first, const Shape& shape, const Dims& order) {
+inline bool reorder_trailing_groups(Normalization& norm, int first, const Shape& shape, const Dims& order) {
   Index before = 1;
   Index after = 1;
   Index latest = -1;  // Of the axes that the groups span.
@@ -30,9 +30,9 @@ inline bool regroup_trailing(Normalization& norm, int first, const Shape& shape,
 /// Changes `norm`, which `how` means for `shape`, to suit an order that is not empty. If it cannot, it returns false
 /// and changes nothing. The groups may get other numbers.
 template <class Descriptor>
-bool regroup(Normalization& norm, const Descriptor& how, const Shape& shape, const Dims& order) {
+bool reorder_groups(Normalization& norm, const Descriptor& how, const Shape& shape, const Dims& order) {
   if constexpr (std::is_same_v<Descriptor, LayerNorm> || std::is_same_v<Descriptor, RmsNorm>) {
-    return regroup_trailing(norm, resolve_axis(how.axis, shape.rank()), shape, order);
+    return reorder_trailing_groups(norm, resolve_axis(how.axis, shape.rank()), shape, order);
   } else {
     const Shape moved = in_order(shape, order);
     const int axis = place_in(order, how.axis);
