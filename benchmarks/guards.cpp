@@ -74,6 +74,33 @@ void add_short_groups(Guards& list) {
   add("l2_norm", L2Norm{});
 }
 
+/// Both tensors column-major, as Eigen keeps them, or channels last, as PyTorch may.
+void add_memory_orders(Guards& list) {
+  const auto add = [&](const char* order, const Contender& plain) {
+    list.push_back({{plain.name + order, plain.workload}, plain});
+    for (TensorInfo* info : {&list.back().varied.workload.in, &list.back().varied.workload.out}) {
+      const Shape& s = info->shape;
+      info->strides = s.rank() == 2 ? Dims{1, s[0]} : Dims{s[1] * s[2] * s[3], 1, s[3] * s[1], s[1]};
+    }
+  };
+  const Shape rows{383, 768};
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  const Convert in_integers{{.rescaling = Rescaling::FixedPointDouble}};
+  add("_column_major", normalizing("layer_norm", rows, LayerNorm{}));
+  add("_column_major", normalizing("rms_norm", rows, RmsNorm{}));
+  add("_column_major", normalizing("softmax", rows, Softmax{}));
+  add("_column_major", contender("dynamic_quantize", rows, {Float32}, {QAsymmU8}, DynamicQuantize{}));
+  add("_column_major", contender("requantize", rows, {QAsymmU8, {0.0293f, 120}}, s8, in_integers));
+  const Shape maps{1, 96, 55, 55};
+  add("_channels_last", normalizing("instance_norm", maps, InstanceNorm{}));
+  add("_channels_last", normalizing("lrn", maps, LocalResponseNorm::onnx(5, 0.1f, 0.75f, 1)));
+  add("_channels_last", normalizing("pad", maps, Pad{.before = {0, 0, 1, 1}, .after = {0, 0, 1, 1}}));
+
+  const Contender picture = contender("quantize_picture", {1, 3, 300, 300}, {Float32}, s8);
+  list.push_back({{"quantize_from_channels_last", picture.workload}, picture});
+  list.back().varied.workload.in.strides = {270000, 1, 900, 3};
+}
+
 void add_special_values(Guards& list) {
   const auto add = [&](const char* name, Input input, const Contender& plain) {
     list.push_back({{name, plain.workload}, plain});
@@ -129,8 +156,8 @@ void add_image_layouts(Guards& list) {
 
 std::vector<Guard> guards() {
   Guards list;
-  for (const auto add : {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_special_values,
-                         add_fixed_point_blocks, add_fusion, add_tokens, add_image_layouts}) {
+  for (const auto add : {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_memory_orders,
+                         add_special_values, add_fixed_point_blocks, add_fusion, add_tokens, add_image_layouts}) {
     add(list);
   }
   return list;

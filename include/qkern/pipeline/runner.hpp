@@ -45,7 +45,8 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, co
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
-    const StageInput from{stored, stored.info().type == in.info().type ? in.decoding : schedule.decodings[pass.first]};
+    const bool has_given_type = arguments.frame == nullptr && stored.info().type == in.info().type;
+    const StageInput from{stored, has_given_type ? in.decoding : schedule.decodings[pass.first]};
     const AnyView to = i + 1 == schedule.passes.size()
                            ? as_planned(out, last.output)
                            : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
