@@ -26,6 +26,11 @@ enum class Spacing : std::uint8_t {
   Any,         // For a template: one of the first three, as an argument says.
 };
 
+/// Some encoders have this form of their uniform loop, for a moderate scale and less than `brief_length`. All of its
+/// arguments fit in registers.
+using BriefLoop = void (*)(Index n, std::byte* out, const float* in, const float* scale, const std::int32_t* zero_point,
+                           Rounding rule);
+
 /// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
 template <class Loop>
 struct CodecLoops {
@@ -33,7 +38,7 @@ struct CodecLoops {
   Loop per_bundle = nullptr;
   Loop per_element = nullptr;
   Loop cyclic = nullptr;
-  Loop brief = nullptr;      // An integer encoder's `uniform`, for a moderate scale and less than `brief_length`.
+  BriefLoop brief = nullptr;
   PackingLoops packing{};    // They come with the codec, so that only a packed one compiles them.
   CodeRange codes{0, 0};     // The integer codes that an encoder clamps to.
   bool can_multiply = true;  // Whether they are exact for `Scaling::Reciprocal`.

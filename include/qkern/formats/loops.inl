@@ -42,7 +42,6 @@ inline constexpr CodecLoops<EncodeLoop> encode_table = [] {
     loops = {&encode_affine_uniform<Format>, encode_loop_for_bundles<Format>(), &encode_affine<Format, PerElement>};
     if constexpr (sizeof(typename Format::Storage) == 1 && !Tag::is_compact)
       loops.cyclic = &encode_affine_cyclic<Format>;
-    loops.brief = loops.uniform;
     if constexpr (screens<Format> && !Tag::is_compact) loops.brief = &encode_screened_briefly<Format>;
     loops.codes = {Format::lowest, Format::highest};
   } else if constexpr (IsScaledFloat<Format>) {

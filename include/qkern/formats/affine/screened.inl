@@ -78,17 +78,22 @@ class Screen {
   alignas(F32) Vectors<float, int{Places}> addends_;
 };
 
-/// For one scale, and a few elements. A tie sends them all to the divider, so the loop makes no call and saves no
-/// register.
+template <class Format>
+QKERN_COLD void divide_briefly(Index n, std::byte* out, const float* in, const float* scale,
+                               const std::int32_t* zero_point, Rounding rule) {
+  encode_affine<Format, Spacing::Uniform>(n, out, in, scale, zero_point, rule, Traffic::Cached);
+}
+
+/// A `BriefLoop`. A tie sends all of its elements to the divider, so that it needs no stack frame.
 template <class Format>
 QKERN_NOINLINE void encode_screened_briefly(Index n, std::byte* out, const float* in, const float* scale,
-                                            const std::int32_t* zero_point, Rounding rule, Traffic traffic) {
+                                            const std::int32_t* zero_point, Rounding rule) {
   Screen<lanes, Spacing::Uniform> screen;
   screen.set(*scale, *zero_point);
-  Index i = 0;
-  while (i < n && screen.encode<Format, chunk>(out + i, in + i, 0, Traffic::Cached)) i += chunk;
-  if (i < n) [[unlikely]]
-    encode_affine<Format, Spacing::Uniform>(n, out, in, scale, zero_point, rule, traffic);
+  for (Index i = 0; i < n; i += chunk) {
+    if (!screen.encode<Format, chunk>(out + i, in + i, 0, Traffic::Cached)) [[unlikely]]
+      return divide_briefly<Format>(n, out, in, scale, zero_point, rule);
+  }
 }
 
 /// For one scale, whose magnitude is moderate.
@@ -103,7 +108,7 @@ QKERN_NOINLINE void encode_screened(Index n, std::byte* out, const float* in, co
       encode_affine<Format, Spacing::Uniform>(length, out, in, scale, zero_point, rule, Traffic::Cached);
   }
   if constexpr (!Tag::is_compact) {
-    if (n % length != 0) encode_screened_briefly<Format>(n % length, out, in, scale, zero_point, rule, Traffic::Cached);
+    if (n % length != 0) encode_screened_briefly<Format>(n % length, out, in, scale, zero_point, rule);
   }
 }
 

@@ -59,7 +59,7 @@ QKERN_INLINE const CodecLoops<Loop>* loops_for_small_call(const LoopsByTarget<Lo
 }
 
 template <class In, class Out, class Loop, class... Constants>
-QKERN_NOINLINE void run_small_with_tail(const SmallCall<In, Out>& call, Loop loop, Constants... constants) {
+QKERN_NOINLINE void run_small_with_tail(SmallCall<In, Out> call, Loop loop, Constants... constants) {
   const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
   const Stream<Out> out{call.out, sizeof(Out) == 1 ? call.code_bytes : 1};
   const Stream<const In> in{call.in, sizeof(In) == 1 ? call.code_bytes : 1};
@@ -117,7 +117,11 @@ QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& c
                                             const Context& context) {
   const CodecLoops<EncodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
-  driver::run_small(call, call.count < brief_length ? chosen->brief : chosen->uniform, rule, Traffic::Cached);
+  if (chosen->brief != nullptr && call.count < brief_length) {
+    driver::run_small(call, chosen->brief, rule);
+  } else {
+    driver::run_small(call, chosen->uniform, rule, Traffic::Cached);
+  }
   return true;
 }
 
