@@ -252,7 +252,7 @@ QKERN_LAZY class PassRunner {
       planes[to_size(row.source)] = {is_short ? short_planes.data() + r * chunk : out.data + r * out.row_stride,
                                      ramps_->ramps.at(channel_of(place, run, row).first)};
     }
-    pixel_loop_(larger(run.length, chunk), pixels, planes, ramps_->is_signed);
+    pixel_loop_(larger(run.length, chunk), pixels, planes);
     for (Index r = 0; is_short && r < rows_.count; ++r) {
       copy_bytes(out.data + r * out.row_stride, short_planes.data() + r * chunk, run.length);
     }

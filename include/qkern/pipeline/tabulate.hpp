@@ -56,16 +56,15 @@ QKERN_LAZY QKERN_COLD std::optional<Transform> ramp_transform(std::span<const Co
 struct PixelRamps {
   PerChannel<FixedRamp> ramps;
   std::array<PixelRampLoop, 5> loops;  // By the number of channels.
-  bool is_signed;                      // Whether the planes are.
 };
 
 /// For unsigned pixels. Null unless the target has such loops, and a fixed ramp gives every entry of each table.
 QKERN_LAZY QKERN_COLD const PixelRamps* fit_pixel_ramps(std::span<const CodeTable> tables, std::span<const Ramp> ramps,
                                                         bool signed_out, Target target, PlanMemory& memory) {
-  PixelRamps result{{memory.array<FixedRamp>(std::ssize(tables))}, {}, signed_out};
+  PixelRamps result{{memory.array<FixedRamp>(std::ssize(tables))}, {}};
   for (std::size_t channels = 0; channels < result.loops.size(); ++channels) {
     result.loops[channels] = SimdTargets::pick<PixelRampLoop>(
-        target, [&](auto tag) { return pixel_ramp_loop_of(tag, static_cast<Index>(channels)); });
+        target, [&](auto tag) { return pixel_ramp_loop_of(tag, signed_out, static_cast<Index>(channels)); });
   }
   if (result.loops.back() == nullptr) return nullptr;
   for (std::size_t c = 0; c < tables.size(); ++c) {

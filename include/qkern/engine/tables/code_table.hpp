@@ -45,7 +45,7 @@ struct PlaneRamp {
 using PlaneRamps = std::array<PlaneRamp, 4>;  // By channel.
 
 /// Takes any length from `chunk` up.
-using PixelRampLoop = void (*)(Index n, const std::byte* pixels, const PlaneRamps& planes, bool is_signed);
+using PixelRampLoop = void (*)(Index n, const std::byte* pixels, const PlaneRamps& planes);
 
 }  // namespace qkern::inline QKERN_ISA::detail
 

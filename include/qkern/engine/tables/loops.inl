@@ -36,18 +36,16 @@ struct PlaneWriter {
     return multiply_high(as<I16>(multiply_high(as<U16>(raised), multiplier) + offset), reducer);
   }
 
-  /// The branch costs the vector units nothing, and saves a second copy of each loop.
-  QKERN_INLINE void write(Index at, const Vectors<Bytes, 2>& raised, bool is_signed) const {
+  template <class Out>
+  QKERN_INLINE void write(Index at, const Vectors<Bytes, 2>& raised) const {
     if constexpr (sizeof(Bytes) == cache_line) prefetch(out, at + write_ahead / 2);
-    const I16 low = apply(raised[0]);
-    const I16 high = apply(raised[1]);
-    store_bytes(out + at, is_signed ? pack_bytes<std::int8_t>(low, high) : pack_bytes<std::uint8_t>(low, high));
+    store_bytes(out + at, pack_bytes<Out>(apply(raised[0]), apply(raised[1])));
   }
 };
 
 /// Splitting a whole row first would leave the arithmetic idle while memory is read, and memory idle after.
-template <int Channels>
-void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps, bool is_signed) {
+template <class Out, int Channels>
+void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps) {
   constexpr int quads = plane_width / quad_lanes;
   Vectors<PlaneWriter, Channels> writers;
   QKERN_UNROLL
@@ -60,17 +58,18 @@ void pixel_ramp_loop(Index n, const std::byte* pixels, const PlaneRamps& ramps, 
       QKERN_UNROLL
       for (int k = 0; k < Channels * quads; ++k) {
         const PlaneWriter& writer = writers[k / quads];
-        if (Channels < 4 || writer.out != nullptr) writer.write(at + k % quads * quad_lanes, raised[k], is_signed);
+        if (Channels < 4 || writer.out != nullptr) writer.write<Out>(at + k % quads * quad_lanes, raised[k]);
       }
     }
   }
 }
 
 /// Null unless there are 2 to 4 channels. Splitting the pixels and then applying each ramp gives the same bytes.
-QKERN_LAZY PixelRampLoop pixel_ramp_loop_of(Tag, [[maybe_unused]] Index channels) {
+template <class Out>
+PixelRampLoop pixel_ramp_loop_for(Index channels) {
   if constexpr (Tag::has_pixel_ramps) {
-    if (channels == 3) return &pixel_ramp_loop<3>;
-    return channels == 4 ? &pixel_ramp_loop<4> : channels == 2 ? &pixel_ramp_loop<2> : nullptr;
+    if (channels == 3) return &pixel_ramp_loop<Out, 3>;
+    return channels == 4 ? &pixel_ramp_loop<Out, 4> : channels == 2 ? &pixel_ramp_loop<Out, 2> : nullptr;
   }
   return nullptr;
 }
@@ -83,4 +82,8 @@ QKERN_LAZY RampLoop ramp_loop_of(Tag, bool signed_in, bool signed_out) {
   if (Tag::lookup_beats_ramp) return nullptr;
   if (signed_in) return signed_out ? &ramp_loop<Signed, Signed> : &ramp_loop<Signed, Unsigned>;
   return signed_out ? &ramp_loop<Unsigned, Signed> : &ramp_loop<Unsigned, Unsigned>;
+}
+
+QKERN_LAZY PixelRampLoop pixel_ramp_loop_of(Tag, bool signed_out, Index channels) {
+  return signed_out ? pixel_ramp_loop_for<std::int8_t>(channels) : pixel_ramp_loop_for<std::uint8_t>(channels);
 }

@@ -119,6 +119,6 @@ inline constexpr bool screens =
 template <class Format, Spacing Each>
 void encode_affine(Index n, std::byte* out, const float* in, const float* scales, const std::int32_t* zero_points,
                    Rounding rule, Traffic traffic) {
-  constexpr bool shares = screens<Format> || Tag::is_compact;
+  constexpr bool shares = (screens<Format> && Each != Spacing::PerElement) || Tag::is_compact;
   encode_spaced<Format, shares ? Spacing::Any : Each>(n, out, in, scales, zero_points, rule, traffic, Each);
 }
