@@ -68,6 +68,15 @@ QKERN_INLINE void repeat_bits(const std::byte* value, Index n, std::byte* to) {
   }
 }
 
+/// Writes each of four values twice.
+template <class Bits>
+QKERN_INLINE void double_four(const std::byte* values, std::byte* to) {
+  Bits four[4];  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
+  std::memcpy(four, values, sizeof four);
+  QKERN_UNROLL
+  for (std::size_t k = 0; k < 8; ++k) std::memcpy(to + k * sizeof(Bits), four + k / 2, sizeof(Bits));
+}
+
 /// Sets `to[i]` to `values[(first + i) / stride]` for `n` places, and may write up to 7 more. All types of one size
 /// share it.
 template <class Bits>
@@ -78,7 +87,9 @@ QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index 
   values += skipped * size;
   Index i = lesser((skipped + 1) * stride - first, n);
   repeat_bits<8, Bits>(values, i, to);
-  if (stride == 2) {  // As in blocks of 32. A wider store could straddle two pages, and then waits for streamed output.
+  if (stride == 2) {  // As in blocks of 32. A store that straddled two pages would wait for streamed output.
+    for (; i < n && i != 4; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
+    for (; i + 8 <= n; i += 8, values += 4 * size) double_four<Bits>(values + size, to + i * size);
     for (; i < n; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
   } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
     for (; i < n; i += stride) repeat_bits<4, Bits>(values += size, 4, to + i * size);

@@ -43,6 +43,19 @@ struct AnyScaler {
   QuadParameter<float, Each> scales;
   Scaling scaling;
 
+  /// The same, except that it is infinite or NaN where a scale is zero, or a reciprocal is not finite.
+  [[nodiscard]] QKERN_INLINE Quad<F32> unchecked(Quad<F32> x, Index i) const {
+    const Quad<F32> scale = scales[i];
+    if (scaling == Scaling::Divide) [[likely]] {
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) x[k] = divide(x[k], scale[k]);
+    } else {
+      QKERN_UNROLL
+      for (int k = 0; k < 4; ++k) x[k] = rounded_product(x[k], divide(splat(1.0f), scale[k]));
+    }
+    return x;
+  }
+
   QKERN_INLINE Quad<F32> operator()(const Quad<F32>& x, Index i) const {
     const Quad<F32> scale = scales[i];
     Quad<F32> steps;

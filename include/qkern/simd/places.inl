@@ -9,24 +9,16 @@ struct Whole {
   QKERN_INLINE void write(float* array, F32 x) const { store(array + at, x); }
 };
 
-// Without masks these have several branches, and most loops use them once per run at most. So they share one copy.
-QKERN_NOINLINE inline F32 load_part(const float* from, Index count) { return load_first(from, count); }
-QKERN_NOINLINE inline void store_part(float* to, Index count, F32 x) { store_first(to, count, x); }
-
 /// Fewer than `lanes` elements. The other lanes read as zero, or as `filler`.
 struct Part {
   Index at;
   Index count;
 
-  QKERN_INLINE F32 read(const float* array) const {
-    return Tag::masks_memory ? load_first(array + at, count) : load_part(array + at, count);
-  }
+  QKERN_INLINE F32 read(const float* array) const { return load_first(array + at, count); }
   QKERN_INLINE F32 read(const float* array, F32 filler) const {
     return select(less(lane_numbers(), splat(static_cast<float>(count))), read(array), filler);
   }
-  QKERN_INLINE void write(float* array, F32 x) const {
-    Tag::masks_memory ? store_first(array + at, count, x) : store_part(array + at, count, x);
-  }
+  QKERN_INLINE void write(float* array, F32 x) const { store_first(array + at, count, x); }
 };
 
 /// Where a vector has two segments: the first four of `count` elements, and the last four.

@@ -15,10 +15,10 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
 
 inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis, Index bytes, bool repeats) {
   constexpr Index unit = short_run_bytes;
-  const CopyAxis runs = axis;                              // A copy, which the stores cannot alias.
-  const Index moves = repeats ? 0 : -1;                    // Masks each move of the source.
-  const bool is_scattered = runs.from_stride > 2 * bytes;  // The CPU foresees only runs that lie close.
-  const Index ahead = 4 * runs.from_stride;
+  const CopyAxis runs = axis;            // A copy, which the stores cannot alias.
+  const Index moves = repeats ? 0 : -1;  // Masks each move of the source.
+  const bool is_scattered = runs.from_stride > 2 * bytes;
+  const Index ahead = (is_scattered ? 4 * runs.from_stride : 1024) & moves;  // What the source will reach soon.
   for (Index i = 0; i < runs.count; ++i) {
     std::byte* out = to + i * runs.to_stride;
     const std::byte* in = from + i * runs.from_stride;
@@ -36,12 +36,12 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
       in += unit & moves;
     }
     for (; last - out >= 3 * unit; out += 4 * unit, in += 4 * unit & moves) {
-      if (is_scattered) prefetch_lines<4 * unit>(in, ahead);
+      prefetch_lines<4 * unit>(in, ahead);
       prefetch_output<4 * unit>(out);
       copy_vectors<4 * unit>(out, in);
     }
     if (out == last + unit) continue;
-    if (is_scattered) prefetch(in, ahead);
+    prefetch(in, ahead);
     for (; out < last; out += unit, in += unit) copy_vectors<unit>(out, in);
     copy_vectors<unit>(last, last_in);
   }

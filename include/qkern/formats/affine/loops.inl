@@ -6,11 +6,15 @@ QKERN_INLINE Quad<I32> rounded(const Quad<F32>& x, Ties ties) {
   return {round_away(x[0]), round_away(x[1]), round_away(x[2]), round_away(x[3])};
 }
 
+/// A conversion that failed gave INT_MIN, which packs to the least short.
+QKERN_INLINE bool may_have_failed(const Shorts& x) {
+  return !Tag::conversions_saturate && any_equal(min(x[0], x[1]), splat_shorts(-0x8000));
+}
+
 /// Saturated to 16 bits. NaN gives 0.
 QKERN_INLINE Shorts rounded_shorts(const Quad<F32>& x, Ties ties) {
   const Shorts result = pack_shorts(rounded(x, ties));
-  // A conversion that failed gave INT_MIN, which packs to the least short.
-  if (!Tag::conversions_saturate && any_equal(min(result[0], result[1]), splat_shorts(-0x8000))) [[unlikely]]
+  if (may_have_failed(result)) [[unlikely]]
     return pack_shorts(rounded(bounded(x), ties));
   return result;
 }
@@ -48,15 +52,20 @@ QKERN_INLINE I16 clamped_shorts(I16 x) {
   return min(max(x, splat_shorts(Format::lowest)), splat_shorts(Format::highest));
 }
 
+/// Stores `clamp(steps + zero_point)`, for codes of 8 bits or fewer. Narrowing first halves the work.
+template <class Format>
+QKERN_INLINE void store_short_codes(typename Format::Storage* to, const Shorts& steps, const Quad<I32>& zero_points) {
+  const Shorts zero = pack_shorts(zero_points);
+  store_shorts(to, clamped_shorts<Format>(add_saturated(steps[0], zero[0])),
+               clamped_shorts<Format>(add_saturated(steps[1], zero[1])));
+}
+
 /// Stores `clamp(round(steps) + zero_point)`.
 template <class Format>
 QKERN_INLINE void store_codes(typename Format::Storage* to, const Quad<F32>& steps, const Quad<I32>& zero_points,
                               Ties ties) {
-  if constexpr (sizeof(*to) == 1) {  // Narrowing first halves the work that is left.
-    const Shorts x = rounded_shorts(steps, ties);
-    const Shorts zero = pack_shorts(zero_points);
-    store_shorts(to, clamped_shorts<Format>(add_saturated(x[0], zero[0])),
-                 clamped_shorts<Format>(add_saturated(x[1], zero[1])));
+  if constexpr (sizeof(*to) == 1) {
+    store_short_codes<Format>(to, rounded_shorts(steps, ties), zero_points);
   } else {
     Quad<I32> x;
     if constexpr (sizeof(*to) == 2) x = rounded(convertible(steps), ties);
@@ -106,7 +115,15 @@ QKERN_NOINLINE void encode_spaced(Index n, std::byte* out, const float* in, cons
   const AnyScaler<Each> to_steps{QuadParameter<float, Each>(scales, spacing), rule.scaling};
   const QuadParameter<std::int32_t, Each> zero_point_at(zero_points, spacing);
   for (Index i = 0; i < n; i += quad_lanes) {
-    store_codes<Format>(codes + i, to_steps(read_reals(in + i, traffic), i), zero_point_at[i], rule.ties);
+    const Quad<F32> x = read_reals(in + i, traffic);
+    if constexpr (sizeof(*codes) == 1 && !Tag::conversions_saturate) {  // One test then finds bad scales too.
+      Shorts steps = pack_shorts(rounded(to_steps.unchecked(x, i), rule.ties));
+      if (may_have_failed(steps)) [[unlikely]]
+        steps = pack_shorts(rounded(bounded(to_steps(load_quad(in + i), i)), rule.ties));
+      store_short_codes<Format>(codes + i, steps, zero_point_at[i]);
+    } else {
+      store_codes<Format>(codes + i, to_steps(x, i), zero_point_at[i], rule.ties);
+    }
   }
 }
 

@@ -77,7 +77,7 @@ struct Bases {
 };
 
 /// Copies the `count` elements that end a run. With `pads`, zeros complete the last vector.
-QKERN_NOINLINE inline void copy_tail(float* to, const float* from, Index count, bool pads) {
+QKERN_INLINE void copy_tail(float* to, const float* from, Index count, bool pads) {
   for (; count >= lanes; count -= lanes, from += lanes, to += lanes) store(to, load(from));
   if (count > 0) pads ? store(to, load_first(from, count)) : store_first(to, count, load(from));
 }
@@ -85,47 +85,66 @@ QKERN_NOINLINE inline void copy_tail(float* to, const float* from, Index count, 
 /// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the
 /// bases of the four after. So the divider never waits for a sum, nor the multipliers for a root.
 template <bool Masked>
-void respond_at_once(Runs runs, float* out, const float* in, const Window& given, const Response& response,
-                     Index ahead) {
+class Responder {
+ public:
+  QKERN_INLINE Responder(Runs runs, const Window& window, const Response& response)
+      : runs_(runs), window_(window), bases_of_(response, Power::base_scale), run_end_(runs.length) {
+    find_bases();
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) begun_[k] = Power::begin(bases_[k]);
+    find_bases();
+  }
+
+  /// Writes the next four vectors.
+  QKERN_INLINE void respond(float* out, const float* in) {
+    Quad<F32> x = load_quad(in);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) {  // Roots that came together would fill the CPU's queue.
+      x[k] = Power::finish(x[k], begun_[k]);
+      begun_[k] = Power::begin(bases_[k]);
+    }
+    store_quad(out, x);
+    find_bases();
+  }
+
+ private:
   using Power = PowerOfThreeQuarters;
-  const Window window = given;  // A copy, which the stores cannot alias.
-  const Bases bases_of(response, Power::base_scale);
-  Quad<F32> bases = {splat(1.0f), splat(1.0f), splat(1.0f), splat(1.0f)};
-  Quad<F32> begun = bases;
-  Index at = 0;  // The next window to sum, and the end of its run.
-  Index run_end = runs.length;
-  Vectors<float, 2 * int{quad_lanes}> spare;  // For the two turns that fill `begun` and `bases`, and for each tail.
-  store_quad(spare.items, bases);
-  store_quad(spare.items + quad_lanes, bases);
+
+  QKERN_INLINE void find_bases() {
+    bases_ = bases_of_(window_sums<Masked>(window_, at_));
+    at_ += quad_lanes;
+    if (at_ < run_end_) return;
+    at_ = run_end_ - runs_.length + window_.pitch;
+    if (at_ == runs_.count * window_.pitch) at_ = 0;  // After the last run, any will do.
+    run_end_ = at_ + runs_.length;
+  }
+
+  Runs runs_;
+  Window window_;  // A copy, which the stores cannot alias.
+  Bases bases_of_;
+  Index at_ = 0;   // The next window to sum,
+  Index run_end_;  // and the end of its run.
+  Quad<F32> bases_;
+  Quad<F32> begun_;
+};
+
+template <bool Masked>
+void respond_at_once(Runs runs, float* out, const float* in, const Window& window, const Response& response,
+                     Index ahead) {
+  Responder<Masked> responder(runs, window, response);
   const Index tail = runs.length % quad_lanes;
   const Runs bodies = tail == 0 ? Runs{1, runs.size()} : Runs{runs.count, runs.length - tail};
-  for (Index part = -1; part < 2 * bodies.count; ++part) {
-    const bool is_body = part % 2 == 0;
-    const Index n = part < 0 ? 2 * quad_lanes : is_body ? bodies.length : tail;
-    const bool is_tail = part > 0 && !is_body && tail > 0;
-    if (is_tail) copy_tail(spare.items, in, n, true);
-    const float* from = is_body ? in : spare.items;
-    float* to = is_body ? out : spare.items;
-    for (Index i = 0; i < n; i += quad_lanes) {
+  for (Index run = 0; run < bodies.count; ++run, out += runs.length, in += runs.length) {
+    for (Index i = 0; i < bodies.length; i += quad_lanes) {
       prefetch_quad(in, i + ahead);
-      Quad<F32> x = load_quad(from + i);
-      QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) {  // Roots that came together would fill the CPU's queue.
-        x[k] = Power::finish(x[k], begun[k]);
-        begun[k] = Power::begin(bases[k]);
-      }
-      store_quad(to + i, x);
-      bases = bases_of(window_sums<Masked>(window, at));
-      at += quad_lanes;
-      if (at < run_end) continue;
-      at = run_end - runs.length + window.pitch;
-      if (at == runs.count * window.pitch) at = 0;  // After the last run, any will do.
-      run_end = at + runs.length;
+      responder.respond(out + i, in + i);
     }
-    if (is_tail) copy_tail(out, spare.items, n, false);
-    if (part < 0) continue;
-    in += n;
-    out += n;
+    if (tail == 0) continue;
+    Vectors<float, int{quad_lanes}> spare;
+    store_quad(spare.items, Quad<F32>{});
+    copy_tail(spare.items, in + bodies.length, tail, true);
+    responder.respond(spare.items, spare.items);
+    copy_tail(out + bodies.length, spare.items, tail, false);
   }
 }
 
