@@ -99,6 +99,12 @@ void add_memory_orders(Guards& list) {
   const Contender picture = contender("quantize_picture", {1, 3, 300, 300}, {Float32}, s8);
   list.push_back({{"quantize_from_channels_last", picture.workload}, picture});
   list.back().varied.workload.in.strides = {270000, 1, 900, 3};
+  for (const Contender& plain : {normalizing("layer_norm", rows, LayerNorm{}),
+                                 contender("pad", rows, s8, s8, Pad{.before = {1, 1}, .after = {1, 1}}),
+                                 contender("requantize", rows, {QAsymmU8, {0.0293f, 120}}, s8, in_integers)}) {
+    list.push_back({{plain.name + "_from_column_major", plain.workload}, plain});
+    list.back().varied.workload.in.strides = {1, rows[0]};
+  }
 }
 
 void add_special_values(Guards& list) {

@@ -52,6 +52,11 @@ TEST_SUITE("memory_order") {
       const TensorInfo padded = *output_info(reals.view().info(), by);
       Tensor wider = make(padded.type, padded.shape, {}, shares_order);
       require_same_on_all_targets(wider, [&](const Context& c) { return pad(reals.view(), wider.view(), by, c); });
+      if (const TensorInfo info = codes.view().info(); !info.quantization.has_axis) {
+        Tensor wider_codes = make(info.type, padded.shape, codes.parameters(), shares_order);
+        require_same_on_all_targets(wider_codes,
+                                    [&](const Context& c) { return pad(codes.view(), wider_codes.view(), by, c); });
+      }
     });
   }
 }

@@ -48,7 +48,7 @@ QKERN_LAZY class PatchConverter {
   void convert_patch(Index position, Index offset, const CopyAxis& row, const CopyAxis& column) {
     std::byte* const patch = patch_.data();
     if (!patches_out_)
-      copy_by_longer_side(column.count, row.count, {patch, row.count, 1}, {in_ + offset * size_, 1, row.to_stride});
+      copy_.by_longer_side(column.count, row.count, {patch, row.count, 1}, {in_ + offset * size_, 1, row.to_stride});
     const Index elements = row.count * column.count;
     const Index length = column.from_stride == row.count ? elements : row.count;  // The rows may lie end to end.
     for (Index done = 0; done < elements; done += length, position += column.from_stride) {
@@ -57,14 +57,7 @@ QKERN_LAZY class PatchConverter {
       transfer(reader_, position, writer_, position, length);
     }
     if (patches_out_)
-      copy_by_longer_side(column.count, row.count, {out_ + offset * size_, 1, row.to_stride}, {patch, row.count, 1});
-  }
-
-  /// A copier takes a few channels only as its rows.
-  void copy_by_longer_side(Index rows, Index n, const Matrix<std::byte>& to,
-                           const Matrix<const std::byte>& from) const {
-    if (n >= rows) return copy_(rows, n, to, from);
-    copy_(n, rows, {to.data, to.stride, to.row_stride}, {from.data, from.stride, from.row_stride});
+      copy_.by_longer_side(column.count, row.count, {out_ + offset * size_, 1, row.to_stride}, {patch, row.count, 1});
   }
 
   const std::byte* in_;

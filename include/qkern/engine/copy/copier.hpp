@@ -8,6 +8,7 @@
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reorder/matrix_copier.hpp>
 #include <qkern/engine/tile.hpp>
 
 #include <array>
@@ -38,9 +39,10 @@ inline Index copy_work(const Tensor<std::byte>& out) { return out.info.element_c
 
 class Copier {
  public:
-  /// The target must have loops.
-  Copier(Target target, PackedCopy packed_copy)
+  /// The target must have loops. Without `reorder`, axes that are contiguous on different sides go element by element.
+  Copier(Target target, PackedCopy packed_copy, const ReorderLoops* reorder = nullptr)
       : target_(target),
+        reorder_(reorder),
         packed_copy_(packed_copy),
         loop_(SimdTargets::pick<CopyLoop>(target, [](auto tag) { return copy_loop_of(tag); })) {}
 
@@ -48,7 +50,7 @@ class Copier {
 
   /// Uses up `nest`.
   void copy(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
-    move(in, out, nest, false);
+    if (reorder_ == nullptr || nest[0].from_stride == 1 || !transpose(in, out, nest)) move(in, out, nest, false);
   }
 
   /// Uses up `nest`, whose source offset and strides must be 0.
@@ -106,6 +108,24 @@ class Copier {
       loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
   }
 
+  /// Returns false, and leaves `nest` as it is, unless the tensors are contiguous along two different axes.
+  QKERN_NOINLINE bool transpose(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
+    const int level = nest.find(&CopyAxis::from_stride, 1);
+    if (out.type.is_packed() || nest[0].to_stride != 1 || nest[0].from_stride <= 0 || level == nest.depth() ||
+        nest[0].count * nest[level].count < long_run) {
+      return false;
+    }
+    const CopyAxis rows = nest.take(level);
+    const CopyAxis columns = nest.take(0);
+    const Index size = out.type.bytes;
+    do {
+      MatrixCopier(size, reorder_)
+          .by_longer_side(rows.count, columns.count, {out.data + nest.to * size, rows.to_stride, 1},
+                          {in.data + nest.from * size, 1, columns.from_stride});
+    } while (nest.advance());
+    return true;
+  }
+
   QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
                            bool repeats) const {
     if (in.type.is_packed() || out.type.is_packed()) return packed_copy_(in, out, nest, target_);
@@ -133,6 +153,7 @@ class Copier {
   }
 
   Target target_;
+  const ReorderLoops* reorder_;
   PackedCopy packed_copy_;
   CopyLoop loop_;
 };
@@ -150,9 +171,9 @@ QKERN_NOINLINE inline CopyNest nest_between(const TensorInfo& in, const TensorIn
   return nest;
 }
 
-/// Copies the stored elements between tensors of one type and shape.
-QKERN_LAZY void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target,
-                            Executor* executor) {
+/// Copies the stored elements between tensors of one shape and one size of element, which `Bits` may give.
+template <int Bits = any_bits>
+void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target, Executor* executor) {
   if (out.info.element_count() == 0) return;
   if (!is_simd(target)) {
     return reference::for_each_element(out.info.shape, [&](const reference::Coordinates& at) {
@@ -163,12 +184,13 @@ QKERN_LAZY void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std:
   for (int axis = 0; axis < out.info.shape.rank(); ++axis) same.push_back(axis);
   const CopyNest whole = nest_between(in.info, out.info, same);
   const int outermost = whole.outermost();
-  for_each_share(out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
-                 [&](Index first, Index end) {
-                   CopyNest part = whole;
-                   part.narrow(outermost, first, end);
-                   Copier(target, packed_copy_for<any_bits>()).copy(in, out, part);
-                 });
+  for_each_share(
+      out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
+      [&](Index first, Index end) {
+        CopyNest part = whole;
+        part.narrow(outermost, first, end);
+        Copier(target, packed_copy_for<Bits>(), reorder_loops_on<Bits>(target, out.type.bytes)).copy(in, out, part);
+      });
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -70,13 +70,14 @@ class RunTotals {
   /// Adds the first `n` elements, which are whole quads, and calls `beside(i)` with each.
   template <class Beside>
   QKERN_INLINE void add_quads(Index n, const Beside& beside) {
-    for (Index i = 0;;) {
-      for (const Index end = lesser(i + summed_length, n); i < end; i += quad_lanes) {
+    for (Index start = 0;; start += summed_length) {
+      const Index end = lesser(start + summed_length, n);
+      for (Index i = start; i < end; i += quad_lanes) {
         QKERN_UNROLL
         for (int k = 0; k < 4; ++k) parts_[k].add(load(in_ + i + k * lanes), pivot_);
         beside(i);
       }
-      if (i == n) return;
+      if (end == n) return;
       earlier_ = total();
       parts_ = {Lanes::nothing(), Lanes::nothing(), Lanes::nothing(), Lanes::nothing()};
     }

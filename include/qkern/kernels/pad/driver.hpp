@@ -215,9 +215,9 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
     const Pad moved{in_order(pad.before, order), in_order(pad.after, order), pad.mode, pad.fill};
     driver::ConvertBoxes convert = nullptr;
     if constexpr (MayConvert) convert = &driver::convert_boxes;
-    driver::pad({reordered(in, order), reordered(out, order), moved, how,
-                 Copier(check.target(), packed_copy_for<Bits>()), convert},
-                context.executor);
+    const Copier copier(check.target(), packed_copy_for<Bits>(),
+                        reorder_loops_on<Bits>(check.target(), out.type.bytes));
+    driver::pad({reordered(in, order), reordered(out, order), moved, how, copier, convert}, context.executor);
   } else {
     reference::pad(in, out, pad, how);
   }

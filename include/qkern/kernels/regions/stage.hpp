@@ -44,14 +44,14 @@ QKERN_LAZY class RegionsStage final : public ImageStage<Regions> {
   }
 
  private:
-  /// As `roaming_cost`, for a box. Starting a row costs about as much as 128 pixels.
+  /// As `roaming_cost`, for a box. Starting and ending a row cost about as much as a chunk of pixels.
   [[nodiscard]] double cost_of(const Rect& box, const ImageAxes& source) const {
     const Index width = lesser(box.x + box.width, source.width) - larger(box.x, 0);
     Index rows = lesser(box.y + box.height, source.height) - larger(box.y, 0);
     const bool blends =
         how().interpolation == Interpolation::Bilinear && how().resampling.arithmetic == ResizeArithmetic::OpenCv;
     if (blends || how().interpolation == Interpolation::Nearest) rows = lesser(rows, (blends ? 2 : 1) * how().height);
-    return width > 0 && rows > 0 ? as_real(width + 128) * as_real(rows) : 0;
+    return width > 0 && rows > 0 ? as_real(width + chunk) * as_real(rows) : 0;
   }
 
   [[nodiscard]] RegionsRecipe recipe_for(const TensorInfo& out) const { return {how(), scalar_sink(AnyView({}, out))}; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/engine/access/elements.hpp>
+#include <qkern/engine/copy/copier.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/strips.hpp>
 #include <qkern/formats/loops.hpp>
@@ -197,6 +198,21 @@ QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::
                  [&](Index first, Index end) { Requantizer<>(in, out, how, rule, target).run(first, end); });
 }
 
+/// Where the tensors are contiguous along different axes, 8-bit codes are first transposed into the output.
+QKERN_LAZY void requantize_in_memory_order(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                                           IntegerRescaling& chosen, Target target, Executor* executor) {
+  const Dims order = better_order(out.info, in.info);
+  chosen.how.axis = place_in(order, chosen.how.axis);
+  const bool is_crossed = (has_strides(in.info) || has_strides(out.info)) && in.type.bits == 8 && out.type.bits == 8 &&
+                          better_order(in.info, out.info) != order;
+  if (!is_crossed)
+    return requantize(reordered(in, order), reordered(out, order), chosen.how, chosen.rule, target, executor);
+  copy_tensor<8>(in, out, target, executor);
+  const TensorInfo copied{in.info.type, in.info.shape, in.info.quantization, out.info.strides};
+  const Tensor<const std::byte> codes{out.data, out.capacity, copied, in.type};
+  requantize(reordered(codes, order), reordered(out, order), chosen.how, chosen.rule, target, executor);
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail::driver
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -217,10 +233,7 @@ Status requantize_in_integers(const Tensor<const std::byte>& in, const Tensor<st
   IntegerRescaling chosen = integer_rescaling(in, out, how, rescaling);
   if constexpr (UsesLoops) {
     if (is_simd(check.target())) {
-      const Dims order = better_order(out.info, in.info);
-      chosen.how.axis = place_in(order, chosen.how.axis);
-      driver::requantize(reordered(in, order), reordered(out, order), chosen.how, chosen.rule, check.target(),
-                         context.executor);
+      driver::requantize_in_memory_order(in, out, chosen, check.target(), context.executor);
       return {};
     }
   }
