@@ -1,6 +1,8 @@
 #include "support/camera.hpp"
 #include "support/groups.hpp"
 
+#include <qkern/engine/reordered.hpp>
+
 namespace qkern::test {
 
 TEST_SUITE("memory_order") {
@@ -58,6 +60,20 @@ TEST_SUITE("memory_order") {
                                     [&](const Context& c) { return pad(codes.view(), wider_codes.view(), by, c); });
       }
     });
+  }
+
+  TEST_CASE("an axis that repeats the others counts as the outermost") {
+    CHECK_EQ(detail::memory_order({.shape = {3, 4, 5}, .strides = {0, 5, 1}}), Dims{0, 1, 2});
+    CHECK_EQ(detail::memory_order({.shape = {3, 4, 5}, .strides = {1, 0, -3}}), Dims{1, 2, 0});
+  }
+
+  TEST_CASE("a kernel follows the output's memory only where that leaves long runs") {
+    const TensorInfo planes{.shape = {3, 20, 30}};
+    const TensorInfo pixels{.shape = planes.shape, .strides = {1, 90, 3}};
+    const TensorInfo padded_pixels{.shape = planes.shape, .strides = {1, 120, 4}};
+    CHECK_EQ(detail::better_order(pixels, pixels), Dims{1, 2, 0});
+    CHECK_EQ(detail::better_order(pixels, planes), Dims{});
+    CHECK_EQ(detail::better_order(padded_pixels, padded_pixels), Dims{});
   }
 }
 

@@ -83,6 +83,7 @@ TEST_SUITE("stack") {
       if (context.target == Target::Reference) continue;  // It has no buffers, and would be slow on what follows.
       for (const DataType type : all_block_types)
         run_on_small_stack(Pipeline({DataType::GgufQ6_K, {17, 256}}) << To{type}, context);
+      run_on_small_stack(Pipeline({DataType::Float32, {2560, 24}}) << LayerNorm{}, context);  // Transposes its rows.
       // Rows of 513 bytes crowd the cache, so this transpose goes through a patch on the stack.
       run_on_small_stack(Pipeline({DataType::QAsymmU8, {513, 128}, {1}}) << Permute{1, 0}, context);
       run_on_small_stack(

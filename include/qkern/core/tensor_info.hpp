@@ -5,6 +5,7 @@
 #include <qkern/core/quantization.hpp>
 
 #include <cstdint>
+#include <limits>
 
 namespace qkern {
 
@@ -80,14 +81,16 @@ QKERN_NOINLINE constexpr TensorInfo with_axes(const TensorInfo& info, const Dims
   return result;
 }
 
-/// The axes from the longest stride to the shortest: the order in which memory holds them.
+/// The axes from the longest stride to the shortest: the order in which memory holds them. A stride of 0
+/// repeats everything else, so it counts as the longest.
 QKERN_NOINLINE constexpr Dims memory_order(const TensorInfo& info) {
-  const Dims strides = strides_of(info);
+  Dims strides = strides_of(info);
   Dims order;
   for (int axis = 0; axis < strides.rank(); ++axis) {
+    strides[axis] = strides[axis] == 0 ? std::numeric_limits<Index>::max() : absolute(strides[axis]);
     int place = order.rank();
     order.push_back(axis);
-    for (; place > 0 && absolute(strides[static_cast<int>(order[place - 1])]) < absolute(strides[axis]); --place) {
+    for (; place > 0 && strides[static_cast<int>(order[place - 1])] < strides[axis]; --place) {
       order[place] = order[place - 1];
     }
     order[place] = axis;

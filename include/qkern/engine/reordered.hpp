@@ -8,7 +8,7 @@ namespace qkern::inline QKERN_ISA::detail {
 
 /// The axes in the order in which memory holds `walked`, except that those of extent 1 keep their places. It is empty
 /// if that is their order already, or if either tensor has blocks of parameters, which fix the order.
-QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorInfo& other) {
+QKERN_NOINLINE inline Dims stored_order(const TensorInfo& walked, const TensorInfo& other) {
   if (!has_strides(walked) || is_blocked(walked.quantization) || is_blocked(other.quantization)) return {};
   const Dims by_memory = memory_order(walked);
   const Index* next = by_memory.begin();
@@ -20,6 +20,33 @@ QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorIn
     is_new = is_new || order[place] != place;
   }
   return is_new ? order : Dims{};
+}
+
+/// Runs of this many elements repay the cost of starting each. The three channels of a padded pixel do not.
+inline constexpr Index paying_run = 16;
+
+/// The length of a tensor's runs with its axes in an order, which may be empty. It counts only up to `paying_run`.
+QKERN_NOINLINE inline Index run_in_order(const TensorInfo& info, const Dims& order) {
+  return lesser(Layout(order.rank() == 0 ? info : with_axes(info, order)).run_length(), paying_run);
+}
+
+/// Whether a tensor's memory holds it in runs that pay.
+inline bool is_stored_in_runs(const TensorInfo& info) { return run_in_order(info, memory_order(info)) == paying_run; }
+
+/// `stored_order`, or an empty one if that would cut either tensor into shorter runs.
+QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorInfo& other) {
+  const Dims order = stored_order(walked, other);
+  if (order.rank() == 0 || other.element_count() == 0) return order;
+  const Index before = lesser(run_in_order(walked, {}), run_in_order(other, {}));
+  return lesser(run_in_order(walked, order), run_in_order(other, order)) < before ? Dims{} : order;
+}
+
+/// `better_order` for a kernel that adds up elements. The order changes its last bits, which must not depend on how
+/// the input is stored, so this takes the input to be row-major, or like the output if it goes through `uncrossed`.
+QKERN_NOINLINE inline Dims order_for_sums(const TensorInfo& in, const TensorInfo& out, bool is_uncrossed) {
+  if (!has_strides(out)) return {};
+  const bool is_like_out = is_uncrossed && out.type == DataType::Float32;
+  return better_order(out, {in.type, in.shape, in.quantization, is_like_out ? out.strides : Dims{}});
 }
 
 /// Where an order puts an axis, which may count from the end. An empty order leaves it as it is.
@@ -48,7 +75,7 @@ QKERN_NOINLINE Operand reordered(const Operand& tensor, const Dims& order, Tenso
 /// output is f32, this decodes the input into the output a patch at a time, and gives that. Otherwise it gives `in`.
 QKERN_LAZY Source uncrossed(const Source& in, const Sink& out, Target target, Executor* executor) {
   if (out.info.type != DataType::Float32 || !(has_strides(in.info) || has_strides(out.info)) ||
-      !driver::convert_by_patches<Unused...>(in, out, target, executor)) {
+      !is_stored_in_runs(out.info) || !driver::convert_by_patches<Unused...>(in, out, target, executor)) {
     return in;
   }
   const Decoding reals = decoding_for<DataType::Float32>();

@@ -98,8 +98,8 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 QKERN_ENTRY Status make_schedule(Schedule& schedule, const StageLink* last, const Context& context, Fusion fusion,
                                  PlanMemory& memory);
 
-/// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap. Only
-/// `FromFrame` may the arguments hold a frame.
+/// Checks the arguments, and runs the passes. With no `workspace`, it takes one from the heap. With
+/// `FromFrame`, the input is the frame that the arguments must hold. Without it, they must hold none.
 template <bool FromFrame>
 Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArguments& arguments, const AnyView& out,
                     const std::span<std::byte>* workspace);

@@ -43,7 +43,7 @@ struct Single {
   QKERN_INLINE void write(float* array, F32 x) const { store_first(array + at, 1, x); }
 };
 
-/// The elements of a run that go by quads. It has at least a vector, and so do the rest, if there are any.
+/// How many of a run's `n` elements go by quads. `n` is at least a vector. So is what remains, unless nothing does.
 QKERN_INLINE Index length_in_quads(Index n) { return (n % quad_lanes == 0 ? n : n - lanes) & -quad_lanes; }
 
 /// Calls `visit(place)` for each vector of elements `first` to `end - 1`.

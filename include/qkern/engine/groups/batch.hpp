@@ -186,7 +186,7 @@ class GroupBatch {
   }
 
  private:
-  /// Of a row that has so much left. No piece leaves less than a vector for the last.
+  /// The length of the next piece of a row that has `left` elements to go. The last piece is at least a vector long.
   [[nodiscard]] Index piece_length(Index left) const {
     return left <= longest_run_ ? left : left < longest_run_ + widest_lanes ? longest_run_ - chunk : longest_run_;
   }

@@ -54,7 +54,8 @@ struct SquareLoops {
   void (*prefetch_rows)(const std::byte* first, Index stride, Index count, bool collides);
 };
 
-QKERN_NOINLINE inline void transpose_by_squares(const SquareLoops& loops, const Transposition& job) {
+/// `lines` has room for two squares.
+QKERN_NOINLINE inline void transpose_by_squares(const SquareLoops& loops, const Transposition& job, std::byte* lines) {
   const auto& [in, out, prefetches] = job;
   const Index size = loops.size;
   const Index side = loops.side;
@@ -65,8 +66,8 @@ QKERN_NOINLINE inline void transpose_by_squares(const SquareLoops& loops, const 
   const bool copies_out = out.offsets != nullptr;
   const bool takes_columns =
       loops.column != nullptr && in.offsets == nullptr && !copies_out && (!collides || in.stride % cache_line == 0);
-  Tile<std::byte, cache_line * cache_line> in_lines;
-  Tile<std::byte, cache_line * cache_line> out_lines;
+  std::byte* const in_lines = lines;
+  std::byte* const out_lines = lines + side * cache_line;
   for (Index column = 0; column < out.count; column += side) {
     const Index j = lesser(column, out.count - loops.least_out_rows);
     const Index width = lesser(side, out.count - j);
@@ -81,10 +82,10 @@ QKERN_NOINLINE inline void transpose_by_squares(const SquareLoops& loops, const 
         loops.column(to, out.stride, width, from, in.stride, height);
         continue;
       }
-      if (copies_in) loops.gather(in_lines.data(), in.part(i, height, j * size), width * size);
-      loops.part(copies_out ? out_lines.data() : to, copies_out ? cache_line : out.stride, width,
-                 copies_in ? in_lines.data() : from, copies_in ? cache_line : in.stride, height);
-      if (copies_out) loops.scatter(out_lines.data(), out.part(j, width, i * size), height * size);
+      if (copies_in) loops.gather(in_lines, in.part(i, height, j * size), width * size);
+      loops.part(copies_out ? out_lines : to, copies_out ? cache_line : out.stride, width, copies_in ? in_lines : from,
+                 copies_in ? cache_line : in.stride, height);
+      if (copies_out) loops.scatter(out_lines, out.part(j, width, i * size), height * size);
     }
   }
 }

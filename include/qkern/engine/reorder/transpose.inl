@@ -147,5 +147,6 @@ void transpose_loop(const Transposition& job) {
     if constexpr (has_small_squares<Size>) all.column = &transpose_small_squares<Size>;
     return all;
   }();
-  transpose_by_squares(loops, job);
+  Tile<std::byte, 2 * square_rows<Size> * cache_line> lines;
+  transpose_by_squares(loops, job, lines.data());
 }

@@ -245,8 +245,9 @@ class Normalizer {
 
 template <NormKind Kind>
 void normalize(const Source& in, const Sink& out, const Normalization& norm, Target target, Executor* executor) {
+  // Whether one call of a loop can apply gamma and beta to a whole group.
   const bool has_one_run = norm.parameter_stride == 1 || norm.parameter_stride >= norm.grouping.width ||
-                           (norm.gamma.size() <= 1 && norm.beta.size() <= 1);  // For each group.
+                           (norm.gamma.size() <= 1 && norm.beta.size() <= 1);
   const bool may_relay = in.info.type == DataType::Float32 && out.info.type == DataType::Float32 && has_one_run;
   const Passes measuring = may_relay ? Passes::Relayed : Passes::Several;
   const Index longest_run = GammaAndBeta::repeats_a_value(norm, is_centred(Kind)) ? summed_length : batch_elements;

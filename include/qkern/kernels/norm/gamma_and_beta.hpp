@@ -90,7 +90,7 @@ class GammaAndBeta {
   }
 
   bool is_across_;
-  bool rows_are_alike_;  // Whether each has the same channels.
+  bool rows_are_alike_;  // Whether every row of a group meets the same channels in the same order.
   Channels channels_;
   Array gamma_;
   Array beta_;

@@ -211,7 +211,8 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   if (is_simd(check.target())) {
-    const Dims order = better_order(out.info, in.info);
+    // A copier transposes short runs, which a conversion cannot.
+    const Dims order = how == Transfer::Convert ? better_order(out.info, in.info) : stored_order(out.info, in.info);
     const Pad moved{in_order(pad.before, order), in_order(pad.after, order), pad.mode, pad.fill};
     driver::ConvertBoxes convert = nullptr;
     if constexpr (MayConvert) convert = &driver::convert_boxes;

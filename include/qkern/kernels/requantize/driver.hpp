@@ -201,15 +201,15 @@ QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::
 /// Where the tensors are contiguous along different axes, 8-bit codes are first transposed into the output.
 QKERN_LAZY void requantize_in_memory_order(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                            IntegerRescaling& chosen, Target target, Executor* executor) {
-  const Dims order = better_order(out.info, in.info);
-  chosen.how.axis = place_in(order, chosen.how.axis);
   const bool is_crossed = (has_strides(in.info) || has_strides(out.info)) && in.type.bits == 8 && out.type.bits == 8 &&
-                          better_order(in.info, out.info) != order;
-  if (!is_crossed)
-    return requantize(reordered(in, order), reordered(out, order), chosen.how, chosen.rule, target, executor);
-  copy_tensor<8>(in, out, target, executor);
+                          stored_order(in.info, out.info) != stored_order(out.info, in.info) &&
+                          is_stored_in_runs(out.info);
+  if (is_crossed) copy_tensor<8>(in, out, target, executor);
   const TensorInfo copied{in.info.type, in.info.shape, in.info.quantization, out.info.strides};
-  const Tensor<const std::byte> codes{out.data, out.capacity, copied, in.type};
+  const Tensor<const std::byte> codes =
+      is_crossed ? Tensor<const std::byte>{out.data, out.capacity, copied, in.type} : in;
+  const Dims order = better_order(out.info, codes.info);
+  chosen.how.axis = place_in(order, chosen.how.axis);
   requantize(reordered(codes, order), reordered(out, order), chosen.how, chosen.rule, target, executor);
 }
 

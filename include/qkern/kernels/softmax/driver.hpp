@@ -122,7 +122,7 @@ QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax&
   if (check.nothing_to_write()) return {};
   if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
     const Source from = uncrossed(in, out, check.target(), context.executor);
-    const Dims order = better_order(out.info, from.info);
+    const Dims order = order_for_sums(in.info, out.info, true);
     driver::softmax(reordered(from, order), reordered(out, order),
                     Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis)), how.beta,
                     check.target(), context.executor);

@@ -129,8 +129,8 @@ QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
               shuffle_segments(_mm256_permute4x64_epi64(pack_bytes<Code>(low, high), _MM_SHUFFLE(3, 1, 2, 0)), order));
 }
 
-/// Rounds half up. A tie then has a low half of 0, which alone does not saturate, and so clears the last bit of its
-/// top.
+/// Rounds to nearest even, in two steps. Adding a half rounds ties up, and leaves them a low half of 0. Adding 0xfffe
+/// to the low halves then saturates all but those, which gives the mask that clears the last bit of a tie's top.
 QKERN_INLINE void store_rounded_tops(std::uint16_t* to, const Quad<I32>& x) {
   const __m128i lows_first = _mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15);
   QKERN_UNROLL
