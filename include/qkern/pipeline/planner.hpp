@@ -209,7 +209,7 @@ QKERN_LAZY QKERN_COLD Status cut_into_passes(Schedule& schedule, const Backend* 
 /// A chain converts each region's pixels by themselves, so regions that cover the input several times over are better
 /// served by converting it once. Only a run knows which holds, so this plans the other way too.
 QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* backend, PlanMemory& memory) {
-  Schedule& other = memory.make<Schedule>(schedule);
+  auto& other = memory.make<Schedule>(schedule);
   other.expects_sweep = true;
   bool differs = false;
   for (const Pass& pass : schedule.passes) {

@@ -20,12 +20,12 @@ View as_planned(const View& given, const TensorInfo& planned) {
   return {given.buffer(), {planned.type, planned.shape, planned.quantization, given.info().strides}};
 }
 
-/// The way to run a plan that suits arguments which have passed their checks.
-inline const Schedule& schedule_for(const Schedule& schedule, const RunArguments& arguments) {
+/// Whether arguments that have passed their checks are better served by the plan's `for_sweeps`.
+inline bool takes_sweep(const Schedule& schedule, const RunArguments& arguments) {
   for (std::size_t i = 0; schedule.for_sweeps != nullptr && i < schedule.stages.size(); ++i) {
-    if (schedule.stages[i]->stage->sweeps(schedule.input_of(i), *arguments.places)) return *schedule.for_sweeps;
+    if (schedule.stages[i]->stage->sweeps(schedule.input_of(i), *arguments.places)) return true;
   }
-  return schedule;
+  return false;
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -41,7 +41,7 @@ QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, co
   const std::array buffers = {workspace, workspace + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
 
-  AnyConstView stored = as_planned<AnyConstView>(in, schedule.input);
+  auto stored = as_planned<AnyConstView>(in, schedule.input);
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
@@ -82,7 +82,7 @@ Status run_schedule(const Schedule& schedule, const StageInput& in, const RunArg
       !check_accepted(check, schedule, in.info(), arguments)) {
     return check.status();
   }
-  const Schedule& chosen = schedule_for(schedule, arguments);
+  const Schedule& chosen = takes_sweep(schedule, arguments) ? *schedule.for_sweeps : schedule;
   const HeapWorkspace heap(workspace == nullptr ? chosen.workspace_bytes : 0);
   if (workspace == nullptr && chosen.workspace_bytes > 0 && heap.data == nullptr) return heap.refusal();
   return run_passes(chosen, in, arguments, out, workspace != nullptr ? workspace->data() : heap.data, nullptr);

@@ -39,15 +39,18 @@ void convert_by_table(const Tensor<const std::byte>& in, const Tensor<std::byte>
   });
 }
 
-/// `convert`, for two tensors of codes.
-QKERN_LAZY void convert_codes(const Source& in, const Sink& out, Target target, Executor* executor) {
-  if (const Dims order = better_order(out.info, in.info); order.rank() > 0)
-    return convert_codes<Unused...>(reordered(in, order), reordered(out, order), target, executor);
+QKERN_LAZY void convert_codes_in_order(const Source& in, const Sink& out, Target target, Executor* executor) {
   if (!suits_table(in, out)) return convert(in, out, target, executor);
   convert_by_table(in, out, target, executor,
                    [&](const Tensor<const std::byte>& codes, const Tensor<std::byte>& results) {
                      convert({{codes, in.decode}, in.loops}, {{results, out.encode, out.rounding}, out.loops}, target);
                    });
+}
+
+/// `convert`, for two tensors of codes.
+QKERN_LAZY void convert_codes(const Source& in, const Sink& out, Target target, Executor* executor) {
+  const Dims order = better_order(out.info, in.info);
+  convert_codes_in_order<Unused...>(reordered(in, order), reordered(out, order), target, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
