@@ -1,7 +1,7 @@
 #pragma once
 
 #include <qkern/engine/access/elements.hpp>
-#include <qkern/engine/copy/copier.hpp>
+#include <qkern/engine/copy/crossed_codes.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/strips.hpp>
 #include <qkern/formats/loops.hpp>
@@ -198,16 +198,10 @@ QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::
                  [&](Index first, Index end) { Requantizer<>(in, out, how, rule, target).run(first, end); });
 }
 
-/// Where the tensors are contiguous along different axes, 8-bit codes are first transposed into the output.
 QKERN_LAZY void requantize_in_memory_order(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                            IntegerRescaling& chosen, Target target, Executor* executor) {
-  const bool is_crossed = (has_strides(in.info) || has_strides(out.info)) && in.type.bits == 8 && out.type.bits == 8 &&
-                          stored_order(in.info, out.info) != stored_order(out.info, in.info) &&
-                          is_stored_in_runs(out.info);
-  if (is_crossed) copy_tensor<8>(in, out, target, executor);
-  const TensorInfo copied{in.info.type, in.info.shape, in.info.quantization, out.info.strides};
-  const Tensor<const std::byte> codes =
-      is_crossed ? Tensor<const std::byte>{out.data, out.capacity, copied, in.type} : in;
+  TensorInfo transposed;
+  const Tensor<const std::byte> codes = uncrossed_codes<Unused...>(in, out, transposed, target, executor);
   const Dims order = better_order(out.info, codes.info);
   chosen.how.axis = place_in(order, chosen.how.axis);
   requantize(reordered(codes, order), reordered(out, order), chosen.how, chosen.rule, target, executor);

@@ -1,4 +1,4 @@
-// Default ops that narrow 32-bit lanes and store them, and that convert f16.
+// Default ops that narrow 32-bit lanes and store them.
 
 /// `pack_shorts` for the unsigned range, of values that are not within 2^15 of INT_MIN.
 QKERN_DEFAULT U16 pack_unsigned_shorts(I32 a, I32 b, Default...) {
@@ -57,32 +57,4 @@ QKERN_DEFAULT void store_rounded_tops(std::uint16_t* to, Quad<I32> x, Default...
   QKERN_UNROLL
   for (int k = 0; k < 4; ++k) x[k] = x[k] + splat(0x7fff) + (shift_right<16>(x[k]) & splat(1));
   store_top_shorts(to, x);
-}
-
-// The next two give the bytes of `Codec<DataType::Float16>`.
-
-QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
-  const Quad<I32> shorts = load_widened(from);
-  Quad<F32> result;
-  for (int k = 0; k < 4; ++k) {
-    const I32 magnitude = shorts[k] & splat_bits(f16::sign - 1U);
-    I32 bits = magnitude_of<f16::Finite>(magnitude);
-    bits = select(equal(magnitude, splat_bits(f16::infinity)), splat_bits(f32_infinity), bits);
-    bits = select(greater(magnitude, splat_bits(f16::infinity)), bits | splat_bits(f32_quiet_nan), bits);
-    result[k] = as_float(bits | shift_left<16>(shorts[k] ^ magnitude));
-  }
-  return result;
-}
-
-QKERN_DEFAULT void store_f16(std::uint16_t* to, const Quad<F32>& values, Default...) {
-  Quad<I32> shorts;
-  for (int k = 0; k < 4; ++k) {
-    const I32 bits = as_bits(values[k]);
-    const I32 magnitude = bits & splat_bits(~f32_sign);
-    const I32 payload = shift_right<f16::Finite::dropped_bits>(magnitude) & splat_bits(f16::mantissa);
-    I32 half = code_of<f16::Finite>(min(magnitude, splat_bits(f16::Finite::magnitude_of(f16::infinity))));
-    half = select(greater(magnitude, splat_bits(f32_infinity)), payload | splat_bits(f16::quiet_nan), half);
-    shorts[k] = half | shift_right<16>(bits ^ magnitude);  // Sign-extended, to survive a signed narrowing.
-  }
-  store_saturated(reinterpret_cast<std::int16_t*>(to), shorts);
 }

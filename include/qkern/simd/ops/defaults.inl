@@ -8,5 +8,6 @@
 #include <qkern/simd/ops/default_arithmetic.inl>
 #include <qkern/simd/ops/default_bytes.inl>
 #include <qkern/simd/ops/default_narrowing.inl>
+#include <qkern/simd/ops/default_small_floats.inl>
 
 #undef QKERN_DEFAULT

@@ -53,25 +53,3 @@ QKERN_INLINE Vectors<Bytes, Count> transposed(Vectors<Bytes, Count> x) {
   for (Index rows = Rows; rows > 1; rows /= 2) x = shuffle<Size>(x);
   return x;
 }
-
-// NarrowFloat's two functions, on vectors. They need no f32 subnormal, so they are exact on Armv7 too.
-
-/// For a magnitude below 2^100.
-template <class Narrow>
-QKERN_INLINE I32 code_of(I32 magnitude) {
-  // The shifter's last place is the narrow type's at this magnitude, so adding it rounds to a whole number of those,
-  // which the sum's low bits then hold. An even number in the shifter's own low bits removes the exponent's bias.
-  constexpr std::uint32_t unbias = (0U - (Narrow::least_normal >> Narrow::dropped_bits)) & 0xffff;
-  static_assert(unbias % 2 == 0);
-  const I32 power = max(magnitude & splat_bits(f32_infinity), splat_bits(Narrow::least_normal));
-  const I32 shifter = power + splat_bits((std::uint32_t{Narrow::dropped_bits} << 23) + unbias);
-  const I32 sum = as_bits(as_float(magnitude) + as_float(shifter));
-  return (sum + shift_right<Narrow::dropped_bits>(power)) & splat(0xffff);
-}
-
-template <class Narrow>
-QKERN_INLINE I32 magnitude_of(I32 code) {
-  const I32 subnormal = as_bits(to_float(code) * as_float(splat_bits(Narrow::least_subnormal)));
-  const I32 normal = shift_left<Narrow::dropped_bits>(code) + splat_bits(Narrow::rebias);
-  return select(greater(code, splat_bits(Narrow::greatest_subnormal_code)), normal, subnormal);
-}
