@@ -105,6 +105,9 @@ void add_memory_orders(Guards& list) {
     list.push_back({{plain.name + "_from_column_major", plain.workload}, plain});
     list.back().varied.workload.in.strides = {1, rows[0]};
   }
+  const Contender distinct_rows = normalizing("layer_norm", rows, LayerNorm{});
+  list.push_back({{"layer_norm_of_a_repeated_row", distinct_rows.workload}, distinct_rows});
+  list.back().varied.workload.in.strides = {0, 1};
 }
 
 void add_special_values(Guards& list) {
