@@ -222,11 +222,13 @@ TEST_SUITE("shortcuts") {
   TEST_CASE("a small call is refused or done exactly as the reference does it, whichever argument is changed") {
     const std::array scales = {0.5f, 2.0f};
     int refusals = 0;
-    for_trials(400, [&](Random& random) {
+    for_trials(600, [&](Random& random) {
       alignas(4) std::array<std::byte, 1024> start{};
       for (std::byte& byte : start)
         byte = static_cast<std::byte>(random.below(64));  // Floats made of these are finite.
       std::array<TensorInfo, 2> infos = {{{DataType::Float32, {2, 32}}, {DataType::QSymmS16, {2, 32}, {0x1p-40f, 3}}}};
+      const bool casts = random.one_in(3);
+      if (casts) infos[1] = {random.pick(std::array{Float16, BFloat16, Float8E4M3FN}), {2, 32}};
       std::array<std::size_t, 2> offsets = {0, 512};
       std::array<std::size_t, 2> sizes = {256, 128};
 
@@ -254,8 +256,10 @@ TEST_SUITE("shortcuts") {
         alignas(4) std::array<std::byte, 1024> memory = start;
         const AnyView reals{std::span(memory).subspan(offsets[0], sizes[0]), infos[0]};
         const AnyView codes{std::span(memory).subspan(offsets[1], sizes[1]), infos[1]};
-        const Status status =
-            encodes ? quantize(reals, codes, {.target = target}) : dequantize(codes, reals, {.target = target});
+        const Context context{.target = target};
+        const Status status = casts     ? cast(encodes ? reals : codes, encodes ? codes : reals, context)
+                              : encodes ? quantize(reals, codes, context)
+                                        : dequantize(codes, reals, context);
         return std::pair(std::string(status.message()), memory);
       };
       const auto expected = outcome(Target::Reference);

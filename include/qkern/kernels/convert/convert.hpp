@@ -43,7 +43,7 @@ template <TensorView In, TensorView Out>
 Status quantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeUnquantized<In>, "qkern::quantize: the input is already quantized; use requantize");
   static_assert(detail::MayBeQuantized<Out>, "qkern::quantize: the output is not a quantized type; use cast");
-  if (detail::quantize_if_small(in, out, rule, context)) return {};
+  if (detail::encode_if_small<detail::Scale::Applied>(in, out, rule, context)) return {};
   return detail::convert_views<detail::Conversion::Quantize>(in, out, rule, context);
 }
 
@@ -59,7 +59,7 @@ template <TensorView In, TensorView Out>
 Status dequantize(const In& in, const Out& out, Rounding rule = rounding::onnx, const Context& context = {}) noexcept {
   static_assert(detail::MayBeQuantized<In>, "qkern::dequantize: the input is not a quantized type; use cast");
   static_assert(detail::MayBeUnquantized<Out>, "qkern::dequantize: the output is a quantized type; use requantize");
-  if (detail::dequantize_if_small(in, out, context)) return {};
+  if (detail::decode_if_small<detail::Scale::Applied>(in, out, context)) return {};
   return detail::convert_views<detail::Conversion::Dequantize>(in, out, rule, context);
 }
 
@@ -77,6 +77,7 @@ Status cast(const In& in, const Out& out, Rounding rule = rounding::onnx, const 
                 "qkern::cast: the input is a quantized type; use dequantize or requantize");
   static_assert(detail::MayBeUnquantized<Out>,
                 "qkern::cast: the output is a quantized type; use quantize or requantize");
+  if (detail::cast_if_small(in, out, rule, context)) return {};
   return detail::convert_elements<detail::Conversion::Cast>(in, out, rule, context);
 }
 

@@ -112,9 +112,9 @@ QKERN_ENTRY Status run_convert(Conversion conversion, const Source& in, const Si
   return check_and_convert<&driver::convert<>>(conversion, in, out, context);
 }
 
-QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call,
-                                            const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
-                                            const Context& context) {
+QKERN_INLINED_ENTRY bool run_small_encode(const SmallCall<float, std::byte>& call,
+                                          const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
+                                          const Context& context) {
   const CodecLoops<EncodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
   if (chosen->brief != nullptr && call.count < brief_length) {
@@ -125,8 +125,8 @@ QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& c
   return true;
 }
 
-QKERN_INLINED_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call,
-                                              const LoopsByTarget<DecodeLoop>& loops, const Context& context) {
+QKERN_INLINED_ENTRY bool run_small_decode(const SmallCall<std::byte, float>& call,
+                                          const LoopsByTarget<DecodeLoop>& loops, const Context& context) {
   const CodecLoops<DecodeLoop>* chosen = driver::loops_for_small_call(loops, call.count, context);
   if (chosen == nullptr) return false;
   driver::run_small(call, chosen->uniform, Traffic::Cached, Spacing::Uniform);

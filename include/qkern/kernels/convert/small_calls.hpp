@@ -1,5 +1,5 @@
-// A short cut past the checks and the driver, for a small quantize or dequantize. It refuses nothing: a call that it
-// does not take goes the usual way.
+// A short cut past the checks and the driver, for a small conversion to or from f32. It refuses nothing: a call that
+// it does not take goes the usual way.
 #pragma once
 
 #include <qkern/core/context.hpp>
@@ -26,11 +26,11 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 
 /// These return false, having written nothing, unless the context asks for one thread of a SIMD target, and the
 /// thread is in the default floating-point mode.
-QKERN_INLINED_ENTRY bool run_small_quantize(const SmallCall<float, std::byte>& call,
-                                            const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
-                                            const Context& context);
-QKERN_INLINED_ENTRY bool run_small_dequantize(const SmallCall<std::byte, float>& call,
-                                              const LoopsByTarget<DecodeLoop>& loops, const Context& context);
+QKERN_INLINED_ENTRY bool run_small_encode(const SmallCall<float, std::byte>& call,
+                                          const LoopsByTarget<EncodeLoop>& loops, const Rounding& rule,
+                                          const Context& context);
+QKERN_INLINED_ENTRY bool run_small_decode(const SmallCall<std::byte, float>& call,
+                                          const LoopsByTarget<DecodeLoop>& loops, const Context& context);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
@@ -48,17 +48,26 @@ QKERN_INLINE std::size_t complications(const TensorInfo& info) {
          to_size(flags | info.strides.rank());
 }
 
-/// The number of elements, if f32 values and integer codes are two small arrays that would pass every check. Else 0.
-template <class Reals, class Codes>
+QKERN_INLINE bool has_no_parameters(const Quantization& q) { return !has_single_scale(q) && q.zero_point == 0; }
+
+/// Whether a type and its parameters need no more checks: integer codes with a moderate scale, or else, for a cast, a
+/// float with no scale.
+template <Scale Use>
+QKERN_INLINE bool are_simple(const TypeFacts& type, const Quantization& q) {
+  constexpr std::uint32_t least_scale = bits_of(1 / moderate_scale);
+  if constexpr (Use == Scale::Absent) return !type.quantized && type.bytes > 0 && has_no_parameters(q);
+  return type.quantized && bits_of(q.scale) - least_scale <= bits_of(moderate_scale) - least_scale &&
+         codes_of(type).contains(q.zero_point);
+}
+
+/// The number of elements, if f32 values and their codes are two small arrays that would pass every check. Else 0.
+template <Scale Use, class Reals, class Codes>
 QKERN_INLINE Index count_if_simple(const Reals& reals, const Codes& codes, const TypeFacts& type) {
   const Shape& shape = reals.info().shape;
-  const Quantization& none = reals.info().quantization;
-  const Quantization& q = codes.info().quantization;
-  constexpr std::uint32_t least_scale = bits_of(1 / moderate_scale);
-  if (reals.info().type != DataType::Float32 || (complications(reals.info()) | complications(codes.info())) != 0 ||
-      has_single_scale(none) || none.zero_point != 0 || !type.quantized || type.is_packed() ||
-      bits_of(q.scale) - least_scale > bits_of(moderate_scale) - least_scale ||
-      !codes_of(type).contains(q.zero_point) || shape.rank() != codes.info().shape.rank()) {
+  if (SimdTargets::empty || reals.info().type != DataType::Float32 ||
+      (complications(reals.info()) | complications(codes.info())) != 0 ||
+      !has_no_parameters(reals.info().quantization) || type.is_packed() ||
+      !are_simple<Use>(type, codes.info().quantization) || shape.rank() != codes.info().shape.rank()) {
     return 0;
   }
   std::uint64_t count = 1;
@@ -87,22 +96,32 @@ QKERN_INLINE const TypeFacts& built_in_facts_of([[maybe_unused]] const View& vie
   }
 }
 
-template <class In, class Out>
-QKERN_INLINE bool quantize_if_small(const In& in, const Out& out, const Rounding& rule, const Context& context) {
+/// What the loops get for a cast.
+inline constexpr Quantization unit_scale{.scale = 1};
+
+template <Scale Use, class In, class Out>
+QKERN_INLINE bool encode_if_small(const In& in, const Out& out, const Rounding& rule, const Context& context) {
   const TypeFacts& type = built_in_facts_of(out);
-  const Index count = SimdTargets::empty ? 0 : count_if_simple(in, out, type);
-  return count > 0 && run_small_quantize({count, data_of<const float>(in), data_of<std::byte>(out), type.bytes,
-                                          &out.info().quantization},
-                                         *encoding_of_view<Scale::Applied>(out).loops, rule, context);
+  const Index count = count_if_simple<Use>(in, out, type);
+  return count > 0 && run_small_encode({count, data_of<const float>(in), data_of<std::byte>(out), type.bytes,
+                                        Use == Scale::Absent ? &unit_scale : &out.info().quantization},
+                                       *encoding_of_view<Use>(out).loops, rule, context);
+}
+
+template <Scale Use, class In, class Out>
+QKERN_INLINE bool decode_if_small(const In& in, const Out& out, const Context& context) {
+  const TypeFacts& type = built_in_facts_of(in);
+  const Index count = count_if_simple<Use>(out, in, type);
+  return count > 0 && run_small_decode({count, data_of<const std::byte>(in), data_of<float>(out), type.bytes,
+                                        Use == Scale::Absent ? &unit_scale : &in.info().quantization},
+                                       *decoding_of_view(in).loops, context);
 }
 
 template <class In, class Out>
-QKERN_INLINE bool dequantize_if_small(const In& in, const Out& out, const Context& context) {
-  const TypeFacts& type = built_in_facts_of(in);
-  const Index count = SimdTargets::empty ? 0 : count_if_simple(out, in, type);
-  return count > 0 && run_small_dequantize({count, data_of<const std::byte>(in), data_of<float>(out), type.bytes,
-                                            &in.info().quantization},
-                                           *decoding_of_view(in).loops, context);
+QKERN_INLINE bool cast_if_small(const In& in, const Out& out, const Rounding& rule, const Context& context) {
+  if (out.info().type == DataType::Float32) return decode_if_small<Scale::Absent>(in, out, context);
+  // Not every float's loops are exact for a rule that multiplies.
+  return rule.scaling == Scaling::Divide && encode_if_small<Scale::Absent>(in, out, rule, context);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
