@@ -134,8 +134,29 @@ void add_fixed_point_blocks(Guards& list) {
 
 /// Fusing must never lose. A tenth is allowed for noise.
 void add_fusion(Guards& list) {
-  const Workload head = work_on({1, 84, 8400}, {QAsymmS8, {0.0371f, 3}}, {Float32}, DequantizeAndPermute{{0, 2, 1}});
-  list.push_back({{"fused_dequantize_transpose", head}, {"unfused", head, prepare_unfused}, 1.1});
+  const auto add = [&](const std::string& name, const Shape& shape, const Elements& from, const Elements& to,
+                       const TensorJob& job) {
+    const Workload work = work_on(shape, from, to, job);
+    list.push_back({{"fused_" + name, work}, {"unfused", work, prepare_unfused}, 1.1});
+  };
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  const Elements pixels{QAsymmU8, {1.0f}};
+  const Pad around_maps{.before = {0, 0, 1, 1}, .after = {0, 0, 1, 1}};
+  const Pad around_pixels{.before = {8, 8, 0}, .after = {8, 8, 0}};
+  add("dequantize_transpose", {1, 84, 8400}, s8, {Float32}, {.order = {0, 2, 1}});
+  add("standardize_pixels", {480, 640, 3}, pixels, {Float16}, {.standardizes = true, .pad = around_pixels});
+  add("standardize_classes", {256, 256, 21}, s8, {Float16}, {.standardizes = true});
+  add("pad_small_maps", {1, 256, 14, 14}, {Float16}, s8, {.pad = around_maps});
+  add("pad_large_maps", {1, 16, 200, 200}, {Float32}, s8, {.pad = around_maps});
+  add("pad_transpose", {8, 512, 7, 7}, s8, {Float32}, {.pad = around_maps, .order = {0, 2, 3, 1}});
+}
+
+/// A border of one element puts the output just past the input within their pages, which some copies take badly.
+void add_narrow_border(Guards& list) {
+  const auto padding = [](const char* name, Index border) {
+    return contender(name, {1 << 16}, {Float32}, {Float32}, Pad{.before = {border}, .after = {0}});
+  };
+  list.push_back({padding("pad_by_1", 1), padding("pad_by_64", 64), 2});
 }
 
 /// A language model quantizes one token at a time, so the cost of a call counts.
@@ -165,8 +186,9 @@ void add_image_layouts(Guards& list) {
 
 std::vector<Guard> guards() {
   Guards list;
-  for (const auto add : {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_memory_orders,
-                         add_special_values, add_fixed_point_blocks, add_fusion, add_tokens, add_image_layouts}) {
+  for (const auto add :
+       {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_memory_orders, add_special_values,
+        add_fixed_point_blocks, add_fusion, add_narrow_border, add_tokens, add_image_layouts}) {
     add(list);
   }
   return list;

@@ -54,6 +54,11 @@ Shape permuted(const Shape& shape, const Permute& order) {
 /// An extent that is `at_1080p` for a frame 1920 wide.
 Index in_proportion(const Shape& in, Index at_1080p) { return std::max<Index>(in[1] * at_1080p / 1920, 1); }
 
+Shape padded(Shape shape, const Pad& pad) {
+  for (int axis = 0; axis < pad.before.rank(); ++axis) shape[axis] += pad.before[axis] + pad.after[axis];
+  return shape;
+}
+
 Shape output_shape(const Operation& operation, const Shape& in) {
   if (const auto* job = std::get_if<ResizeJob>(&operation)) {
     const Resize size = job->resize(in);
@@ -70,13 +75,13 @@ Shape output_shape(const Operation& operation, const Shape& in) {
     const Index side = in_proportion(in, 608);
     return job->letterboxes ? Shape{in[2], side, side} : Shape{in[2], in[0] + (in[0] + 134) / 135, in[1]};
   }
-  if (const auto* plan = std::get_if<DequantizeAndPermute>(&operation)) return permuted(in, plan->order);
-  if (const auto* order = std::get_if<Permute>(&operation)) return permuted(in, *order);
-  Shape out = in;
-  if (const auto* by = std::get_if<Pad>(&operation)) {
-    for (int axis = 0; axis < in.rank(); ++axis) out[axis] += by->before[axis] + by->after[axis];
+  if (const auto* job = std::get_if<TensorJob>(&operation)) {
+    const Shape bordered = padded(in, job->pad);
+    return job->order.rank() > 0 ? permuted(bordered, Permute(job->order)) : bordered;
   }
-  return out;
+  if (const auto* order = std::get_if<Permute>(&operation)) return permuted(in, *order);
+  const auto* pad = std::get_if<Pad>(&operation);
+  return pad != nullptr ? padded(in, *pad) : in;
 }
 
 Workload define(const char* name, const Goal& goal, const Shape& shape, const Elements& from, const Elements& to,

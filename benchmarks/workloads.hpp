@@ -29,9 +29,11 @@ struct DynamicQuantize {
   Index block_size = 0;  ///< Along the last axis. 0 means one scale for the tensor.
 };
 
-/// A plan of two stages, as after a detector's head.
-struct DequantizeAndPermute {
-  Permute order;
+/// A plan that standardizes along the last axis, pads, converts and permutes. All but the conversion may be left out.
+struct TensorJob {
+  bool standardizes = false;
+  Pad pad{};
+  Dims order{};
 };
 
 /// An HWC frame becomes a CHW model input: standardized and padded at the bottom, or, from BGR, letterboxed.
@@ -76,9 +78,9 @@ struct RegionsJob {
   [[nodiscard]] static std::array<ImageBox, count> boxes(const Shape& in, int run);
 };
 
-using Operation = std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm,
-                               InstanceNorm, Softmax, CameraJob, DequantizeAndPermute, ResizeJob, ConvertFrame, TurnJob,
-                               WarpJob, PhoneJob, RegionsJob>;
+using Operation =
+    std::variant<Convert, DynamicQuantize, Permute, Pad, LocalResponseNorm, LayerNorm, RmsNorm, L2Norm, InstanceNorm,
+                 Softmax, CameraJob, TensorJob, ResizeJob, ConvertFrame, TurnJob, WarpJob, PhoneJob, RegionsJob>;
 
 /// Whether an operation is one of some kinds.
 template <class... Kinds>

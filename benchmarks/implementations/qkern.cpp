@@ -3,6 +3,7 @@
 #include "implementation.hpp"
 
 #include <memory>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <variant>
@@ -89,9 +90,15 @@ struct Call {
     });
   }
 
-  Run operator()(const DequantizeAndPermute& how) const {
+  Run operator()(const TensorJob& job) const {
     Pipeline pipeline(in.info());
-    return planned(pipeline << to<DataType::Float32>() << how.order);
+    std::vector<float> means(static_cast<std::size_t>(in.info().shape[in.info().shape.rank() - 1]));
+    std::iota(means.begin(), means.end(), 1.0f);
+    if (job.standardizes) pipeline << Standardize{.axis = -1, .mean = means, .stddev = means};
+    if (job.pad.before.rank() > 0) pipeline << job.pad;
+    pipeline << To{out.info().type, out.info().quantization};
+    if (job.order.rank() > 0) pipeline << Permute(job.order);
+    return planned(pipeline);
   }
   Run operator()(const CameraJob& job) const {
     const Shape& shape = out.info().shape;
@@ -162,7 +169,7 @@ Run prepare_call(const Problem& problem, Target target, Fusion fusion, Executor*
 Run prepare_reference(const Problem& problem) { return prepare_call(problem, Target::Reference, Fusion::Off); }
 
 bool has_stages(const Operation& operation, const TensorInfo& /*in*/, const TensorInfo& /*out*/) {
-  return is_one_of<CameraJob, DequantizeAndPermute, PhoneJob, RegionsJob>(operation);
+  return is_one_of<CameraJob, TensorJob, PhoneJob, RegionsJob>(operation);
 }
 
 const Implementation fastest("qkern", Check::Exact, Implementation::anything, prepare_qkern);

@@ -129,7 +129,7 @@ TEST_SUITE("float_mode") {
       Pipeline pipeline(frame.view().info());
       pipeline << Resize{63, 45, Interpolation::Nearest} << Standardize{3, {123.675f, 116.28f, 103.53f}, 58.4f}
                << Permute{0, 3, 1, 2} << to<DataType::QAsymmS8>({0.02f, 3});
-      return pipeline.plan(c)->run(frame.view(), input.view());
+      return pipeline.plan(c, Fusion::Always)->run(frame.view(), input.view());
     });
 
     Tensor codes(DataType::QAsymmS8, {300}, {{0.1f}, {0}});

@@ -42,7 +42,7 @@ Status on_small_stack(const std::function<Status()>& call) {
 }
 
 void run_on_small_stack(const Pipeline& pipeline, const Context& context) {
-  for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+  for (const Fusion fusion : {Fusion::Always, Fusion::Off}) {
     const Result<Plan> plan = pipeline.plan(context, fusion);
     REQUIRE_EQ(std::string(plan.status().message()), "");
     const std::vector<std::byte> in(storage_bytes(plan->input()), std::byte{0x3c});

@@ -17,7 +17,7 @@ TEST_SUITE("decoders") {
       const auto typed = view<Type>(stored, shape, info.quantization);
       const Pipeline pipeline = Pipeline(info) << Permute{1, 0} << Standardize{0, {1}, {2}};
       Tensor out(DataType::Float32, {6, 40});
-      for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+      for (const Fusion fusion : {Fusion::Always, Fusion::Off}) {
         require_same_on_all_targets(out, [&](const Context& context) {
           const Plan plan = *pipeline.plan(context, fusion);
           return context.target == Target::Reference ? plan.run(in.view(), out.view()) : plan.run(typed, out.view());
@@ -31,7 +31,7 @@ TEST_SUITE("decoders") {
       const RandomFrame camera(random);
       const Pipeline pipeline = Pipeline(camera.frame.info()) << YuvToRgb{} << Standardize{-1, {1, 2, 3}, {2}};
       Tensor out(DataType::Float32, pipeline.plan()->output().shape);
-      for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+      for (const Fusion fusion : {Fusion::Always, Fusion::Off}) {
         require_same_on_all_targets(
             out, [&](const Context& context) { return pipeline.plan(context, fusion)->run(camera.frame, out.view()); });
       }

@@ -23,7 +23,8 @@ TEST_SUITE("pipeline") {
       ++trials;
       RandomPipeline trial(random);
       for (const Context& context : contexts()) REQUIRE_EQ(trial.difference(context), "");
-      const std::vector<int> numbers = pass_numbers(*trial.pipeline().plan());
+      REQUIRE_EQ(trial.difference({}, Fusion::On), "");
+      const std::vector<int> numbers = pass_numbers(*trial.pipeline().plan({}, Fusion::Always));
       fused_stages += numbers.empty() ? 0 : static_cast<int>(numbers.size()) - numbers.back();
     });
     CHECK_GT(fused_stages, trials * 3 / 5);
@@ -61,7 +62,7 @@ TEST_SUITE("pipeline") {
     for (const Index side : {40, 200}) {
       Pipeline pipeline(frame.view().info());
       pipeline << YuvToRgb{} << Warp{side, side, {0.9, 0.3, 10, -0.3, 0.9, 50}} << Permute{2, 0, 1};
-      const Result<Plan> plan = pipeline.plan();
+      const Result<Plan> plan = pipeline.plan({}, Fusion::Always);
       CHECK(plan_output(plan, frame.view()) == plan_output(pipeline.plan({}, Fusion::Off), frame.view()));
       if (*selected_target() == Target::Reference) continue;
       CHECK_EQ(pass_numbers(*plan), side == 40 ? std::vector{1, 1, 1} : std::vector{1, 2, 2});
@@ -84,7 +85,7 @@ TEST_SUITE("pipeline") {
       for (const Dims& given : layouts) {
         const auto expected = plan_output(pipeline.plan({.target = Target::Reference}), with_strides(given));
         for (const Context& context : contexts())
-          CHECK(plan_output(pipeline.plan(context), with_strides(given)) == expected);
+          CHECK(plan_output(pipeline.plan(context, Fusion::Always), with_strides(given)) == expected);
       }
     }
   }
@@ -99,7 +100,8 @@ TEST_SUITE("pipeline") {
       random.fill_with_bits(scores);
       const Pipeline pipeline = Pipeline(scores.view().info()) << to<DataType::Float32>() << Permute{0, 2, 1};
       const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), scores.view());
-      for (const Context& context : contexts()) CHECK(plan_output(pipeline.plan(context), scores.view()) == expected);
+      for (const Context& context : contexts())
+        CHECK(plan_output(pipeline.plan(context, Fusion::Always), scores.view()) == expected);
     }
   }
 
@@ -117,7 +119,8 @@ TEST_SUITE("pipeline") {
                << Permute{2, 0, 1}
                << To{random.one_in(2) ? DataType::QAsymmS8 : DataType::QAsymmU8, {random.uniform(0.01, 0.03), 100}};
       const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());
-      for (const Context& context : contexts()) REQUIRE(plan_output(pipeline.plan(context), frame.view()) == expected);
+      for (const Context& context : contexts())
+        REQUIRE(plan_output(pipeline.plan(context, Fusion::Always), frame.view()) == expected);
     });
   }
 
@@ -132,8 +135,8 @@ TEST_SUITE("pipeline") {
                << Pad{.before = {1, 4200, 0}, .after = {0, 7, 0}, .mode = mode} << Permute{2, 0, 1}
                << to<DataType::QAsymmS8>(imagenet_input);
       const auto expected = plan_output(pipeline.plan({}, Fusion::Off), frame.view());
-      CHECK(plan_output(pipeline.plan(), frame.view()) == expected);
-      CHECK(plan_output(pipeline.plan({.executor = &executor}), frame.view()) == expected);
+      CHECK(plan_output(pipeline.plan({}, Fusion::Always), frame.view()) == expected);
+      CHECK(plan_output(pipeline.plan({.executor = &executor}, Fusion::Always), frame.view()) == expected);
     }
   }
 
@@ -146,7 +149,8 @@ TEST_SUITE("pipeline") {
       pipeline << Standardize{-1, imagenet_mean, imagenet_stddev}
                << Pad{.before = {0, 1, 1}, .after = {0, 0, 0}, .mode = PadMode::Reflect} << layout;
       const auto expected = plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), frame.view());
-      for (const Context& context : contexts()) CHECK(plan_output(pipeline.plan(context), frame.view()) == expected);
+      for (const Context& context : contexts())
+        CHECK(plan_output(pipeline.plan(context, Fusion::Always), frame.view()) == expected);
     }
   }
 
@@ -267,7 +271,7 @@ TEST_SUITE("pipeline") {
   TEST_CASE("an image needs no parameters") {
     const std::array<std::uint8_t, 2> pixels = {10, 200};
     const auto in = view<DataType::QAsymmU8>(pixels, {1, 1, 2});
-    for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+    for (const Fusion fusion : {Fusion::Always, Fusion::Off}) {
       const Plan plan = *(Pipeline(in.info()) << SelectChannels{1, 0} << to<DataType::Float32>()).plan({}, fusion);
       std::array<float, 2> y{};
       REQUIRE(plan.run(in, view(y, plan.output())).ok());
@@ -280,7 +284,7 @@ TEST_SUITE("pipeline") {
     const auto plan_with = [&](const auto& stage) {
       return (Pipeline(image) << Standardize{2, {1, 2, 3}} << to<DataType::QAsymmU8>({1.0f}) << stage
                               << Permute{2, 0, 1})
-          .plan();
+          .plan({}, Fusion::Always);
     };
     CHECK_EQ(std::string(plan_with(Pad{.after = {0, Index{1} << 40, 0}, .mode = PadMode::Edge}).status().message()),
              "stage 3, pad: a stage can lengthen an axis by up to 16777216 elements, but axis 1 would go from 5 to "

@@ -23,8 +23,8 @@ class RandomPipeline {
   }
 
   /// The first difference between the plan's output and the stages', or "".
-  std::string difference(const Context& context) {
-    const Result<Plan> plan = pipeline_.plan(context);
+  std::string difference(const Context& context, Fusion fusion = Fusion::Always) {
+    const Result<Plan> plan = pipeline_.plan(context, fusion);
     if (!plan.ok()) return plan.status().message();
 
     AnyConstView from = input_.view();

@@ -36,6 +36,12 @@ class FusedPass final : public Fuser {
   [[nodiscard]] const Reshaping* reshaping() const { return reshaping_; }
   /// The source's axis that per-channel values follow, or -1.
   [[nodiscard]] int channel_axis() const { return channel_axis_; }
+  /// The extent of that axis in the output, or 1.
+  [[nodiscard]] Index channel_count() const { return channel_count_; }
+  /// Whether per-channel values repeat for a tile, so that a row may run on from one pixel to the next.
+  [[nodiscard]] bool cycles_channels() const { return cycles_channels_; }
+  /// How many transforms an element goes through, once the pass is finished.
+  [[nodiscard]] Index transform_count() const { return table_count_ > 0 ? 1 : transforms_.size(); }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }
   /// Whether the first transform decodes the source one element at a time, for want of the loops that a run brings.
   [[nodiscard]] bool awaits_decoder() const { return awaits_decoder_; }
@@ -54,12 +60,15 @@ class FusedPass final : public Fuser {
     const RowMaker& maker = chain_.add(stage, in, out, target_, memory());
     start_from({out.type, maker.extents().shape_like(out.shape), out.quantization});
     maker.fuse_rest(*this);
+    suit_output(out);
   }
 
   /// Adds any other stage, or returns false and changes nothing.
   bool add(const Stage& stage, const TensorInfo& in, const TensorInfo& out, const Decoding& decoding) {
     decoding_ = decoding;
-    return stage.fuse(*this, in, out);
+    if (!stage.fuse(*this, in, out)) return false;
+    suit_output(out);
+    return true;
   }
 
   [[nodiscard]] Target target() const override { return target_; }
@@ -90,14 +99,7 @@ class FusedPass final : public Fuser {
   }
 
   QKERN_COLD void remap_axis(int i, Index extent, const AxisMap& map) override {
-    if (is_followed(i)) {
-      for (PerChannel<ElementBytes>& border : borders_) border.remap(memory(), extent, map);
-      for (Transform& transform : transforms_) {
-        transform.first.remap(memory(), extent, map);
-        transform.second.remap(memory(), extent, map);
-        transform.zero_points.remap(memory(), extent, map);
-      }
-    }
+    if (is_followed(i)) for_each_per_channel([&](auto& values) { values.remap(memory(), extent, map); });
     axes_[to_size(i)].map = axis(i).map.then(memory(), extent, map, borders_.size());
   }
 
@@ -129,19 +131,56 @@ class FusedPass final : public Fuser {
     return true;
   }
 
-  /// Ends the building. Tables stand in for the transforms, if they go from 8 bits to 8 bits and that repays its time.
+  /// The part of a chain's image that the maps read. No more than that is made.
+  [[nodiscard]] QKERN_COLD Rect window_read() const {
+    const int rank = source_.shape.rank();
+    std::array<AxisRun, max_rank> reaches{};
+    for (int i = 0; i < rank; ++i) reaches[to_size(axis(i).source)] = axis(i).map.reach();
+    const AxisRun& rows = reaches[to_size(rank - 3)];
+    const AxisRun& columns = reaches[to_size(rank - 2)];
+    return {columns.source, rows.source, columns.length, rows.length};
+  }
+
+  /// Ends the building.
   QKERN_LAZY QKERN_COLD void finish(const TensorInfo& out, const Dims& expected_strides) {
     if (!chain_.empty()) chain_.finish(window_read(), expected_strides);
-    const TypeFacts& from = facts_for(source_.type);
-    const TypeFacts& to = facts_for(out.type);
+    if (table_count_ > 0) replace_by_tables<Unused...>(facts_for(source_.type), facts_for(out.type));
+    if (!cycles_channels_) return;
+    for_each_per_channel([&](auto& values) { values.cycle(memory()); });
+  }
+
+ private:
+  /// So few channels are seldom the axis that rows run along, and their tables stay in L1.
+  static constexpr Index most_tables = 15;
+
+  template <class Visit>
+  void for_each_per_channel(const Visit& visit) {
+    for (PerChannel<ElementBytes>& border : borders_) visit(border);
+    for (Transform& transform : transforms_) {
+      visit(transform.first);
+      visit(transform.second);
+      visit(transform.zero_points);
+    }
+  }
+
+  /// Chooses how to run, should the pass end here. Tables stand in for transforms that go from 8 bits to 8 bits, if
+  /// that repays their time.
+  QKERN_COLD void suit_output(const TensorInfo& out) {
+    channel_count_ = followed_extent();
     bool has_channels = false;
     for (const Transform& transform : transforms_) has_channels = has_channels || transform.has_channels();
-    const Index channels = has_channels ? channel_count() : 1;
-    const bool repays = channels <= few_channels || 256 * channels <= out.element_count();
-    if (transforms_.empty() || from.bits != 8 || to.bits != 8 || channels > most_tables || !repays) return;
+    const Index tables = has_channels ? channel_count_ : 1;
+    const bool maps_bytes = !transforms_.empty() && facts_for(source_.type).bits == 8 && facts_for(out.type).bits == 8;
+    const bool repays = tables <= few_channels || (tables <= most_tables && 256 * tables <= out.element_count());
+    table_count_ = maps_bytes && repays ? tables : 0;
+    const int last = source_.shape.rank() - 1;
+    cycles_channels_ = is_simd(target_) && table_count_ <= 1 && channel_count_ > 1 && channel_count_ < tile_length &&
+                       channel_axis_ == last && is_followed(last);
+  }
 
-    const std::span<CodeTable> tables = tabulate(transforms(), channels, memory());
-    const std::span<Ramp> ramps = memory().array<Ramp>(channels);
+  QKERN_LAZY QKERN_COLD void replace_by_tables(const TypeFacts& from, const TypeFacts& to) {
+    const std::span<CodeTable> tables = tabulate(transforms(), table_count_, memory());
+    const std::span<Ramp> ramps = memory().array<Ramp>(table_count_);
     for (std::size_t c = 0; c < ramps.size(); ++c) ramps[c] = best_ramp(tables[c], from.lowest < 0, to.lowest < 0);
     const std::optional<Transform> on_ramps =
         ramp_transform(tables, ramps, ramp_loop_for(target_, from.lowest < 0, to.lowest < 0), memory());
@@ -152,10 +191,6 @@ class FusedPass final : public Fuser {
     awaits_decoder_ = false;
     transforms_.push_back(memory(), on_ramps ? *on_ramps : lookup_transform(tables, target_, memory()));
   }
-
- private:
-  /// So few channels are seldom the axis that rows run along, and their tables stay in L1.
-  static constexpr Index most_tables = 15;
 
   QKERN_COLD void start_from(const TensorInfo& source) {
     source_ = source;
@@ -174,17 +209,7 @@ class FusedPass final : public Fuser {
     return false;
   }
 
-  /// The part of a chain's image that the maps read. No more than that is made.
-  [[nodiscard]] QKERN_COLD Rect window_read() const {
-    const int rank = source_.shape.rank();
-    std::array<AxisRun, max_rank> reaches{};
-    for (int i = 0; i < rank; ++i) reaches[to_size(axis(i).source)] = axis(i).map.reach();
-    const AxisRun& rows = reaches[to_size(rank - 3)];
-    const AxisRun& columns = reaches[to_size(rank - 2)];
-    return {columns.source, rows.source, columns.length, rows.length};
-  }
-
-  [[nodiscard]] Index channel_count() const {
+  [[nodiscard]] Index followed_extent() const {
     for (int i = 0; i < source_.shape.rank(); ++i) {
       if (is_followed(i)) return axis(i).map.extent();
     }
@@ -216,7 +241,7 @@ class FusedPass final : public Fuser {
   QKERN_COLD void add_transform(const Transform& transform) {
     for (PerChannel<ElementBytes>& border : borders_) {
       const auto after =
-          memory().array<ElementBytes>(transform.has_channels() ? channel_count() : std::ssize(border.values));
+          memory().array<ElementBytes>(transform.has_channels() ? followed_extent() : std::ssize(border.values));
       for (Index c = 0; c < std::ssize(after); ++c)
         transform.run(1, after[to_size(c)].data(), border.from({c}).data->data(), {c});
       border.values = after;
@@ -235,6 +260,9 @@ class FusedPass final : public Fuser {
   std::array<Axis, max_rank> axes_{};
   Reshaping* reshaping_ = nullptr;
   int channel_axis_ = -1;
+  Index channel_count_ = 1;
+  Index table_count_ = 0;
+  bool cycles_channels_ = false;
   bool treats_copies_alike_ = true;
   bool awaits_decoder_ = false;
   List<Transform> transforms_;

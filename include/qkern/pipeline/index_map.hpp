@@ -4,6 +4,8 @@
 #include <qkern/engine/stage.hpp>
 #include <qkern/pipeline/list.hpp>
 
+#include <span>
+
 namespace qkern::inline QKERN_ISA::detail {
 
 /// Where each index along an axis comes from, after any number of stages: the source, or a border.
@@ -24,6 +26,7 @@ class IndexMap {
   IndexMap(PlanMemory& memory, Index extent) { append(memory, {.length = extent}); }
 
   [[nodiscard]] Index extent() const { return runs_.empty() ? 0 : runs_.back().first + runs_.back().length; }
+  [[nodiscard]] std::span<const Run> runs() const { return {runs_.begin(), runs_.end()}; }
   [[nodiscard]] bool is_shift() const {
     return runs_.size() == 1 && runs_[0].fill == no_fill && runs_[0].direction == 1;
   }

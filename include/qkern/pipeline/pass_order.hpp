@@ -17,7 +17,7 @@ struct PassAxis {
   Index out_stride = 0;
   const IndexMap* map = nullptr;  // Null if each index reads the same index of the source.
   int source_axis = -1;
-  bool is_channel = false;
+  bool is_channel = false;  // Whether its index, modulo the number of channels, is the channel.
   Index unit = 1;  // How many adjacent indices each of the map's stands for. If several, its runs all go forward.
   const Layout* scattered =
       nullptr;  // Null unless a reshape has cut the axis up. `out_stride` then holds within a cut.
@@ -49,11 +49,18 @@ class PassOrder {
   PassAxis across;
   std::array<PassAxis, max_rank> outer;
   std::size_t outer_count = 0;
+  Index in_size;  // Of an element, in bytes.
+  Index out_size;
+
+  static constexpr Index patch_bytes = 12288;
 
   PassOrder(const PassOrder&) = delete;  // Its axes point into it.
   PassOrder& operator=(const PassOrder&) = delete;
 
-  QKERN_NOINLINE PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out) {
+  QKERN_NOINLINE PassOrder(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out)
+      : in_size(facts_for(pass.source().type).bytes),
+        out_size(facts_for(out.type).bytes),
+        cycles_channels_(pass.cycles_channels()) {
     const bool has_chain = !pass.chain().empty();
     const Dims in_strides = strides_of(has_chain ? pass.source() : in);
     TensorInfo written{.shape = pass.source().shape, .strides = strides_of(out)};
@@ -77,9 +84,39 @@ class PassOrder {
     has_chain ? choose_for_chain(pass.source().shape.rank()) : choose_by_strides();
   }
 
+  /// Dense output rows are written where they lie, and then only the input goes through a patch.
+  [[nodiscard]] bool writes_in_place() const { return along.out_stride == 1 && along.scattered == nullptr; }
+
+  /// Whether a reshape has cut the rows into short, dense runs. Each row is then scattered as soon as it is made, so
+  /// that the next is computed while memory answers, and the output's patch holds only that one.
+  [[nodiscard]] bool scatters_each_row() const { return along.scattered != nullptr && along.out_stride == 1; }
+
+  /// Whether rows that lie end to end in the output share a channel, so that one call can transform them all.
+  [[nodiscard]] bool may_join_rows() const {
+    return across.map == nullptr && !across.is_channel && !along.is_channel && !scatters_each_row();
+  }
+
+  /// They fill a cache line when they are transposed.
+  [[nodiscard]] Index rows_per_patch() const { return cache_line / patch_element_size(); }
+
+  /// The length of row that fits a patch.
+  [[nodiscard]] QKERN_NOINLINE Index stretch() const {
+    const Index column = lesser(cache_line, patch_element_size() * larger(across.extent, across.source_extent));
+    return whole_chunks(patch_bytes / (scatters_each_row() ? larger(column, out_size) : column));
+  }
+
+  /// How many combinations of indices the outer axes have.
+  [[nodiscard]] Index place_count() const {
+    Index count = 1;
+    for (std::size_t i = 0; i < outer_count; ++i) count *= outer[i].extent;
+    return count;
+  }
+
  private:
   /// Shorter axes waste most of a vector's lanes.
   static constexpr Index short_extent = 16;
+
+  [[nodiscard]] Index patch_element_size() const { return along.out_stride == 1 ? in_size : larger(in_size, out_size); }
 
   /// Fills in `layouts_`, and gives the stride with which each axis of the pass starts.
   QKERN_NOINLINE Dims reshaped_strides(const FusedPass& pass, const Dims& out_strides) {
@@ -92,8 +129,9 @@ class PassOrder {
   }
 
   bool merge(const PassAxis& inner) {
-    if (inner.scattered != nullptr || inner.map != nullptr || (inner.is_channel && inner.extent > 1)) return false;
+    if (inner.scattered != nullptr || inner.map != nullptr) return false;
     if (inner.extent == 1) return true;
+    if (inner.is_channel && !(cycles_channels_ && inner.in_stride == 1 && inner.out_stride == 1)) return false;
     if (outer_count == 0) return false;
     PassAxis& last = outer[outer_count - 1];
     if ((last.map != nullptr && !last.map->goes_forward()) || last.is_channel || last.scattered != nullptr ||
@@ -105,6 +143,7 @@ class PassOrder {
             .in_stride = inner.in_stride,
             .out_stride = inner.out_stride,
             .map = last.map,
+            .is_channel = inner.is_channel,
             .unit = last.unit * inner.extent};
     return true;
   }
@@ -150,6 +189,7 @@ class PassOrder {
     if (along.extent < least_extent && along.extent < across.extent) std::swap(along, across);
   }
 
+  bool cycles_channels_;
   std::array<Layout, max_rank> layouts_;
 };
 

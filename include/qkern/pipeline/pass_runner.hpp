@@ -24,10 +24,10 @@ QKERN_LAZY class PassRunner {
         in_(in),
         first_column_(pass.chain().window().x * order.along.unit),
         out_(out.data),
-        in_size_(facts_for(pass.source().type).bytes),
-        out_size_(out.type.bytes),
-        rows_per_patch_(cache_line / patch_element_size(order, in_size_, out_size_)),
-        stretch_(stretch_for(order, in_size_, out_size_)),
+        in_size_(order.in_size),
+        out_size_(order.out_size),
+        rows_per_patch_(order.rows_per_patch()),
+        stretch_(order.stretch()),
         copy_in_(in_size_, reorder_loops_on<any_bits>(pass.target(), in_size_)),
         copy_out_(out_size_, reorder_loops_on<any_bits>(pass.target(), out_size_)),
         ramps_(pass.pixel_ramps()),
@@ -36,17 +36,10 @@ QKERN_LAZY class PassRunner {
     if (for_chain != nullptr) chain_.emplace(pass.chain(), *for_chain, workspace);
   }
 
-  /// The length of row that fits a patch.
-  static Index stretch_for(const PassOrder& order, Index in_size, Index out_size) {
-    const Index size = patch_element_size(order, in_size, out_size);
-    const Index column = lesser(cache_line, size * larger(order.across.extent, order.across.source_extent));
-    return whole_chunks(patch_bytes / (scatters_each_row(order) ? larger(column, out_size) : column));
-  }
-
   void run(Index first_unit, Index end_unit) {
     const Index stretches = (order_.along.extent + stretch_ - 1) / stretch_;
     // A pixel loop needs no patch, so it takes all the stretches of a row in one call.
-    const bool joins = pixel_loop_ != nullptr && writes_in_place(order_);
+    const bool joins = pixel_loop_ != nullptr && order_.writes_in_place();
     for (Index unit = first_unit; unit < end_unit;) {
       const Place place = locate(unit / stretches);
       const Index first = unit % stretches * stretch_;
@@ -58,23 +51,6 @@ QKERN_LAZY class PassRunner {
   }
 
  private:
-  static constexpr Index patch_bytes = 12288;
-
-  /// Dense output rows are written where they lie, and then only the input goes through a patch.
-  static bool writes_in_place(const PassOrder& order) {
-    return order.along.out_stride == 1 && order.along.scattered == nullptr;
-  }
-
-  /// Whether a reshape has cut the rows into short, dense runs. Each row is then scattered as soon as it is made, so
-  /// that the next is computed while memory answers, and the output's patch holds only that one.
-  static bool scatters_each_row(const PassOrder& order) {
-    return order.along.scattered != nullptr && order.along.out_stride == 1;
-  }
-
-  static Index patch_element_size(const PassOrder& order, Index in_size, Index out_size) {
-    return writes_in_place(order) || scatters_each_row(order) ? in_size : larger(in_size, out_size);
-  }
-
   /// What the outer axes settle.
   struct Place {
     const std::byte* in;
@@ -118,7 +94,7 @@ QKERN_LAZY class PassRunner {
       const IndexMap::Run run = walked.from(index);
       place.out += walked.out_offset(index) * out_size_;
       place.fill = larger(place.fill, run.fill);
-      if (walked.is_channel) place.channel = index;
+      if (walked.is_channel) place.channel = index % pass_.channel_count();
       if (chain_) {
         image_and_row[walked.source_axis == pass_.source().shape.rank() - 3 ? 1 : 0] = run.source;
       } else {
@@ -152,17 +128,17 @@ QKERN_LAZY class PassRunner {
     const PassAxis& along = order_.along;
     if (k != rows_.first) find_rows(k);
     std::byte* const rows = place.out + order_.across.out_offset(k) * out_size_;
-    const Matrix<std::byte> dense = writes_in_place(order_)
+    const Matrix<std::byte> dense = order_.writes_in_place()
                                         ? Matrix<std::byte>{rows + first * out_size_, order_.across.out_stride, 1}
                                         : Matrix<std::byte>{out_patch_.data(), stretch_, 1};
     for (Index done = 0; done < n;) {
       IndexMap::Run run = along.from(first + done, n - done);
       run.source -= first_column_;
-      if (scatters_each_row(order_)) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
+      if (order_.scatters_each_row()) run.length = scatterer_.aim(*along.scattered, run.first, run.length, out_size_);
       const Matrix<std::byte> to{dense.data + done * out_size_, dense.row_stride, 1};
       if (pixel_loop_ != nullptr && run.direction == 1 && larger(place.fill, run.fill) == IndexMap::no_fill) {
         write_planes_from_pixels(place, run, to);
-        for (Index r = 0; scatters_each_row(order_) && r < rows_.count; ++r)
+        for (Index r = 0; order_.scatters_each_row() && r < rows_.count; ++r)
           scatter_row(place, r, to.data + r * stretch_);
       } else {
         run.length = lesser(run.length, stretch_);
@@ -170,7 +146,7 @@ QKERN_LAZY class PassRunner {
       }
       done += run.length;
     }
-    if (!writes_in_place(order_) && !scatters_each_row(order_)) scatter_patch(rows, first, n);
+    if (!order_.writes_in_place() && !order_.scatters_each_row()) scatter_patch(rows, first, n);
     return k + rows_.count;
   }
 
@@ -197,7 +173,7 @@ QKERN_LAZY class PassRunner {
     if (run_fill == IndexMap::no_fill && rows_.span > 0) {
       const Index offset = rows_.lowest * order_.across.in_stride + run.source * order_.along.in_stride;
       in = {place.in + offset * in_size_, order_.across.in_stride, run.direction * order_.along.in_stride};
-      if (in.stride != 1 && joins_rows(run, out)) {
+      if (in.stride != 1 && out.row_stride == run.length && order_.may_join_rows()) {
         copy_in_(rows_.count, run.length, {in_patch_.data(), run.length, 1}, in);
         return write_transformed(rows_.count * run.length, out.data, in_patch_.data(), {place.channel});
       }
@@ -209,13 +185,13 @@ QKERN_LAZY class PassRunner {
     for (Index r = 0; r < rows_.count; ++r) {
       const IndexMap::Run& row = rows_.each[to_size(r)];
       const Channel channel = channel_of(place, run, row);
-      std::byte* to = scatters_each_row(order_) ? out.data : out.data + r * out.row_stride * out_size_;
+      std::byte* to = order_.scatters_each_row() ? out.data : out.data + r * out.row_stride * out_size_;
       if (const Index fill = larger(run_fill, row.fill); fill != IndexMap::no_fill) {
-        write_border(pass_.border(fill).from(channel), run.length, to);
-      } else if (!scatters_each_row(order_) || !repeats_last_row(r)) {
+        write_border(pass_.border(fill), channel, run.length, to);
+      } else if (!order_.scatters_each_row() || !repeats_last_row(r)) {
         write_transformed(run.length, to, in.data + (row.source - rows_.lowest) * in.row_stride * in_size_, channel);
       }
-      if (scatters_each_row(order_)) scatter_row(place, r, to);
+      if (order_.scatters_each_row()) scatter_row(place, r, to);
     }
   }
 
@@ -225,16 +201,10 @@ QKERN_LAZY class PassRunner {
     return last.fill == IndexMap::no_fill && last.source == rows_.each[to_size(r)].source;
   }
 
-  /// Whether the rows of a patch lie end to end in the output and share a channel, so that one call transforms them
-  /// all.
-  [[nodiscard]] bool joins_rows(const IndexMap::Run& run, const Matrix<std::byte>& out) const {
-    return out.row_stride == run.length && order_.across.map == nullptr && !order_.across.is_channel &&
-           !order_.along.is_channel && !scatters_each_row(order_);
-  }
-
   [[nodiscard]] Channel channel_of(const Place& place, const IndexMap::Run& run, const IndexMap::Run& row) const {
-    if (order_.along.is_channel) return {run.first, true};
-    return {order_.across.is_channel ? row.first : place.channel};
+    const Index count = pass_.channel_count();
+    if (order_.along.is_channel) return {run.first % count, count};
+    return {order_.across.is_channel ? row.first % count : place.channel};
   }
 
   void write_planes_from_pixels(const Place& place, const IndexMap::Run& run, const Matrix<std::byte>& out) {
@@ -260,16 +230,25 @@ QKERN_LAZY class PassRunner {
 
   void write_transformed(Index n, std::byte* to, const std::byte* from, Channel channel) const {
     if (pass_.transforms().empty()) return copy_bytes(to, from, n * out_size_);
-    run_transforms(first_transform_, pass_.transforms().subspan(1), n, to, from, channel);
+    // To make the last chunk whole by moving it back costs less than to complete it in a buffer.
+    const Index whole = n > chunk && is_simd(pass_.target()) ? whole_chunks(n) : n;
+    const std::span<const Transform> rest = pass_.transforms().subspan(1);
+    run_transforms(first_transform_, rest, whole, to, from, channel);
+    if (whole == n) return;
+    const Index last = n - chunk;
+    run_transforms(first_transform_, rest, chunk, to + last * out_size_, from + last * in_size_, channel.after(last));
   }
 
-  void write_border(const Stream<const ElementBytes>& values, Index n, std::byte* to) const {
-    const auto* first = reinterpret_cast<const std::byte*>(values.data);
-    if (out_size_ == 1 && values.stride == 0) {
+  void write_border(const PerChannel<ElementBytes>& border, Channel channel, Index n, std::byte* to) const {
+    const auto [values, stride] = border.from(channel);
+    const auto* first = reinterpret_cast<const std::byte*>(values);
+    if (out_size_ == 1 && stride == 0) {
       std::memset(to, std::to_integer<int>(*first), to_size(n));
-    } else {
-      copy_run(out_size_, n, to, 1, first, values.stride * Index{sizeof(ElementBytes)} / out_size_);
+      return;
     }
+    const Index head = lesser(n, stride == 0 ? 16 : channel.period);  // The rest are copies of these.
+    copy_run(out_size_, head, to, 1, first, stride * Index{sizeof(ElementBytes)} / out_size_);
+    repeat_period(to, head * out_size_, n * out_size_);
   }
 
   const FusedPass& pass_;
@@ -280,7 +259,7 @@ QKERN_LAZY class PassRunner {
   std::byte* out_;
   Index in_size_;
   Index out_size_;
-  Index rows_per_patch_;  // They fill a cache line when they are transposed.
+  Index rows_per_patch_;
   Index stretch_;
   MatrixCopier copy_in_;
   MatrixCopier copy_out_;
@@ -289,8 +268,8 @@ QKERN_LAZY class PassRunner {
   std::optional<RowChain::Reader> chain_;
   PatchRows rows_;
   RunScatterer scatterer_;
-  Tile<std::byte, patch_bytes> in_patch_;
-  Tile<std::byte, patch_bytes> out_patch_;
+  Tile<std::byte, PassOrder::patch_bytes> in_patch_;
+  Tile<std::byte, PassOrder::patch_bytes> out_patch_;
 };
 
 /// The workspace holds `tasks` times what the pass's chain needs.
@@ -302,9 +281,8 @@ QKERN_LAZY void run_pass(const FusedPass& pass, const Source& in, const RunArgum
   Transform first_transform = pass.transforms().empty() ? Transform{} : pass.transforms().front();
   if (pass.awaits_decoder() && pass.source().type == in.info.type) first_transform.state = &decoder;
   const PassOrder order(pass, in.info, out.info);
-  const Index stretch = PassRunner<>::stretch_for(order, facts_for(pass.source().type).bytes, out.type.bytes);
-  Index units = (order.along.extent + stretch - 1) / stretch;
-  for (std::size_t i = 0; i < order.outer_count; ++i) units *= order.outer[i].extent;
+  const Index stretch = order.stretch();
+  const Index units = (order.along.extent + stretch - 1) / stretch * order.place_count();
   run_tasks(executor, static_cast<int>(lesser(tasks, units)), units, [&](int task, Index first, Index end) {
     PassRunner<>(pass, order, first_transform, in.data, inputs ? &*inputs : nullptr, out,
                  workspace + task * pass.chain().workspace_bytes())

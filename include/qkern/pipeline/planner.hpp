@@ -2,8 +2,7 @@
 #pragma once
 
 #include <qkern/engine/offload.hpp>
-#include <qkern/engine/parallel.hpp>
-#include <qkern/pipeline/fused_pass.hpp>
+#include <qkern/pipeline/fusion.hpp>
 #include <qkern/pipeline/schedule.hpp>
 
 #include <cstddef>
@@ -92,65 +91,6 @@ QKERN_LAZY QKERN_COLD void find_decodings(Schedule& schedule) {
   }
 }
 
-/// Whether there is a stage `i`, and a fused pass that starts at stage `first` could take it.
-QKERN_COLD inline bool can_join(const Schedule& schedule, std::size_t first, std::size_t i) {
-  const auto is_simple = [](const TensorInfo& info) {
-    const TypeFacts& type = facts_for(info.type);
-    return info.element_count() > 0 && !type.is_packed() && !type.is_block() && !is_blocked(info.quantization);
-  };
-  return i < schedule.planned.size() && schedule.planned[i].target == schedule.planned[first].target &&
-         is_simple(schedule.input_of(i)) && is_simple(schedule.planned[i].output);
-}
-
-/// The chain takes the leading stages that have row makers, up to the last that has no other way to fuse.
-QKERN_COLD inline std::size_t end_of_chain(const Schedule& schedule, std::size_t first) {
-  constexpr std::size_t most_links = 8;  // Each reads from the one before it, on the stack.
-  std::size_t end = first;
-  bool is_light = true;
-  bool computes_pixels = false;
-  if (!is_simd(schedule.planned[first].target)) return end;
-  for (std::size_t i = first; i < first + most_links && can_join(schedule, first, i); ++i) {
-    const TensorInfo& in = schedule.input_of(i);
-    const Stage& stage = *schedule.stages[i]->stage;
-    RowUse use = stage.row_use(in);
-    if (use == RowUse::Roams && schedule.expects_sweep && stage.needs(in) == Needs::Places) use = RowUse::Sweeps;
-    if (use == RowUse::None || !RowChain::can_hold(in) || !RowChain::can_hold(schedule.planned[i].output)) break;
-    if ((use == RowUse::Starts && i > first) || ((use == RowUse::Turns || use == RowUse::Roams) && !is_light)) break;
-    if (use == RowUse::Sweeps && (computes_pixels || !is_light)) break;
-    if (use != RowUse::Passes) end = i + 1;
-    if (use == RowUse::MakesThenFuses) break;
-    is_light = is_light && use != RowUse::Roams && use != RowUse::Sweeps && use != RowUse::Makes;
-    computes_pixels = computes_pixels || use == RowUse::Starts;
-  }
-  return end;
-}
-
-/// Extends a pass of one stage over as many as can be fused with it.
-QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, PlanMemory& memory) {
-  const std::size_t first = pass.first;
-  if (!can_join(schedule, first, first) || !can_join(schedule, first, first + 1)) return;
-  auto& fused = memory.make<FusedPass>(schedule.input_of(first), schedule.planned[first].target, memory);
-  std::size_t end = first;
-  for (const std::size_t chain_end = end_of_chain(schedule, first); can_join(schedule, first, end); ++end) {
-    const Stage& stage = *schedule.stages[end]->stage;
-    const TensorInfo& in = schedule.input_of(end);
-    const TensorInfo& out = schedule.planned[end].output;
-    if (end < chain_end) {
-      fused.add_to_chain(stage, in, out);
-    } else if (!fused.add(stage, in, out, schedule.decodings[end].elements)) {
-      break;
-    }
-  }
-  if (end - first < 2) return;
-
-  const TensorInfo& out = schedule.input_of(end);
-  fused.finish(out, first == 0 ? schedule.expected_strides : Dims{});
-  // A chain may shrink its input a great deal, and its work then lies there.
-  const Index work = out.element_count() + (fused.chain().empty() ? 0 : schedule.input_of(first).element_count() / 4);
-  pass = {first, end - 1, &fused, nullptr, task_count(schedule.executor, out.element_count(), work)};
-  schedule.chain_bytes = larger(schedule.chain_bytes, pass.tasks * fused.chain().workspace_bytes());
-}
-
 /// Extends a pass of one stage over its neighbours on the back end, and has that prepare them.
 QKERN_COLD inline Status prepare_section(Pass& pass, const Schedule& schedule, const Backend& backend, Fusion fusion,
                                          PlanMemory& memory) {
@@ -158,7 +98,7 @@ QKERN_COLD inline Status prepare_section(Pass& pass, const Schedule& schedule, c
     ++pass.last;
   const std::span<Operation> operations = memory.array<Operation>(static_cast<Index>(pass.last + 1 - pass.first));
   for (std::size_t i = 0; i < operations.size(); ++i) operations[i] = operation_at(schedule, pass.first + i);
-  auto& section = memory.make<Section>(Section{operations, fusion == Fusion::On, nullptr, {}, nullptr});
+  auto& section = memory.make<Section>(Section{operations, fusion != Fusion::Off, nullptr, {}, nullptr});
   pass.section = &section;
   return backend.prepare(section, memory);
 }
@@ -184,8 +124,8 @@ QKERN_LAZY QKERN_COLD Status cut_into_passes(Schedule& schedule, const Backend* 
     if (schedule.planned[first].target == Target::OpenCl) {
       const Status status = prepare_section(pass, schedule, *backend, fusion, memory);
       if (!status.ok()) return refusal_at(first, status);
-    } else if (fusion == Fusion::On) {
-      fuse_stages(pass, schedule, memory);
+    } else if (fusion != Fusion::Off) {
+      fuse_stages(pass, schedule, fusion, memory);
     }
     number_stages(schedule, pass);
 
@@ -208,7 +148,8 @@ QKERN_LAZY QKERN_COLD Status cut_into_passes(Schedule& schedule, const Backend* 
 
 /// A chain converts each region's pixels by themselves, so regions that cover the input several times over are better
 /// served by converting it once. Only a run knows which holds, so this plans the other way too.
-QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* backend, PlanMemory& memory) {
+QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* backend, Fusion fusion,
+                                             PlanMemory& memory) {
   auto& other = memory.make<Schedule>(schedule);
   other.expects_sweep = true;
   bool differs = false;
@@ -221,7 +162,7 @@ QKERN_LAZY QKERN_COLD Status plan_for_sweeps(Schedule& schedule, const Backend* 
   other.buffer_bytes = {};
   other.chain_bytes = 0;
   schedule.for_sweeps = &other;
-  return cut_into_passes<Unused...>(other, backend, Fusion::On, memory);
+  return cut_into_passes<Unused...>(other, backend, fusion, memory);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -242,7 +183,7 @@ QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink*
   if (const Status status = infer_stages(schedule, context, memory); !status.ok()) return status;
   find_decodings(schedule);
   if (const Status status = cut_into_passes(schedule, context.backend, fusion, memory); !status.ok()) return status;
-  return schedule.takes_places ? plan_for_sweeps(schedule, context.backend, memory) : Status();
+  return schedule.takes_places ? plan_for_sweeps(schedule, context.backend, fusion, memory) : Status();
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -15,8 +15,9 @@ namespace qkern {
 
 /// Whether planning may join stages. The bytes are the same either way.
 enum class Fusion : std::uint8_t {
-  On,   ///< Neighbouring stages share a pass over memory where they can.
-  Off,  ///< Each stage runs its own kernel.
+  On,      ///< Neighbouring stages share a pass over memory where that is expected to be faster.
+  Off,     ///< Each stage runs its own kernel.
+  Always,  ///< They share one wherever they can. That needs the least workspace, but is slow if rows are short.
 };
 
 /// What planning decided for a stage.

@@ -45,7 +45,7 @@ QKERN_LAZY QKERN_COLD std::optional<Transform> ramp_transform(std::span<const Co
   }
   const auto apply = [](const Transform& self, Index n, std::byte* out, const std::byte* in, Channel channel) {
     const auto& fitted = self.state_as<Ramps>();
-    const Index length = channel.advances && fitted.ramps.values.size() > 1 ? 1 : n;
+    const Index length = channel.period > 0 && fitted.ramps.values.size() > 1 ? 1 : n;
     for (Index i = 0; i < n; i += length)
       map_codes(fitted.loop, fitted.ramps.at(channel.after(i).first), length, out + i, in + i);
   };

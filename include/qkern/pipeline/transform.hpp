@@ -7,16 +7,17 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The channel of the first of some elements, and whether each next element has the next channel.
+/// The channel of the first of some elements, and how it changes from one element to the next.
 struct Channel {
   Index first = 0;
-  bool advances = false;
+  Index period = 0;  // With 0 it stays. Otherwise each element has the next channel, and this many make a cycle.
 
-  [[nodiscard]] Channel after(Index n) const { return {advances ? first + n : first, advances}; }
+  [[nodiscard]] Channel after(Index n) const { return {period > 0 ? (first + n) % period : first, period}; }
 };
 
 /// One value per channel of the pass's output, or one for all, or none if nothing reads it.
@@ -26,7 +27,7 @@ struct PerChannel {
 
   [[nodiscard]] Stream<const T> from(Channel channel) const {
     if (values.size() == 1) return {values.data(), 0};
-    return {values.data() + channel.first, channel.advances ? 1 : 0};
+    return {values.data() + channel.first, channel.period > 0 ? 1 : 0};
   }
 
   [[nodiscard]] T at(Index channel) const { return *from({channel}).data; }
@@ -37,6 +38,15 @@ struct PerChannel {
     const std::span<T> moved = memory.array<T>(extent);
     for (Index c = 0; c < extent; ++c) moved[to_size(c)] = values[to_size(larger(map.run_at(c).source, 0))];
     values = moved;
+  }
+
+  /// Repeats the values, so that those of a whole tile follow any channel.
+  QKERN_NOINLINE void cycle(PlanMemory& memory) {
+    if (values.size() <= 1) return;
+    const std::span<T> cycled = memory.array<T>(std::ssize(values) + tile_length);
+    std::memcpy(cycled.data(), values.data(), values.size_bytes());
+    repeat_period(cycled.data(), std::ssize(values), std::ssize(cycled));
+    values = cycled;
   }
 };
 
@@ -174,14 +184,15 @@ QKERN_COLD inline Transform table_transform(std::span<const float> table, PlanMe
 /// Runs one transform after another, a tile at a time.
 QKERN_NOINLINE inline void run_transforms(const Transform& first, std::span<const Transform> rest, Index n,
                                           std::byte* out, const std::byte* in, Channel channel) {
-  if (rest.empty()) return first.run(n, out, in, channel);
+  if (rest.empty() && channel.period == 0) return first.run(n, out, in, channel);
   std::array<ByteTile<>, 2> tiles;
   for_each_tile(n, [&](Index done, Index length) {
-    first.run(length, tiles[0].data(), in + done * first.in_size, channel.after(done));
+    first.run(length, rest.empty() ? out + done * first.out_size : tiles[0].data(), in + done * first.in_size, channel);
     for (std::size_t i = 0; i < rest.size(); ++i) {
       std::byte* to = i + 1 == rest.size() ? out + done * rest.back().out_size : tiles[(i + 1) % 2].data();
-      rest[i].run(length, to, tiles[i % 2].data(), channel.after(done));
+      rest[i].run(length, to, tiles[i % 2].data(), channel);
     }
+    channel = channel.after(length);
   });
 }
 

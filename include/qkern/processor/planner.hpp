@@ -145,7 +145,7 @@ class Planner {
   }
 
   void add(ProcessorPlan& plan, std::size_t image, const Pipeline& pipeline, const Destination& destination) const {
-    plan.parts_.push_back({image, required(pipeline.plan(context_)), destination});
+    plan.parts_.push_back({image, required(pipeline.plan(context_, Fusion::Always)), destination});
     plan.workspace_bytes_ = std::max(plan.workspace_bytes_, plan.parts_.back().plan.workspace_bytes());
   }
 

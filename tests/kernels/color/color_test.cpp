@@ -69,7 +69,7 @@ TEST_SUITE("color") {
       Tensor out = frame_tensor(random, DataType::QAsymmU8, to);
       require_bits(out, expected, [&](const Context& c) { return yuv_to_rgb(in.view(), out.view(), conversion, c); });
       require_bits(out, expected, [&](const Context& c) {
-        return (Pipeline(in.view().info()) << conversion << Pad{}).plan(c)->run(in.view(), out.view());
+        return (Pipeline(in.view().info()) << conversion << Pad{}).plan(c, Fusion::Always)->run(in.view(), out.view());
       });
       if (is_packed || is_planar) return;
 
@@ -100,7 +100,7 @@ TEST_SUITE("color") {
       if (random.one_in(2)) pipeline << random_resize(random, {1, random.between(1, 30), random.between(1, 50), 3});
       Tensor out = random.tensor(DataType::QAsymmU8, pipeline.plan()->output().shape, Parameters{});
       require_same_on_all_targets(out, [&](const Context& context) {
-        const Plan plan = *pipeline.plan(context);
+        const Plan plan = *pipeline.plan(context, Fusion::Always);
         if (context.target != Target::Reference) REQUIRE_EQ(plan.stages().back().pass, 1);
         return plan.run(camera.frame, out.view(), GuardedBuffer(plan.workspace_bytes()).bytes());
       });

@@ -30,7 +30,8 @@ TEST_SUITE("crop") {
       const TensorInfo info = *output_info(in.info(), how);
       Row out(storage_bytes(info));
       REQUIRE(CameraRefusals::call(in, view(out, info), how).ok());
-      const std::vector<std::byte> fused = plan_output((Pipeline(in.info()) << how << Pad{}).plan(), in);
+      const std::vector<std::byte> fused =
+          plan_output((Pipeline(in.info()) << how << Pad{}).plan({}, Fusion::Always), in);
       CHECK(std::ranges::equal(std::as_bytes(std::span(out)), fused));
       return out;
     };
@@ -52,9 +53,10 @@ TEST_SUITE("crop") {
     const GuardedBuffer middle(65536);
     const std::span<const std::byte> whole(middle.bytes().data() - 1024, 66 * 1024);
     const AnyConstView in(whole, {DataType::QAsymmU8, {66, 256, 4}});
-    const Result<Plan> plan = (Pipeline(in.info()) << Resize{128, 33} << CenterCrop{20, 20}).plan();
+    const Result<Plan> plan = (Pipeline(in.info()) << Resize{128, 33} << CenterCrop{20, 20}).plan({}, Fusion::Always);
     CHECK_EQ(plan_output(plan, in).size(), 20 * 20 * 4);
-    CHECK_LT(plan->workspace_bytes(), (Pipeline(in.info()) << Resize{128, 33} << Pad{}).plan()->workspace_bytes() / 2);
+    CHECK_LT(plan->workspace_bytes(),
+             (Pipeline(in.info()) << Resize{128, 33} << Pad{}).plan({}, Fusion::Always)->workspace_bytes() / 2);
   }
 
   TEST_CASE_FIXTURE(CameraRefusals, "center_crop and pad_to_multiple refuse") {

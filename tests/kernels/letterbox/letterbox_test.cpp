@@ -41,7 +41,8 @@ TEST_SUITE("letterbox") {
       const Tensor planned(type, {3, 3, 3}, parameters);
       const Letterbox box{3, 3, color, Interpolation::Nearest};
       REQUIRE(letterbox(in.view(), out.view(), box).ok());
-      REQUIRE((Pipeline(in.view().info()) << box << Pad{}).plan()->run(in.view(), planned.view()).ok());
+      REQUIRE(
+          (Pipeline(in.view().info()) << box << Pad{}).plan({}, Fusion::Always)->run(in.view(), planned.view()).ok());
       CHECK(std::ranges::equal(out.view().buffer(), planned.view().buffer()));
       return std::vector{out.bits(0), out.bits(1), out.bits(2)};
     };

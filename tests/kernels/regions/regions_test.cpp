@@ -17,7 +17,7 @@ ImageBox random_box(Random& random, const Frames& from) {
 void require_regions(const Tensor& in, const Places& places, Tensor& out, const Regions& how,
                      const std::vector<Bits>& expected) {
   require_bits(out, expected, [&](const Context& c) { return extract_regions(in.view(), places, out.view(), how, c); });
-  for (const Fusion fusion : {Fusion::On, Fusion::Off}) {
+  for (const Fusion fusion : {Fusion::Always, Fusion::Off}) {
     require_bits(out, expected, [&](const Context& context) {
       const Plan plan = *(Pipeline(in.view().info()) << how << Pad{}).plan(context, fusion);
       return plan.run(in.view(), places, out.view(), GuardedBuffer(plan.workspace_bytes()).bytes());
@@ -106,7 +106,7 @@ TEST_SUITE("regions") {
       const Pipeline pipeline = Pipeline(camera.frame.info()) << YuvToRgb{} << turn << how;
       Tensor out = frame_tensor(random, DataType::QAsymmU8, to);
       require_same_on_all_targets(out, [&](const Context& context) {
-        const Plan plan = *pipeline.plan(context);
+        const Plan plan = *pipeline.plan(context, Fusion::Always);
         if (context.target != Target::Reference) REQUIRE_EQ(pass_numbers(plan), std::vector{1, 1, 1});
         return plan.run(camera.frame, places, out.view(), GuardedBuffer(plan.workspace_bytes()).bytes());
       });
@@ -124,7 +124,7 @@ TEST_SUITE("regions") {
       Tensor out(DataType::QAsymmU8, {3, 8, 8, 3});
       std::size_t least = SIZE_MAX;
       require_same_on_all_targets(out, [&](const Context& context) {
-        const Plan plan = *pipeline.plan(context);
+        const Plan plan = *pipeline.plan(context, Fusion::Always);
         workspace.assign(plan.workspace_bytes(), std::byte{0x5a});
         const Status status = plan.run(frame.view(), places, out.view(), workspace);
         least = std::min(least,

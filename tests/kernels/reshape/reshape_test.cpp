@@ -41,7 +41,7 @@ TEST_SUITE("reshape") {
                    picture.bits(whole.position(at));
       }));
       require_bits(out, expected, [&](const Context& context) {
-        const Plan plan = *pipeline.plan(context);
+        const Plan plan = *pipeline.plan(context, Fusion::Always);
         if (context.target != Target::Reference) REQUIRE_EQ(pass_numbers(plan), std::vector(5, 1));
         return plan.run(in.view(), out.view());
       });

@@ -16,10 +16,18 @@ QKERN_INLINE void copy_ends(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + bytes - Index{Width}, from + bytes - Index{Width}, Width);
 }
 
+/// For more than 2 KB, glibc's memcpy uses an instruction that Zen 3 runs 20 times more slowly if the destination lies
+/// just further into its page than the source, as it does after a narrow border.
+QKERN_NOINLINE inline void copy_in_pieces(std::byte* to, const std::byte* from, Index bytes) {
+  constexpr Index piece = 2048;
+  for (Index done = 0; done < bytes; done += piece)
+    std::memcpy(to + done, from + done, to_size(lesser(piece, bytes - done)));
+}
+
 /// memcpy, without the cost of a call for a pixel or two.
 QKERN_INLINE void copy_bytes(std::byte* to, const std::byte* from, Index bytes) {
   if (bytes > 32) {
-    std::memcpy(to, from, to_size(bytes));
+    copy_in_pieces(to, from, bytes);
   } else if (bytes >= 16) {
     copy_ends<16>(to, from, bytes);
   } else if (bytes >= 8) {

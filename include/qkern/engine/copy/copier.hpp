@@ -63,8 +63,6 @@ class Copier {
   }
 
  private:
-  /// From here on memcpy is as fast as the loop, and knows when to bypass the cache.
-  static constexpr Index memcpy_bytes = Index{1} << 17;
   /// Where the outer axis comes back for the rest of each cache line, the inner one goes in strips of this many, so
   /// that those lines are still in L1.
   static constexpr Index strip_turns = 128;
@@ -103,7 +101,8 @@ class Copier {
   void copy_runs(std::byte* to, const std::byte* from, const CopyAxis& inner, const CopyAxis& outer, Index bytes,
                  bool repeats) const {
     if (bytes <= short_run_bytes) return short_loop_for(bytes)(to, from, inner, outer, bytes);
-    const CopyLoop loop = bytes >= memcpy_bytes && !repeats ? &copy_long : loop_;
+    // Beyond the cache memcpy is as fast as the loop, and knows when to stream.
+    const CopyLoop loop = !repeats && bytes >= cache_bytes() / 4 ? &copy_long : loop_;
     for (Index j = 0; j < outer.count; ++j)
       loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
   }

@@ -14,7 +14,11 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-inline bool fill_varies(const Fill& fill, const TensorInfo& out) { return is_real(fill) && out.quantization.has_axis; }
+/// Whether each channel or block encodes a fill in its own way. Zero is integer code 0 for any scale.
+inline bool fill_varies(const Fill& fill, const TensorInfo& out) {
+  const Quantization& q = out.quantization;
+  return is_real(fill) && q.has_axis && (fill.value != 0 || !q.zero_points.empty() || !facts_for(out.type).quantized);
+}
 
 struct PadJob;
 using ConvertBoxes = void (*)(const PadJob& job, Index first, Index end);

@@ -61,24 +61,41 @@ QKERN_LAZY class ChannelSelector {
     }
   }
 
+  /// For tensors that are one dense row of pixels. `run` would take longer over its nests than over a short row.
+  void run_row(const std::byte* in, std::byte* out) const {
+    const CopyAxis& row = pixels_[0];
+    const Index done = loop_ != nullptr ? shuffle_row(in, out, row) : 0;
+    for (int c = 0; c < channels_.rank(); ++c) {
+      copy_run(size_, row.count - done, out + (done * row.to_stride + c) * size_, row.to_stride,
+               in + (done * row.from_stride + channels_[c]) * size_, row.from_stride);
+    }
+  }
+
  private:
   static constexpr Index part_elements = 65536;
 
   [[nodiscard]] int outermost() const { return pixels_.outermost(); }
 
-  /// Takes the turns whose 16 bytes lie within each row of pixels, and leaves the ends of the rows in `part`.
+  /// Takes the turns whose 16 bytes lie within a row of pixels, and returns how many pixels they hold.
+  Index shuffle_row(const std::byte* in, std::byte* out, const CopyAxis& row) const {
+    const Index narrowest = lesser(row.from_stride, row.to_stride) * size_;
+    if (row.count * narrowest < segment_bytes) return 0;
+    const Index count =
+        ((row.count * narrowest - segment_bytes) / (pixels_per_turn_ * narrowest) + 1) / select_turns * select_turns;
+    loop_(out, in, {count, pixels_per_turn_ * row.from_stride * size_, pixels_per_turn_ * row.to_stride * size_},
+          order_.data());
+    return count * pixels_per_turn_;
+  }
+
+  /// Leaves the ends of the rows in `part`.
   void shuffle(const std::byte* in, std::byte* out, CopyNest& part) const {
     CopyNest rows = part;
     const CopyAxis row = rows.take(0);
-    const Index narrowest = lesser(row.from_stride, row.to_stride) * size_;
-    if (row.count * narrowest < segment_bytes) return;
-    const Index count =
-        ((row.count * narrowest - segment_bytes) / (pixels_per_turn_ * narrowest) + 1) / select_turns * select_turns;
-    const CopyAxis turns{count, pixels_per_turn_ * row.from_stride * size_, pixels_per_turn_ * row.to_stride * size_};
+    Index done = 0;
     do {
-      loop_(out + rows.to * size_, in + rows.from * size_, turns, order_.data());
-    } while (rows.advance());
-    part.narrow(0, count * pixels_per_turn_, row.count);
+      done = shuffle_row(in + rows.from * size_, out + rows.to * size_, row);
+    } while (done > 0 && rows.advance());
+    if (done > 0) part.narrow(0, done, row.count);
   }
 
   const TypeFacts& type_;

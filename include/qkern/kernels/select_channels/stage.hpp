@@ -39,7 +39,7 @@ QKERN_LAZY class SelectedRows final : public RowMaker {
                     maker.target()) {}
 
     const std::byte* read(Index y, std::byte* room) override {
-      selector_.run(source_.read(y, room_), room, 0, selector_.turns());
+      selector_.run_row(source_.read(y, room_), room);
       return room;
     }
 
