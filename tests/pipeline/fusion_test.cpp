@@ -54,6 +54,19 @@ TEST_SUITE("fusion") {
       CHECK(output_for(strides) == output_for({}));
   }
 
+  TEST_CASE("a few long rows that a reshape has parted each read their own source") {
+    for (const Index length : {1536, 3072, 7000}) {
+      Tensor in(Float16, {length, 4});
+      Random(1).fill_with_bits(in);
+      Pipeline pipeline(in.view().info());
+      pipeline << Permute{1, 0} << Reshape{{2, 2, length}} << Permute{1, 2, 0};
+      for (const Context& context : contexts()) {
+        CHECK(plan_output(pipeline.plan(context, Fusion::Always), in.view()) ==
+              plan_output(pipeline.plan({.target = Target::Reference}, Fusion::Off), in.view()));
+      }
+    }
+  }
+
   TEST_CASE("rows that run on from pixel to pixel keep each channel's parameters and border") {
     for_trials(40, [](Random& random) {
       const Index channels = random.pick(std::array{2, 3, 5, 21, 100, 767, 768});

@@ -27,15 +27,6 @@ class RandomPipeline {
     const Result<Plan> plan = pipeline_.plan(context, fusion);
     if (!plan.ok()) return plan.status().message();
 
-    AnyConstView from = input_.view();
-    std::deque<std::vector<std::byte>> buffers;
-    for (std::size_t i = 0; i < kernels_.size(); ++i) {
-      const AnyView to = view(buffers.emplace_back(storage_bytes(infos_[i + 1])), infos_[i + 1]);
-      if (const Status status = kernels_[i](from, to, {.target = context.target, .backend = context.backend});
-          !status.ok())
-        return status.message();
-      from = to;
-    }
     const TensorInfo& info = infos_.back();
     const Dims strides = random_.strides(info.shape);
     Tensor expected(info.type, info.shape, {}, strides);
@@ -43,7 +34,20 @@ class RandomPipeline {
     const auto view_of = [&](const Tensor& tensor) {
       return AnyView(tensor.view().buffer(), {info.type, info.shape, info.quantization, strides});
     };
-    if (const Status status = pad(from, view_of(expected), {}); !status.ok()) return status.message();
+    AnyConstView from = input_.view();
+    if (const Status status = kernels_.empty() ? pad(from, view_of(expected), {}) : Status(); !status.ok())
+      return status.message();
+    std::deque<std::vector<std::byte>> buffers;
+    for (std::size_t i = 0; i < kernels_.size(); ++i) {
+      // The last kernel gets the plan's strides, since a normalization adds in the order of its output's memory.
+      const AnyView to = i + 1 == kernels_.size()
+                             ? view_of(expected)
+                             : AnyView(view(buffers.emplace_back(storage_bytes(infos_[i + 1])), infos_[i + 1]));
+      if (const Status status = kernels_[i](from, to, {.target = context.target, .backend = context.backend});
+          !status.ok())
+        return status.message();
+      from = to;
+    }
 
     const GuardedBuffer workspace(plan->workspace_bytes());
     if (const Status status = plan->run(input_.view(), view_of(actual), workspace.bytes()); !status.ok())
@@ -69,6 +73,11 @@ class RandomPipeline {
     if (is_image)
       shape = {random_.between(1, 2), random_.between(1, random_.one_in(4) ? 70 : 12), random_.between(1, 150),
                random_.between(1, 4)};
+    if (random_.one_in(12)) {  // One axis that is longer than a pass's patch.
+      shape = {1, 1, random_.between(2, 4)};
+      shape[random_.below(2)] = random_.one_in(2) ? 192 * random_.between(1, 34) : random_.between(200, 7000);
+      if (random_.one_in(3)) std::swap(shape[1], shape[2]);
+    }
     if (starts_with_yuv_) shape = {3 * random_.between(1, 6), 2 * random_.between(1, 50)};
     const DataType type = starts_with_yuv_ || random_.one_in(2) ? DataType::QAsymmU8 : random_.type();
     const bool is_plain = starts_with_yuv_ || !random_.one_in(3);

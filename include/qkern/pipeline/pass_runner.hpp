@@ -174,6 +174,7 @@ QKERN_LAZY class PassRunner {
       const Index offset = rows_.lowest * order_.across.in_stride + run.source * order_.along.in_stride;
       in = {place.in + offset * in_size_, order_.across.in_stride, run.direction * order_.along.in_stride};
       if (in.stride != 1 && out.row_stride == run.length && order_.may_join_rows()) {
+        in.data += (rows_.first - rows_.lowest) * in.row_stride * in_size_;
         copy_in_(rows_.count, run.length, {in_patch_.data(), run.length, 1}, in);
         return write_transformed(rows_.count * run.length, out.data, in_patch_.data(), {place.channel});
       }
