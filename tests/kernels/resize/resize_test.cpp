@@ -114,6 +114,22 @@ TEST_SUITE("resize") {
     });
   }
 
+  TEST_CASE("NaNs of any sign and payload, and infinities that cancel, give the one quiet NaN") {
+    const Resize how{5, 3};
+    for (const auto& [type, infinity, quiet_nan] : {std::tuple(DataType::Float32, 0x7f80'0000U, 0x7fc0'0000U),
+                                                    {DataType::Float16, 0x7c00, 0x7e00},
+                                                    {DataType::BFloat16, 0x7f80, 0x7fc0}}) {
+      for (const Bits payloads : {1U, 61U}) {
+        Tensor in(type, {payloads == 1 ? 9 : 3000, 40, 1});
+        const Bits sign = Bits{1} << (in.spec().bits - 1);
+        for (Bits i = 0; i < in.size(); ++i) in.set_bits(i, infinity | i % payloads | (i % 2 == 0 ? sign : 0));
+        Tensor out(type, {3, 5, 1});
+        require_bits(out, std::vector<Bits>(out.size(), quiet_nan),
+                     [&](const Context& c) { return resize(in.view(), out.view(), how, c); });
+      }
+    }
+  }
+
   TEST_CASE("signed codes resize as their levels do") {
     for_trials(20, [](Random& random) {
       const auto [from, to] = resized_frames(random, 4);

@@ -55,9 +55,15 @@ void widen_floats_loop(Index n, std::byte* out, const std::byte* in) {
   decode_float<Format>(n, reinterpret_cast<float*>(out), in, nullptr, nullptr, Traffic::Cached, Spacing::Uniform);
 }
 
+/// Which NaN a sum of several gives depends on the CPU and on the order of its operands, so all become the same one.
 template <class Format>
 void narrow_floats_loop(Index n, std::byte* out, const std::byte* in) {
-  encode_float<Format>(n, out, reinterpret_cast<const float*>(in), nullptr, nullptr, {}, Traffic::Cached);
+  for (Index i = 0; i < n; i += quad_lanes) {
+    Quad<F32> x = load_quad(reinterpret_cast<const float*>(in) + i);
+    QKERN_UNROLL
+    for (int k = 0; k < 4; ++k) x[k] = select(equal(x[k], x[k]), x[k], as_float(splat_bits(f32_quiet_nan)));
+    store_reals(Format{}, reinterpret_cast<typename Format::Storage*>(out) + i, x);
+  }
 }
 
 template <class Code>
@@ -70,11 +76,12 @@ ElementLoops float_loops() {
   return {&widen_floats_loop<Format>, &narrow_floats_loop<Format>};
 }
 
-/// Between the stored elements and what the recipe's method weights. Both are null if those are the same.
+/// Between the stored elements and what the recipe's method weights. A loop that is not needed is null.
 QKERN_LAZY ElementLoops number_loops_of(Tag, const ResizeRecipe& recipe) {
   const TypeFacts& type = *recipe.elements;
   const bool is_signed = type.lowest < 0;
-  if (recipe.method == ResizeMethod::Pick || recipe.type == DataType::Float32) return {};
+  if (recipe.method == ResizeMethod::Pick) return {};
+  if (recipe.type == DataType::Float32) return {nullptr, &narrow_floats_loop<detail_formats::Float32>};
   if (recipe.method != ResizeMethod::Real) {
     return is_signed ? ElementLoops{&flip_signs_loop<>, &flip_signs_loop<>} : ElementLoops{};
   }

@@ -150,6 +150,7 @@ class Resizer {
   }
 
   [[nodiscard]] ElementBytes element_of(float value) const {
+    if (value != value) value = float_of(f32_quiet_nan);
     if (recipe_.type == DataType::Float16) return element_with(detail_formats::Float16::encode(value), type_);
     if (recipe_.type == DataType::BFloat16) return element_with(detail_formats::BFloat16::encode(value), type_);
     return element_with(bits_of(value), type_);
