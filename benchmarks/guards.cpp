@@ -29,6 +29,13 @@ void add_column_major(Guards& list) {
     list.push_back({{"dequantize_column_major_" + size, dequantize.workload}, dequantize});
     list.back().varied.workload.out.strides = {1, shape[0]};
   }
+  for (const auto& [name, shape] :
+       {std::pair("planes", Shape{3, 224, 224}), {"pixels", Shape{224, 224, 3}}, {"heads", Shape{4, 128, 12, 64}}}) {
+    const Contender quantize = contender(std::string("quantize_") + name, shape, {Float32}, s8);
+    list.push_back({{quantize.name + "_column_major", quantize.workload}, quantize});
+    Dims& strides = list.back().varied.workload.in.strides;
+    for (Index stride = 1; const Index extent : shape) strides.push_back(std::exchange(stride, stride * extent));
+  }
 }
 
 void add_dynamic_blocks(Guards& list) {

@@ -1,12 +1,12 @@
 // Runs a `RealMap` over a tensor.
 #pragma once
 
+#include <qkern/engine/access/by_patches.hpp>
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/copy/crossed_codes.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/real_map.hpp>
-#include <qkern/engine/reordered.hpp>
 
 #include <array>
 

@@ -2,7 +2,8 @@
 // of its memory, so a kernel whose maths allows it has its axes reordered first.
 #pragma once
 
-#include <qkern/engine/access/by_patches.hpp>
+#include <qkern/engine/layout.hpp>
+#include <qkern/engine/operands.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -69,17 +70,6 @@ inline Dims in_order(const Dims& values, const Dims& order) {
 template <class Operand>
 QKERN_NOINLINE Operand reordered(const Operand& tensor, const Dims& order, TensorInfo&& info = {}) {
   return order.rank() == 0 ? tensor : described_as(tensor, info = with_axes(tensor.info, order));
-}
-
-/// What a kernel that can work in place should read. If the two tensors are contiguous along different axes, and the
-/// output is f32, this decodes the input into the output a patch at a time, and gives that. Otherwise it gives `in`.
-QKERN_LAZY Source uncrossed(const Source& in, const Sink& out, Target target, Executor* executor) {
-  if (out.info.type != DataType::Float32 || !(has_strides(in.info) || has_strides(out.info)) ||
-      !is_stored_in_runs(out.info) || !driver::convert_by_patches<Unused...>(in, out, target, executor)) {
-    return in;
-  }
-  const Decoding reals = decoding_for<DataType::Float32>();
-  return {{{out.data, out.capacity, out.info, out.type}, reals.one}, reals.loops};
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

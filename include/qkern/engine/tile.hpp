@@ -118,6 +118,8 @@ template <class T>
 struct Stream {
   T* data;
   Index stride = 1;  // In units of T.
+
+  [[nodiscard]] T* at(Index i) const { return data + i * stride; }
 };
 
 /// Copies `n` elements, and completes them to a chunk with `filler`.
@@ -138,7 +140,14 @@ template <class T>
 const T* tail_of(const Stream<const T>& stream, Index first, Index n, ChunkOf<T>&& copy = {}) {
   if (stream.stride == 0) return stream.data;
   const T filler = sizeof(T) == 1 ? T{} : stream.data[n - 1];
-  return completed(copy, stream.data + first * stream.stride, (n - first) * stream.stride, filler);
+  return completed(copy, stream.at(first), (n - first) * stream.stride, filler);
+}
+
+/// Whether a last chunk that is not whole can be moved back until it is, which costs less than completing it in a
+/// buffer. Some elements are then made twice, so the loop must not work in place.
+template <class Out, class... In>
+QKERN_INLINE bool can_move_back(Index n, const Stream<Out>& out, const Stream<const In>&... in) {
+  return n > chunk && ((static_cast<const void*>(out.data) != in.data) && ...);
 }
 
 /// Runs `loop(chunk, out, in...)` on elements `whole` to `n - 1`, which are less than a chunk.
@@ -146,15 +155,17 @@ template <class Loop, class Out, class... In>
 void run_tail(const Loop& loop, Index whole, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
   ChunkOf<Out> last;
   loop(chunk, last.data(), tail_of(in, whole, n)...);
-  std::memcpy(out.data + whole * out.stride, last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
+  std::memcpy(out.at(whole), last.data(), to_size((n - whole) * out.stride) * sizeof(Out));
 }
 
-/// Runs `loop(n, out, in...)` for any `n`.
+/// Runs `loop(n, out, in...)` for any `n`. An input is either the output or apart from it.
 template <class Loop, class Out, class... In>
 void run_loop(const Loop& loop, Index n, const Stream<Out>& out, const Stream<const In>&... in) {
   const Index whole = whole_chunks(n);
   if (whole > 0) loop(whole, out.data, in.data...);
-  if (whole < n) run_tail(loop, whole, n, out, in...);
+  if (whole == n) return;
+  can_move_back(n, out, in...) ? loop(chunk, out.at(n - chunk), in.at(n - chunk)...)
+                               : run_tail(loop, whole, n, out, in...);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

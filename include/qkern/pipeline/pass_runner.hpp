@@ -231,13 +231,7 @@ QKERN_LAZY class PassRunner {
 
   void write_transformed(Index n, std::byte* to, const std::byte* from, Channel channel) const {
     if (pass_.transforms().empty()) return copy_bytes(to, from, n * out_size_);
-    // To make the last chunk whole by moving it back costs less than to complete it in a buffer.
-    const Index whole = n > chunk && is_simd(pass_.target()) ? whole_chunks(n) : n;
-    const std::span<const Transform> rest = pass_.transforms().subspan(1);
-    run_transforms(first_transform_, rest, whole, to, from, channel);
-    if (whole == n) return;
-    const Index last = n - chunk;
-    run_transforms(first_transform_, rest, chunk, to + last * out_size_, from + last * in_size_, channel.after(last));
+    run_transforms(first_transform_, pass_.transforms().subspan(1), n, to, from, channel);
   }
 
   void write_border(const PerChannel<ElementBytes>& border, Channel channel, Index n, std::byte* to) const {

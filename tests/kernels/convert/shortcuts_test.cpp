@@ -167,6 +167,28 @@ TEST_SUITE("shortcuts") {
     });
   }
 
+  TEST_CASE("several short axes in any order and with gaps, in several patches") {
+    for_trials(16, [](Random& random) {
+      const Shape shape =
+          random.pick(std::array{Shape{3, 70, 150}, Shape{150, 70, 3}, Shape{4, 40, 12, 17}, Shape{70, 50, 3, 3}});
+      const auto any_strides = [&] {
+        Dims strides = shape;
+        Index stride = 1;
+        for (const Index axis : random.order(shape.rank())) {
+          strides[static_cast<int>(axis)] = stride;
+          stride *= shape[static_cast<int>(axis)] + (random.one_in(4) ? 1 : 0);
+        }
+        return strides;
+      };
+      const DataType type = random.pick(std::array{QAsymmS8, QAsymmS8, QSymmS16, QAsymmU4});
+      Tensor reals(Float32, shape, {}, any_strides());
+      Tensor codes(type, shape, random.any_parameters(type, shape), any_strides());
+      random.fill_for(reals, codes);
+      require_exact(reals, codes, random.pick(presets));
+      require_exact(codes, reals, rounding::onnx);
+    });
+  }
+
   TEST_CASE("8 bits to 8 bits, on a ramp or off it") {
     for_trials(60, [](Random& random) {
       const std::array types = {QAsymmU8, QAsymmS8, QAsymmU8, QAsymmS8, Float8E4M3FN};

@@ -21,7 +21,7 @@ struct AffinePiece {
     return {scales + place_of(first), zero_points + place_of(first), n, spacing};
   }
 
-  /// Runs `loop(n, out, in, scales, zero_points, constants...)` on the whole piece.
+  /// Runs `loop(n, out, in, scales, zero_points, constants...)` on the whole piece. `in` is `out`, or apart from it.
   template <class Loop, class Out, class In, class... Constants>
   QKERN_INLINE void run(Loop loop, const Stream<Out>& out, const Stream<const In>& in,
                         const Constants&... constants) const {
@@ -37,6 +37,11 @@ struct AffinePiece {
 
   template <class Loop, class Out, class In, class... Constants>
   QKERN_NOINLINE void run_last_chunk(Loop loop, Stream<Out> out, Stream<const In> in, Constants... constants) const {
+    if (spacing != Spacing::PerBundle && can_move_back(length, out, in)) {
+      const Index last = length - chunk;
+      return loop(chunk, out.at(last), in.at(last), scales + place_of(last), zero_points + place_of(last),
+                  constants...);
+    }
     ChunkOf<float> last_scales;
     ChunkOf<std::int32_t> last_zero_points;
     copy_last_chunk(last_scales.data(), last_zero_points.data());

@@ -1,70 +1,98 @@
-// Converts between tensors that are contiguous along different axes, such as a column-major matrix and a row-major one.
-// The walk follows the memory of one. The other is *patched*: its elements go through a patch that is transposed.
+// Converts between tensors whose memory orders differ, such as a column-major one and a row-major one. The walk follows
+// the memory of one. The other is *patched*: a box of it at a time goes through a dense patch in the walk's order.
 #pragma once
 
 #include <qkern/engine/access/reader_writer.hpp>
-#include <qkern/engine/copy/nest.hpp>
+#include <qkern/engine/copy/copier.hpp>
 #include <qkern/engine/parallel.hpp>
-#include <qkern/engine/reorder/matrix_copier.hpp>
+#include <qkern/engine/reordered.hpp>
 
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-/// In its nest, `from` counts the positions of the walk, and `to` the memory of the patched tensor.
+/// In its nests, `from` counts the positions of the walk, and `to` the memory of the patched tensor.
 QKERN_LAZY class PatchConverter {
  public:
   PatchConverter(const Source& in, const Sink& out, bool patches_out, Target target)
-      : in_(in.data),
-        out_(out.data),
+      : in_(in),
+        out_(out),
         patches_out_(patches_out),
         size_(patches_out ? out.type.bytes : in.type.bytes),
-        copy_(size_, size_ == 1 ? reorder_loops_on<8>(target, 1) : reorder_loops_on<32>(target, 4)),
+        copier_(target, nullptr, size_ == 1 ? reorder_loops_on<8>(target, 1) : reorder_loops_on<32>(target, 4)),
         reader_(in, target),
         writer_(out, target) {}
 
-  /// Uses up `nest`.
-  void run(CopyNest& nest) {
-    const CopyAxis row = nest.take(nest.find(&CopyAxis::from_stride, 1));
-    const CopyAxis column = nest.take(nest.find(&CopyAxis::to_stride, 1));
-    // A column of the patch is at least a cache line of the patched tensor, and its rows are as long as that allows.
-    const Index line = cache_line / size_;
-    const Index width = lesser(row.count, whole_chunks(patch_bytes / size_ / lesser(line, column.count)));
-    const Index height = larger(patch_bytes / cache_line / width, 1) * line;
-    do {
-      for (Index i = 0; i < column.count; i += height) {
-        for (Index j = 0; j < row.count; j += width) {
-          convert_patch(nest.from + i * column.from_stride + j, nest.to + i + j * row.to_stride,
-                        {lesser(width, row.count - j), 1, row.to_stride},
-                        {lesser(height, column.count - i), column.from_stride, 1});
-        }
-      }
-    } while (nest.advance());
+  void run(const CopyNest& nest) {
+    const Dims box = box_for(nest);
+    Dims corner;
+    for (int level = 0; level < nest.depth(); ++level) corner.push_back(0);
+    for (int turned = -1; turned < nest.depth();) {
+      convert_box(nest, corner, box);
+      for (turned = 0; turned < nest.depth() && (corner[turned] += box[turned]) >= nest[turned].count; ++turned)
+        corner[turned] = 0;
+    }
   }
 
  private:
   static constexpr Index patch_bytes = 24576;  // It leaves room for the deepest encoder on a 64 KB stack.
 
-  void convert_patch(Index position, Index offset, const CopyAxis& row, const CopyAxis& column) {
-    std::byte* const patch = patch_.data();
-    if (!patches_out_)
-      copy_.by_longer_side(column.count, row.count, {patch, row.count, 1}, {in_ + offset * size_, 1, row.to_stride});
-    const Index elements = row.count * column.count;
-    const Index length = column.from_stride == row.count ? elements : row.count;  // The rows may lie end to end.
-    for (Index done = 0; done < elements; done += length, position += column.from_stride) {
-      patches_out_ ? writer_.redirect(position, patch + done * size_)
-                   : reader_.redirect(position, patch + done * size_);
-      transfer(reader_, position, writer_, position, length);
+  /// The extents of a box, by level. It takes whole cache lines of the patched tensor, and then the longest stretches
+  /// of the walk that fit.
+  [[nodiscard]] Dims box_for(const CopyNest& nest) const {
+    const Index line = cache_line / size_;
+    Dims box;
+    for (int level = 0; level < nest.depth(); ++level) box.push_back(1);
+    Index elements = 1;
+    for (Index run = 1; run < line;) {
+      const int level = nest.find(&CopyAxis::to_stride, run);
+      if (level == nest.depth()) break;
+      box[level] = lesser(nest[level].count, (line + run - 1) / run);
+      elements *= box[level];
+      run *= nest[level].count;
     }
-    if (patches_out_)
-      copy_.by_longer_side(column.count, row.count, {out_ + offset * size_, 1, row.to_stride}, {patch, row.count, 1});
+    for (int level = 0; level < nest.depth(); ++level) {
+      elements /= box[level];
+      const Index room = patch_bytes / size_ / elements;
+      box[level] = nest[level].count <= room ? nest[level].count : room >= chunk ? whole_chunks(room) : room;
+      elements *= box[level];
+    }
+    return box;
   }
 
-  const std::byte* in_;
-  std::byte* out_;
+  void convert_box(const CopyNest& nest, const Dims& corner, const Dims& box) {
+    CopyNest copy;  // Between the patch and the patched tensor.
+    CopyNest walk;  // From positions to the patch.
+    Index offset = nest.to;
+    walk.from = nest.from;
+    Index dense = 1;
+    for (int level = 0; level < nest.depth(); ++level) {
+      const CopyAxis& axis = nest[level];
+      const Index count = lesser(box[level], axis.count - corner[level]);
+      offset += corner[level] * axis.to_stride;
+      walk.from += corner[level] * axis.from_stride;
+      copy.add_outer(count, patches_out_ ? dense : axis.to_stride, patches_out_ ? axis.to_stride : dense);
+      walk.add_outer(count, axis.from_stride, dense);
+      dense *= count;
+    }
+    (patches_out_ ? copy.to : copy.from) = offset;
+
+    std::byte* const patch = patch_.data();
+    if (!patches_out_) copier_.copy(in_, buffer_for(patch, in_), copy);
+    const Index length = walk.take_run(false);
+    do {
+      patches_out_ ? writer_.redirect(walk.from, patch + walk.to * size_)
+                   : reader_.redirect(walk.from, patch + walk.to * size_);
+      transfer(reader_, walk.from, writer_, walk.from, length);
+    } while (walk.advance());
+    if (patches_out_) copier_.copy(buffer_for<const std::byte>(patch, out_), out_, copy);
+  }
+
+  const Source& in_;
+  const Sink& out_;
   bool patches_out_;
   Index size_;  // Of a patched element.
-  MatrixCopier copy_;
+  Copier copier_;
   WithScratch<Reader, short_scratch> reader_;
   WithScratch<Writer, short_scratch> writer_;
   Tile<std::byte, patch_bytes> patch_;
@@ -76,11 +104,18 @@ bool can_patch(const Tensor<Byte>& tensor) {
   return (tensor.type.bits == 8 || tensor.type.bits == 32) && !is_blocked(tensor.info.quantization);
 }
 
+/// The tensor to patch is the one that could not be walked well, or else the one with fewer bytes.
+inline bool is_out_patched(const Source& in, const Sink& out) {
+  if (!can_patch(in) || !can_patch(out)) return can_patch(out);
+  const bool can_walk_in = is_stored_in_runs(in.info);
+  return can_walk_in == is_stored_in_runs(out.info) ? out.type.bits <= in.type.bits : can_walk_in;
+}
+
 /// Returns false, having written nothing, unless the tensors suit patches.
 QKERN_LAZY QKERN_NOINLINE bool convert_by_patches(const Source& in, const Sink& out, Target target,
                                                   Executor* executor) {
-  const bool patches_out = can_patch(out) && (!can_patch(in) || out.type.bits <= in.type.bits);
-  if (!patches_out && !can_patch(in)) return false;
+  if (in.info.element_count() < long_run || (!can_patch(in) && !can_patch(out))) return false;
+  const bool patches_out = is_out_patched(in, out);
   const TensorInfo& walked = patches_out ? in.info : out.info;
   const Dims order = memory_order(is_blocked(walked.quantization) ? TensorInfo{.shape = walked.shape} : walked);
   const TensorInfo in_info = with_axes(in.info, order);
@@ -91,9 +126,12 @@ QKERN_LAZY QKERN_NOINLINE bool convert_by_patches(const Source& in, const Sink& 
   for (int axis = shape.rank() - 1; axis >= 0; --axis)
     whole.add_outer(shape[axis], dense_stride(shape, axis), strides[axis]);
 
+  // Where the orders agree, a patch still joins short runs faster than a reader or a writer does.
   const int column = whole.find(&CopyAxis::to_stride, 1);
-  if (column == 0 || column == whole.depth() || whole[0].count * whole[column].count < long_run) return false;
-  const int cut = whole[0].count > whole[column].count ? 0 : column;
+  if (column == whole.depth() || (column == 0 && (whole[0].count >= 2 * paying_run || !is_stored_in_runs(walked))))
+    return false;
+  int cut = 0;
+  for (int level = 1; level < whole.depth(); ++level) cut = whole[level].count >= whole[cut].count ? level : cut;
   for_each_share(
       out.type.is_packed() ? nullptr : executor, whole[cut].count, chunk, 2 * in_info.element_count(),
       [&](Index first, Index end) {
@@ -105,3 +143,18 @@ QKERN_LAZY QKERN_NOINLINE bool convert_by_patches(const Source& in, const Sink& 
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// What a kernel that can work in place should read. If the two tensors are contiguous along different axes, and the
+/// output is f32, this decodes the input into the output a patch at a time, and gives that. Otherwise it gives `in`.
+QKERN_LAZY Source uncrossed(const Source& in, const Sink& out, Target target, Executor* executor) {
+  if (out.info.type != DataType::Float32 || !(has_strides(in.info) || has_strides(out.info)) ||
+      !is_stored_in_runs(out.info) || !driver::convert_by_patches<Unused...>(in, out, target, executor)) {
+    return in;
+  }
+  const Decoding reals = decoding_for<DataType::Float32>();
+  return {{{out.data, out.capacity, out.info, out.type}, reals.one}, reals.loops};
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

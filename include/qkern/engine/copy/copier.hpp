@@ -8,7 +8,7 @@
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
-#include <qkern/engine/reorder/matrix_copier.hpp>
+#include <qkern/engine/reorder/transposer.hpp>
 #include <qkern/engine/tile.hpp>
 
 #include <array>
@@ -50,7 +50,8 @@ class Copier {
 
   /// Uses up `nest`.
   void copy(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
-    if (reorder_ == nullptr || nest[0].from_stride == 1 || !transpose(in, out, nest)) move(in, out, nest, false);
+    const bool has_runs = nest[0].from_stride == 1 && nest[0].to_stride == 1;
+    if (reorder_ == nullptr || has_runs || !transpose(in, out, nest)) move(in, out, nest, false);
   }
 
   /// Uses up `nest`, whose source offset and strides must be 0.
@@ -107,22 +108,14 @@ class Copier {
       loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
   }
 
-  /// Returns false, and leaves `nest` as it is, unless the tensors are contiguous along two different axes.
+  /// Returns false, and leaves `nest` as it is, unless the tensors are contiguous along different axes, for long enough
+  /// to fill vectors.
   QKERN_NOINLINE bool transpose(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
-    const int level = nest.find(&CopyAxis::from_stride, 1);
-    if (out.type.is_packed() || nest[0].to_stride != 1 || nest[0].from_stride <= 0 || level == nest.depth() ||
-        nest[0].count * nest[level].count < long_run) {
-      return false;
-    }
-    const CopyAxis rows = nest.take(level);
-    const CopyAxis columns = nest.take(0);
-    const Index size = out.type.bytes;
-    do {
-      MatrixCopier(size, reorder_)
-          .by_longer_side(rows.count, columns.count, {out.data + nest.to * size, rows.to_stride, 1},
-                          {in.data + nest.from * size, 1, columns.from_stride});
-    } while (nest.advance());
-    return true;
+    if (out.type.is_packed()) return false;
+    if (move_channels(in, out, *reorder_, nest)) return true;
+    Transposer transposer(in, out, *reorder_, nest);
+    if (transposer.fills_vectors()) transposer.run_direct();
+    return transposer.fills_vectors();
   }
 
   QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,

@@ -51,12 +51,6 @@ class MatrixCopier {
     }
   }
 
-  /// The same, where the columns may be the few channels of a pixel.
-  void by_longer_side(Index rows, Index n, const Matrix<std::byte>& to, const Matrix<const std::byte>& from) const {
-    if (n >= rows) return (*this)(rows, n, to, from);
-    (*this)(n, rows, {to.data, to.stride, to.row_stride}, {from.data, from.stride, from.row_stride});
-  }
-
  private:
   Index size_;
   const ReorderLoops* loops_;

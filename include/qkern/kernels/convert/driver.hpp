@@ -1,9 +1,9 @@
 #pragma once
 
+#include <qkern/engine/access/by_patches.hpp>
 #include <qkern/engine/access/reader_writer.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
-#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/convert/checks.hpp>
 #include <qkern/kernels/convert/reference.hpp>
 #include <qkern/kernels/convert/small_calls.hpp>
@@ -63,10 +63,7 @@ QKERN_NOINLINE void run_small_with_tail(SmallCall<In, Out> call, Loop loop, Cons
   const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
   const Stream<Out> out{call.out, sizeof(Out) == 1 ? call.code_bytes : 1};
   const Stream<const In> in{call.in, sizeof(In) == 1 ? call.code_bytes : 1};
-  if (call.count < chunk) return piece.run(loop, out, in, constants...);
-  const Index last = call.count - chunk;  // The arrays are apart, so the last chunk can overlap the one before.
-  loop(whole_chunks(call.count), out.data, in.data, piece.scales, piece.zero_points, constants...);
-  loop(chunk, out.data + last * out.stride, in.data + last * in.stride, piece.scales, piece.zero_points, constants...);
+  piece.run(loop, out, in, constants...);
 }
 
 template <class In, class Out, class Loop, class... Constants>

@@ -1,6 +1,7 @@
 // Checks a call, and hands it to the reference, the driver or a back end.
 #pragma once
 
+#include <qkern/engine/access/by_patches.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/kernels/norm/checks.hpp>
 #include <qkern/kernels/norm/driver.hpp>

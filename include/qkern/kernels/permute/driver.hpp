@@ -5,30 +5,11 @@
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/kernels/permute/checks.hpp>
-#include <qkern/kernels/permute/transposer.hpp>
+#include <qkern/kernels/permute/staging_transposer.hpp>
 
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail::driver {
-
-/// Returns false, and leaves `nest` as it is, unless one tensor holds packed pixels and the other their planes.
-inline bool move_channels(const PermuteJob& job, CopyNest& nest) {
-  const int level = nest.find(&CopyAxis::from_stride, 1);
-  if (level == 0 || nest[0].to_stride != 1 || job.in.type.is_packed()) return false;
-  const bool splits = nest[level].count < nest[0].count;
-  const CopyAxis channels = nest[splits ? level : 0];
-  const CopyAxis pixels = nest[splits ? 0 : level];
-  const ChannelMover move = job.loops.channel_mover(splits, channels.count);
-  if (!move.takes(pixels.count) || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
-  const Index size = job.in.type.bytes;
-  const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
-  nest.take(level);
-  nest.take(0);
-  do {
-    move(pixels.count, job.out.data + nest.to * size, job.in.data + nest.from * size, plane_bytes);
-  } while (nest.advance());
-  return true;
-}
 
 /// Where tasks divide a copy: along one axis, at multiples of `multiple`.
 struct Cut {
@@ -57,8 +38,8 @@ struct Cut {
 
 QKERN_NOINLINE inline void permute_part(const PermuteJob& job, CopyNest nest, int level, Index first, Index end) {
   nest.narrow(level, first, end);
-  if (move_channels(job, nest)) return;
-  Transposer transposer(job, nest);
+  if (move_channels(job.in, job.out, job.loops, nest)) return;
+  StagingTransposer transposer(job, nest);
   transposer.applies() ? transposer.run() : job.copier.copy(job.in, job.out, nest);
 }
 

@@ -2,10 +2,10 @@
 // NaN needs no care: whatever it does to the maximum, it reaches the sum, and so every result of its group.
 #pragma once
 
+#include <qkern/engine/access/by_patches.hpp>
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/groups/batch_access.hpp>
 #include <qkern/engine/groups/totals.hpp>
-#include <qkern/engine/reordered.hpp>
 #include <qkern/kernels/softmax/descriptor.hpp>
 #include <qkern/kernels/softmax/loops.hpp>
 #include <qkern/kernels/softmax/reference.hpp>

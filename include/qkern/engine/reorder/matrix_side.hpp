@@ -1,10 +1,11 @@
 #pragma once
 
+#include <qkern/engine/copy/nest.hpp>
 #include <qkern/engine/reorder/loops.hpp>
 
 #include <array>
 
-namespace qkern::inline QKERN_ISA::detail::driver {
+namespace qkern::inline QKERN_ISA::detail {
 
 /// The elements along one side of the matrix: adjacent in one tensor, and the starts of rows in the other.
 /// Its last axis is cut into pieces, so that every piece has its rows at the same offsets.
@@ -110,4 +111,4 @@ class MatrixSide {
   std::array<Index, 256> offsets_;
 };
 
-}  // namespace qkern::inline QKERN_ISA::detail::driver
+}  // namespace qkern::inline QKERN_ISA::detail
