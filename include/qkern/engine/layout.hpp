@@ -47,18 +47,24 @@ class Layout {
     return locate(position, at);
   }
 
-  /// Calls `visit(offset, count)` for the part of each run that lies within the `n` elements from `position`.
+  /// From one run to the next, while only the second axis turns.
+  [[nodiscard]] Index run_pitch() const { return is_one_run() ? 0 : axes_[1].stride; }
+
+  /// Covers the `n` elements from `position` with calls of `visit(offset, count, runs)`. Each stands for `count`
+  /// elements of each of some runs, which lie `run_pitch()` apart.
   template <class Visit>
-  void for_each_run(Index position, Index n, const Visit& visit) const {
+  void for_each_series(Index position, Index n, const Visit& visit) const {
     Coordinates at;
     Index start = locate(position, at);
     while (true) {
       const Index count = lesser(n, run_length() - at[0]);
-      visit(start, count);
-      n -= count;
+      const Index runs = at[0] > 0 || count == n ? 1 : lesser(n / count, axes_[1].extent - at[1]);
+      visit(start, count, runs);
+      n -= count * runs;
       if (n == 0) return;
-      start -= at[0] * run_stride();
+      start += (runs - 1) * axes_[1].stride - at[0] * run_stride();
       at[0] = 0;
+      at[1] += runs - 1;
       std::size_t axis = 1;
       for (; ++at[axis] == axes_[axis].extent; ++axis) {
         start -= (axes_[axis].extent - 1) * axes_[axis].stride;
@@ -66,6 +72,14 @@ class Layout {
       }
       start += axes_[axis].stride;
     }
+  }
+
+  /// Calls `visit(offset, count)` for the part of each run that lies within the `n` elements from `position`.
+  template <class Visit>
+  void for_each_run(Index position, Index n, const Visit& visit) const {
+    for_each_series(position, n, [&](Index offset, Index count, Index runs) {
+      for (Index k = 0; k < runs; ++k) visit(offset + k * run_pitch(), count);
+    });
   }
 
  private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <qkern/engine/access/storage.hpp>
+#include <qkern/engine/copy/short_runs.hpp>
 #include <qkern/engine/layout.hpp>
 #include <qkern/engine/tile.hpp>
 
@@ -43,21 +44,38 @@ class Elements {
 
   /// Copies `n` elements out, side by side.
   void gather(Index position, Index n, std::byte* to) const {
-    layout_.for_each_run(position, n, [&](Index offset, Index count) {
-      storage_.read(offset, layout_.run_stride(), count, to);
-      to += count * element_size();
+    layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
+      const Index bytes = count * element_size();
+      if (are_short(runs, bytes)) {
+        short_loop_for(bytes)(to, storage_.address(offset), {runs, pitch_bytes(), bytes}, CopyNest::once, bytes);
+      } else {
+        for (Index k = 0; k < runs; ++k)
+          storage_.read(offset + k * layout_.run_pitch(), layout_.run_stride(), count, to + k * bytes);
+      }
+      to += runs * bytes;
     });
   }
 
   /// Copies `n` elements in.
   void scatter(Index position, Index n, const std::byte* from) const {
-    layout_.for_each_run(position, n, [&](Index offset, Index count) {
-      storage_.write(offset, layout_.run_stride(), count, from);
-      from += count * element_size();
+    layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
+      const Index bytes = count * element_size();
+      if (are_short(runs, bytes)) {
+        short_loop_for(bytes)(storage_.address(offset), from, {runs, bytes, pitch_bytes()}, CopyNest::once, bytes);
+      } else {
+        for (Index k = 0; k < runs; ++k)
+          storage_.write(offset + k * layout_.run_pitch(), layout_.run_stride(), count, from + k * bytes);
+      }
+      from += runs * bytes;
     });
   }
 
  private:
+  [[nodiscard]] bool are_short(Index runs, Index bytes) const {
+    return runs > 1 && bytes <= short_run_bytes && layout_.run_stride() == 1 && !storage_.is_packed();
+  }
+  [[nodiscard]] Index pitch_bytes() const { return layout_.run_pitch() * element_size(); }
+
   Storage<Byte> storage_;
   Layout layout_;
   bool is_dense_;

@@ -5,6 +5,7 @@
 #include <qkern/engine/copy/loops.hpp>
 #include <qkern/engine/copy/nest.hpp>
 #include <qkern/engine/copy/packed.hpp>
+#include <qkern/engine/copy/short_runs.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
@@ -68,34 +69,9 @@ class Copier {
   /// that those lines are still in L1.
   static constexpr Index strip_turns = 128;
 
-  /// It takes two axes, since a call for a few short runs would cost more than they do.
-  using ShortLoop = void (*)(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes);
-
-  /// Runs of `Width` to `2 * Width` bytes, as one move or two that overlap.
-  template <Index Width>
-  static void copy_short(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes) {
-    for (Index j = 0; j < outer.count; ++j) {
-      std::byte* out = to + j * outer.to_stride;
-      const std::byte* in = from + j * outer.from_stride;
-      Index i = 0;
-      if constexpr (Width <= 4) {  // Two at a time, since one move is less work than the loop around it.
-        for (; bytes == Width && i + 1 < inner.count; i += 2) {
-          std::memcpy(out + i * inner.to_stride, in + i * inner.from_stride, Width);
-          std::memcpy(out + (i + 1) * inner.to_stride, in + (i + 1) * inner.from_stride, Width);
-        }
-      }
-      for (; i < inner.count; ++i) copy_ends<Width>(out + i * inner.to_stride, in + i * inner.from_stride, bytes);
-    }
-  }
-
   static void copy_long(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool /*repeats*/) {
     for (Index i = 0; i < runs.count; ++i)
       std::memcpy(to + i * runs.to_stride, from + i * runs.from_stride, to_size(bytes));
-  }
-
-  static ShortLoop short_loop_for(Index bytes) {
-    if (bytes >= 8) return bytes >= 16 ? &copy_short<16> : &copy_short<8>;
-    return bytes >= 4 ? &copy_short<4> : bytes >= 2 ? &copy_short<2> : &copy_short<1>;
   }
 
   /// The strides are in bytes.
