@@ -17,7 +17,9 @@ TEST_SUITE("fusion") {
       const auto from_frame = [&] { return Pipeline(TensorInfo{QAsymmU8, shape, {1.0f}}); };
       for (const Pipeline& pipeline :
            {from_frame() << standardize << planes << codes, from_frame() << standardize << codes,
-            from_frame() << Resize{224, 224} << standardize, from_frame() << Resize{224, 224} << standardize << planes,
+            from_frame() << Resize{224, 224} << standardize,
+            from_frame() << Regions{16, 112, 112} << standardize << codes,
+            from_frame() << Resize{224, 224} << standardize << planes,
             from_frame() << Resize{.shortest_edge = 256} << CenterCrop{224, 224} << standardize << planes << codes,
             from_frame() << Letterbox{640, 640} << standardize << to<Float16>(),
             from_frame() << Letterbox{640, 640} << SelectChannels{2, 1, 0} << standardize << planes << codes}) {

@@ -40,6 +40,8 @@ class FusedPass final : public Fuser {
   [[nodiscard]] Index channel_count() const { return channel_count_; }
   /// Whether per-channel values repeat for a tile, so that a row may run on from one pixel to the next.
   [[nodiscard]] bool cycles_channels() const { return cycles_channels_; }
+  /// How many tables will stand in for the transforms.
+  [[nodiscard]] Index table_count() const { return table_count_; }
   /// How many transforms an element goes through, once the pass is finished.
   [[nodiscard]] Index transform_count() const { return table_count_ > 0 ? 1 : transforms_.size(); }
   [[nodiscard]] std::span<const Transform> transforms() const { return {transforms_.begin(), transforms_.end()}; }

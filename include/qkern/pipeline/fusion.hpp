@@ -89,7 +89,7 @@ QKERN_LAZY QKERN_COLD void fuse_stages(Pass& pass, Schedule& schedule, Fusion fu
     const TensorInfo& out = schedule.planned[tried].output;
     const Index transforms = std::ssize(fused.transforms());
     if (!add_stage(fused, schedule, tried, chain_end)) break;
-    saved += tried < chain_end ? link_gain(schedule.stages[tried]->stage->row_use(from), out)
+    saved += tried < chain_end ? link_gain(schedule.stages[tried]->stage->row_use(from), from, out)
                                : kernel_time(from, out, std::ssize(fused.transforms()) - transforms);
     const double gain = weighs && tried > first ? saved - PassCost(fused, in, out).time() : 0;
     if (gain >= best_gain || tried < least_end) {

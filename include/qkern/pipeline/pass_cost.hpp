@@ -6,7 +6,7 @@
 
 #include <span>
 
-/// Weights, in about half nanoseconds. They are fitted to choose well for random pipelines on a Zen 3, where fusing at
+/// Weights, in about half nanoseconds. Most are fitted to choose well for random pipelines on a Zen 3, where fusing at
 /// a loss counts four times as much as a missed gain. `benchmarks/run --guards` checks the choices.
 namespace qkern::inline QKERN_ISA::detail::cost {
 
@@ -17,14 +17,16 @@ inline constexpr double uncached_byte = 0.085;
 inline constexpr double kernel_transform = 0.085;  // For each element, and each transform that a pass would need.
 inline constexpr double kernel_move = 0.055;       // For each byte, if it would need none.
 inline constexpr double strided_element = 0.4;     // Of an input that is not dense, which a pass can read in any order.
-inline constexpr double resized_row = 350;         // A kernel finds its weights anew, and works in strips.
+inline constexpr double resized_row = 200;         // A kernel finds its weights anew, and works in strips.
 inline constexpr double resized_element = 0.02;
+inline constexpr double tabled_element = 0.4;  // Where a pass has a table for each channel instead.
 inline constexpr double unread_element = 0.5;  // Of a chain's image, which a pass does not make.
 
 // Of a pass.
 inline constexpr double turned_element = 0.2;  // A chain turns few rows at a time, which is slower within the cache.
 inline constexpr double patch = 200;
 inline constexpr double row_run = 75;
+inline constexpr double share_after_chain = 0.35;  // Of those two, for rows that have just been made, and are in L1.
 inline constexpr double border_run = 12;
 inline constexpr double transform_call = 6;
 inline constexpr double last_chunk = 10;  // Of a run that is not whole chunks.
@@ -60,9 +62,9 @@ inline double kernel_time(const TensorInfo& in, const TensorInfo& out, Index tra
 }
 
 /// What a link of a chain gains on its stage's own kernel.
-inline double link_gain(RowUse use, const TensorInfo& out) {
+inline double link_gain(RowUse use, const TensorInfo& in, const TensorInfo& out) {
   if (use == RowUse::Turns) return stays_in_cache(out) ? -times(out.element_count(), cost::turned_element) : 0;
-  if (use != RowUse::Makes && use != RowUse::MakesThenFuses) return 0;
+  if (use == RowUse::Passes || use == RowUse::Starts || in.shape == out.shape) return 0;  // It resamples nothing.
   const ImageAxes image = ImageAxes::of(out.shape);
   return times(image.images * image.height, cost::resized_row) + times(out.element_count(), cost::resized_element);
 }
@@ -74,20 +76,22 @@ class PassCost {
   PassCost(const FusedPass& pass, const TensorInfo& in, const TensorInfo& out)
       : pass_(pass),
         order_(pass, in, out),
-        rows_(order_.across.even_from(0, lesser(order_.rows_per_patch(), order_.across.extent))) {}
+        rows_(order_.across.even_from(0, lesser(order_.rows_per_patch(), order_.across.extent))),
+        row_share_(pass.chain().empty() ? 1 : cost::share_after_chain) {}
 
   [[nodiscard]] QKERN_COLD double time() const {
     const PassAxis& along = order_.along;
     const Index stretch = order_.stretch();
     const IndexMap::Run whole{.length = along.extent};
-    double of_patch = cost::patch + scatter_time();
+    double of_patch = cost::patch * row_share_ + scatter_time();
     for (const IndexMap::Run& run : along.map != nullptr ? along.map->runs() : std::span(&whole, 1)) {
       const Index length = run.length * (along.map != nullptr ? along.unit : 1);
       const Index parts = (length + stretch - 1) / stretch;
       of_patch += times(parts, run_time(run, length / parts));
     }
     const double patches = static_cast<double>(order_.across.extent) / static_cast<double>(rows_);
-    return times(order_.place_count(), patches * of_patch) - unread_time();
+    const double tabled = pass_.table_count() > 1 ? times(along.extent * rows_, cost::tabled_element) : 0;
+    return times(order_.place_count(), patches * (of_patch - tabled)) - unread_time();
   }
 
  private:
@@ -105,9 +109,9 @@ class PassCost {
 
   /// To transform or copy `n` adjacent elements.
   [[nodiscard]] double write_time(Index n) const {
-    if (pass_.transform_count() == 0) return cost::row_run + times(n * order_.out_size, cost::copied_byte);
+    if (pass_.transform_count() == 0) return cost::row_run * row_share_ + times(n * order_.out_size, cost::copied_byte);
     const double tail = n < chunk ? cost::short_run : n % chunk != 0 ? cost::last_chunk : 0;
-    return cost::row_run +
+    return cost::row_run * row_share_ +
            times(pass_.transform_count(), cost::transform_call + tail + times(n, cost::transformed_element));
   }
 
@@ -139,6 +143,7 @@ class PassCost {
   const FusedPass& pass_;
   PassOrder order_;
   Index rows_;  // Of one patch.
+  double row_share_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail
