@@ -16,12 +16,16 @@ QKERN_INLINE void copy_ends(std::byte* to, const std::byte* from, Index bytes) {
   std::memcpy(to + bytes - Index{Width}, from + bytes - Index{Width}, Width);
 }
 
-/// For more than 2 KB, glibc's memcpy uses an instruction that Zen 3 runs 20 times more slowly if the destination lies
-/// just further into its page than the source, as it does after a narrow border.
+/// Beyond 2 KB, glibc's memcpy uses an instruction that Zen 3 runs 20 times more slowly if the destination lies just
+/// further into its page than the source, as it does after a narrow border.
 QKERN_NOINLINE inline void copy_in_pieces(std::byte* to, const std::byte* from, Index bytes) {
   constexpr Index piece = 2048;
-  for (Index done = 0; done < bytes; done += piece)
-    std::memcpy(to + done, from + done, to_size(lesser(piece, bytes - done)));
+  const auto copy_up_to = [&](const std::byte* end) {
+    QKERN_HIDE_POINTER(end);  // Given a bound on the size, g++ would use such an instruction itself.
+    std::memcpy(to, from, to_size(end - from));
+  };
+  for (; bytes > piece; bytes -= piece, to += piece, from += piece) copy_up_to(from + piece);
+  copy_up_to(from + bytes);
 }
 
 /// memcpy, without the cost of a call for a pixel or two.

@@ -63,7 +63,10 @@ QKERN_NOINLINE void run_small_with_tail(SmallCall<In, Out> call, Loop loop, Cons
   const AffinePiece piece{&call.quantization->scale, &call.quantization->zero_point, call.count, Spacing::Uniform};
   const Stream<Out> out{call.out, sizeof(Out) == 1 ? call.code_bytes : 1};
   const Stream<const In> in{call.in, sizeof(In) == 1 ? call.code_bytes : 1};
-  piece.run(loop, out, in, constants...);
+  if (call.count < chunk) return piece.run(loop, out, in, constants...);
+  const Index last = call.count - chunk;  // The arrays are apart, so the last chunk can move back without a test.
+  loop(whole_chunks(call.count), out.data, in.data, piece.scales, piece.zero_points, constants...);
+  loop(chunk, out.at(last), in.at(last), piece.scales, piece.zero_points, constants...);
 }
 
 template <class In, class Out, class Loop, class... Constants>
