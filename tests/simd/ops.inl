@@ -63,6 +63,16 @@ QKERN_INLINE void move_pixels(std::byte* out, const std::byte* row, Index first)
   store_bytes(out + 3 * test::op_bytes + first * 4, as<Bytes>(neighbours[1]));
 }
 
+/// Offsets that rise by up to `step` bytes, in rows that end just after the last of them.
+template <int Size>
+QKERN_INLINE void move_pixels_in_order(std::byte* out, const std::byte* upper, const std::byte* lower, Index first,
+                                       Index step) {
+  Vectors<std::int32_t, lanes> offsets;
+  for (int k = 0; k < lanes; ++k) offsets[k] = static_cast<std::int32_t>((first + k) * step * 7 / 8);
+  const auto rows = load_neighbours_in_order<Size>(upper, lower, offsets.items, test::op_bytes / 4 * step + 8);
+  for (int k = 0; k < 4; ++k) store_bytes(out + k * test::op_bytes + first * 4, as<Bytes>(rows[k / 2][k % 2]));
+}
+
 /// Whether a test of a whole vector notices each lane by itself, and partial loads and stores stop where they should.
 inline bool heeds_each_lane() {
   bool is_right = all(equal(splat(1), splat(1))) && !any_equal(splat_shorts(1), splat_shorts(2));
@@ -75,6 +85,12 @@ inline bool heeds_each_lane() {
     shorts[k / 2] = 1;
     is_right = is_right && any_equal(as<I16>(shorts), splat_shorts(1)) && !all(equal(as<I32>(shorts), splat(0)));
     is_right = is_right && largest_lane(as<I32>(shorts)) == (k / 2 % 2 == 0 ? 1 : 0x10000);
+  }
+  if constexpr (segments == 4) {
+    Vectors<std::int32_t, 4 * lanes> numbers;
+    for (int k = 0; k < 4 * lanes; ++k) numbers[k] = k;
+    numbers = as<decltype(numbers)>(transposed_segments(as<Quad<Bytes>>(numbers)));
+    for (int k = 0; k < 4 * lanes; ++k) is_right = is_right && numbers[k] == k / 4 % 4 * 16 + k / 16 * 4 + k % 4;
   }
   const auto mirrored = lanes_of<float>(exchanged<lanes / 2>(lane_numbers()));
   for (int count = 1; count < lanes; ++count) {
@@ -109,6 +125,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(equal_real, Special, F32, flags(equal(x, y)) + flags(equal(z, z)));
   QKERN_LANE_OP(select_real, Special, F32, select(both(less(x, y), less(y, z)), x, z));
   QKERN_LANE_OP(keep_if, Special, F32, keep_if(less(x, y), z));
+  QKERN_LANE_OP(add_if, Moderate, F32, add_if(less(x, y), y, z) + splat(0.0f));
   QKERN_LANE_OP(zero_if, Special, F32, zero_if(less(x, y), z));
   QKERN_LANE_OP(truncate, Moderate, F32, truncate(x));
   QKERN_LANE_OP(round_even, Moderate, F32, round_even(x));
@@ -142,6 +159,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(pack_shorts, Any, I32, pack_shorts(shift_right<15>(x), shift_right<15>(y)));
   QKERN_LANE_OP(pack_unsigned, Any, I32, pack_unsigned_shorts(shift_right<14>(x), shift_right<14>(y)));
   QKERN_LANE_OP(saturated_bytes, Small, I32, saturated_bytes({x, y, z, x - y}));
+
+  QKERN_LANE_OP(add_pair_products, Small, I32, add_pair_products(x, y, z));
 
   QKERN_LANE_OP(signed_shorts, Any, I16, min(x, y) ^ max(x, z));
   QKERN_LANE_OP(shift_shorts_right, Any, I16, shift_shorts_right<4>(x));
@@ -189,6 +208,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_PLANE_OPS(2, channels);                                                                           \
   QKERN_PLANE_OPS(4, channels);                                                                           \
   QKERN_OP(raise_##channels, Any, plane_width, raise_and_lower<channels>(out, a + ((channels) - 1) * i)); \
+  QKERN_OP(near_##channels, Any, 4 * lanes,                                                               \
+           move_pixels_in_order<channels>(out - i, a - i, b - i, i / 4, 3 * (channels) + 1));             \
   QKERN_OP(pixels_##channels, Any, 4 * lanes, move_pixels<channels>(out - i, a - i, i / 4))
   QKERN_CHANNEL_OPS(2);
   QKERN_CHANNEL_OPS(3);

@@ -14,7 +14,7 @@ namespace qkern::detail_abi {
 enum class Traffic : std::uint8_t {
   Cached,
   Memory,     // Its f32 side is in memory.
-  AllMemory,  // So are its codes.
+  AllMemory,  // So are its codes, which a `Writer` then streams.
 };
 
 }  // namespace qkern::detail_abi

@@ -68,14 +68,6 @@ QKERN_INLINE void map_quad(Index i, const Map& map) {
              Quad<F32>{map(Whole{i}), map(Whole{i + lanes}), map(Whole{i + 2 * lanes}), map(Whole{i + 3 * lanes})});
 }
 
-/// `map_quad` as an object, since a lambda would be compiled for the baseline CPU.
-template <class Map>
-struct QuadMapper {
-  const Map& map;
-
-  QKERN_INLINE void operator()(Index i) const { map_quad(i, map); }
-};
-
 /// Maps elements `i` to `end - 1`, which are at least a vector. The last vector moves back to end with them. It is
 /// computed first, since the map may work in place.
 template <class Map>

@@ -1,5 +1,8 @@
 // How the loops meet memory.
 
+/// Whether a vector is a cache line. The CPU then follows a stream within the caches best by itself.
+inline constexpr bool moves_whole_lines = sizeof(Bytes) == cache_line;
+
 /// Stores leave in order, so each one that misses L1 holds up the rest. Loops fetch their output this many bytes ahead.
 inline constexpr Index write_ahead = 1024;
 
@@ -17,23 +20,24 @@ QKERN_INLINE void prefetch_lines(const void* from, Index offset) {
 /// Fetches the output ahead of `Count` bytes that are being written at `to`. Stores of whole lines do better without.
 template <Index Count>
 QKERN_INLINE void prefetch_output(const void* to) {
-  if constexpr (sizeof(Bytes) < cache_line) prefetch_lines<Count>(to, write_ahead);
+  if constexpr (!moves_whole_lines) prefetch_lines<Count>(to, write_ahead);
 }
 
 /// Fetches a quad's worth of what `at` will reach soon. Narrow loads need more help than whole lines do. Memory serves
 /// four streams faster than one, so while they read one window in order, the next is fetched from its quarters in turn.
 QKERN_INLINE void read_ahead(const float* at) {
-  constexpr std::uintptr_t quarter = 16384;
   constexpr std::uintptr_t unit = quad_lanes * sizeof(float);
+  if constexpr (moves_whole_lines) return prefetch_lines<Index{unit}>(at, 8192);
+  constexpr std::uintptr_t quarter = 16384;
   const std::uintptr_t place = reinterpret_cast<std::uintptr_t>(at) % (4 * quarter);
-  const std::uintptr_t offset =
-      sizeof(Bytes) == cache_line ? 4096 : 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
+  const std::uintptr_t offset = 4 * quarter - place + place / unit % 4 * quarter + place / (4 * unit) * unit;
   QKERN_UNROLL
   for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, static_cast<Index>(offset) + line);
 }
 
 QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
-  if (traffic != Traffic::Cached) read_ahead(from);
+  if (traffic != Traffic::Cached) [[unlikely]]
+    read_ahead(from);
   return load_quad(from);
 }
 

@@ -36,10 +36,18 @@ void require_rows_alike(const std::vector<In>& row, std::size_t skipped, const K
   CHECK_EQ(wrong, 0);
 }
 
+/// `n` zeros in `room`, of which the first starts a cache line.
+template <class T>
+std::span<T> from_a_line(std::vector<T>& room, std::size_t n) {
+  room.resize(n + 64);
+  return std::span(room).subspan((0 - reinterpret_cast<std::uintptr_t>(room.data())) % 64 / sizeof(T), n);
+}
+
 /// Transposes a matrix too large for the oracle, whose elements are hashes of their positions.
 template <DataType Type, class Bits>
 void require_transposed(std::size_t rows, std::size_t columns, std::size_t skipped) {
-  std::vector<Bits> in(rows * columns);
+  std::vector<Bits> in_room;
+  const std::span<Bits> in = from_a_line(in_room, rows * columns);
   std::vector<Bits> expected(skipped + in.size() + 64);
   Bits* const turned = expected.data() + skipped;
   Bits* element = in.data();
@@ -50,7 +58,8 @@ void require_transposed(std::size_t rows, std::size_t columns, std::size_t skipp
   }
   for (const Context& context : contexts()) {
     if (context.target == Target::Reference) continue;
-    std::vector<Bits> out(expected.size());
+    std::vector<Bits> out_room;
+    const std::span<Bits> out = from_a_line(out_room, expected.size());
     REQUIRE(permute(view(std::as_bytes(std::span(in)), {Type, {rows, columns}}),
                     view(std::as_writable_bytes(std::span(out).subspan(skipped)), {Type, {columns, rows}}), {1, 0},
                     context)
@@ -66,6 +75,19 @@ TEST_SUITE("shortcuts") {
     require_transposed<QAsymmU8, std::uint8_t>(3136, 4096, 5);
     require_transposed<QAsymmU8, std::uint8_t>(3099, 4100, 0);
     require_transposed<Float32, std::uint32_t>(1539, 2051, 3);
+    require_transposed<Float32, std::uint32_t>(1552, 1411, 3);
+    require_transposed<Float16, std::uint16_t>(2080, 2049, 0);
+  }
+
+  TEST_CASE("transposes whose rows start on cache lines, and crowd the cache on either side") {
+    for (const std::size_t skipped : {0U, 4U}) {
+      for (const auto& [rows, columns] :
+           {std::pair{64U, 64U}, {128U, 512U}, {2048U, 320U}, {512U, 1024U}, {192U, 300U}}) {
+        require_transposed<QAsymmU8, std::uint8_t>(rows, columns, skipped);
+        require_transposed<Float16, std::uint16_t>(rows, columns, skipped);
+        require_transposed<Float32, std::uint32_t>(rows, columns, skipped);
+      }
+    }
   }
 
   TEST_CASE("a lone value beside a tie is noticed among easy ones") {
@@ -213,9 +235,18 @@ TEST_SUITE("shortcuts") {
     const Quantization model{0.03f, 3};
     std::vector<std::int8_t> codes(4099);
     for (std::int8_t& code : codes) code = static_cast<std::int8_t>(random.bits());
+    const std::vector<float> scales = random.floats(4099, 0.01f, 0.05f);
     for (const std::size_t skipped : {0U, 1U}) {  // Only an aligned output can be streamed.
       require_rows_alike<float, std::int8_t>(random.floats(4099, -4, 4), skipped, [&](auto in, auto out) {
         return quantize(view<Float32>(in, {in.size()}), view<QAsymmS8>(out, {in.size()}, model));
+      });
+      require_rows_alike<float, std::uint16_t>(random.floats(4099, -4, 4), skipped, [&](auto in, auto out) {
+        return cast(view<Float32>(in, {in.size()}), view<BFloat16>(out, {in.size()}));
+      });
+      require_rows_alike<float, std::int8_t>(random.floats(4099, -8, 8), skipped, [&](auto in, auto out) {
+        const Quantization narrow{.has_axis = true, .axis = 1, .scales = scales, .is_narrow = true};
+        const Shape shape{in.size() / scales.size(), scales.size()};
+        return quantize(view<Float32>(in, shape), view<QSymmS8>(out, shape, narrow));
       });
       require_rows_alike<std::int8_t, float>(codes, skipped, [&](auto in, auto out) {
         return dequantize(view<QAsymmS8>(in, {in.size()}, model), view<Float32>(out, {in.size()}));

@@ -83,9 +83,19 @@ TEST_SUITE("permute") {
     }
   }
 
+  TEST_CASE("three channels, either side of the length at which the widest vectors take over") {
+    Random random(5);
+    for (const DataType type : {DataType::QAsymmU8, DataType::Float16, DataType::Float32}) {
+      for (const int pixels : {63, 64, 65, 127, 129, 255, 256, 257, 321}) {
+        require_exact_permute(random, type, {2, pixels, 3}, {0, 2, 1}, true);
+        require_exact_permute(random, type, {2, 3, pixels}, {0, 2, 1}, true);
+      }
+    }
+  }
+
   TEST_CASE("runs of every length, along loops of many strips") {
     Random random(3);
-    for (const int run : {2, 3, 4, 5, 8, 15, 16, 32, 33, 64, 65, 97, 130}) {
+    for (const int run : {2, 3, 4, 5, 8, 15, 16, 32, 33, 63, 64, 65, 97, 128, 130, 257, 600}) {
       require_exact_permute(random, DataType::QAsymmU8, {131, 3, run}, {1, 0, 2}, true);
       require_exact_permute(random, DataType::QAsymmU8, {3, 131, run}, {1, 0, 2}, true);
     }

@@ -66,13 +66,13 @@ class PieceEncoder {
         is_narrow_(out.info.quantization.is_narrow) {}
 
   [[nodiscard]] const PackingLoops& packing() const { return loops_->packing; }
+  [[nodiscard]] Target target() const { return target_; }
   [[nodiscard]] bool takes_cycles() const { return loops_->cyclic != nullptr && scale_type_ == DataType::Float32; }
 
   QKERN_NOINLINE void operator()(const AffinePiece& piece, std::byte* out, const float* in, Traffic traffic) const {
     const EncodeLoop loop = loops_->pick(piece.spacing);
     if (loop == nullptr) return encode_each(piece, out, in);
     const CodeRange codes{type_->lowest + (is_narrow_ ? 1 : 0), type_->highest};
-    if (codes != loops_->codes && traffic == Traffic::AllMemory) traffic = Traffic::Memory;  // They are read again.
     if (scale_type_ == DataType::Float32) {
       piece.run(loop, Stream<std::byte>{out, type_->bytes}, Stream<const float>{in}, rounding_, traffic);
     } else {

@@ -5,6 +5,7 @@
 #include <qkern/engine/access/affine_parameters.hpp>
 #include <qkern/engine/access/elements.hpp>
 #include <qkern/engine/access/piece_codecs.hpp>
+#include <qkern/engine/copy/loops.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -43,10 +44,11 @@ class RealAccess {
   }
 
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
+  /// Short pieces all fit there, and streaming one out does not hold up the reading for long.
   template <class Visit>
-  void for_each_piece(Index position, Index n, const Visit& visit) {
+  void for_each_piece(Index position, Index n, bool are_short, const Visit& visit) {
     for (Index done = 0; done < n;) {
-      const Index left = n - done;
+      const Index left = are_short ? lesser(n - done, lesser(staging_length_, 1024)) : n - done;
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
@@ -81,7 +83,7 @@ class Reader : public RealAccess<const std::byte, PieceDecoder> {
 
   /// Puts the real values of `n` elements in `buffer`.
   QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
-    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
+    for_each_piece(position, n, false, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_);
         stored = staging_;
@@ -105,10 +107,13 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
   /// Encodes `n` real values.
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
-    for_each_piece(position, n, [&](Index done, const AffinePiece& piece, std::byte* stored) {
-      std::byte* to = stored != nullptr ? stored : staging_;
-      codec_(piece, to, values + done, stored == nullptr && traffic == Traffic::AllMemory ? Traffic::Memory : traffic);
-      if (stored == nullptr) elements_.scatter(position + done, piece.length, to);
+    const StreamLoop stream = traffic == Traffic::AllMemory ? stream_loop_on(codec_.target()) : nullptr;
+    for_each_piece(position, n, stream != nullptr, [&](Index done, const AffinePiece& piece, std::byte* stored) {
+      const Index bytes = piece.length * elements_.element_size();
+      const bool streams = stream != nullptr && stored != nullptr && can_stream(stored, bytes);
+      codec_(piece, stored == nullptr || streams ? staging_ : stored, values + done, traffic);
+      if (streams) stream(stored, staging_, bytes);
+      if (stored == nullptr) elements_.scatter(position + done, piece.length, staging_);
     });
   }
 };

@@ -4,6 +4,7 @@
 #include <qkern/simd/ops.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -12,7 +13,24 @@ namespace qkern::inline QKERN_ISA::detail {
 using CopyLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool repeats);
 inline constexpr Index pattern_bytes = 128;
 
+/// Copies bytes past the cache. `finish_streams` must follow.
+using StreamLoop = void (*)(std::byte* to, const std::byte* from, Index bytes);
+
+/// Whether a `StreamLoop` takes these bytes, and they are enough to be mostly whole cache lines.
+inline bool can_stream(const std::byte* to, Index bytes) {
+  return bytes >= 8 * cache_line && (reinterpret_cast<std::uintptr_t>(to) % 16 | to_size(bytes % chunk)) == 0;
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail
 
 #define QKERN_LOOPS "qkern/engine/copy/loops.inl"
 #include <qkern/simd/for_each_target.inl>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// Null unless the target can bypass the cache.
+inline StreamLoop stream_loop_on(Target target) {
+  return SimdTargets::pick<StreamLoop>(target, [](auto tag) { return stream_loop_of(tag); });
+}
+
+}  // namespace qkern::inline QKERN_ISA::detail

@@ -13,12 +13,34 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
   }
 }
 
+/// Whether the sources of some runs lie too far apart for the CPU to take them for one stream.
+QKERN_INLINE bool are_scattered(const CopyAxis& runs, Index bytes) { return runs.from_stride > 2 * bytes; }
+
+/// For vectors that are cache lines, and runs of at least one. Only a run's first and last stores straddle two.
+QKERN_INLINE void copy_by_lines(std::byte* out, const std::byte* in, const CopyAxis runs, Index bytes, Index moves) {
+  constexpr Index most_fetched = 8 * cache_line;  // The CPU follows a longer run by itself.
+  const Index fetched = are_scattered(runs, bytes) ? lesser(bytes, most_fetched) : 0;
+  for (Index run = 0; run < runs.count; ++run) {
+    std::byte* const to = out + run * runs.to_stride;
+    const std::byte* const from = in + run * runs.from_stride;
+    for (Index i = 0; i < fetched; i += cache_line) prefetch(from, 8 * runs.from_stride + i);
+    copy_vectors<cache_line>(to, from);
+    for (Index i = bytes_to_boundary(to + 1, cache_line) + 1; i < bytes - cache_line; i += cache_line)
+      copy_vectors<cache_line>(to + i, from + (i & moves));
+    copy_vectors<cache_line>(to + bytes - cache_line, from + ((bytes - cache_line) & moves));
+  }
+}
+
 inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis, Index bytes, bool repeats) {
   constexpr Index unit = short_run_bytes;
   const CopyAxis runs = axis;            // A copy, which the stores cannot alias.
   const Index moves = repeats ? 0 : -1;  // Masks each move of the source.
-  const bool is_scattered = runs.from_stride > 2 * bytes;
-  const Index ahead = (is_scattered ? 4 * runs.from_stride : 1024) & moves;  // What the source will reach soon.
+  if constexpr (moves_whole_lines) {
+    if (bytes >= cache_line) return copy_by_lines(to, from, runs, bytes, moves);
+    for (Index i = 0; i < runs.count; ++i) copy_ends<unit>(to + i * runs.to_stride, from + i * runs.from_stride, bytes);
+    return;
+  }
+  const Index ahead = (are_scattered(runs, bytes) ? 4 * runs.from_stride : 1024) & moves;  // What it will reach soon.
   for (Index i = 0; i < runs.count; ++i) {
     std::byte* out = to + i * runs.to_stride;
     const std::byte* in = from + i * runs.from_stride;
@@ -30,11 +52,6 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
     if (head > 0) copy_vectors<unit>(out, in);
     out += head;
     in += head & moves;
-    if (sizeof(Bytes) > unit && out < last && bytes_to_boundary(out, sizeof(Bytes)) > 0) {
-      copy_vectors<unit>(out, in);
-      out += unit;
-      in += unit & moves;
-    }
     for (; last - out >= 3 * unit; out += 4 * unit, in += 4 * unit & moves) {
       prefetch_lines<4 * unit>(in, ahead);
       prefetch_output<4 * unit>(out);
@@ -47,4 +64,13 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   }
 }
 
+QKERN_INLINE void stream_vector(std::byte* to, const std::byte* from) {
+  stream(reinterpret_cast<float*>(to), as<F32>(load_bytes(from)));
+}
+
+inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {
+  for (Index i = 0; i < bytes; i += Index{sizeof(Bytes)}) stream_vector(to + i, from + i);
+}
+
 inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }
+inline StreamLoop stream_loop_of(Tag) { return Tag::streams_bypass_cache ? &stream_loop : nullptr; }

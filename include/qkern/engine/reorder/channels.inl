@@ -86,17 +86,21 @@ void merge_many_loop(Index n, std::byte* pixels, const std::byte* planes, Index 
   }
 }
 
+template <Index Size, int Channels>
+QKERN_INLINE ChannelMover few_channel_mover(bool splits) {
+  const ChannelLoop loop =
+      splits ? &few_channels_loop<Size, Channels, true> : &few_channels_loop<Size, Channels, false>;
+  return {loop, Size, Channels, splits, plane_width / Size, 0};
+}
+
 template <Index Size>
-ChannelMover channel_mover_for(bool splits, Index channels) {
-  const auto few = [&](ChannelLoop split, ChannelLoop merge) {
-    return ChannelMover{splits ? split : merge, Size, channels, splits, plane_width / Size, 0};
-  };
+ChannelMover channel_mover_for(bool splits, Index channels, Index /*pixels*/) {
   if constexpr (Size != 2 || !Tag::is_compact) {
-    if (channels == 3) return few(&few_channels_loop<Size, 3, true>, &few_channels_loop<Size, 3, false>);
+    if (channels == 3) return few_channel_mover<Size, 3>(splits);
   }
   if constexpr (Size == 1 || !Tag::is_compact) {
-    if (channels == 2) return few(&few_channels_loop<Size, 2, true>, &few_channels_loop<Size, 2, false>);
-    if (channels == 4) return few(&few_channels_loop<Size, 4, true>, &few_channels_loop<Size, 4, false>);
+    if (channels == 2) return few_channel_mover<Size, 2>(splits);
+    if (channels == 4) return few_channel_mover<Size, 4>(splits);
   }
   if constexpr (!Tag::is_compact) {
     // From there on, a transpose by squares of whole cache lines is as fast.

@@ -26,7 +26,8 @@ struct ReorderLoops {
   Index least_in_rows;
   Index least_out_rows;
   void (*write_lines)(const LineCopy&);  // Null unless the target can bypass the cache.
-  ChannelMover (*channel_mover)(bool splits, Index channels);
+  ChannelMover (*channel_mover)(bool splits, Index channels, Index pixels);
+  bool has_whole_squares = false;  // Whether `transpose` can move a line of each row at once, and stream it.
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail
@@ -39,9 +40,7 @@ namespace qkern::inline QKERN_ISA::detail {
 /// For elements of `bytes` each. Where `Bits` is not 0, only that size is compiled. Null for the reference.
 template <int Bits>
 const ReorderLoops* reorder_loops_on(Target target, [[maybe_unused]] Index bytes) {
-  return SimdTargets::pick<const ReorderLoops*>(target, [&]<class Tag>(Tag) {
-    // Transposes wait for the cache, so the widest measure no faster, and they would not fit as many small matrices.
-    const auto tag = lender_to(Tag{});
+  return SimdTargets::pick<const ReorderLoops*>(target, [&](auto tag) {
     if constexpr (Bits > 0) {
       return reorder_loops<(Bits + 7) / 8>(tag);
     } else {

@@ -36,7 +36,8 @@ class MatrixCopier {
     const bool scatters = to.row_stride == 1 && from.stride == 1;
     if (loops_ != nullptr && (gathers || scatters)) {
       const bool holds_pixels = (gathers ? from.stride : to.stride) == rows;
-      if (const ChannelMover move = holds_pixels ? loops_->channel_mover(gathers, rows) : ChannelMover{}; move.takes(n))
+      if (const ChannelMover move = holds_pixels ? loops_->channel_mover(gathers, rows, n) : ChannelMover{};
+          move.takes(n))
         return move(n, to.data, from.data, (gathers ? to.row_stride : from.row_stride) * size_);
       const Transposition job{
           {from.data, gathers ? n : rows, (gathers ? from.stride : from.row_stride) * size_, nullptr},

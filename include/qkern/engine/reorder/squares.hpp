@@ -4,6 +4,7 @@
 #include <qkern/engine/tile.hpp>
 
 #include <cstddef>
+#include <cstdint>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -16,6 +17,11 @@ struct MatrixRows {
   const Index* offsets;
 
   QKERN_INLINE Byte* operator[](Index row) const { return start + (offsets != nullptr ? offsets[row] : row * stride); }
+
+  /// Whether each row starts a cache line, if they are evenly spaced.
+  [[nodiscard]] QKERN_INLINE bool start_on_lines() const {
+    return (reinterpret_cast<std::uintptr_t>(start) | static_cast<std::uintptr_t>(stride)) % cache_line == 0;
+  }
 
   /// `n` rows from `first`, without the first `skipped` bytes of each.
   [[nodiscard]] QKERN_INLINE MatrixRows part(Index first, Index n, Index skipped) const {
@@ -31,7 +37,8 @@ constexpr bool crowds_cache_sets(Index stride) { return stride >= 512 && stride 
 struct Transposition {
   MatrixRows<const std::byte> in;
   MatrixRows<std::byte> out;
-  bool prefetches;  // Whether to fetch ahead along each input row, which must be evenly spaced.
+  bool prefetches;       // Whether to fetch ahead along each input row, which must be evenly spaced.
+  bool streams = false;  // Whether it may bypass the cache. Output rows must then be evenly spaced, by whole lines.
 };
 
 /// What a target brings for one size of element.
@@ -56,7 +63,7 @@ struct SquareLoops {
 
 /// `lines` has room for two squares.
 QKERN_NOINLINE inline void transpose_by_squares(const SquareLoops& loops, const Transposition& job, std::byte* lines) {
-  const auto& [in, out, prefetches] = job;
+  const auto& [in, out, prefetches, streams] = job;
   const Index size = loops.size;
   const Index side = loops.side;
   // Loops need evenly spaced rows. Rows that crowd a few cache sets would also evict each other before all of a line

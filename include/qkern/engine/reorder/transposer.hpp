@@ -20,7 +20,7 @@ QKERN_NOINLINE inline bool move_channels(const Tensor<const std::byte>& in, cons
   const bool splits = nest[read].count < nest[written].count;
   const CopyAxis channels = nest[splits ? read : written];
   const CopyAxis pixels = nest[splits ? written : read];
-  const ChannelMover move = loops.channel_mover(splits, channels.count);
+  const ChannelMover move = loops.channel_mover(splits, channels.count, pixels.count);
   if (!move.takes(pixels.count) || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
   const Index size = in.type.bytes;
   const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
@@ -52,12 +52,13 @@ class Transposer {
            height_.length() >= loops_.least_in_rows;
   }
 
-  QKERN_NOINLINE void run_direct() {
+  /// If it `streams`, `finish_streams` must follow.
+  QKERN_NOINLINE void run_direct(bool streams = false) {
     // A short patch reads few streams, which suits the cache. Memory needs longer stretches of each output row.
-    const Index lines = !is_cached() ? 8 : size_ == 4 ? 2 : 4;
+    const Index lines = streams ? 2 : !is_cached() ? 8 : size_ == 4 ? 2 : 4;
     cut_patches(lines * cache_line / size_, patch_row_bytes / size_);
     do {
-      loops_.transpose({in_rows(), out_rows(), !is_cached() && height_.spacing() > 0});
+      loops_.transpose({in_rows(), out_rows(), !is_cached() && height_.spacing() > 0, streams});
     } while (advance());
   }
 

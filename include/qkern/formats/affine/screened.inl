@@ -42,35 +42,29 @@ class Screen {
   /// Stores `Length` codes from place `first` on, and says whether they can be trusted.
   template <class Format, Index Length = screened_length>
   QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
-    if (Length == screened_length && traffic != Traffic::Cached) [[unlikely]] {
+    if constexpr (Length != screened_length) traffic = Traffic::Cached;
+    if (!moves_whole_lines && traffic != Traffic::Cached) [[unlikely]] {  // One test then serves all the quads.
       for (Index i = 0; i < Length; i += quad_lanes) read_ahead(in + i);
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);
     const QuadParameter<float, Each> addend_at(addends_.items + first);
-    const bool streams = Length == screened_length && Tag::streams_bypass_cache && traffic == Traffic::AllMemory &&
-                         bytes_to_boundary(out, 16) == 0;
-    alignas(Bytes) Vectors<std::byte, int{Length}> held;
-    auto* codes = reinterpret_cast<typename Format::Storage*>(streams ? held.items : out);
+    auto* codes = reinterpret_cast<typename Format::Storage*>(out);
     U16 least{};
     QKERN_UNROLL
     for (Index i = 0; i < Length; i += quad_lanes) {
       const Quad<F32> factor = factor_at[i];
       const Quad<F32> addend = addend_at[i];
+      const Quad<F32> reals = read_reals(in + i, moves_whole_lines ? traffic : Traffic::Cached);
       Quad<I32> x;
       QKERN_UNROLL
-      for (int k = 0; k < 4; ++k) x[k] = truncate(multiply_add(load(in + i + k * lanes), factor[k], addend[k]));
+      for (int k = 0; k < 4; ++k) x[k] = truncate(multiply_add(reals[k], factor[k], addend[k]));
       const U16 of_quad = min(min(as<U16>(x[0]), as<U16>(x[1])), min(as<U16>(x[2]), as<U16>(x[3])));
       least = i == 0 ? of_quad : min(least, of_quad);
       store_high_shorts(codes + i, clamped_shorts<Format>(high_shorts(x[0], x[1])),
                         clamped_shorts<Format>(high_shorts(x[2], x[3])));
     }
     // Only the low shorts count. The high ones are masked to 0 and compared with 1, so they never match.
-    if (any_equal(as<I16>(as<I32>(least) & splat(0xfff8)), as<I16>(splat(0x1'0000)))) return false;
-    if (streams) [[unlikely]] {
-      for (Index i = 0; i < Length; i += quad_lanes)
-        stream(reinterpret_cast<float*>(out + i), as<F32>(load_bytes(held.items + i)));
-    }
-    return true;
+    return !any_equal(as<I16>(as<I32>(least) & splat(0xfff8)), as<I16>(splat(0x1'0000)));
   }
 
  private:

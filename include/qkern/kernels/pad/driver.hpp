@@ -43,6 +43,7 @@ class PadBoxes {
     const TensorInfo& out = job.out.info;
     Index in_dense = 1;
     Index out_dense = 1;
+    Index row = 0;  // The positions from one border of the innermost padded axis to the next.
     for (int i = rank_ - 1; i >= 0; --i) {
       Axis& axis = axes_[to_size(i)];
       axis.pad = PadAxis::of(job.pad, in.shape, i);
@@ -52,7 +53,10 @@ class PadBoxes {
       axis.first = axis.count = axis.window_end = 0;
       in_dense *= in.shape[i];
       out_dense *= out.shape[i];
+      if (row == 0 && in.shape[i] != out.shape[i]) row = out_dense;
     }
+    // A window of a few long rows would mostly be set-up, and their borders are too few to need the nearest cache.
+    window_ = larger(window_, lesser(row, window_ / 8) * 64);
   }
 
   /// Moves on to the next box, if there is one.

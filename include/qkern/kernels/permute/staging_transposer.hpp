@@ -25,7 +25,12 @@ class StagingTransposer : Transposer {
            (width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
   }
 
-  void run() { !fills_vectors() ? run_staged() : needs_whole_lines() ? run_by_lines() : run_direct(); }
+  void run() {
+    if (!fills_vectors()) return run_staged();
+    const bool streams = streams_squares();
+    !streams&& needs_whole_lines() ? run_by_lines() : run_direct(streams);
+    if (!is_cached()) finish_streams(copier_.target());
+  }
 
  private:
   static constexpr Index line_run = 8 * cache_line;
@@ -35,13 +40,20 @@ class StagingTransposer : Transposer {
     return width_.spacing() > 0 && width_.spacing() * size_ % cache_line == 0;
   }
 
+  /// Whether whole squares should go straight to memory. Those of bytes have too many rows to gain by it.
+  [[nodiscard]] bool streams_squares() const {
+    return loops_.has_whole_squares && !is_cached() && has_aligned_out_rows() && size_ > 1 &&
+           width_.length() * size_ >= 4 * cache_line;
+  }
+
   /// Stores that bypass the cache need whole lines, several of a row at a time. So do rows that straddle lines and
-  /// crowd a few cache sets, which would be evicted half written.
+  /// crowd a few cache sets, which would be evicted half written, and whole squares whose rows share one or two.
   [[nodiscard]] bool needs_whole_lines() const {
     if (loops_.write_lines == nullptr || height_.spacing() == 0 || height_.length() * size_ < line_run / 2)
       return false;
-    return !is_cached() ||
-           (width_.spacing() > 0 && !has_aligned_out_rows() && crowds_cache_sets(width_.spacing() * size_));
+    if (!is_cached()) return true;
+    const Index stride = width_.spacing() * size_;
+    return has_aligned_out_rows() ? loops_.has_whole_squares && stride % 2048 == 0 : crowds_cache_sets(stride);
   }
 
   /// Each patch goes through the stack. Beyond the cache it is streamed, which saves reading a line before writing it.
@@ -61,7 +73,6 @@ class StagingTransposer : Transposer {
                           overlap == 0 || height_.turns_before() == 0, overlap == 0 || height_.turns_after() <= overlap,
                           streams});
     } while (advance());
-    if (streams) finish_streams(copier_.target());
   }
 
   /// The vector loops need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack

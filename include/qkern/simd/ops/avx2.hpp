@@ -183,16 +183,8 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
   return I32(shuffle_segments(bytes, _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15)));
 }
 
-/// Windows 0, 1, 4 and 5. A broadcast is a plain load, and blends are cheaper than inserts or a gather.
 QKERN_INLINE Bytes load_windows(const std::byte* row, const std::int32_t* offsets) {
-  Quad<Bytes> x;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) {
-    long long window = 0;
-    __builtin_memcpy(&window, row + offsets[k / 2 * 4 + k % 2], sizeof window);
-    x[k] = _mm256_set1_epi64x(window);
-  }
-  return _mm256_blend_epi32(_mm256_blend_epi32(x[0], x[1], 0x0c), _mm256_blend_epi32(x[2], x[3], 0xc0), 0xf0);
+  return load_four_windows(row, offsets);
 }
 
 #include <qkern/simd/ops/x86_avx_pixels.inl>

@@ -94,6 +94,7 @@ QKERN_INLINE Bytes permuted(Bytes a, Bytes b, const ByteOrder& order) {
 
 QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm512_rsqrt14_ps(x); }
 QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return _mm512_maskz_mov_ps(mask.bits, x); }
+QKERN_INLINE F32 add_if(Mask mask, F32 sum, F32 x) { return _mm512_mask_add_ps(sum, mask.bits, sum, x); }
 
 QKERN_INLINE void stream(float* to, F32 x) {
   if (reinterpret_cast<std::uintptr_t>(to) % sizeof x == 0) return _mm512_stream_ps(to, x);
@@ -115,6 +116,10 @@ QKERN_INLINE I32 multiply_q31(I32 x, I32 multiplier) {
   return I32(_mm512_mask_blend_epi32(0xaaaa, _mm512_srli_epi64(even, 31), _mm512_slli_epi64(odd + half, 1)));
 }
 
+QKERN_INLINE I32 add_pair_products(I32 sum, I32 a, I32 b) {
+  return I32(_mm512_dpwssd_epi32(Bytes(sum), Bytes(a), Bytes(b)));
+}
+
 QKERN_INLINE __mmask16 first_lanes(Index count) { return static_cast<__mmask16>((1U << count) - 1); }
 QKERN_INLINE F32 load_first(const float* from, Index count) { return _mm512_maskz_loadu_ps(first_lanes(count), from); }
 QKERN_INLINE void store_first(float* to, Index count, F32 x) {
@@ -126,6 +131,17 @@ QKERN_INLINE F32 exchanged(F32 x) {
   constexpr int order = Distance == 2 || Distance == 8 ? _MM_SHUFFLE(1, 0, 3, 2) : _MM_SHUFFLE(2, 3, 0, 1);
   if constexpr (Distance >= 4) return _mm512_shuffle_f32x4(x, x, order);
   return _mm512_shuffle_ps(x, x, order);
+}
+
+QKERN_INLINE Quad<Bytes> transposed_segments(const Quad<Bytes>& x) {
+  constexpr int lower = _MM_SHUFFLE(1, 0, 1, 0);
+  constexpr int upper = _MM_SHUFFLE(3, 2, 3, 2);
+  constexpr int even = _MM_SHUFFLE(2, 0, 2, 0);
+  constexpr int odd = _MM_SHUFFLE(3, 1, 3, 1);
+  const Quad<Bytes> y{_mm512_shuffle_i32x4(x[0], x[1], lower), _mm512_shuffle_i32x4(x[2], x[3], lower),
+                      _mm512_shuffle_i32x4(x[0], x[1], upper), _mm512_shuffle_i32x4(x[2], x[3], upper)};
+  return {_mm512_shuffle_i32x4(y[0], y[1], even), _mm512_shuffle_i32x4(y[0], y[1], odd),
+          _mm512_shuffle_i32x4(y[2], y[3], even), _mm512_shuffle_i32x4(y[2], y[3], odd)};
 }
 
 template <class Code>
@@ -144,6 +160,8 @@ QKERN_INLINE I32 zip_high_halves(I32 a, I32 b) {
                                       _mm512_set4_epi32(0x0f0e, 0x0b0a, 0x0706, 0x0302)));
 }
 
+QKERN_INLINE I32 join_halves(I32 a, I32 b) { return I32(_mm512_mask_blend_epi16(0xaaaa'aaaa, Bytes(a), Bytes(b))); }
+
 /// The two vectors' lanes take turns.
 QKERN_INLINE I16 high_shorts(I32 a, I32 b) { return I16(zip_high_halves(a, b)); }
 
@@ -155,6 +173,17 @@ QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
 QKERN_INLINE void store_top_shorts(std::uint16_t* to, const Quad<I32>& x) {
   store_bytes(to, permuted(Bytes(x[0]), Bytes(x[1]), alternate_order<2, 1>));
   store_bytes(to + 2 * lanes, permuted(Bytes(x[2]), Bytes(x[3]), alternate_order<2, 1>));
+}
+
+/// Adding a half rounds ties up, and leaves them a low half of 0. Those then lose the last bit of their top.
+QKERN_INLINE void store_rounded_tops(std::uint16_t* to, const Quad<I32>& x) {
+  QKERN_UNROLL
+  for (int k = 0; k < 4; k += 2) {
+    const Bytes a = _mm512_add_epi32(Bytes(x[k]), Bytes(splat(0x8000)));
+    const Bytes b = _mm512_add_epi32(Bytes(x[k + 1]), Bytes(splat(0x8000)));
+    const Bytes kept = _mm512_adds_epu16(permuted(a, b, alternate_order<2, 0>), Bytes(splat_shorts(-2)));
+    store_bytes(to + k * lanes, permuted(a, b, alternate_order<2, 1>) & kept);
+  }
 }
 
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
@@ -186,19 +215,36 @@ QKERN_INLINE I32 saturated_bytes(const Quad<I32>& x) {
   return I32(select_bytes(bytes, _mm512_set4_epi32(0x0f0b'0703, 0x0e0a'0602, 0x0d09'0501, 0x0c08'0400)));
 }
 
-/// Windows 0, 1, 4, 5, 8, 9, 12 and 13.
+/// Windows 0, 1, 4, 5, 8, 9, 12 and 13. Broadcasts under masks would need more mask registers than there are.
 QKERN_INLINE Bytes load_windows(const std::byte* row, const std::int32_t* offsets) {
-  Bytes x{};
-  QKERN_UNROLL
-  for (int k = 0; k < 8; ++k) {
-    long long window = 0;
-    __builtin_memcpy(&window, row + offsets[k / 2 * 4 + k % 2], sizeof window);
-    x = k == 0 ? _mm512_set1_epi64(window) : _mm512_mask_set1_epi64(x, static_cast<__mmask8>(1 << k), window);
-  }
-  return x;
+  return _mm512_inserti64x4(_mm512_castsi256_si512(load_four_windows(row, offsets)),
+                            load_four_windows(row, offsets + 8), 1);
 }
 
 #include <qkern/simd/ops/x86_avx_pixels.inl>
+
+/// Where the pixels of each eight lanes lie within two vectors of a row, a permute picks them.
+template <int Size>
+QKERN_INLINE Vectors<Vectors<I32, 2>, 2> load_neighbours_in_order(const std::byte* upper, const std::byte* lower,
+                                                                  const std::int32_t* offsets, Index row_bytes) {
+  const Index first = offsets[0];
+  const Index second = offsets[8];
+  if (offsets[7] - first > 120 || offsets[15] - second > 120 || second + 128 > row_bytes) [[unlikely]]
+    return {load_neighbours<Size>(upper, offsets), load_neighbours<Size>(lower, offsets)};
+  const Bytes steps = load_bytes(&neighbour_steps<Size>);
+  const Bytes low = _mm512_add_epi8(permuted(Bytes(load(offsets) - splat(offsets[0])), offset_order<0>), steps);
+  const Bytes high = _mm512_add_epi8(permuted(Bytes(load(offsets) - splat(offsets[8])), offset_order<1>), steps);
+  Vectors<Vectors<I32, 2>, 2> result;
+  QKERN_UNROLL
+  for (int k = 0; k < 2; ++k) {
+    const std::byte* row = k == 0 ? upper : lower;
+    const Bytes a = _mm512_permutex2var_epi8(load_bytes(row + first), low, load_bytes(row + first + 64));
+    const Bytes b = _mm512_permutex2var_epi8(load_bytes(row + second), high, load_bytes(row + second + 64));
+    result[k] = {I32(_mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(1, 0, 1, 0))),
+                 I32(_mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(3, 2, 3, 2)))};
+  }
+  return result;
+}
 
 template <int Size>
 QKERN_INLINE void store_pixels(std::byte* to, I32 pixels) {

@@ -39,6 +39,14 @@ inline constexpr ByteOrder alternate_order(Size, [](int i) { return 2 * i + Firs
 template <int Size, int Half>
 inline constexpr ByteOrder zipped_order(Size, [](int i) { return (i % 2 * 64 + Half * 32) / Size + i / 2; });
 
+/// The low byte of each of eight lanes, in all of a lane's bytes. Both halves of the result are the same.
+template <int Half>
+inline constexpr ByteOrder offset_order(1, [](int i) { return 32 * Half + i % 32 / 4 * 4; });
+
+/// How far each byte that `load_neighbours` gives lies from its offset: for eight lanes of each of its vectors.
+template <int Size>
+inline constexpr ByteOrder neighbour_steps(1, [](int i) { return i / 32 * 2 + i % 2 + i % 4 / 2 * Size; });
+
 // Three is coprime to the elements in a vector. So among three vectors of pixels, a channel never has the same place
 // twice: two blends collect it, and one permute sorts it.
 

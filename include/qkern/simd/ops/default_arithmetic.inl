@@ -12,6 +12,9 @@ QKERN_DEFAULT F32 rsqrt_estimate(F32 x, Default...) { return divide(splat(1.0f),
 /// `x` where the mask is set, and 0 elsewhere.
 QKERN_DEFAULT F32 keep_if(Mask mask, F32 x, Default...) { return select(mask, x, splat(0.0f)); }
 
+/// `sum + x` where the mask is set, and `sum` elsewhere. A zero may have either sign.
+QKERN_DEFAULT F32 add_if(Mask mask, F32 sum, F32 x, Default...) { return sum + keep_if(mask, x); }
+
 /// 0 where the mask is set, and `x` elsewhere.
 QKERN_DEFAULT F32 zero_if(Mask mask, F32 x, Default...) { return select(mask, splat(0.0f), x); }
 
@@ -86,6 +89,9 @@ QKERN_DEFAULT I32 multiply_pairs(I32 a, I32 b, Default...) {
   const I32 low = shift_right<16>(shift_left<16>(a)) * shift_right<16>(shift_left<16>(b));
   return low + shift_right<16>(a) * shift_right<16>(b);
 }
+
+/// `sum + multiply_pairs(a, b)`.
+QKERN_DEFAULT I32 add_pair_products(I32 sum, I32 a, I32 b, Default...) { return sum + multiply_pairs(a, b); }
 
 /// It keeps the sign. `Bits` is from 2 to 15.
 template <int Bits, class... Default>

@@ -8,6 +8,14 @@ QKERN_DEFAULT Bytes select_bytes(Bytes x, Bytes order, Default...) {
   return as<Bytes>(result);
 }
 
+/// Where a vector has four segments: segment j of vector i becomes segment i of vector j.
+QKERN_DEFAULT Quad<Bytes> transposed_segments(const Quad<Bytes>& x, Default...) {
+  Quad<Bytes> result;
+  const auto* const first = reinterpret_cast<const std::byte*>(x.items);
+  for (int j = 0; j < 4; ++j) result[j] = load_segments(first + j % segments * segment_bytes, sizeof(Bytes));
+  return result;
+}
+
 /// Looks a multiple of `chunk` bytes up in a table of 256.
 QKERN_DEFAULT void look_up(Index n, std::byte* to, const std::byte* from, const std::byte* table, Default...) {
   QKERN_UNROLL
@@ -91,6 +99,14 @@ template <int Size, class... Default>
 QKERN_INLINE Vectors<I32, 2> load_neighbours(const std::byte* row, const std::int32_t* offsets, Default...) {
   const Vectors<I32, 2> pixels = load_pixel_pairs<Size>(row, offsets);
   return {join_halves(pixels[0], shift_left<16>(pixels[1])), zip_high_halves(pixels[0], pixels[1])};
+}
+
+/// `load_neighbours` of two rows, at offsets that never decrease. It may read any of their first `row_bytes`.
+template <int Size, class... Default>
+QKERN_INLINE Vectors<Vectors<I32, 2>, 2> load_neighbours_in_order(const std::byte* upper, const std::byte* lower,
+                                                                  const std::int32_t* offsets, Index /*row_bytes*/,
+                                                                  Default...) {
+  return {load_neighbours<Size>(upper, offsets), load_neighbours<Size>(lower, offsets)};
 }
 
 /// Gives each of the first four 3-byte pixels of a segment a lane, whose last byte is the next pixel's first.
