@@ -60,6 +60,19 @@ QKERN_NOINLINE bool pass_on(const Relay& relay, Totals totals) {
   return !is_nan(*relay.factor);
 }
 
+/// What an overlapped loop does for each quad that it sums. It is no lambda, which would be compiled for the baseline
+/// CPU.
+template <class Map>
+struct BesideSums {
+  const Map& map;
+  const float* relayed;  // What is being summed, if a relay pauses after it. Reading ahead keeps memory busy then.
+
+  QKERN_INLINE void operator()(Index i) const {
+    if (moves_whole_lines && relayed != nullptr) prefetch_quad(relayed, i + 1024);
+    map_quad(i, map);
+  }
+};
+
 template <Formula Kind, bool Varying, Reduction Sums>
 Index overlapped_loop(Runs runs, float* out, const float* in, const NormConstants& constants, Totals totals,
                       const float* next, [[maybe_unused]] const Relay* relay) {
@@ -69,7 +82,7 @@ Index overlapped_loop(Runs runs, float* out, const float* in, const NormConstant
   for (Index run = 0; run < runs.count; ++run) {
     auto map = maps.of_run(run, run * n);
     RunTotals<Sums> total(next + run * n);
-    total.add_quads(whole, QuadMapper<decltype(map)>{map});
+    total.add_quads(whole, BesideSums<decltype(map)>{map, relay != nullptr ? next + run * n : nullptr});
     if (whole < n) {
       total.add_tail(whole, n);
       map_vectors(whole, n, map);

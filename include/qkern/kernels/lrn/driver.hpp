@@ -37,7 +37,7 @@ QKERN_LAZY class LocalResponse {
                       SimdTargets::pick<Index>(target, []<class Tag>(Tag) { return 4 * Tag::lanes; }))),
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
         loops_(SimdTargets::pick<ResponseLoops>(
-            target, [&](auto tag) { return response_loops(tag, response_.beta, walk_ == Walk::Masks); })),
+            target, [&](auto tag) { return response_loops(tag, response_.beta, masking()); })),
         reader_(in, target),
         writer_(out, target) {}
 
@@ -75,6 +75,11 @@ QKERN_LAZY class LocalResponse {
     const Index slab = inner.count * inner.stride;
     if (slab <= tile_length) return slab < long_run && slab % quad != 0 ? Walk::Masks : Walk::Gaps;
     return (span.before + span.after) * inner.stride <= longest_tile ? Walk::Halos : Walk::Ring;
+  }
+
+  [[nodiscard]] Masking masking() const {
+    if (walk_ != Walk::Masks) return Masking::None;
+    return window_.inner.before == 2 && window_.inner.after == 2 ? Masking::FiveTaps : Masking::AnyTaps;
   }
 
   static void clear(float* first, Index n) { std::memset(first, 0, to_size(n) * sizeof(float)); }

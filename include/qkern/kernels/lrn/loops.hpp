@@ -33,6 +33,13 @@ struct Response {
 using ResponseLoop = void (*)(Runs runs, float* out, const float* in, const Window& window, const Response& response,
                               Index ahead);
 
+/// Whether a `Window` has coordinates, by which masks leave out some taps.
+enum class Masking : std::uint8_t {
+  None,
+  AnyTaps,
+  FiveTaps,  // Two on each side, as most models have.
+};
+
 struct ResponseLoops {
   SquareLoop square;
   SquareLoop add_square;

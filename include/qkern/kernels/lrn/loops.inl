@@ -21,31 +21,50 @@ struct Square {
 template <bool Adds>
 inline constexpr SquareLoop square_loop = &map_runs<Square<Adds>, float*, Index, const float*>;
 
-/// A tap's squares where `a > b`, and zeros elsewhere.
-QKERN_INLINE Quad<F32> load_if_greater(const Quad<I32>& a, const Quad<I32>& b, const float* tap) {
-  Quad<F32> x;
+/// `sums` plus a tap's squares where `a > b`.
+QKERN_INLINE Quad<F32> add_if_greater(Quad<F32> sums, const Quad<I32>& a, const Quad<I32>& b, const float* tap) {
   QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) x[k] = keep_if(greater(a[k], b[k]), load(tap + k * lanes));
-  return x;
+  for (int k = 0; k < 4; ++k) sums[k] = add_if(greater(a[k], b[k]), sums[k], load(tap + k * lanes));
+  return sums;
 }
+
+/// Adds up the taps of four vectors, and leaves out those beyond either end of the axis.
+struct MaskedSums {
+  const Window& window;
+  const float* tap;  // The next earlier one, and after those, the last that was added.
+  Quad<I32> coordinate;
+  Quad<F32> sums;
+
+  QKERN_INLINE void add_earlier(std::int32_t distance) {
+    const I32 outside = splat(distance - 1);
+    sums = add_if_greater(sums, coordinate, {outside, outside, outside, outside}, tap);
+    tap = advanced(tap, window.stride);
+  }
+
+  QKERN_INLINE void add_later(std::int32_t distance) {
+    const I32 outside = splat(window.extent - distance);
+    tap = advanced(tap, window.stride);
+    sums = add_if_greater(sums, {outside, outside, outside, outside}, coordinate, tap);
+  }
+};
 
 /// The sums for the four vectors whose windows start `at` squares after the first. A loop over a few taps
 /// costs as much as one of them, so the first `Unrolled` have none. Few models have more than 5.
-template <bool Masked, int Unrolled = 5>
+template <Masking Masks, int Unrolled = 5>
 QKERN_INLINE Quad<F32> window_sums(const Window& window, Index at) {
   const float* tap = window.first + at;
-  if constexpr (Masked) {
-    const Quad<I32> coordinate = load_quad(window.coordinates + at);
-    Quad<F32> sums = load_quad(tap + window.before * window.stride);
-    for (std::int32_t distance = window.before; distance > 0; --distance, tap += window.stride) {
-      const I32 outside = splat(distance - 1);
-      sums = plus(sums, load_if_greater(coordinate, {outside, outside, outside, outside}, tap));
+  if constexpr (Masks != Masking::None) {
+    MaskedSums masked{window, tap, load_quad(window.coordinates + at), load_quad(tap + window.before * window.stride)};
+    if constexpr (Masks == Masking::FiveTaps) {
+      masked.add_earlier(2);
+      masked.add_earlier(1);
+      masked.add_later(1);
+      masked.add_later(2);
+    } else {
+      for (std::int32_t distance = window.before; distance > 0; --distance) masked.add_earlier(distance);
+      for (std::int32_t distance = 1; distance < window.taps - window.before; ++distance) masked.add_later(distance);
     }
-    for (std::int32_t distance = 1; distance < window.taps - window.before; ++distance) {
-      const I32 outside = splat(window.extent - distance);
-      sums = plus(sums, load_if_greater({outside, outside, outside, outside}, coordinate, tap += window.stride));
-    }
-    return sums;
+    return masked.sums;
   } else {
     Quad<F32> sums = load_quad(tap);
     QKERN_UNROLL
@@ -84,7 +103,7 @@ QKERN_INLINE void copy_tail(float* to, const float* from, Index count, bool pads
 
 /// For the usual beta. It works ahead of the results: it holds the powers begun for the next four vectors, and the
 /// bases of the four after. So the divider never waits for a sum, nor the multipliers for a root.
-template <bool Masked>
+template <Masking Masks>
 class Responder {
  public:
   QKERN_INLINE Responder(Runs runs, const Window& window, const Response& response)
@@ -111,7 +130,7 @@ class Responder {
   using Power = PowerOfThreeQuarters;
 
   QKERN_INLINE void find_bases() {
-    bases_ = bases_of_(window_sums<Masked>(window_, at_));
+    bases_ = bases_of_(window_sums<Masks>(window_, at_));
     at_ += quad_lanes;
     if (at_ < run_end_) return;
     at_ = run_end_ - runs_.length + window_.pitch;
@@ -128,10 +147,10 @@ class Responder {
   Quad<F32> begun_;
 };
 
-template <bool Masked>
+template <Masking Masks>
 void respond_at_once(Runs runs, float* out, const float* in, const Window& window, const Response& response,
                      Index ahead) {
-  Responder<Masked> responder(runs, window, response);
+  Responder<Masks> responder(runs, window, response);
   const Index tail = runs.length % quad_lanes;
   const Runs bodies = tail == 0 ? Runs{1, runs.size()} : Runs{runs.count, runs.length - tail};
   for (Index run = 0; run < bodies.count; ++run, out += runs.length, in += runs.length) {
@@ -175,8 +194,9 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
       const Index n = lesser(stretch_length, runs.length - done);
       for (Index i = 0; i < n; i += quad_lanes) {
         const Index at = run * window.pitch + done + i;
-        store_quad(bases.items + i, bases_of(window.coordinates != nullptr ? window_sums<true>(window, at)
-                                                                           : window_sums<false, 1>(window, at)));
+        store_quad(bases.items + i,
+                   bases_of(window.coordinates != nullptr ? window_sums<Masking::AnyTaps>(window, at)
+                                                          : window_sums<Masking::None, 1>(window, at)));
       }
       const Index whole = n - n % lanes;
       apply(whole, out + done, in + done, bases.items, beta);
@@ -191,11 +211,16 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
 
 QKERN_LAZY ResponseLoops general_response_loops(Tag) { return {nullptr, square_loop<true>, &respond_in_turn}; }
 
-QKERN_LAZY ResponseLoops response_loops(Tag, float beta, bool is_masked) {
+QKERN_LAZY ResponseLoops response_loops(Tag, float beta, Masking masks) {
   ResponseLoops loops = general_response_loops<Unused...>(lender_to(Tag{}));
   loops.square = square_loop<false>;
   if constexpr (!Tag::is_compact) {
-    if (beta == 0.75f) loops.response = is_masked ? &respond_at_once<true> : &respond_at_once<false>;
+    if (beta != 0.75f) return loops;
+    // Only vectors this wide need masks for the usual numbers of channels.
+    constexpr Masking five = moves_whole_lines ? Masking::FiveTaps : Masking::AnyTaps;
+    loops.response = masks == Masking::None      ? &respond_at_once<Masking::None>
+                     : masks == Masking::AnyTaps ? &respond_at_once<Masking::AnyTaps>
+                                                 : &respond_at_once<five>;
   }
   return loops;
 }

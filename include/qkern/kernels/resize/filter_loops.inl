@@ -17,8 +17,8 @@ struct FixedSums {
   }
 
   QKERN_INLINE void add(int k, I32 pairs, const std::int32_t* weights) {
-    low[k] = low[k] + multiply_pairs(pairs, splat(weights[0]));
-    if constexpr (IsLong) high[k] = high[k] + multiply_pairs(pairs, splat(weights[1]));
+    low[k] = add_pair_products(low[k], pairs, splat(weights[0]));
+    if constexpr (IsLong) high[k] = add_pair_products(high[k], pairs, splat(weights[1]));
   }
 
   QKERN_INLINE void add_sheaf(const std::int32_t* sheaf, const std::int32_t* weights) {

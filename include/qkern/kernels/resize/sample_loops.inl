@@ -25,21 +25,24 @@ QKERN_INLINE Vectors<U16, 2> blend_neighbours(const Vectors<I32, 2>& neighbours,
 }
 
 /// `blended` of reference.hpp. Loading, blending and storing are too long a chain for a CPU to overlap with the next,
-/// so each turn stores one vector, blends the next, and loads a third.
+/// so each turn stores one vector, loads the one after the next, and blends the next.
 template <int Channels, int Spacing = Channels>
 void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
   const SampledRows from = rows;
   const U16 upper_weight = as<U16>(splat_shorts(from.upper_weight));
   const U16 lower_weight = as<U16>(splat_shorts(from.lower_weight));
-  Vectors<I32, 2> upper = load_neighbours<Spacing>(from.upper, from.offsets);
-  Vectors<I32, 2> lower = load_neighbours<Spacing>(from.lower, from.offsets);
+  auto neighbours = load_neighbours_in_order<Spacing>(from.upper, from.lower, from.offsets, from.row_bytes);
   I32 pixels = splat(0);  // The second turn replaces what the first stores.
   std::byte* to = out;
   for (Index i = 0; i < n;) {
     store_pixels<Channels>(to, pixels);
+    const auto loaded = neighbours;
+    const Index next = next_start(i, lanes, n);
+    const std::int32_t* const offsets = from.offsets + (next < n ? next : i);
+    neighbours = load_neighbours_in_order<Spacing>(from.upper, from.lower, offsets, from.row_bytes);
     const I32 weights = load(from.weights + i);
-    const Vectors<U16, 2> above = blend_neighbours<Channels>(upper, weights);
-    const Vectors<U16, 2> below = blend_neighbours<Channels>(lower, weights);
+    const Vectors<U16, 2> above = blend_neighbours<Channels>(loaded[0], weights);
+    const Vectors<U16, 2> below = blend_neighbours<Channels>(loaded[1], weights);
     Vectors<U16, 2> levels{};
     QKERN_UNROLL
     for (int c = 0; c < (Channels > 1 ? 2 : 1); ++c) {
@@ -49,12 +52,12 @@ void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
     }
     pixels = as<I32>(levels[0] | levels[1] << 8);
     to = out + i * Channels;
-    i = next_start(i, lanes, n);
-    if (i >= n) break;
-    prefetch(from.upper, from.offsets[i] + from.ahead);
-    prefetch(from.lower, from.offsets[i] + from.ahead);
-    upper = load_neighbours<Spacing>(from.upper, from.offsets + i);
-    lower = load_neighbours<Spacing>(from.lower, from.offsets + i);
+    i = next;
+    QKERN_UNROLL
+    for (Index k = 0; k < lanes; k += 8) {
+      prefetch(from.upper, offsets[k] + from.ahead);
+      prefetch(from.lower, offsets[k] + from.ahead);
+    }
   }
   store_pixels<Channels>(to, pixels);
 }

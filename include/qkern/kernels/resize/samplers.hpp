@@ -56,7 +56,8 @@ QKERN_LAZY class Sampler final : public RowReader {
     const Index ahead =
         pitch_ == 0 ? 0 : (floor_of(recipe_.rows.filter.axis().centre(out_.y + y + 1) - 0.5) - tap.upper) * pitch_;
     const SampledRows from{
-        rows[0], rows[to_size(tap.lower - tap.upper)], tap.upper_weight, tap.lower_weight, offsets_, weights_, ahead};
+        rows[0],    rows[to_size(tap.lower - tap.upper)], tap.upper_weight, tap.lower_weight, offsets_, weights_, ahead,
+        row_bytes()};
     if (looped_ > 0) loop_(looped_, room, from);
     for (Index i = looped_; i < out_.width; ++i) make_pixel(room + i * pixel_bytes_, from, i, tap);
     return room;
@@ -64,6 +65,7 @@ QKERN_LAZY class Sampler final : public RowReader {
 
  private:
   [[nodiscard]] bool blends() const { return recipe_.method == ResizeMethod::Blend; }
+  [[nodiscard]] Index row_bytes() const { return (from_.width - 1) * spacing_ + pixel_bytes_; }
 
   void fill_table() {
     NearestPicker picker(recipe_.columns.filter.axis());
@@ -72,7 +74,7 @@ QKERN_LAZY class Sampler final : public RowReader {
       const BlendTap tap = blends() ? column_tap(recipe_, out_.x + i) : BlendTap{picker(out_.x + i), 0, 0};
       offsets_[i] = static_cast<std::int32_t>((tap.first - from_.x) * spacing_);
       if (blends()) weights_[i] = tap.first_weight | tap.second_weight << 16;
-      if (offsets_[i] + sampled_bytes <= (from_.width - 1) * spacing_ + pixel_bytes_) looped_ = i + 1;
+      if (offsets_[i] + sampled_bytes <= row_bytes()) looped_ = i + 1;
     }
     if (loop_ == nullptr || looped_ < widest_lanes) looped_ = 0;
   }

@@ -52,7 +52,7 @@ void weight_loop(Runs runs, float* out, float* sums, const float* in, const floa
       for (Index i = 0; i < last; i += quad_lanes) {
         if constexpr (!Across) {
           prefetch_quad(in, i + ahead);
-          prefetch_quad(out, i + write_ahead / Index{sizeof(float)});
+          prefetch_output<quad_lanes * sizeof(float)>(out + i);
         }
         weigh.advance(begun, i, true);
       }
