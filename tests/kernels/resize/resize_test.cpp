@@ -188,6 +188,23 @@ TEST_SUITE("resize") {
     });
   }
 
+  TEST_CASE("RGBX is filtered where it lies, by a call and by a plan") {
+    for_trials(30, [](Random& random) {
+      const Index width = random.between(1, random.one_in(3) ? 400 : 70);
+      const Index height = random.between(1, 40);
+      std::vector<std::uint8_t> rgbx(std::size_t(4 * width * height - 1));
+      for (std::uint8_t& level : rgbx) level = std::uint8_t(random.between(0, 255));
+      const auto in = view<DataType::QAsymmU8>(rgbx, {height, width, 3}).with_strides({4 * width, 4, 1});
+      const Resize how{random.between(1, 90), random.between(1, 20), Interpolation::Bicubic, true,
+                       random.one_in(2) ? resampling::pillow : resampling::torchvision};
+      Tensor out(DataType::QAsymmU8, {how.height, how.width, 3});
+      require_same_on_all_targets(out, [&](const Context& c) { return resize(in, out.view(), how, c); });
+      require_same_on_all_targets(out, [&](const Context& c) {
+        return (Pipeline(in.info()) << how << Permute{0, 1, 2}).plan(c, Fusion::Always)->run(in, out.view());
+      });
+    });
+  }
+
   TEST_CASE("sizes by edges and by scales") {
     constexpr EdgeRounding transformers = EdgeRounding::Transformers;
     CHECK(resized_shape(1080, 1920, {.shortest_edge = 800, .longest_edge = 1333, .edge_rounding = transformers}) ==

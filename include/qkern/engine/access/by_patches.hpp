@@ -40,7 +40,10 @@ QKERN_LAZY class PatchConverter {
   /// The extents of a box, by level. It takes whole cache lines of the patched tensor, and then the longest stretches
   /// of the walk that fit.
   [[nodiscard]] Dims box_for(const CopyNest& nest) const {
-    const Index line = cache_line / size_;
+    Index line = cache_line / size_;
+    // Half a line will do if the walk can then take the whole box in one stretch.
+    const Index stretch = nest[nest.find(&CopyAxis::to_stride, 1)].from_stride;
+    if (stretch * cache_line > patch_bytes && stretch * cache_line / 2 <= patch_bytes) line /= 2;
     Dims box;
     for (int level = 0; level < nest.depth(); ++level) box.push_back(1);
     Index elements = 1;

@@ -56,17 +56,41 @@ inline void fill_packed_run(std::byte code, const Tensor<std::byte>& out, Index 
   write_packed(out, to, n, whole, [code](Index /*i*/) { return code; });
 }
 
-/// Copies one run of a nest. A side that is not packed holds a code in each byte.
+/// Copies the runs of a nest. A side that is not packed holds a code in each byte.
 QKERN_LAZY class PackedCopier {
  public:
   PackedCopier(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const CopyAxis& run, Target target)
       : in_(in),
         out_(out),
         run_(run),
-        source_(in, packing_loops_on(target, in.type.bits)),
-        sink_(out, packing_loops_on(target, out.type.bits)) {}
+        bits_(in.type.is_packed() ? in.type.bits : out.type.bits),
+        loops_(packing_loops_on(target, bits_)),
+        source_(in, loops_),
+        sink_(out, loops_) {}
 
-  void operator()(Index from, Index to) const {
+  /// Copies the run at each index of an axis.
+  void operator()(Index from, Index to, const CopyAxis& runs) const {
+    const bool packs = sink_.is_packed();
+    if (packs != source_.is_packed() && suit_loops(packs ? to | runs.to_stride : from | runs.from_stride)) {
+      const int per_byte_log = bits_ == 4 ? 1 : 2;
+      for (Index k = 0; k < runs.count; ++k, from += runs.from_stride, to += runs.to_stride) {
+        packs ? loops_.pack(run_.count, out_.data + (to >> per_byte_log), in_.data + from)
+              : loops_.unpack(run_.count, out_.data + to, in_.data + (from >> per_byte_log), in_.type.lowest < 0);
+      }
+      return;
+    }
+    for (Index k = 0; k < runs.count; ++k) copy_one(from + k * runs.from_stride, to + k * runs.to_stride);
+  }
+
+ private:
+  /// Whether a loop can take each run whole, given the bits of all their offsets. Cutting a short run up costs more
+  /// than packing it.
+  [[nodiscard]] bool suit_loops(Index offsets) const {
+    return loops_.pack != nullptr && run_.from_stride == 1 && run_.to_stride == 1 && offsets * bits_ % 8 == 0 &&
+           run_.count * bits_ % (8 * chunk) == 0;
+  }
+
+  void copy_one(Index from, Index to) const {
     if (run_.to_stride == 1 && !sink_.is_packed())
       return source_.unpack(from, run_.from_stride, run_.count, sink_.address(to));
     if (run_.from_stride == 1 && !source_.is_packed())
@@ -84,7 +108,6 @@ QKERN_LAZY class PackedCopier {
     }
   }
 
- private:
   [[nodiscard]] std::byte code_at(Index offset) const {
     return source_.is_packed() ? load_packed(in_, offset) : in_.data[offset];
   }
@@ -92,6 +115,8 @@ QKERN_LAZY class PackedCopier {
   const Tensor<const std::byte>& in_;
   const Tensor<std::byte>& out_;
   CopyAxis run_;
+  int bits_;  // Of a packed code.
+  PackingLoops loops_;
   Storage<const std::byte> source_;
   Storage<std::byte> sink_;
 };
@@ -102,7 +127,7 @@ QKERN_LAZY void copy_packed(const Tensor<const std::byte>& in, const Tensor<std:
   const PackedCopier<Unused...> copy(in, out, nest.take(0), target);
   const CopyAxis runs = nest.take(0);
   do {
-    for (Index k = 0; k < runs.count; ++k) copy(nest.from + k * runs.from_stride, nest.to + k * runs.to_stride);
+    copy(nest.from, nest.to, runs);
   } while (nest.advance());
 }
 

@@ -31,6 +31,9 @@ struct Rows {
   Index pitch = 0;     // The bytes from one lent row to the next.
   Index gap = 0;       // The unused bytes between two pixels. Only `open_spaced` leaves any.
 
+  /// From one of a row's `pixels` to the next.
+  [[nodiscard]] Index spacing(Index pixels) const { return (row_bytes + gap) / pixels; }
+
   /// Room for `count` rows, end to end.
   [[nodiscard]] std::byte* rooms(Arena& arena, Index count = 1) const {
     return arena.array<std::byte>(lends ? 0 : count * row_bytes);

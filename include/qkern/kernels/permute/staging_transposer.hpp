@@ -85,7 +85,8 @@ class StagingTransposer : Transposer {
     width_.cut(loops_.least_out_rows, elements / larger(height_.piece_length(), larger(loops_.least_in_rows, 32)), 0);
     // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
     constexpr Index gap_bytes = 32;
-    const Index pitch = width_.piece_length() + (width_.piece_length() >= MatrixSide::enough ? gap_bytes / size_ : 0);
+    const bool has_gaps = width_.piece_length() >= MatrixSide::enough && !loops_.has_whole_squares;
+    const Index pitch = width_.piece_length() + (has_gaps ? gap_bytes / size_ : 0);
     Tile<std::byte, staged_bytes + tallest * gap_bytes> in;
     Tile<std::byte, staged_bytes + cache_line> out;
     do {

@@ -48,26 +48,38 @@ QKERN_LAZY class ResizedRows : public RowMaker {
     const Index number_bytes = recipe_.method == ResizeMethod::Real ? 4 : 1;
 
     using Changer = ElementChanger<Unused...>;
-    const bool samples_source = samples && alpha.before == nullptr && numbers.before == nullptr;
-    Rows rows = samples_source ? source_.open_spaced(request.for_window(from), arena)
-                               : source_.open(request.for_window(from), arena);
+    const FilterLoops loops = samples ? FilterLoops{} : filter_loops();
+    const bool takes_gaps = alpha.before == nullptr && numbers.before == nullptr &&
+                            (samples || (loops.spread_spaced != nullptr && starts_with_bands(from, request, loops)));
+    Rows rows = takes_gaps ? source_.open_spaced(request.for_window(from), arena)
+                           : source_.open(request.for_window(from), arena);
     rows = Changer::around(rows, alpha.before, 1, 1, arena);
     rows = Changer::around(rows, numbers.before, element_bytes(), number_bytes, arena);
     rows = samples ? Rows{arena.keep(Sampler<Unused...>(rows, from, out, recipe_, target(), arena)),
                           out.width * pixel_bytes()}
-                   : filtered(rows, from, request, arena);
+                   : filtered(rows, from, request, loops, arena);
     rows = Changer::around(rows, numbers.after, number_bytes, element_bytes(), arena);
     return Changer::around(rows, alpha.after, 1, 1, arena);
   }
 
  private:
-  [[nodiscard]] Rows filtered(Rows rows, const Rect& from, const RowRequest& request, Arena& arena) const {
-    const Rect& out = request.window;
-    const bool is_real = recipe_.method == ResizeMethod::Real;
-    const auto loops = SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
-      return is_real ? real_filter_loops_of(lender_to(tag))
-                     : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
+  [[nodiscard]] FilterLoops filter_loops() const {
+    return SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
+      return recipe_.method == ResizeMethod::Real
+                 ? real_filter_loops_of(lender_to(tag))
+                 : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
     });
+  }
+
+  /// Whether a `ColumnFilterer` reads the source, a whole band at a time.
+  [[nodiscard]] bool starts_with_bands(const Rect& from, const RowRequest& request, const FilterLoops& loops) const {
+    return !recipe_.filters_rows_first && !recipe_.columns.filter.axis().is_identity() &&
+           request.thrift != Thrift::RowsAndColumns && from.height >= loops.lanes;
+  }
+
+  [[nodiscard]] Rows filtered(Rows rows, const Rect& from, const RowRequest& request, const FilterLoops& loops,
+                              Arena& arena) const {
+    const Rect& out = request.window;
     const auto change_height = [&] {
       if (recipe_.rows.filter.axis().is_identity()) return;
       const Extent before{from.y, from.height};
@@ -88,7 +100,7 @@ QKERN_LAZY class ResizedRows : public RowMaker {
               ? open_long<LongColumnFilterer>(arena, rows, before, after, extents().channels, recipe_.columns)
               : arena.keep(ColumnFilterer<Unused...>(rows, height, before, after, extents().channels, recipe_.columns,
                                                      loops, arena));
-      rows = {reader, rows.row_bytes / from.width * out.width};
+      rows = {reader, (rows.spacing(from.width) - rows.gap) * out.width};
     }
     if (!recipe_.filters_rows_first) change_height();
     return rows;

@@ -88,24 +88,24 @@ QKERN_LAZY void spread_reals_loop(Index n, std::int32_t* sheaves, const std::byt
 }
 
 /// For `select_bytes`: each 4 bytes of a segment take one channel of four pixels, channel after channel. The even bytes
-/// take the first two pixels, and the odd bytes the other two.
-template <int Channels>
+/// take the first two pixels, and the odd bytes the other two. The pixels lie `Spacing` bytes apart.
+template <int Channels, int Spacing>
 inline constexpr auto sorted_by_channel = [] {
   std::array<std::byte, segment_bytes> order{};
   for (std::size_t k = 0; k < order.size(); ++k) {
     const std::size_t word = k / 4;
     const std::size_t pixel = word / Channels * 4 + k % 2 * 2 + k % 4 / 2;
-    order[k] = static_cast<std::byte>((pixel * Channels + word % Channels) % order.size());
+    order[k] = static_cast<std::byte>((pixel * Spacing + word % Channels) % order.size());
   }
   return order;
 }();
 
-template <int Channels>
+template <int Channels, int Spacing = Channels>
 void spread_codes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr int pixels = 4 / Channels * 4;  // That a segment holds, in whole fours.
-  const Bytes order = load_segments(sorted_by_channel<Channels>.data(), 0);
-  for (const std::byte* end = rows + n * Channels; rows != end;
-       rows += pixels * Channels, sheaves += pixels / 2 * Channels * lanes) {
+  const Bytes order = load_segments(sorted_by_channel<Channels, Spacing>.data(), 0);
+  for (const std::byte* end = rows + n * Spacing; rows != end;
+       rows += pixels * Spacing, sheaves += pixels / 2 * Channels * lanes) {
     Quad<Bytes> x;
     QKERN_UNROLL
     for (int k = 0; k < 4; ++k) x[k] = select_bytes(load_segments(rows + k * pitch, 4 * pitch), order);
@@ -232,8 +232,10 @@ FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool 
     if (channels < Channels) return code_filter_loops_of<Channels - 1>(tag, channels, has_long_weights);
   }
   SpreadLoop spread = nullptr;
+  SpreadLoop spread_spaced = nullptr;
   if constexpr (Tag::selects_bytes_fast) {
     spread = &spread_codes_loop<Channels>;
+    if constexpr (Channels == 3) spread_spaced = &spread_codes_loop<3, 4>;
   } else {
     spread = &spread_planes_loop<Channels>;
   }
@@ -244,7 +246,8 @@ FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool 
               WeightFormat::Short,
               spread,
               &filter_code_columns_loop<Channels, false>,
-              &filter_code_rows_loop<false>};
+              &filter_code_rows_loop<false>,
+              spread_spaced};
     }
   }
   return {lanes,
@@ -252,7 +255,8 @@ FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool 
           WeightFormat::Long,
           spread,
           &filter_code_columns_loop<Channels, true>,
-          &filter_code_rows_loop<true>};
+          &filter_code_rows_loop<true>,
+          spread_spaced};
 }
 
 QKERN_LAZY FilterLoops real_filter_loops_of(Tag) {

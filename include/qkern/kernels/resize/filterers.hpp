@@ -134,16 +134,18 @@ QKERN_LAZY class RowFilterer final : public RowReader {
 /// Changes the width, of as many rows at once as a vector has lanes. loops.hpp says how they are laid out for that.
 QKERN_LAZY class ColumnFilterer final : public BandReader {
  public:
-  /// `source` has `height` rows, of the columns `from`.
+  /// `source` has `height` rows, of the columns `from`. It may have gaps if the loops take them, and it has a whole
+  /// band.
   ColumnFilterer(const Rows& source, Index height, const Extent& from, const Extent& out, Index channels,
                  const FilterPass& pass, const FilterLoops& loops, Arena& arena)
-      : BandReader(loops.lanes, height, source.row_bytes / from.count * out.count, 4 * loops.lanes, arena),
+      : BandReader(loops.lanes, height, (source.spacing(from.count) - source.gap) * out.count, 4 * loops.lanes, arena),
         source_(source),
         borrows_(source.lends && height >= loops.lanes),
         from_(from),
         out_(out),
         channels_(channels),
-        pixel_bytes_(source.row_bytes / from.count),
+        spacing_(source.spacing(from.count)),
+        pixel_bytes_(spacing_ - source.gap),
         loops_(loops),
         writer_(pass, loops.format, arena),
         turn_(loops.plane_width * channels / pixel_bytes_),
@@ -174,7 +176,8 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
     has_table_ = true;
   }
 
-  [[nodiscard]] Index tail_pitch() const { return turn_ * pixel_bytes_ + overread_bytes; }
+  /// It allows for gaps even where there are none, since a plan measures its workspace before it knows.
+  [[nodiscard]] Index tail_pitch() const { return turn_ * (pixel_bytes_ == 3 ? 4 : pixel_bytes_) + overread_bytes; }
 
   const std::byte* read_rows(Index first, Index count) {
     if (borrows_) return source_.read(first, nullptr);
@@ -187,15 +190,16 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   /// copy.
   void spread(const std::byte* rows, Index pitch, Index first, Index end, std::int32_t* to) const {
     const Index elements = pixel_bytes_ > channels_ ? channels_ : 1;  // Floats are transposed as one channel.
+    const SpreadLoop loop = source_.gap > 0 ? loops_.spread_spaced : loops_.spread;
     Index whole = end;
-    while (whole > first && whole * pixel_bytes_ + overread_bytes > source_.row_bytes) whole -= turn_;
-    loops_.spread((whole - first) * elements, to, rows + first * pixel_bytes_, pitch);
+    while (whole > first && whole * spacing_ + overread_bytes > source_.row_bytes) whole -= turn_;
+    loop((whole - first) * elements, to, rows + first * spacing_, pitch);
     for (; whole < end; whole += turn_) {
       for (Index r = 0; r < loops_.lanes; ++r) {
-        copy_bytes(tails_ + r * tail_pitch(), rows + r * pitch + whole * pixel_bytes_,
-                   lesser(from_.count - whole, turn_) * pixel_bytes_);
+        copy_bytes(tails_ + r * tail_pitch(), rows + r * pitch + whole * spacing_,
+                   lesser(from_.count - whole, turn_) * spacing_ - source_.gap);
       }
-      loops_.spread(turn_ * elements, to + (whole - first) * words_per_source_pixel_, tails_, tail_pitch());
+      loop(turn_ * elements, to + (whole - first) * words_per_source_pixel_, tails_, tail_pitch());
     }
   }
 
@@ -231,7 +235,7 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
       const Index n = pixels_within(i, start + ((first + capacity_ - start) & -turn_));
       end = start + ((end_of(i + n - 1) - start + turn_ - 1) & -turn_);
       spread(rows, pitch, start, end, sheaves_ + (start - first) * words_per_source_pixel_);
-      const Index next_offset = i + n < out_.count ? end * pixel_bytes_ : loops_.lanes * pitch;
+      const Index next_offset = i + n < out_.count ? end * spacing_ : loops_.lanes * pitch;
       loops_.filter_columns({sheaves_,
                              ranges_[i].first,
                              ranges_ + i,
@@ -253,6 +257,7 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   Extent from_;
   Extent out_;
   Index channels_;
+  Index spacing_;  // From one source pixel to the next.
   Index pixel_bytes_;
   FilterLoops loops_;
   WeightWriter<Unused...> writer_;

@@ -77,6 +77,7 @@ struct FilterLoops {
   SpreadLoop spread;
   ColumnFilterLoop filter_columns;
   RowFilterLoop filter_rows;
+  SpreadLoop spread_spaced = nullptr;  // For pixels of 3 bytes that lie 4 apart, if the target has such a loop.
 };
 
 /// Changes a multiple of `chunk` elements.

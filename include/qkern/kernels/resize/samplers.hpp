@@ -38,7 +38,7 @@ QKERN_LAZY class Sampler final : public RowReader {
         row_picker_(recipe.rows.filter.axis()),
         from_(from),
         out_(out),
-        spacing_((source.row_bytes + source.gap) / from.width),
+        spacing_(source.spacing(from.width)),
         pixel_bytes_(spacing_ - source.gap),
         pitch_(source.pitch),
         ring_(source, blends() ? 2 : 1, arena),
