@@ -74,9 +74,14 @@ def _torchao_tensor(kind, granularity, weights):
 def _nf4(weights, block_size=64):
     data, state = bitsandbytes.functional.quantize_4bit(to_torch(weights), blocksize=block_size, quant_type="nf4")
 
-    def read(dtype):
+    def dequantize(dtype):
         state.dtype = dtype
         return bitsandbytes.functional.dequantize_4bit(data, state)
+
+    def read(dtype):
+        """With AVX-512 BF16 it narrows subnormals to zero. Its f32 results give what it writes on other CPUs."""
+        wide = dequantize(torch.float32)
+        return torch.where(wide.abs() < 2.0**-126, wide.to(dtype), dequantize(dtype))
 
     return _made(read, data=data, scales=state.absmax)
 
