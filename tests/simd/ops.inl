@@ -173,6 +173,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(unzip, Any, Bytes, as<I32>(unzip<1>(x, y)[0]) ^ as<I32>(unzip<2>(y, z)[1]));
 
   QKERN_OP(segments, Any, 4 * lanes, store_bytes(out, load_segments(a + 2 * i, 48)));
+  QKERN_OP(even_segments, Any, 4 * lanes, store_bytes(out, load_alternate_segments(a + i)[0]));
+  QKERN_OP(odd_segments, Any, 4 * lanes, store_bytes(out, load_alternate_segments(a + i)[1]));
   QKERN_OP(stream, Any, 4 * lanes, stream(as_array<float>(out), load(as_array<float>(a))); Tag::finish_streams());
   QKERN_OP(zip_1, Any, 4 * lanes, store_zipped<1>(out + i, a, b));
   QKERN_OP(zip_2, Any, 4 * lanes, store_zipped<2>(out + i, a, b));

@@ -41,11 +41,11 @@ void transpose_any(const Transposition& job) {
   suits_whole_squares<Size>(job) ? transpose_whole_squares<Size>(job) : borrowed_loops<Size>.transpose(job);
 }
 
+/// Beyond L2 the widest vectors gain nothing, and lose where planes start within a line.
 template <Index Size>
 ChannelMover any_channel_mover(bool splits, Index channels, Index pixels) {
-  return channels == 3 && pixels * Size >= 4 * plane_width
-             ? few_channel_mover<Size, 3>(splits)
-             : borrowed_loops<Size>.channel_mover(splits, channels, pixels);
+  const bool is_wide = channels == 3 && 4 * plane_width <= pixels * Size && pixels * Size <= 1 << 18;
+  return is_wide ? few_channel_mover<Size, 3>(splits) : borrowed_loops<Size>.channel_mover(splits, channels, pixels);
 }
 
 template <Index Size>

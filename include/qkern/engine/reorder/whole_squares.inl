@@ -40,12 +40,13 @@ QKERN_INLINE void transpose_whole_square(std::byte* out, const Index* out_offset
   QKERN_UNROLL
   for (int k = 0; k < count; ++k) {
     const Quad<Bytes> rows = transposed_segments({quarters[0][k], quarters[1][k], quarters[2][k], quarters[3][k]});
-    QKERN_UNROLL
-    for (int q = 0; q < 4 && !streams; ++q) store_bytes(out + out_offsets[q * count + k], rows[q]);
-    if (!streams) [[likely]]
-      continue;
-    QKERN_UNROLL
-    for (int q = 0; q < 4; ++q) stream(reinterpret_cast<float*>(out + out_offsets[q * count + k]), as<F32>(rows[q]));
+    if (streams) [[unlikely]] {
+      QKERN_UNROLL
+      for (int q = 0; q < 4; ++q) stream(reinterpret_cast<float*>(out + out_offsets[q * count + k]), as<F32>(rows[q]));
+    } else {
+      QKERN_UNROLL
+      for (int q = 0; q < 4; ++q) store_bytes(out + out_offsets[q * count + k], rows[q]);
+    }
   }
 }
 

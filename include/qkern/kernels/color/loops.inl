@@ -50,12 +50,9 @@ struct YuvMixer {
 template <bool HasBytes>
 QKERN_INLINE Vectors<Bytes, 2> load_samples(const std::byte* row, Index i, int shift, std::int32_t mask) {
   if constexpr (HasBytes) return zip<1>(load_bytes(row + i), Bytes{});
-  Vectors<Bytes, 2> samples;
+  Vectors<Bytes, 2> samples = load_alternate_segments(row + 2 * i);
   QKERN_UNROLL
-  for (int k = 0; k < 2; ++k) {
-    const U16 bits = as<U16>(load_segments(row + 2 * i + k * segment_bytes, 2 * segment_bytes));
-    samples[k] = as<Bytes>((bits >> shift) & as<U16>(splat_shorts(mask)));
-  }
+  for (int k = 0; k < 2; ++k) samples[k] = as<Bytes>((as<U16>(samples[k]) >> shift) & as<U16>(splat_shorts(mask)));
   return samples;
 }
 
@@ -76,7 +73,7 @@ void yuv_loop(Index n, std::byte* rgb, const YuvRow& yuv_row) {
       if constexpr (Layout == YuvLayout::Unshared) {
         QKERN_UNROLL
         for (int half = 0; half < 2; ++half) {
-          const U16 pairs = as<U16>(load_segments(row.chroma + 2 * i + half * segment_bytes, 2 * segment_bytes));
+          const U16 pairs = as<U16>(load_alternate_segments(row.chroma + 2 * i)[half]);
           const I32 first = as<I32>(pairs & as<U16>(splat_shorts(0xff)));
           const I32 second = as<I32>(pairs >> 8);
           levels[half] = mixer.mix(as<I32>(luma[half]), mixer.tints_of(join_halves(first, shift_left<16>(second))),

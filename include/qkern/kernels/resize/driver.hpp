@@ -48,7 +48,7 @@ QKERN_LAZY class ResizedRows : public RowMaker {
     const Index number_bytes = recipe_.method == ResizeMethod::Real ? 4 : 1;
 
     using Changer = ElementChanger<Unused...>;
-    const FilterLoops loops = samples ? FilterLoops{} : filter_loops();
+    const FilterLoops loops = samples ? FilterLoops{} : filter_loops(out);
     const bool takes_gaps = alpha.before == nullptr && numbers.before == nullptr &&
                             (samples || (loops.spread_spaced != nullptr && starts_with_bands(from, request, loops)));
     Rows rows = takes_gaps ? source_.open_spaced(request.for_window(from), arena)
@@ -63,11 +63,13 @@ QKERN_LAZY class ResizedRows : public RowMaker {
   }
 
  private:
-  [[nodiscard]] FilterLoops filter_loops() const {
+  /// A narrow window takes narrower vectors. They fit its rows, and need less of an arena that may be why it is narrow.
+  [[nodiscard]] FilterLoops filter_loops(const Rect& out) const {
+    const bool is_narrow = out.width * extents().channels < chunk;
     return SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
-      return recipe_.method == ResizeMethod::Real
-                 ? real_filter_loops_of(lender_to(tag))
-                 : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
+      if (recipe_.method == ResizeMethod::Real) return real_filter_loops_of(lender_to(tag));
+      return is_narrow ? code_filter_loops_of(lender_to(tag), extents().channels, recipe_.has_long_weights)
+                       : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
     });
   }
 

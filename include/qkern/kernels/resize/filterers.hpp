@@ -84,6 +84,7 @@ QKERN_LAZY class RowFilterer final : public RowReader {
               const FilterLoops& loops, Arena& arena)
       : writer_(pass, loops.format, arena),
         loop_(loops.filter_rows),
+        vector_bytes_(4 * loops.lanes),
         first_in_(from.first),
         first_out_(out.first),
         row_bytes_(source.row_bytes),
@@ -96,7 +97,7 @@ QKERN_LAZY class RowFilterer final : public RowReader {
     ring_.read(taps.first - first_in_, taps.count, rows_);
     rows_[taps.count] = rows_[0];  // The partner of an odd last row, which has no weight.
     const Index count = writer_.write(taps, 0, words_);
-    if (row_bytes_ >= chunk) {
+    if (row_bytes_ >= vector_bytes_) {
       loop_(row_bytes_, room, rows_, count, words_, writer_.pass().bits);
     } else {
       filter_short_rows(taps.count, room);
@@ -123,6 +124,7 @@ QKERN_LAZY class RowFilterer final : public RowReader {
 
   WeightWriter<Unused...> writer_;
   RowFilterLoop loop_;
+  Index vector_bytes_;
   Index first_in_;
   Index first_out_;
   Index row_bytes_;
@@ -154,8 +156,7 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
             rounded_up(pass.filter.most_taps() + writer_.sheaf_pixels() - 1, writer_.sheaf_pixels()))),
         capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 4 + turn_),
                          from.count + turn_)),
-        rooms_(arena.array<std::byte>(borrows_ ? 0 : loops.lanes * source.row_bytes)),
-        tails_(arena.array<std::byte>(loops.lanes * tail_pitch())),
+        copies_(arena.array<std::byte>(copied_bytes())),
         sheaves_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)),
         ranges_(arena.array<SheafRange>(out.count)),
         weights_(arena.array<std::int32_t>(out.count * words_per_pixel_)) {}
@@ -172,34 +173,38 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
       const Index count = writer_.write(taps, first & (sheaf - 1), weights_ + i * words_per_pixel_);
       ranges_[i] = {static_cast<std::int32_t>(first >> sheaf / 2), static_cast<std::int32_t>(count >> sheaf / 2)};
     }
-    std::memset(tails_, 0, to_size(loops_.lanes * tail_pitch()));
+    std::memset(copies_, 0, to_size(copied_bytes()));
     has_table_ = true;
   }
 
   /// It allows for gaps even where there are none, since a plan measures its workspace before it knows.
   [[nodiscard]] Index tail_pitch() const { return turn_ * (pixel_bytes_ == 3 ? 4 : pixel_bytes_) + overread_bytes; }
 
-  const std::byte* read_rows(Index first, Index count) {
-    if (borrows_) return source_.read(first, nullptr);
-    for (Index r = 0; r < count; ++r) source_.copy(first + r, rooms_ + r * source_.row_bytes);
-    std::memset(rooms_ + count * source_.row_bytes, 0, to_size((loops_.lanes - count) * source_.row_bytes));
-    return rooms_;
+  /// The ends of rows that it borrows, or else whole rows, and what a last turn reads beyond them.
+  [[nodiscard]] Index copied_bytes() const {
+    return larger(loops_.lanes * tail_pitch(), borrows_ ? 0 : loops_.lanes * source_.row_bytes + tail_pitch());
   }
 
-  /// Transposes whole turns of pixels, from `first` up to `end`. Those that reach the end of the rows go through a
+  const std::byte* read_rows(Index first, Index count) {
+    if (borrows_) return source_.read(first, nullptr);
+    for (Index r = 0; r < count; ++r) source_.copy(first + r, copies_ + r * source_.row_bytes);
+    return copies_;
+  }
+
+  /// Transposes whole turns of pixels, from `first` up to `end`. Those that reach the end of borrowed rows go through a
   /// copy.
   void spread(const std::byte* rows, Index pitch, Index first, Index end, std::int32_t* to) const {
     const Index elements = pixel_bytes_ > channels_ ? channels_ : 1;  // Floats are transposed as one channel.
     const SpreadLoop loop = source_.gap > 0 ? loops_.spread_spaced : loops_.spread;
     Index whole = end;
-    while (whole > first && whole * spacing_ + overread_bytes > source_.row_bytes) whole -= turn_;
+    while (borrows_ && whole > first && whole * spacing_ + overread_bytes > source_.row_bytes) whole -= turn_;
     loop((whole - first) * elements, to, rows + first * spacing_, pitch);
     for (; whole < end; whole += turn_) {
       for (Index r = 0; r < loops_.lanes; ++r) {
-        copy_bytes(tails_ + r * tail_pitch(), rows + r * pitch + whole * spacing_,
+        copy_bytes(copies_ + r * tail_pitch(), rows + r * pitch + whole * spacing_,
                    lesser(from_.count - whole, turn_) * spacing_ - source_.gap);
       }
-      loop(turn_ * elements, to + (whole - first) * words_per_source_pixel_, tails_, tail_pitch());
+      loop(turn_ * elements, to + (whole - first) * words_per_source_pixel_, copies_, tail_pitch());
     }
   }
 
@@ -265,8 +270,7 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   Index words_per_source_pixel_;
   Index words_per_pixel_;
   Index capacity_;  // In transposed pixels.
-  std::byte* rooms_;
-  std::byte* tails_;
+  std::byte* copies_;
   std::int32_t* sheaves_;
   SheafRange* ranges_;
   std::int32_t* weights_;

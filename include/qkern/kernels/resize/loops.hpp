@@ -33,7 +33,7 @@ enum class WeightFormat : std::uint8_t {
 };
 inline constexpr int low_weight_bits = 8;
 
-/// Sums `n` bytes of each of some rows: any number from `chunk` up. Codes take the rows in pairs.
+/// Sums `n` bytes of each of some rows: any number from one vector up. Codes take the rows in pairs.
 using RowFilterLoop = void (*)(Index n, std::byte* out, const std::byte* const* rows, Index count,
                                const std::int32_t* weights, int bits);
 

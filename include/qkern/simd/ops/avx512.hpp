@@ -133,6 +133,12 @@ QKERN_INLINE F32 exchanged(F32 x) {
   return _mm512_shuffle_ps(x, x, order);
 }
 
+QKERN_INLINE Vectors<Bytes, 2> load_alternate_segments(const std::byte* first) {
+  const Bytes a = load_bytes(first);
+  const Bytes b = load_bytes(first + sizeof a);
+  return {_mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(2, 0, 2, 0)), _mm512_shuffle_i32x4(a, b, _MM_SHUFFLE(3, 1, 3, 1))};
+}
+
 QKERN_INLINE Quad<Bytes> transposed_segments(const Quad<Bytes>& x) {
   constexpr int lower = _MM_SHUFFLE(1, 0, 1, 0);
   constexpr int upper = _MM_SHUFFLE(3, 2, 3, 2);

@@ -8,6 +8,11 @@ QKERN_DEFAULT Bytes select_bytes(Bytes x, Bytes order, Default...) {
   return as<Bytes>(result);
 }
 
+/// The even segments of two vectors' worth of bytes, and the odd ones.
+QKERN_DEFAULT Vectors<Bytes, 2> load_alternate_segments(const std::byte* first, Default...) {
+  return {load_segments(first, 2 * segment_bytes), load_segments(first + segment_bytes, 2 * segment_bytes)};
+}
+
 /// Where a vector has four segments: segment j of vector i becomes segment i of vector j.
 QKERN_DEFAULT Quad<Bytes> transposed_segments(const Quad<Bytes>& x, Default...) {
   Quad<Bytes> result;
