@@ -1,6 +1,6 @@
 // How the loops meet memory.
 
-/// Whether a vector is a cache line. The CPU then follows a stream within the caches best by itself.
+/// Whether a vector is a cache line. The CPU then copies within the caches best by itself.
 inline constexpr bool moves_whole_lines = sizeof(Bytes) == cache_line;
 
 /// Stores leave in order, so each one that misses L1 holds up the rest. Loops fetch their output this many bytes ahead.
@@ -35,9 +35,13 @@ QKERN_INLINE void read_ahead(const float* at) {
   for (Index line = 0; line < Index{unit}; line += cache_line) prefetch_far(at, static_cast<Index>(offset) + line);
 }
 
+/// A loop that reads more whole lines than it writes needs help even from L2.
 QKERN_INLINE Quad<F32> read_reals(const float* from, Traffic traffic) {
-  if (traffic != Traffic::Cached) [[unlikely]]
+  if (traffic != Traffic::Cached) [[unlikely]] {
     read_ahead(from);
+  } else if constexpr (moves_whole_lines) {
+    prefetch_lines<quad_lanes * sizeof(float)>(from, 2048);
+  }
   return load_quad(from);
 }
 

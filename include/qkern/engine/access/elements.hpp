@@ -20,6 +20,7 @@ class Elements {
         start_(tensor.data) {}
 
   [[nodiscard]] Index element_size() const { return storage_.element_size(); }
+  [[nodiscard]] bool is_packed() const { return storage_.is_packed(); }
   /// Whether the tensor is a plain array of its elements.
   [[nodiscard]] bool is_dense() const { return is_dense_; }
 

@@ -44,11 +44,10 @@ class RealAccess {
   }
 
   /// Calls `visit(done, piece, stored)`. `stored` is the piece in the tensor, or null if it must go through `staging_`.
-  /// Short pieces all fit there, and streaming one out does not hold up the reading for long.
   template <class Visit>
-  void for_each_piece(Index position, Index n, bool are_short, const Visit& visit) {
+  void for_each_piece(Index position, Index n, Index longest, const Visit& visit) {
     for (Index done = 0; done < n;) {
-      const Index left = are_short ? lesser(n - done, lesser(staging_length_, 1024)) : n - done;
+      const Index left = lesser(n - done, longest);
       const Index adjacent = elements_.adjacent(position + done, left);
       const bool in_place = adjacent == left || adjacent >= long_run;
       const AffinePiece piece =
@@ -61,9 +60,9 @@ class RealAccess {
   PieceCodec codec_;
   Elements<Byte> elements_;
   std::byte* staging_;
+  Index staging_length_;
 
  private:
-  Index staging_length_;
   bool is_f32_;
   AffineParameters parameters_;
 };
@@ -83,7 +82,7 @@ class Reader : public RealAccess<const std::byte, PieceDecoder> {
 
   /// Puts the real values of `n` elements in `buffer`.
   QKERN_NOINLINE void read_into(Index position, Index n, float* buffer, Traffic traffic = Traffic::Cached) {
-    for_each_piece(position, n, false, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
+    for_each_piece(position, n, n, [&](Index done, const AffinePiece& piece, const std::byte* stored) {
       if (stored == nullptr) {
         elements_.gather(position + done, piece.length, staging_);
         stored = staging_;
@@ -108,7 +107,9 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     const StreamLoop stream = traffic == Traffic::AllMemory ? stream_loop_on(codec_.target()) : nullptr;
-    for_each_piece(position, n, stream != nullptr, [&](Index done, const AffinePiece& piece, std::byte* stored) {
+    // Memory is not read while a piece is streamed out or packed, so those must be short.
+    const Index longest = stream == nullptr ? n : lesser(staging_length_, elements_.is_packed() ? 1536 : 512);
+    for_each_piece(position, n, longest, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       const Index bytes = piece.length * elements_.element_size();
       const bool streams = stream != nullptr && stored != nullptr && can_stream(stored, bytes);
       codec_(piece, stored == nullptr || streams ? staging_ : stored, values + done, traffic);

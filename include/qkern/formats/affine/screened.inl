@@ -42,8 +42,9 @@ class Screen {
   /// Stores `Length` codes from place `first` on, and says whether they can be trusted.
   template <class Format, Index Length = screened_length>
   QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
-    if constexpr (Length != screened_length) traffic = Traffic::Cached;
-    if (!moves_whole_lines && traffic != Traffic::Cached) [[unlikely]] {  // One test then serves all the quads.
+    constexpr bool is_long = Length == screened_length;
+    if (is_long && !moves_whole_lines && traffic != Traffic::Cached)
+        [[unlikely]] {  // One test then serves all the quads.
       for (Index i = 0; i < Length; i += quad_lanes) read_ahead(in + i);
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);
@@ -54,7 +55,7 @@ class Screen {
     for (Index i = 0; i < Length; i += quad_lanes) {
       const Quad<F32> factor = factor_at[i];
       const Quad<F32> addend = addend_at[i];
-      const Quad<F32> reals = read_reals(in + i, moves_whole_lines ? traffic : Traffic::Cached);
+      const Quad<F32> reals = is_long && moves_whole_lines ? read_reals(in + i, traffic) : load_quad(in + i);
       Quad<I32> x;
       QKERN_UNROLL
       for (int k = 0; k < 4; ++k) x[k] = truncate(multiply_add(reals[k], factor[k], addend[k]));

@@ -102,15 +102,13 @@ Result<PackedInfo> run_packed_info(const Shape& shape, const Format& format) {
   return info_of(scheme, shape);
 }
 
-// AVX-512 borrows AVX2's loops, to keep the compile time down.
-
 template <class Format>
 Status run_pack(const Source& in, const PackedWeights& out, const Format& format, const Context& context) {
   using Rule = weights::Rule<Format>;
   Checks check("pack");
   if (!check.context(context) || !weights::check_settings(check, format)) return check.status();
-  const auto loops = SimdTargets::pick<weights::PackLoops>(
-      check.target(), [](auto tag) { return scaled_pack_loops(Rule{}, lender_to(tag)); });
+  const auto loops =
+      SimdTargets::pick<weights::PackLoops>(check.target(), [](auto tag) { return scaled_pack_loops(Rule{}, tag); });
   const weights::PackJob job{
       .in = in, .out = out, .scheme = Rule::scheme(format), .choose = &Rule::choose, .encode = &Rule::Codes::encode};
   return weights::pack_weights(check, job, in, loops) ? Status() : check.status();
@@ -121,8 +119,8 @@ Status run_unpack(const ConstPackedWeights& in, const Sink& out, const Format& f
   using Rule = weights::Rule<Format>;
   Checks check("unpack");
   if (!check.context(context) || !weights::check_settings(check, format)) return check.status();
-  const auto decode = SimdTargets::pick<DecodeLoop>(
-      check.target(), [](auto tag) { return scaled_decode_loop(Rule{}, lender_to(tag)); });
+  const auto decode =
+      SimdTargets::pick<DecodeLoop>(check.target(), [](auto tag) { return scaled_decode_loop(Rule{}, tag); });
   const weights::UnpackJob job{.in = in, .out = out, .scheme = Rule::scheme(format), .decode = &Rule::Codes::decode};
   return weights::unpack_weights(check, job, out, decode) ? Status() : check.status();
 }
