@@ -92,6 +92,13 @@ inline bool heeds_each_lane() {
     numbers = as<decltype(numbers)>(transposed_segments(as<Quad<Bytes>>(numbers)));
     for (int k = 0; k < 4 * lanes; ++k) is_right = is_right && numbers[k] == k / 4 % 4 * 16 + k / 16 * 4 + k % 4;
   }
+  Vectors<std::int32_t, 20 * lanes> rows;  // Of 80 numbers.
+  for (int k = 0; k < 20 * lanes; ++k) rows[k] = k;
+  const auto columns = load_segment_columns(reinterpret_cast<const std::byte*>(rows.items), 320);
+  for (int j = 0; j < segments; ++j) {
+    const auto column = lanes_of<std::int32_t>(as<I32>(columns[j]));
+    for (int k = 0; k < lanes; ++k) is_right = is_right && column[k] == k / 4 * 80 + 4 * j + k % 4;
+  }
   const auto mirrored = lanes_of<float>(exchanged<lanes / 2>(lane_numbers()));
   for (int count = 1; count < lanes; ++count) {
     Vectors<float, lanes> stored{};

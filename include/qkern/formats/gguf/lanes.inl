@@ -10,23 +10,24 @@ namespace gguf {
 
 #include <qkern/formats/gguf/formats.inl>
 
-/// Gives lane k of `x[i]` element i of block k. The blocks lie `size` apart, and `n` is a multiple of 4.
-QKERN_INLINE void load_across(const float* blocks, Index size, int n, Real* x) {
+/// Gives lane k of `x[i]` element i of block k, for `lanes` elements. The blocks lie `size` apart.
+QKERN_INLINE void load_across(const float* blocks, Index size, Real* x) {
+  Quad<Vectors<Bytes, segments>> rows;
   QKERN_UNROLL
-  for (int i = 0; i < n; i += 4) {
-    Quad<Bytes> rows;
+  for (int k = 0; k < 4; ++k)
+    rows[k] = load_segment_columns(reinterpret_cast<const std::byte*>(blocks + k * size), 16 * size);
+  QKERN_UNROLL
+  for (int column = 0; column < segments; ++column) {
+    const Quad<Bytes> turned =
+        transposed<4, 4>(Quad<Bytes>{rows[0][column], rows[1][column], rows[2][column], rows[3][column]});
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k)
-      rows[k] = load_segments(reinterpret_cast<const std::byte*>(blocks + k * size + i), 16 * size);
-    rows = transposed<4, 4>(rows);
-    QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[i + k] = Real::of(as<F32>(rows[k]));
+    for (int k = 0; k < 4; ++k) x[4 * column + k] = Real::of(as<F32>(turned[k]));
   }
 }
 
-/// One copy of it for the formats whose time goes into their searches.
+/// One copy of it for the formats whose time goes into their searches. `n` is a multiple of `lanes`.
 QKERN_LAZY QKERN_NOINLINE void load_sub_blocks(const float* blocks, Index size, int n, Real* x) {
-  for (int i = 0; i < n; i += 4) load_across(blocks + i, size, 4, x + i);
+  for (int i = 0; i < n; i += lanes) load_across(blocks + i, size, x + i);
 }
 
 /// Gives 16 bytes of block k lane k of four words. The blocks lie `bytes` apart.
@@ -68,8 +69,11 @@ class BlockAccess {
       : blocks_(blocks), values_(values), importance_(importance) {}
 
   QKERN_INLINE void load(int first, int n, Real* x) const {
-    if constexpr (layout.subs() == 1 && layout.levels == nullptr && !Tag::is_compact)
-      return load_across(values_ + first, layout.size, n, x);
+    if constexpr (layout.subs() == 1 && layout.levels == nullptr && !Tag::is_compact) {
+      QKERN_UNROLL
+      for (int i = 0; i < n; i += lanes) load_across(values_ + first + i, layout.size, x + i);
+      return;
+    }
     load_sub_blocks(values_ + first, layout.size, n, x);
     // The search leaves memory idle, so this fetches an equal share of the next blocks.
     prefetch_lines<lanes * layout.sub_size * 4>(values_, 4 * lanes * (layout.size + first));

@@ -150,6 +150,11 @@ QKERN_INLINE Quad<Bytes> transposed_segments(const Quad<Bytes>& x) {
           _mm512_shuffle_i32x4(y[2], y[3], even), _mm512_shuffle_i32x4(y[2], y[3], odd)};
 }
 
+QKERN_INLINE Quad<Bytes> load_segment_columns(const std::byte* first, Index stride) {
+  return transposed_segments(
+      {load_bytes(first), load_bytes(first + stride), load_bytes(first + 2 * stride), load_bytes(first + 3 * stride)});
+}
+
 template <class Code>
 QKERN_INLINE void store_shorts(Code* to, I16 low, I16 high) {
   if constexpr (sizeof(Code) == 1) {

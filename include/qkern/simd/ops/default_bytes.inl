@@ -13,6 +13,14 @@ QKERN_DEFAULT Vectors<Bytes, 2> load_alternate_segments(const std::byte* first, 
   return {load_segments(first, 2 * segment_bytes), load_segments(first + segment_bytes, 2 * segment_bytes)};
 }
 
+/// `load_segments` for each segment of a vector's worth of bytes: vector j has segment j of rows `stride` apart.
+QKERN_DEFAULT Vectors<Bytes, segments> load_segment_columns(const std::byte* first, Index stride, Default...) {
+  Vectors<Bytes, segments> columns;
+  QKERN_UNROLL
+  for (int j = 0; j < segments; ++j) columns[j] = load_segments(first + j * segment_bytes, stride);
+  return columns;
+}
+
 /// Where a vector has four segments: segment j of vector i becomes segment i of vector j.
 QKERN_DEFAULT Quad<Bytes> transposed_segments(const Quad<Bytes>& x, Default...) {
   Quad<Bytes> result;
