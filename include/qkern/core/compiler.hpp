@@ -19,6 +19,8 @@
 #define QKERN_ALWAYS_INLINE [[gnu::always_inline]] inline
 #define QKERN_NOINLINE [[gnu::noinline]]
 #define QKERN_COLD [[gnu::cold, gnu::noinline]]
+#define QKERN_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define QKERN_UNROLL_BY(turns) QKERN_PRAGMA(GCC unroll(turns))
 #define QKERN_UNROLL _Pragma("GCC unroll 16")
 #define QKERN_PREFETCH(address) __builtin_prefetch(reinterpret_cast<const void*>(address))
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) __builtin_mul_overflow(a, b, &(product))
@@ -26,6 +28,7 @@
 #define QKERN_ALWAYS_INLINE inline
 #define QKERN_NOINLINE
 #define QKERN_COLD
+#define QKERN_UNROLL_BY(turns)
 #define QKERN_UNROLL
 #define QKERN_PREFETCH(address) static_cast<void>(address)
 #define QKERN_MULTIPLY_OVERFLOWS(a, b, product) \

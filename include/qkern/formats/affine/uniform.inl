@@ -5,6 +5,7 @@ QKERN_NOINLINE void encode_scaled(Index n, typename Format::Storage* codes, cons
                                   std::int32_t zero_point, Traffic traffic) {
   constexpr int quads = chunk / quad_lanes;
   const Quad<I32> zero_points = QuadParameter<std::int32_t, Spacing::Uniform>(&zero_point)[0];
+  QKERN_UNROLL_BY(moves_whole_lines ? 4 : 1)
   for (const float* end = in + n; in != end; in += chunk, codes += chunk) {
     Vectors<Quad<F32>, quads> steps;  // All loads come first, so that an in-order core need not wait.
     QKERN_UNROLL

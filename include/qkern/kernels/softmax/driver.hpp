@@ -23,8 +23,7 @@ QKERN_LAZY class SoftmaxPasses {
   SoftmaxPasses(const Source& in, const Sink& out, const GroupBatch& walk, float beta, Target target)
       : rate_(static_cast<float>(static_cast<double>(beta) * std::numbers::log2e)),
         batch_(walk),
-        loops_(SimdTargets::pick<SoftmaxLoops>(
-            target, [&](auto tag) { return walk.is_across() ? softmax_loops<true>(tag) : softmax_loops<false>(tag); })),
+        loops_(loops_for(target, walk)),
         access_(in, out, batch_, target) {}
 
   void run() {
@@ -44,6 +43,13 @@ QKERN_LAZY class SoftmaxPasses {
   }
 
  private:
+  static SoftmaxLoops loops_for(Target target, const GroupBatch& walk) {
+    return SimdTargets::pick<SoftmaxLoops>(target, [&](auto tag) {
+      if (walk.is_narrow()) return softmax_loops<true>(lender_to(tag));
+      return walk.is_across() ? softmax_loops<true>(tag) : softmax_loops<false>(tag);
+    });
+  }
+
   void find_maxima() {
     totals_.collect<Reduction::Maximum>(batch_, [&](const GroupPiece& piece, Totals partial) {
       loops_.maxima(piece.runs, partial, access_.read(piece, true), nullptr);

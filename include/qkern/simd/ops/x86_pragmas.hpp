@@ -1,7 +1,7 @@
 // The functions between a QKERN_BEGIN and QKERN_END_TARGET may use that target's instructions, whatever the flags.
 #pragma once
 
-#define QKERN_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#include <qkern/core/compiler.hpp>
 
 #if defined(__clang__)
 #define QKERN_BEGIN_TARGET(features) \
