@@ -223,6 +223,26 @@ TEST_SUITE("normalizations") {
     }
   }
 
+  TEST_CASE("a short row gives the same bytes alone as among many") {
+    Random random(1);
+    for (const Index width : {3, 10, 31}) {
+      const std::vector<float> x = random.floats(64 * width, -3, 4);
+      const auto require_equal_first_rows = [&](const auto& kernel) {
+        for (const Context& context : contexts()) {
+          std::vector<float> many = x;
+          std::vector<float> one(x.begin(), x.begin() + width);
+          const AnyView all_rows = view<DataType::Float32>(many, {64, width});
+          const AnyView first_row = view<DataType::Float32>(one, {1, width});
+          REQUIRE(kernel(all_rows, all_rows, context).ok());
+          REQUIRE(kernel(first_row, first_row, context).ok());
+          CHECK(std::equal(one.begin(), one.end(), many.begin()));
+        }
+      };
+      require_equal_first_rows(QKERN_TEST_CALL(layer_norm, {}));
+      require_equal_first_rows(QKERN_TEST_CALL(softmax, {}));
+    }
+  }
+
   TEST_CASE("the rounding preset decides ties") {
     const std::array x = {1.0f, 3.0f};
     std::array<std::int8_t, 2> codes{};

@@ -25,9 +25,10 @@ QKERN_INLINE Vectors<U16, 2> blend_neighbours(const Vectors<I32, 2>& neighbours,
 }
 
 /// `blended` of reference.hpp. Loading, blending and storing are too long a chain for a CPU to overlap with the next,
-/// so each turn stores one vector, loads the one after the next, and blends the next.
+/// so each turn stores one vector, blends the next, and loads a third.
 template <int Channels, int Spacing = Channels>
 void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
+  constexpr bool loads_first = segments > 1;  // It costs copies of registers, which only a long load repays.
   const SampledRows from = rows;
   const U16 upper_weight = as<U16>(splat_shorts(from.upper_weight));
   const U16 lower_weight = as<U16>(splat_shorts(from.lower_weight));
@@ -39,7 +40,8 @@ void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
     const auto loaded = neighbours;
     const Index next = next_start(i, lanes, n);
     const std::int32_t* const offsets = from.offsets + (next < n ? next : i);
-    neighbours = load_neighbours_in_order<Spacing>(from.upper, from.lower, offsets, from.row_bytes);
+    if constexpr (loads_first)
+      neighbours = load_neighbours_in_order<Spacing>(from.upper, from.lower, offsets, from.row_bytes);
     const I32 weights = load(from.weights + i);
     const Vectors<U16, 2> above = blend_neighbours<Channels>(loaded[0], weights);
     const Vectors<U16, 2> below = blend_neighbours<Channels>(loaded[1], weights);
@@ -53,6 +55,10 @@ void blend_loop(Index n, std::byte* out, const SampledRows& rows) {
     pixels = as<I32>(levels[0] | levels[1] << 8);
     to = out + i * Channels;
     i = next;
+    if constexpr (!loads_first) {
+      if (i >= n) break;
+      neighbours = load_neighbours_in_order<Spacing>(from.upper, from.lower, from.offsets + i, from.row_bytes);
+    }
     QKERN_UNROLL
     for (Index k = 0; k < lanes; k += 8) {
       prefetch(from.upper, offsets[k] + from.ahead);
