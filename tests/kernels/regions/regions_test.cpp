@@ -73,6 +73,21 @@ TEST_SUITE("regions") {
     require_regions(in, boxes, out, how, expected);
   }
 
+  TEST_CASE("the workspace holds a band of an image that is stored by columns") {
+    Random random(1);
+    Tensor in(DataType::QAsymmU8, {1, 120, 640, 3}, {}, {0, 3, 360, 1});
+    random.fill_with_bits(in);
+    const std::array boxes = {ImageBox{0, 0, 640, 120}};
+    for (const Resampling& rules : {resampling::opencv, resampling::pillow}) {
+      const Regions how{1, 20, 12, Interpolation::Bilinear, rules};
+      Tensor out(DataType::QAsymmU8, {1, 12, 20, 3});
+      REQUIRE(extract_regions(in.view(), boxes, out.view(), how, {Target::Reference}).ok());
+      std::vector<Bits> expected(out.size());
+      for (std::size_t i = 0; i < out.size(); ++i) expected[i] = out.bits(i);
+      require_regions(in, boxes, out, how, expected);
+    }
+  }
+
   TEST_CASE("a map is a warp") {
     for_trials(20, [](Random& random) {
       const Frames from{1, random.between(5, 40), random.between(1, 90), random.between(1, 4)};

@@ -71,7 +71,7 @@ QKERN_LAZY class RegionRows final : public RowMaker {
   }
 
   [[nodiscard]] Rows open(const RowRequest& request, Arena& arena) const override {
-    if (request.inputs == nullptr) return measure(request.window, arena);
+    if (request.inputs == nullptr) return measure(request, arena);
     const Places& places = *request.inputs->arguments.places;
     RowRequest of_source = request;
     of_source.image = 0;
@@ -91,8 +91,8 @@ QKERN_LAZY class RegionRows final : public RowMaker {
   }
 
   /// Takes as much as a warp does, or the most demanding box in either order of its axes.
-  [[nodiscard]] Rows measure(const Rect& window, Arena& arena) const {
-    const RowRequest whole{nullptr, 0, {0, 0, extents().width, extents().height}};
+  [[nodiscard]] Rows measure(const RowRequest& request, Arena& arena) const {
+    const RowRequest whole = request.for_window({0, 0, extents().width, extents().height});
     Arena warping;
     static_cast<void>(Warper<Unused...>::open(source_, recipe_.warp_for({}), whole, warping));
     Index most = warping.used();
@@ -106,7 +106,7 @@ QKERN_LAZY class RegionRows final : public RowMaker {
       }
     }
     arena.array<std::byte>(most);
-    return {nullptr, window.width * pixel_bytes()};
+    return {nullptr, request.window.width * pixel_bytes()};
   }
 
   const RowMaker& source_;
