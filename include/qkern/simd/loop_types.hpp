@@ -19,13 +19,18 @@ enum class Traffic : std::uint8_t {
 
 }  // namespace qkern::detail_abi
 
+// A test build lowers this, so that small tensors take the paths of those in memory.
+#if !defined(QKERN_MOST_CACHE_BYTES)
+#define QKERN_MOST_CACHE_BYTES 0x200'0000  // 32 MiB.
+#endif
+
 namespace qkern::inline QKERN_ISA::detail {
 
 inline constexpr Index cache_line = 64;
 
 /// How much cache one core can count on. A server's may be far larger, but so many cores share it that more is no use.
 QKERN_NOINLINE inline Index cache_bytes() {
-  constexpr Index most = Index{32} << 20;
+  constexpr Index most = QKERN_MOST_CACHE_BYTES;
 #if defined(QKERN_HAS_X86)
   if (const Index bytes = x86_cpu().cache_bytes; bytes > 0) return lesser(bytes, most);
 #endif

@@ -1,6 +1,6 @@
 // How the loops meet memory.
 
-/// Whether a vector is a cache line. The CPU then copies within the caches best by itself.
+/// Whether a vector is a cache line. Such loops want other prefetches and other unrolling than narrower ones.
 inline constexpr bool moves_whole_lines = sizeof(Bytes) == cache_line;
 
 /// Stores leave in order, so each one that misses L1 holds up the rest. Loops fetch their output this many bytes ahead.
@@ -23,8 +23,9 @@ QKERN_INLINE void prefetch_output(const void* to) {
   if constexpr (!moves_whole_lines) prefetch_lines<Count>(to, write_ahead);
 }
 
-/// Fetches a quad's worth of what `at` will reach soon. Narrow loads need more help than whole lines do. Memory serves
-/// four streams faster than one, so while they read one window in order, the next is fetched from its quarters in turn.
+/// Fetches a quad's worth of what `at` will reach soon. For whole lines, that is a fixed distance ahead. Narrow loads
+/// need more help. Memory serves four streams faster than one, so while they read one window in order, the next is
+/// fetched from its quarters in turn.
 QKERN_INLINE void read_ahead(const float* at) {
   constexpr std::uintptr_t unit = quad_lanes * sizeof(float);
   if constexpr (moves_whole_lines) return prefetch_lines<Index{unit}>(at, 8192);

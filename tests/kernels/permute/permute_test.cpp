@@ -1,6 +1,8 @@
 #include "support/eigen_oracle.hpp"
 #include "support/random.hpp"
 
+#include <numeric>
+
 namespace qkern::test {
 namespace {
 
@@ -79,6 +81,29 @@ TEST_SUITE("permute") {
            {Shape{1, 291, 512}, Shape{1, 2100, 9}, Shape{1, 1031, 40}, Shape{1, 513, 300}, Shape{37, 5, 45}}) {
         require_exact_permute(random, type, shape, {2, 1, 0}, true);
         require_exact_permute(random, type, {shape[2], shape[1], shape[0]}, {2, 1, 0}, true);
+      }
+    }
+  }
+
+  TEST_CASE("a transpose that bypasses the cache, in pieces that start within a line") {
+    for (const Index inner : {3, 5}) {
+      const Index outer = detail::cache_bytes() / 4 / (inner * 16 * 4) + 64;
+      std::vector<std::int32_t> in(static_cast<std::size_t>(inner * 16 * outer));
+      std::iota(in.begin(), in.end(), 0);
+      for (const Context& context : contexts()) {
+        if (context.target == Target::Reference) continue;  // It is slow, and never bypasses the cache.
+        std::vector<std::int32_t> out(in.size());
+        REQUIRE(permute(view<DataType::Signed32>(in, {inner, 16, outer}),
+                        view<DataType::Signed32>(out, {outer, 16, inner}), {2, 1, 0}, context)
+                    .ok());
+        Index wrong = 0;
+        const std::int32_t* element = out.data();
+        for (Index i = 0; i < outer; ++i) {
+          for (Index j = 0; j < 16; ++j) {
+            for (Index k = 0; k < inner; ++k) wrong += *element++ != (k * 16 + j) * outer + i;
+          }
+        }
+        CHECK(wrong == 0);
       }
     }
   }

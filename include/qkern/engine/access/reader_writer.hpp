@@ -107,7 +107,8 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
   QKERN_NOINLINE void write(Index position, Index n, const float* values, Traffic traffic = Traffic::Cached) {
     if (values == destination(position, n, nullptr)) return;
     const StreamLoop stream = traffic == Traffic::AllMemory ? stream_loop_on(codec_.target()) : nullptr;
-    // Memory is not read while a piece is streamed out or packed, so those must be short.
+    // No input is fetched while a piece is streamed out or packed, so short pieces keep memory busy. A packed one has
+    // more set-up to repay.
     const Index longest = stream == nullptr ? n : lesser(staging_length_, elements_.is_packed() ? 1536 : 512);
     for_each_piece(position, n, longest, [&](Index done, const AffinePiece& piece, std::byte* stored) {
       const Index bytes = piece.length * elements_.element_size();

@@ -13,7 +13,7 @@ namespace qkern::inline QKERN_ISA::detail {
 using CopyLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool repeats);
 inline constexpr Index pattern_bytes = 128;
 
-/// Copies bytes past the cache. `finish_streams` must follow.
+/// Copies whole chunks of bytes past the cache, to a multiple of 16. `finish_streams` must follow.
 using StreamLoop = void (*)(std::byte* to, const std::byte* from, Index bytes);
 
 /// Whether a `StreamLoop` takes these bytes, and they are enough to be mostly whole cache lines.

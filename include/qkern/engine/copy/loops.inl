@@ -16,7 +16,7 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
 /// Whether the sources of some runs lie too far apart for the CPU to take them for one stream.
 QKERN_INLINE bool are_scattered(const CopyAxis& runs, Index bytes) { return runs.from_stride > 2 * bytes; }
 
-/// For vectors that are cache lines, and runs of at least one. Only a run's first and last stores straddle two.
+/// For vectors that are cache lines, and runs of at least a line. Only a run's first and last stores straddle two.
 QKERN_INLINE void copy_by_lines(std::byte* out, const std::byte* in, const CopyAxis runs, Index bytes, Index moves) {
   constexpr Index most_fetched = 8 * cache_line;  // The CPU follows a longer run by itself.
   const Index fetched = are_scattered(runs, bytes) ? lesser(bytes, most_fetched) : 0;

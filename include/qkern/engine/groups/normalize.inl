@@ -65,7 +65,9 @@ QKERN_NOINLINE bool pass_on(const Relay& relay, Totals totals) {
 template <class Map>
 struct BesideSums {
   const Map& map;
-  const float* relayed;  // What is being summed, if a relay pauses after it. Reading ahead keeps memory busy then.
+  /// The run that is being summed, or null without a `Relay`. A relay stops to find constants after each run, and
+  /// fetching ahead keeps memory busy meanwhile.
+  const float* relayed;
 
   QKERN_INLINE void operator()(Index i) const {
     if (moves_whole_lines && relayed != nullptr) prefetch_quad(relayed, i + 1024);

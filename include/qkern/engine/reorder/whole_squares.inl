@@ -51,7 +51,7 @@ QKERN_INLINE void transpose_whole_square(std::byte* out, const Index* out_offset
 }
 
 /// Bricks are as fast where vectors would straddle lines or the input is in memory, and waste less where a side ends in
-/// part of a square.
+/// part of a square. But they must copy rows that are unevenly spaced.
 template <Index Size>
 QKERN_INLINE bool suits_whole_squares(const Transposition& job) {
   constexpr Index side = square_rows<Size>;
@@ -63,7 +63,7 @@ QKERN_INLINE bool suits_whole_squares(const Transposition& job) {
          (job.out.count % side == 0 || job.out.count >= 4 * side);
 }
 
-/// The last squares each way move back.
+/// The last squares each way move back. Only a square whose output rows start on lines can bypass the cache.
 template <Index Size>
 void transpose_whole_squares(const Transposition& job) {
   constexpr Index side = square_rows<Size>;
@@ -78,8 +78,9 @@ void transpose_whole_squares(const Transposition& job) {
     for (Index inner = 0; inner < inner_count; inner = next_start(inner, side, inner_count)) {
       const Index i = goes_across ? outer : inner;
       const Index j = goes_across ? inner : outer;
-      transpose_whole_square<Size>(out.start(j) + i * Size, out.offsets(j), in.start(i) + j * Size, in.offsets(i),
-                                   streams);
+      std::byte* const to = out.start(j) + i * Size;
+      transpose_whole_square<Size>(to, out.offsets(j), in.start(i) + j * Size, in.offsets(i),
+                                   streams && bytes_to_boundary(to, cache_line) == 0);
     }
   }
 }

@@ -28,7 +28,11 @@ class StagingTransposer : Transposer {
   void run() {
     if (!fills_vectors()) return run_staged();
     const bool streams = streams_squares();
-    !streams&& needs_whole_lines() ? run_by_lines() : run_direct(streams);
+    if (!streams && needs_whole_lines()) {
+      run_by_lines();
+    } else {
+      run_direct(streams);
+    }
     if (!is_cached()) finish_streams(copier_.target());
   }
 
@@ -47,7 +51,7 @@ class StagingTransposer : Transposer {
   }
 
   /// Stores that bypass the cache need whole lines, several of a row at a time. So do rows that straddle lines and
-  /// crowd a few cache sets, which would be evicted half written, and whole squares whose rows share one or two.
+  /// crowd a few cache sets, which would be evicted half written, and whole squares whose rows share one or two sets.
   [[nodiscard]] bool needs_whole_lines() const {
     if (loops_.write_lines == nullptr || height_.spacing() == 0 || height_.length() * size_ < line_run / 2)
       return false;
@@ -83,7 +87,8 @@ class StagingTransposer : Transposer {
     const Index height = in_.type.is_packed() ? tallest : MatrixSide::enough;
     height_.cut(loops_.least_in_rows, width_.length() <= 32 ? elements / 32 : height, 0);
     width_.cut(loops_.least_out_rows, elements / larger(height_.piece_length(), larger(loops_.least_in_rows, 32)), 0);
-    // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set.
+    // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set,
+    // unless the loops move whole lines, which need no help.
     constexpr Index gap_bytes = 32;
     const bool has_gaps = width_.piece_length() >= MatrixSide::enough && !loops_.has_whole_squares;
     const Index pitch = width_.piece_length() + (has_gaps ? gap_bytes / size_ : 0);

@@ -136,8 +136,8 @@ QKERN_LAZY class RowFilterer final : public RowReader {
 /// Changes the width, of as many rows at once as a vector has lanes. loops.hpp says how they are laid out for that.
 QKERN_LAZY class ColumnFilterer final : public BandReader {
  public:
-  /// `source` has `height` rows, of the columns `from`. It may have gaps if the loops take them, and it has a whole
-  /// band.
+  /// `source` has `height` rows, of the columns `from`. It may have gaps only if the loops take them and `height`
+  /// is at least a band.
   ColumnFilterer(const Rows& source, Index height, const Extent& from, const Extent& out, Index channels,
                  const FilterPass& pass, const FilterLoops& loops, Arena& arena)
       : BandReader(loops.lanes, height, (source.spacing(from.count) - source.gap) * out.count, 4 * loops.lanes, arena),

@@ -20,7 +20,7 @@ struct SampledRows {
   const std::int32_t* offsets;  // For each output pixel, the bytes before its first source pixel.
   const std::int32_t* weights;  // For each output pixel, those of its two source pixels, as 16-bit halves.
   Index ahead;                  // From these rows to those that will be read next, if that is known.
-  Index row_bytes;
+  Index row_bytes;              // No load may reach beyond them.
 };
 using SampleLoop = void (*)(Index n, std::byte* out, const SampledRows& from);
 inline constexpr Index sampled_bytes = 8;
