@@ -13,6 +13,7 @@
 #include <array>
 #include <string>
 #include <string_view>
+#include <string_view>
 
 namespace qkern::inline QKERN_ISA::detail::processor {
 
@@ -89,9 +90,10 @@ inline const Family& family_named(const Json& name) {
 }
 
 inline const Family& family_of_model(const Json& model_type) {
+  const auto spaced = [](std::string_view words) { return std::string(" ").append(words).append(" "); };
   for (const Family& family : families) {
-    const std::string listed = " " + std::string(family.model_types) + " ";
-    if (model_type.is_string() && listed.find(" " + model_type.get<std::string>() + " ") != std::string::npos) {
+    if (model_type.is_string() &&
+        spaced(family.model_types).find(spaced(model_type.get<std::string>())) != std::string::npos) {
       return family;
     }
   }
