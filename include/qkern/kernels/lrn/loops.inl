@@ -209,11 +209,8 @@ QKERN_LAZY void respond_in_turn(Runs runs, float* out, const float* in, const Wi
   }
 }
 
-QKERN_LAZY ResponseLoops general_response_loops(Tag) { return {nullptr, square_loop<true>, &respond_in_turn}; }
-
 QKERN_LAZY ResponseLoops response_loops(Tag, float beta, Masking masks) {
-  ResponseLoops loops = general_response_loops<Unused...>(lender_to(Tag{}));
-  loops.square = square_loop<false>;
+  ResponseLoops loops{square_loop<false>, square_loop<true>, &respond_in_turn};
   if constexpr (!Tag::is_compact) {
     if (beta != 0.75f) return loops;
     // Only vectors this wide need masks for the usual numbers of channels.
