@@ -13,7 +13,6 @@
 #include <array>
 #include <string>
 #include <string_view>
-#include <string_view>
 
 namespace qkern::inline QKERN_ISA::detail::processor {
 
