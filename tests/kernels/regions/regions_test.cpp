@@ -25,6 +25,14 @@ void require_regions(const Tensor& in, const Places& places, Tensor& out, const 
   }
 }
 
+/// The same, where the reference gives what is expected.
+void require_regions_of_reference(const Tensor& in, const Places& places, Tensor& out, const Regions& how) {
+  REQUIRE(extract_regions(in.view(), places, out.view(), how, {Target::Reference}).ok());
+  std::vector<Bits> expected(out.size());
+  for (std::size_t i = 0; i < out.size(); ++i) expected[i] = out.bits(i);
+  require_regions(in, places, out, how, expected);
+}
+
 }  // namespace
 
 TEST_SUITE("regions") {
@@ -67,10 +75,7 @@ TEST_SUITE("regions") {
     const Regions how{1, 200, 4, Interpolation::Bilinear, resampling::opencv};
     Tensor out = frame_tensor(random, DataType::QAsymmU8, {1, 4, 200, 2, true});
     const std::array boxes = {ImageBox{0, 0, 400, 8}};
-    REQUIRE(extract_regions(in.view(), boxes, out.view(), how, {Target::Reference}).ok());
-    std::vector<Bits> expected(out.size());
-    for (std::size_t i = 0; i < out.size(); ++i) expected[i] = out.bits(i);
-    require_regions(in, boxes, out, how, expected);
+    require_regions_of_reference(in, boxes, out, how);
   }
 
   TEST_CASE("the workspace holds a band of an image that is stored by columns") {
@@ -81,10 +86,7 @@ TEST_SUITE("regions") {
     for (const Resampling& rules : {resampling::opencv, resampling::pillow}) {
       const Regions how{1, 20, 12, Interpolation::Bilinear, rules};
       Tensor out(DataType::QAsymmU8, {1, 12, 20, 3});
-      REQUIRE(extract_regions(in.view(), boxes, out.view(), how, {Target::Reference}).ok());
-      std::vector<Bits> expected(out.size());
-      for (std::size_t i = 0; i < out.size(); ++i) expected[i] = out.bits(i);
-      require_regions(in, boxes, out, how, expected);
+      require_regions_of_reference(in, boxes, out, how);
     }
   }
 

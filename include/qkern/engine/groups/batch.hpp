@@ -99,7 +99,7 @@ class GroupBatch {
   [[nodiscard]] bool is_transposed() const { return is_transposed_; }
   /// Whether the whole tensor is so few transposed groups that narrower vectors suit it better. Each lane has a group
   /// to itself, so they give the same bits.
-  [[nodiscard]] bool is_narrow() const { return is_transposed_ && neighbours_ < 2 * widest_lanes; }
+  [[nodiscard]] bool has_few_groups() const { return is_transposed_ && neighbours_ < 2 * widest_lanes; }
   /// If it is transposed, the matrix that it makes in the tensor. Each run is a sample, or a group if those are
   /// contiguous.
   [[nodiscard]] Runs samples() const {

@@ -43,8 +43,8 @@ class Screen {
   template <class Format, Index Length = screened_length>
   QKERN_INLINE bool encode(std::byte* out, const float* in, Index first, Traffic traffic) const {
     constexpr bool is_long = Length == screened_length;
-    if (is_long && !moves_whole_lines && traffic != Traffic::Cached)
-        [[unlikely]] {  // One test then serves all the quads.
+    // Narrow vectors fetch ahead for all the quads after one test. Whole lines do so quad by quad, below.
+    if (is_long && !moves_whole_lines && traffic != Traffic::Cached) [[unlikely]] {
       for (Index i = 0; i < Length; i += quad_lanes) read_ahead(in + i);
     }
     const QuadParameter<float, Each> factor_at(factors_.items + first);

@@ -33,10 +33,10 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
   const float size = float_of(detail::magnitude_bits(scale));
   const bool is_moderate = 1 / moderate_scale <= size && size <= moderate_scale;
   [[maybe_unused]] const bool has_exact_reciprocal = is_moderate && bits_of(scale) << 9 == 0;
-  // With whole lines the screen is the faster, but a power of two would send it many ties.
+  // With whole lines, the screen is faster than multiplying. A power of two still multiplies, since it has many ties.
   [[maybe_unused]] const bool multiplies = rule.scaling == Scaling::Reciprocal && size >= least_invertible &&
                                            !(moves_whole_lines && screens<Format> && is_moderate);
-  if constexpr (sizeof(Code) > 1 || !Tag::is_compact) {  // The screen below also serves these, a little more slowly.
+  if constexpr (sizeof(Code) > 1 || !Tag::is_compact) {  // A compact target leaves these to the screen.
     if (rule.ties == even && (multiplies || has_exact_reciprocal)) {
       return encode_scaled<Format, even>(n, codes, in, Multiplier{1.0f / scale}, *zero_points, traffic);
     }

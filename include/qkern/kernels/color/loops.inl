@@ -71,9 +71,10 @@ void yuv_loop(Index n, std::byte* rgb, const YuvRow& yuv_row) {
       const Vectors<Bytes, 2> luma = load_samples<has_bytes>(row.luma, i, row.luma_shift, row.mask);
       Vectors<Vectors<I16, 3>, 2> levels;
       if constexpr (Layout == YuvLayout::Unshared) {
+        const Vectors<Bytes, 2> chroma = load_alternate_segments(row.chroma + 2 * i);
         QKERN_UNROLL
         for (int half = 0; half < 2; ++half) {
-          const U16 pairs = as<U16>(load_alternate_segments(row.chroma + 2 * i)[half]);
+          const U16 pairs = as<U16>(chroma[half]);
           const I32 first = as<I32>(pairs & as<U16>(splat_shorts(0xff)));
           const I32 second = as<I32>(pairs >> 8);
           levels[half] = mixer.mix(as<I32>(luma[half]), mixer.tints_of(join_halves(first, shift_left<16>(second))),

@@ -23,7 +23,7 @@ class Normalizer {
         norm_(norm),
         divisor_(divisor_of(norm)),
         batch_(walk),
-        loops_(loops_for(target, walk.is_across(), walk.is_narrow())),
+        loops_(loops_for(target, walk.is_across(), walk.has_few_groups())),
         weigh_(loops_for(target, false).normalize),
         parameters_(norm, batch_, centred),
         access_(in, out, batch_, target) {}
@@ -46,9 +46,9 @@ class Normalizer {
   static constexpr bool centred = is_centred(Kind);
   static constexpr Reduction reduction = reduction_of<Kind>;
 
-  static NormLoops loops_for(Target target, bool is_across, bool is_narrow = false) {
+  static NormLoops loops_for(Target target, bool is_across, bool has_few_groups = false) {
     return SimdTargets::pick<NormLoops>(target, [&](auto tag) {
-      if (is_narrow) return norm_loops<Kind, true>(lender_to(tag));
+      if (has_few_groups) return norm_loops<Kind, true>(lender_to(tag));
       return is_across ? norm_loops<Kind, true>(tag) : norm_loops<Kind, false>(tag);
     });
   }

@@ -65,11 +65,11 @@ QKERN_LAZY class ResizedRows : public RowMaker {
  private:
   /// A narrow window takes narrower vectors. They fit its rows, and need less of an arena that may be why it is narrow.
   [[nodiscard]] FilterLoops filter_loops(const Rect& out) const {
-    const bool is_narrow = out.width * extents().channels < chunk;
+    const bool has_short_rows = out.width * extents().channels < chunk;
     return SimdTargets::pick<FilterLoops>(target(), [&](auto tag) {
       if (recipe_.method == ResizeMethod::Real) return real_filter_loops_of(lender_to(tag));
-      return is_narrow ? code_filter_loops_of(lender_to(tag), extents().channels, recipe_.has_long_weights)
-                       : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
+      return has_short_rows ? code_filter_loops_of(lender_to(tag), extents().channels, recipe_.has_long_weights)
+                            : code_filter_loops_of(tag, extents().channels, recipe_.has_long_weights);
     });
   }
 

@@ -45,7 +45,7 @@ QKERN_LAZY class SoftmaxPasses {
  private:
   static SoftmaxLoops loops_for(Target target, const GroupBatch& walk) {
     return SimdTargets::pick<SoftmaxLoops>(target, [&](auto tag) {
-      if (walk.is_narrow()) return softmax_loops<true>(lender_to(tag));
+      if (walk.has_few_groups()) return softmax_loops<true>(lender_to(tag));
       return walk.is_across() ? softmax_loops<true>(tag) : softmax_loops<false>(tag);
     });
   }
