@@ -49,18 +49,21 @@ struct AddressRange {
 /// past the greatest unsigned number, as that of a signed type does.
 template <class Bits, class T>
 Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits highest) {
-  const auto is_outside = [&](std::size_t i) {
-    const Bits bits = QKERN_BIT_CAST(Bits, values.data()[i]) & mask;
-    return static_cast<Bits>(bits - lowest) > static_cast<Bits>(highest - lowest);
+  const auto width = static_cast<Bits>(highest - lowest);
+  const auto offset = [&](std::size_t i) {
+    return static_cast<Bits>((QKERN_BIT_CAST(Bits, values.data()[i]) & mask) - lowest);
   };
-  constexpr std::size_t batch = 64;  // Blocked weights have many scales, and a loop with no exit vectorizes.
+  // Blocked weights have many scales, and a loop with no exit vectorizes. For a value outside, either its offset or
+  // what that leaves of the width has its top bit set.
+  const auto margins = [&](std::size_t i) { return offset(i) | (width - offset(i)); };
+  constexpr std::size_t half = 32;
   std::size_t first = 0;
-  for (; first + batch <= values.size(); first += batch) {
+  for (; first + 2 * half <= values.size(); first += 2 * half) {
     Bits any = 0;
-    for (std::size_t i = 0; i < batch; ++i) any |= is_outside(first + i) ? Bits{1} : Bits{0};
-    if (any != 0) break;
+    for (std::size_t i = 0; i < half; ++i) any |= static_cast<Bits>(margins(first + i) | margins(first + half + i));
+    if (any > std::numeric_limits<Bits>::max() / 2) break;
   }
-  while (first < values.size() && !is_outside(first)) ++first;
+  while (first < values.size() && offset(first) <= width) ++first;
   return first < values.size() ? static_cast<Index>(first) : -1;
 }
 

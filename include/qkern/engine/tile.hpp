@@ -89,7 +89,10 @@ QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index 
   repeat_bits<8, Bits>(values, i, to);
   if (stride == 2) {  // As in blocks of 32. A store that straddled two pages would wait for streamed output.
     for (; i < n && i != 4; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
-    for (; i + 8 <= n; i += 8, values += 4 * size) double_four<Bits>(values + size, to + i * size);
+    for (; i + 8 <= n; i += 8, values += 4 * size) {
+      QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(values) + 16 * cache_line);  // For a later call.
+      double_four<Bits>(values + size, to + i * size);
+    }
     for (; i < n; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
   } else if (stride <= 4) {  // A short stride is less work than a loop over it, so it is rounded up to a constant.
     for (; i < n; i += stride) repeat_bits<4, Bits>(values += size, 4, to + i * size);

@@ -6,6 +6,7 @@
 #include <qkern/engine/tile.hpp>
 
 #include <cstddef>
+#include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -34,6 +35,11 @@ class Elements {
   /// The start of such an array.
   [[nodiscard]] Byte* address(Index position) const {
     return is_dense_ ? start_ + (position - first_) * element_size() : storage_.address(layout_.offset(position));
+  }
+
+  /// `Storage::packed_bytes` for `n` positions. It is empty unless they are consecutive in memory.
+  [[nodiscard]] std::span<Byte> packed_bytes(Index position, Index n) const {
+    return layout_.is_dense() ? storage_.packed_bytes(position, n) : std::span<Byte>{};
   }
 
   /// From now on, takes the elements from `position` on to be a plain array at `stored`.

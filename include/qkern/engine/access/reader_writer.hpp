@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -111,12 +112,22 @@ class Writer : public RealAccess<std::byte, PieceEncoder> {
     // more set-up to repay.
     const Index longest = stream == nullptr ? n : lesser(staging_length_, elements_.is_packed() ? 1536 : 512);
     for_each_piece(position, n, longest, [&](Index done, const AffinePiece& piece, std::byte* stored) {
-      const Index bytes = piece.length * elements_.element_size();
-      const bool streams = stream != nullptr && stored != nullptr && can_stream(stored, bytes);
+      const bool streams =
+          stream != nullptr && stored != nullptr && can_stream(stored, piece.length * elements_.element_size());
       codec_(piece, stored == nullptr || streams ? staging_ : stored, values + done, traffic);
-      if (streams) stream(stored, staging_, bytes);
-      if (stored == nullptr) elements_.scatter(position + done, piece.length, staging_);
+      if (streams) stream(stored, staging_, piece.length * elements_.element_size());
+      if (stored == nullptr) store_staged(position + done, piece.length, stream);
     });
+  }
+
+ private:
+  /// Moves `n` elements from `staging_` to the tensor. Codes that can be streamed are packed where they lie first.
+  void store_staged(Index position, Index n, StreamLoop stream) const {
+    const std::span<std::byte> packed =
+        stream != nullptr ? elements_.packed_bytes(position, n) : std::span<std::byte>{};
+    if (!can_stream(packed.data(), std::ssize(packed))) return elements_.scatter(position, n, staging_);
+    codec_.packing().pack(n, staging_, staging_);
+    stream(packed.data(), staging_, std::ssize(packed));
   }
 };
 

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -71,6 +72,13 @@ class Storage {
   [[nodiscard]] Index element_size() const { return size_; }
   /// Not for packed types.
   [[nodiscard]] Byte* address(Index offset) const { return tensor_.data + offset * size_; }
+
+  /// The bytes that `n` consecutive codes fill, if they are packed by loops and share no byte with others.
+  [[nodiscard]] std::span<Byte> packed_bytes(Index offset, Index n) const {
+    const int bits = tensor_.type.bits;
+    if (loops_.pack == nullptr || (offset | n) * bits % 8 != 0) return {};
+    return {tensor_.data + offset * bits / 8, to_size(n * bits / 8)};
+  }
 
   QKERN_INLINE void read(Index offset, Index stride, Index n, std::byte* to) const {
     if (is_packed()) return unpack(offset, stride, n, to);

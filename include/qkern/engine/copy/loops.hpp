@@ -18,7 +18,7 @@ using StreamLoop = void (*)(std::byte* to, const std::byte* from, Index bytes);
 
 /// Whether a `StreamLoop` takes these bytes, and they are enough to be mostly whole cache lines.
 inline bool can_stream(const std::byte* to, Index bytes) {
-  return bytes >= 8 * cache_line && (reinterpret_cast<std::uintptr_t>(to) % 16 | to_size(bytes % chunk)) == 0;
+  return bytes >= 6 * cache_line && (reinterpret_cast<std::uintptr_t>(to) % 16 | to_size(bytes % chunk)) == 0;
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail
