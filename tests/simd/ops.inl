@@ -190,6 +190,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_OP(load_f16, Any, 2 * quad_lanes, store_quad(as_array<float>(out + i), load_f16(as_array<std::uint16_t>(a))));
   QKERN_OP(store_f16, Special, 2 * quad_lanes,
            store_f16(as_array<std::uint16_t>(out), load_quad(as_array<float>(a + i))));
+  QKERN_OP(load_top_shorts, Any, 2 * quad_lanes,
+           store_quad(as_array<std::int32_t>(out + i), load_top_shorts(as_array<std::uint16_t>(a))));
   QKERN_OP(top_shorts, Any, 2 * quad_lanes,
            store_top_shorts(as_array<std::uint16_t>(out), load_quad(as_array<std::int32_t>(a + i))));
   QKERN_OP(rounded_tops, Any, 2 * quad_lanes,

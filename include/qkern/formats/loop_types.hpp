@@ -3,6 +3,7 @@
 
 #include <qkern/core/code_range.hpp>
 #include <qkern/formats/codecs.hpp>
+#include <qkern/formats/split_reciprocal.hpp>
 #include <qkern/simd/loop_types.hpp>
 
 #include <cstddef>
@@ -11,7 +12,7 @@
 
 namespace qkern::detail_abi {
 
-/// They take codes that fill a multiple of `chunk` bytes.
+/// They take codes that fill a multiple of `chunk` bytes. `pack` may write over its codes, from their start.
 struct PackingLoops {
   void (*unpack)(Index n, std::byte* codes, const std::byte* packed, bool is_signed) = nullptr;
   void (*pack)(Index n, std::byte* packed, const std::byte* codes) = nullptr;
@@ -31,6 +32,11 @@ enum class Spacing : std::uint8_t {
 using BriefLoop = void (*)(Index n, std::byte* out, const float* in, const float* scale, const std::int32_t* zero_point,
                            Rounding rule);
 
+/// Some decoders can go straight on to 8-bit codes, by division with ties to even. It returns false if the codes
+/// may be wrong, as they are for NaN and for values far out of range.
+using DirectLoop = bool (*)(Index n, std::byte* out, const std::byte* in, SplitReciprocal split,
+                            std::int32_t zero_point);
+
 /// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
 template <class Loop>
 struct CodecLoops {
@@ -39,6 +45,8 @@ struct CodecLoops {
   Loop per_element = nullptr;
   Loop cyclic = nullptr;
   BriefLoop brief = nullptr;
+  DirectLoop to_signed = nullptr;
+  DirectLoop to_unsigned = nullptr;
   PackingLoops packing{};    // They come with the codec, so that only a packed one compiles them.
   CodeRange codes{0, 0};     // The integer codes that an encoder clamps to.
   bool can_multiply = true;  // Whether they are exact for `Scaling::Reciprocal`.
@@ -81,9 +89,6 @@ struct BlockEncoding {
 }  // namespace qkern::detail_abi
 
 namespace qkern::inline QKERN_ISA::detail {
-
-/// Within this factor of 1, no reciprocal of a scale, or part of one, is subnormal or overflows.
-inline constexpr float moderate_scale = 0x1p64f;
 
 /// Below this length, choosing among an encoder's ways costs more than it saves.
 inline constexpr Index brief_length = 256;

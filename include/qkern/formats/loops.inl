@@ -10,6 +10,8 @@
 #include <qkern/formats/mini_float/loops.inl>
 #include <qkern/formats/packing.inl>
 
+#include <qkern/formats/direct.inl>
+
 template <int Bits>
 constexpr PackingLoops packing_loops(Tag) {
   if constexpr (Bits < 8) return {&unpack_loop<Bits>, &pack_loop<Bits>};
@@ -29,6 +31,10 @@ inline constexpr CodecLoops<DecodeLoop> decode_table = [] {
     loops = {&decode_mini_float<Format>, &decode_mini_float<Format>, &decode_mini_float<Format>};
   } else {
     loops = {&decode_float<Format>};
+    if constexpr (sizeof(Code) == 2 && Tag::fuses_multiply_add) {
+      loops.to_signed = &quantize_directly<Format, AffineCodec<std::int8_t>>;
+      loops.to_unsigned = &quantize_directly<Format, AffineCodec<std::uint8_t>>;
+    }
   }
   loops.packing = packing_loops<Bits>(Tag{});
   return loops;

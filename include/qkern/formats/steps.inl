@@ -90,36 +90,13 @@ struct Multiplier {
   }
 };
 
-/// Stands in for a division by one scale, where multiply-add is fused: `x * high + x * low`, with 1 / scale split in
-/// two.
-///
-/// Take x and the scale s in [1, 2), with mantissas X and S. Before its last rounding, the sum is within 3 * 2^-48 of
-/// x / s. A code changes only if that crosses a midpoint next to a tie, and for codes of b bits the 25-bit mantissa M
-/// of such a midpoint is +-1 modulo 2^(24 - b). The quotient lies at least d * 2^-49 from it, where the whole number d
-/// = |X * 2^k - S * M| is never 0, and is +-S to the same modulus. So only an S within 6 of a multiple of the modulus,
-/// and not on one, can fail.
-class SplitReciprocal {
- public:
-  /// Whether this gives the codes of true division, for a moderate scale.
-  QKERN_INLINE static bool is_exact(float scale, int code_bits) {
-    const std::uint32_t modulus = 1U << (24 - code_bits);
-    return bits_of(scale) % modulus == 0 || (bits_of(scale) + 6) % modulus > 12;
-  }
-
-  /// `low` is above zero, so that an infinity stays one.
-  QKERN_INLINE explicit SplitReciprocal(float scale) : high_(1.0f / scale) {
-    const auto s = static_cast<double>(scale);  // In which these products, and one less than them, are exact.
-    if (s * static_cast<double>(high_) >= 1) high_ = float_of(bits_of(high_) - 1);
-    low_ = static_cast<float>((1 - s * static_cast<double>(high_)) / s);
-  }
+/// `Scaling::Divide`, with one scale that `splits_exactly`.
+struct SplitScaler {
+  SplitReciprocal split;
 
   QKERN_INLINE Quad<F32> operator()(Quad<F32> x, Index /*i*/) const {
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) x[k] = multiply_add(x[k], splat(high_), x[k] * splat(low_));
+    for (int k = 0; k < 4; ++k) x[k] = multiply_add(x[k], splat(split.high), x[k] * splat(split.low));
     return x;
   }
-
- private:
-  float high_;
-  float low_;
 };

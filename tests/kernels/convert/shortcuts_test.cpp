@@ -13,25 +13,26 @@ void require_exact(const Tensor& in, Tensor& out, Rounding rule) {
   std::vector<Bits> expected(in.size());
   for (std::size_t i = 0; i < in.size(); ++i) expected[i] = out.encoded(i, in.real(i), rule);
   require_bits(out, expected, [&](const Context& context) {
-    if (in.spec().type == Float32) return quantize(in.view(), out.view(), rule, context);
+    if (in.spec().type <= BFloat16) return quantize(in.view(), out.view(), rule, context);
     if (out.spec().type == Float32) return dequantize(in.view(), out.view(), context);
     return requantize(in.view(), out.view(), rule, context);
   });
 }
 
 /// `kernel` on a tensor beyond the cache must repeat what it gives for one row, which the other tests cover.
-template <class In, class Out, class Kernel>
+template <class In, class Out, std::size_t CodesPerOut = 1, class Kernel>
 void require_rows_alike(const std::vector<In>& row, std::size_t skipped, const Kernel& kernel) {
   const std::size_t rows = static_cast<std::size_t>(detail::cache_bytes() / 2) / row.size() + 1;
   std::vector<In> in;
   for (std::size_t r = 0; r < rows; ++r) in.insert(in.end(), row.begin(), row.end());
-  std::vector<Out> expected(row.size());
-  std::vector<Out> out(skipped + in.size());
+  std::vector<Out> expected(row.size() / CodesPerOut);
+  std::vector<Out> out(skipped + rows * expected.size());
   REQUIRE(kernel(std::span(row), std::span(expected)).ok());
   REQUIRE(kernel(std::span<const In>(in), std::span(out).subspan(skipped)).ok());
   std::size_t wrong = 0;
   for (std::size_t r = 0; r < rows; ++r) {
-    wrong += std::memcmp(&out[skipped + r * row.size()], expected.data(), row.size() * sizeof(Out)) != 0 ? 1U : 0U;
+    const Out* const actual = &out[skipped + r * expected.size()];
+    wrong += std::memcmp(actual, expected.data(), expected.size() * sizeof(Out)) != 0 ? 1U : 0U;
   }
   CHECK_EQ(wrong, 0);
 }
@@ -131,6 +132,24 @@ TEST_SUITE("shortcuts") {
       for (std::size_t i = 0; i < in.size(); ++i) in.set_bits(i, std::bit_cast<Bits>(rare.value));
       require_exact(in, out, rounding::onnx);
     }
+  }
+
+  TEST_CASE("16-bit floats that go straight to codes, with or without one that a conversion fails on") {
+    for_trials(80, [](Random& random) {
+      const Spec& spec = spec_of(random.pick(std::array{QAsymmU8, QAsymmS8}));
+      const float scale = random.one_in(3) ? random.pick(std::array{0x1p-5f, 0.75f, 6.0f}) : random.uniform(0.01, 2);
+      const Index zero_point = random.between(static_cast<Index>(spec.lowest), static_cast<Index>(spec.highest));
+      Tensor in(random.pick(std::array{BFloat16, Float16}), {random.between(1, 700)});
+      Tensor out(spec.type, in.shape(), {{scale}, {static_cast<std::int32_t>(zero_point)}});
+      const auto set = [&](std::size_t i, float value) { in.set_bits(i, in.encoded(i, value, rounding::onnx)); };
+      for (std::size_t i = 0; i < in.size(); ++i) set(i, static_cast<float>(random.between(-600, 600)) / 2 * scale);
+      if (random.one_in(2)) {
+        constexpr float infinity = std::numeric_limits<float>::infinity();
+        set(static_cast<std::size_t>(random.between(0, in.shape()[0] - 1)),
+            random.pick(std::array{infinity, -infinity, std::numeric_limits<float>::quiet_NaN(), 0x1p40f}));
+      }
+      require_exact(in, out, random.one_in(4) ? random.pick(presets) : rounding::onnx);
+    });
   }
 
   TEST_CASE("blocks that hold whole vectors") {
@@ -247,6 +266,12 @@ TEST_SUITE("shortcuts") {
         const Quantization narrow{.has_axis = true, .axis = 1, .scales = scales, .is_narrow = true};
         const Shape shape{in.size() / scales.size(), scales.size()};
         return quantize(view<Float32>(in, shape), view<QSymmS8>(out, shape, narrow));
+      });
+      require_rows_alike<float, std::uint8_t, 2>(random.floats(4100, -4, 4), skipped, [&](auto in, auto out) {
+        return quantize(view<Float32>(in, {in.size()}), view<QAsymmS4>(out, {in.size()}, {0.45f, 1}));
+      });
+      require_rows_alike<float, std::uint8_t, 4>(random.floats(4100, -4, 4), skipped, [&](auto in, auto out) {
+        return quantize(view<Float32>(in, {in.size()}), view<QAsymmU2>(out, {in.size()}, {1.7f, 1}));
       });
       require_rows_alike<std::int8_t, float>(codes, skipped, [&](auto in, auto out) {
         return dequantize(view<QAsymmS8>(in, {in.size()}, model), view<Float32>(out, {in.size()}));

@@ -45,9 +45,8 @@ void encode_affine_uniform(Index n, std::byte* out, const float* in, const float
   if constexpr (screens<Format>) {
     if (is_moderate) return encode_screened<Format>(n, out, in, scales, zero_points, rule, traffic);
   } else if constexpr (sizeof(Code) < 4 && Tag::fuses_multiply_add) {
-    if (rule.scaling == Scaling::Divide && is_moderate && scale > 0 &&
-        SplitReciprocal::is_exact(scale, 8 * sizeof(Code))) {
-      const SplitReciprocal split(scale);
+    if (rule.scaling == Scaling::Divide && splits_exactly(scale, 8 * sizeof(Code))) {
+      const SplitScaler split{split_reciprocal(scale)};
       if (rule.ties == even) return encode_scaled<Format, even>(n, codes, in, split, *zero_points, traffic);
       return encode_scaled<Format, Ties::AwayFromZero>(n, codes, in, split, *zero_points, traffic);
     }

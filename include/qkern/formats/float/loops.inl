@@ -7,11 +7,8 @@ QKERN_INLINE Quad<F32> load_reals(detail_formats::Float16, const std::uint16_t* 
 QKERN_INLINE void store_reals(detail_formats::Float16, std::uint16_t* to, const Quad<F32>& x) { store_f16(to, x); }
 
 QKERN_INLINE Quad<F32> load_reals(detail_formats::BFloat16, const std::uint16_t* from) {
-  const Quad<I32> shorts = load_widened(from);
-  Quad<F32> result;
-  QKERN_UNROLL
-  for (int k = 0; k < 4; ++k) result[k] = as_float(shift_left<16>(shorts[k]));
-  return result;
+  const Quad<I32> x = load_top_shorts(from);
+  return {as_float(x[0]), as_float(x[1]), as_float(x[2]), as_float(x[3])};
 }
 
 QKERN_INLINE void store_reals(detail_formats::BFloat16, std::uint16_t* to, Quad<F32> x) {

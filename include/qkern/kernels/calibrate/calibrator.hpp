@@ -34,17 +34,15 @@ class Calibrator {
  public:
   constexpr Calibrator(CodeRange type, Calibration rule)
       : rule_(rule),
-        codes_{type.lowest + (rule.is_narrow ? 1 : 0), type.highest},
         ends_(ends_of(type, rule)),
         middle_(static_cast<std::int32_t>(ends_.lowest + (ends_.highest - ends_.lowest + 1) / 2)),
         raises_max_(rule.small_range == Calibration::SmallRange::RaiseMax &&
                     !(rule.is_symmetric && type.highest - type.lowest <= 255)) {
-    if (ends_.lowest < codes_.lowest) ends_.lowest = codes_.lowest;  // After `middle_`, which narrowing must not move.
+    // After `middle_`, which narrowing must not move.
+    if (rule.is_narrow && ends_.lowest == type.lowest) ++ends_.lowest;
     steps_ = rounded(steps());
   }
 
-  /// The codes that quantizing may write. A reduced rule fits its ranges to only half of them.
-  [[nodiscard]] constexpr CodeRange codes() const { return codes_; }
   /// The zero point of a symmetric rule. It also serves a range to which `UnitIfTiny` gives 0, since all of that range
   /// quantizes to the zero point.
   [[nodiscard]] constexpr std::int32_t middle() const { return middle_; }
@@ -166,7 +164,6 @@ class Calibrator {
   }
 
   Calibration rule_;
-  CodeRange codes_;
   CodeRange ends_;
   std::int32_t middle_;
   bool raises_max_;

@@ -130,6 +130,7 @@ QKERN_LAZY Reach reach_of_part(const Source& in, Target target, Index first, Ind
   const ReachLoops loops = reach_loops_on(target);
   if (!has_16_bits) return reach_of(loops.whole, end - first, reinterpret_cast<const float*>(in.data) + first);
   const auto widened = [&](std::int32_t bits) {
+    if (type == DataType::BFloat16) return bits;
     const auto stored = static_cast<std::uint16_t>(bits >> 16);
     return static_cast<std::int32_t>(bits_of(in.decode(reinterpret_cast<const std::byte*>(&stored), {})));
   };

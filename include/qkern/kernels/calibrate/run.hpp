@@ -12,8 +12,8 @@ namespace qkern::inline QKERN_ISA::detail {
 
 inline bool check_calibration(Checks& check, const char* name, const TypeFacts& type, Calibration rule) {
   if (!check_integer_type(check, name, type)) return false;
-  const CodeRange used = Calibrator(codes_of(type), rule).codes();
-  return used.highest - used.lowest >= 2 || check.refuse({name, ": ", type.name, " leaves fewer than 3 codes to use"});
+  return type.highest - type.lowest >= (rule.is_narrow ? 3 : 2) ||
+         check.refuse({name, ": ", type.name, " leaves fewer than 3 codes to use"});
 }
 
 /// Call it after `operands`.
@@ -34,29 +34,38 @@ inline bool check_along_axis(Checks& check, const AlongAxis& along, Calibration 
           check.refuse({"scales and zero_points overlap"}));
 }
 
-/// Chooses for the whole tensor if `along` is null, and sets the `reach` of all of it. Call it after `context` and
-/// `operands`.
-QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Source& in, const TypeFacts& type,
-                                                      const AlongAxis* along, Calibration rule, Reach& reach) {
-  if (along != nullptr && !check_along_axis(check, *along, rule, in)) return check.status();
-  const bool uses_loops = is_simd(check.target()) && in.info.element_count() > 0;
-  const Dims order = along == nullptr || along->block_size == 0 ? better_order(in.info, in.info) : Dims{};
-  // Even with an axis, this pass comes first, so that a refusal leaves the arrays unwritten.
-  reach = uses_loops ? driver::reach(reordered(in, order), check.target(), check.executor()) : reference::reach(in);
-  if (!check.real("in: every value", reach.min(), Sign::Any) ||
-      !check.real("in: every value", reach.max(), Sign::Any)) {
-    return check.status();
+/// Finds the `reach` of a whole tensor, which must be finite. Call it after `context` and `operands`.
+QKERN_LAZY bool measure(Checks& check, const Source& in, Reach& reach) {
+  if (!is_simd(check.target()) || in.info.element_count() == 0) {
+    reach = reference::reach(in);
+  } else if (has_strides(in.info)) {
+    reach = driver::reach(reordered(in, better_order(in.info, in.info)), check.target(), check.executor());
+  } else {
+    reach = driver::reach(in, check.target(), check.executor());
   }
+  return check.real("in: every value", reach.min(), Sign::Any) && check.real("in: every value", reach.max(), Sign::Any);
+}
+
+inline Affine chosen_for(float min, float max, const TypeFacts& type, Calibration rule) {
+  const Affine chosen = Calibrator(codes_of(type), rule)(min, max);
+  return {.scale = chosen.scale, .zero_point = chosen.zero_point, .is_narrow = rule.is_narrow};
+}
+
+/// Call it after `context` and `operands`.
+QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose_along(Checks& check, const Source& in, const TypeFacts& type,
+                                                            const AlongAxis& along, Calibration rule) {
+  Reach reach;  // The whole is measured first, so that a refusal leaves the arrays unwritten.
+  if (!check_along_axis(check, along, rule, in) || !measure(check, in, reach)) return check.status();
   const Calibrator calibrator(codes_of(type), rule);
-  if (along == nullptr) {
-    const Affine chosen = calibrator(reach.min(), reach.max());
-    return Quantization{.scale = chosen.scale, .zero_point = chosen.zero_point, .is_narrow = rule.is_narrow};
+  if (is_simd(check.target()) && in.info.element_count() > 0) {
+    const Dims order = along.block_size == 0 ? better_order(in.info, in.info) : Dims{};
+    AlongAxis moved = along;
+    moved.axis = place_in(order, along.axis);
+    driver::choose_along_axis(reordered(in, order), {moved, calibrator}, check.target(), check.executor());
+  } else {
+    reference::choose_along_axis(in, {along, calibrator});
   }
-  AlongAxis moved = *along;
-  moved.axis = place_in(order, along->axis);
-  uses_loops ? driver::choose_along_axis(reordered(in, order), {moved, calibrator}, check.target(), check.executor())
-             : reference::choose_along_axis(in, {*along, calibrator});
-  Quantization chosen = quantization_of(*along);
+  Quantization chosen = quantization_of(along);
   chosen.zero_point = calibrator.middle();
   chosen.is_narrow = rule.is_narrow;
   return chosen;
@@ -64,7 +73,7 @@ QKERN_LAZY QKERN_NOINLINE Result<Quantization> choose(Checks& check, const Sourc
 
 /// Whether a value could get the type's lowest code by any rule. If the least cannot, narrowing needs no pass of its
 /// own.
-inline bool may_give_lowest(float value, const Quantization& chosen, const TypeFacts& type) {
+inline bool may_give_lowest(float value, const Affine& chosen, const TypeFacts& type) {
   return type.bits > 16 || value / chosen.scale + static_cast<float>(chosen.zero_point - type.lowest) < 0.75f;
 }
 
@@ -87,9 +96,7 @@ QKERN_ENTRY Result<Affine> run_choose_for_range(float min, float max, DataType t
       !check_calibration(check, "type", facts_for(type), rule)) {
     return check.status();
   }
-  Affine chosen = Calibrator(codes_of(facts_for(type)), rule)(min < 0 ? min : 0, max > 0 ? max : 0);
-  chosen.is_narrow = rule.is_narrow;
-  return chosen;
+  return chosen_for(min < 0 ? min : 0, max > 0 ? max : 0, facts_for(type), rule);
 }
 
 QKERN_ENTRY Result<Quantization> run_choose_quantization(const Source& in, DataType type, const AlongAxis* along,
@@ -101,8 +108,10 @@ QKERN_ENTRY Result<Quantization> run_choose_quantization(const Source& in, DataT
       !check.decodable("in", in.info, in.type) || !check_calibration(check, "type", facts_for(type), rule)) {
     return check.status();
   }
+  if (along != nullptr) return choose_along(check, in, facts_for(type), *along, rule);
   Reach reach;
-  return choose(check, in, facts_for(type), along, rule, reach);
+  if (!measure(check, in, reach)) return check.status();
+  return Quantization(chosen_for(reach.min(), reach.max(), facts_for(type), rule));
 }
 
 QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Sink& out, const AlongAxis* along,
@@ -112,18 +121,27 @@ QKERN_ENTRY Result<Quantization> run_dynamic_quantize(const Source& in, const Si
       !check_dynamic_quantize(check, in, out, choice)) {
     return check.status();
   }
-  Reach reach;
-  Result<Quantization> chosen = choose(check, in, out.type, along, choice, reach);
-  if (!chosen.ok() || check.nothing_to_write()) return chosen;
-
   TensorInfo info = out.info;
-  info.quantization = *chosen;
-  if (along == nullptr && choice.is_narrow && !may_give_lowest(reach.min(), *chosen, out.type))
-    info.quantization.is_narrow = false;
-  const Sink codes = described_as(out, info);
-  is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
-                          : reference::convert(in, codes);
-  return *chosen;  // Without its status, which is slow to copy.
+  const auto write_codes = [&] {
+    if (check.nothing_to_write()) return;
+    const Sink codes = described_as(out, info);
+    is_simd(check.target()) ? driver::convert(in, codes, check.target(), check.executor())
+                            : reference::convert(in, codes);
+  };
+  if (along != nullptr) {
+    const Result<Quantization> chosen = choose_along(check, in, out.type, *along, choice);
+    if (!chosen.ok()) return chosen.status();
+    info.quantization = *chosen;
+    write_codes();
+    return *chosen;
+  }
+  Reach reach;
+  if (!measure(check, in, reach)) return check.status();
+  const Affine chosen = chosen_for(reach.min(), reach.max(), out.type, choice);
+  info.quantization = chosen;
+  info.quantization.is_narrow = chosen.is_narrow && may_give_lowest(reach.min(), chosen, out.type);
+  write_codes();
+  return Quantization(chosen);
 }
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -20,6 +20,25 @@ QKERN_NOINLINE inline void convert_in_order(const Source& in, const Sink& out, T
   });
 }
 
+/// Takes plain arrays by a `DirectLoop`, if they have one. If it returns false, `out` must be written in another way.
+inline bool convert_directly(const Source& in, const Sink& out, Index n, const Affine& to, Target target) {
+  const CodecLoops<DecodeLoop>* loops = in.loops != nullptr && out.loops != nullptr ? in.loops->on(target) : nullptr;
+  if (loops == nullptr) return false;
+  const CodeRange codes = codes_of(out.type);
+  const DirectLoop loop = codes == CodeRange{-128, 127} ? loops->to_signed
+                          : codes == CodeRange{0, 255}  ? loops->to_unsigned
+                                                        : nullptr;
+  if (loop == nullptr || out.type.bytes != 1 || to.is_narrow || to.scale_type != DataType::Float32 ||
+      out.rounding.scaling != Scaling::Divide || out.rounding.ties != Ties::ToEven || !splits_exactly(to.scale, 8)) {
+    return false;
+  }
+  const SplitReciprocal split = split_reciprocal(to.scale);
+  bool is_right = true;
+  run_loop([&](auto... arrays) { is_right &= loop(arrays..., split, to.zero_point); }, n, Stream<std::byte>{out.data},
+           Stream<const std::byte>{in.data, in.type.bytes});
+  return is_right;
+}
+
 /// Plain arrays in the cache with one scale need only call their loops, which costs less than setting up a reader and a
 /// writer.
 QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, Target target) {
@@ -32,6 +51,7 @@ QKERN_NOINLINE inline bool convert_by_loops(const Source& in, const Sink& out, T
   const bool decodes = in.info.type != DataType::Float32 || !encodes;
   const Affine from = affine_at(in.info.quantization, 0);
   const Affine to = affine_at(out.info.quantization, 0);
+  if (convert_directly(in, out, n, to, target)) return true;
   Tile<float, 2048> tile;
   const Index most = decodes && encodes ? std::ssize(tile.values) : n;
   for (Index done = 0; done < n; done += most) {

@@ -142,6 +142,17 @@ QKERN_INLINE void store_rounded_tops(std::uint16_t* to, const Quad<I32>& x) {
   }
 }
 
+/// A load can fill both segments, and each then picks its own four shorts.
+QKERN_INLINE Quad<I32> load_top_shorts(const std::uint16_t* from) {
+  const Bytes order = _mm256_setr_epi16(-1, 0x0100, -1, 0x0302, -1, 0x0504, -1, 0x0706,  //
+                                        -1, 0x0908, -1, 0x0b0a, -1, 0x0d0c, -1, 0x0f0e);
+  Quad<I32> x;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k)
+    x[k] = I32(_mm256_shuffle_epi8(_mm256_broadcastsi128_si256(load_segment(from + k * lanes)), order));
+  return x;
+}
+
 QKERN_INLINE Quad<F32> load_f16(const std::uint16_t* from) {
   Quad<F32> result;
   QKERN_UNROLL

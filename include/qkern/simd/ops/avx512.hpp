@@ -181,6 +181,17 @@ QKERN_INLINE void store_high_shorts(Code* to, I16 low, I16 high) {
   store_bytes(to, permuted(pack_bytes<Code>(low, high), alternated_order));
 }
 
+QKERN_INLINE Quad<I32> load_top_shorts(const std::uint16_t* from) {
+  const Vectors<Bytes, 2> shorts{load_bytes(from), load_bytes(from + 2 * lanes)};
+  Quad<I32> x;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const Bytes order = load_bytes(k % 2 == 0 ? &zipped_order<2, 0> : &zipped_order<2, 1>);
+    x[k] = I32(_mm512_maskz_permutexvar_epi8(0xcccc'cccc'cccc'cccc, order, shorts[k / 2]));
+  }
+  return x;
+}
+
 QKERN_INLINE void store_top_shorts(std::uint16_t* to, const Quad<I32>& x) {
   store_bytes(to, permuted(Bytes(x[0]), Bytes(x[1]), alternate_order<2, 1>));
   store_bytes(to + 2 * lanes, permuted(Bytes(x[2]), Bytes(x[3]), alternate_order<2, 1>));

@@ -22,6 +22,12 @@ QKERN_INLINE I32 magnitude_of(I32 code) {
   return select(greater(code, splat_bits(Narrow::greatest_subnormal_code)), normal, subnormal);
 }
 
+/// Undoes `store_top_shorts`, with zeros for the low 16 bits.
+QKERN_DEFAULT Quad<I32> load_top_shorts(const std::uint16_t* from, Default...) {
+  const Quad<I32> x = load_widened(from);
+  return {shift_left<16>(x[0]), shift_left<16>(x[1]), shift_left<16>(x[2]), shift_left<16>(x[3])};
+}
+
 // The next two give the bytes of `Codec<DataType::Float16>`.
 
 QKERN_DEFAULT Quad<F32> load_f16(const std::uint16_t* from, Default...) {
