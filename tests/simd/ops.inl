@@ -170,6 +170,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(add_pair_products, Small, I32, add_pair_products(x, y, z));
 
   QKERN_LANE_OP(signed_shorts, Any, I16, min(x, y) ^ max(x, z));
+  QKERN_LANE_OP(max_unsigned_shorts, Any, I16, max_unsigned(x, y));
   QKERN_LANE_OP(shift_shorts_right, Any, I16, shift_shorts_right<4>(x));
   QKERN_LANE_OP(add_saturated, Any, I16, add_saturated(x, y));
   QKERN_LANE_OP(multiply_high, Any, I16, multiply_high(x, y));
@@ -182,7 +183,8 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_OP(segments, Any, 4 * lanes, store_bytes(out, load_segments(a + 2 * i, 48)));
   QKERN_OP(even_segments, Any, 4 * lanes, store_bytes(out, load_alternate_segments(a + i)[0]));
   QKERN_OP(odd_segments, Any, 4 * lanes, store_bytes(out, load_alternate_segments(a + i)[1]));
-  QKERN_OP(stream, Any, 4 * lanes, stream(as_array<float>(out), load(as_array<float>(a))); Tag::finish_streams());
+  QKERN_OP(stream, Any, 4 * lanes, stream(out, load_bytes(a)); Tag::finish_streams());
+  QKERN_OP(stream_segment, Any, 16, stream_segment(out, a); Tag::finish_streams());
   QKERN_OP(zip_1, Any, 4 * lanes, store_zipped<1>(out + i, a, b));
   QKERN_OP(zip_2, Any, 4 * lanes, store_zipped<2>(out + i, a, b));
   QKERN_OP(zip_4, Any, 4 * lanes, store_zipped<4>(out + i, a, b));

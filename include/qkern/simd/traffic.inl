@@ -51,12 +51,21 @@ QKERN_INLINE Traffic for_output(Traffic wanted, const float* out, Index n) {
   return Tag::streams_bypass_cache && n >= 512 && bytes_to_boundary(out, 16) == 0 ? wanted : Traffic::Cached;
 }
 
+/// Streams whole segments to a multiple of their size.
+QKERN_INLINE void stream_segments(void* to, const void* from, Index bytes) {
+  for (Index i = 0; i < bytes; i += segment_bytes)
+    stream_segment(static_cast<std::byte*>(to) + i, static_cast<const std::byte*>(from) + i);
+}
+
 QKERN_INLINE void write_reals(float* to, const Quad<F32>& x, Traffic traffic) {
-  if (traffic != Traffic::Cached) [[unlikely]] {
+  if (traffic == Traffic::Cached) [[likely]] {
+    prefetch_output<quad_lanes * sizeof(float)>(to);
+    store_quad(to, x);
+  } else if (segments == 1 || bytes_to_boundary(to, sizeof(F32)) == 0) {
     QKERN_UNROLL
-    for (int k = 0; k < 4; ++k) stream(to + k * lanes, x[k]);
-    return;
+    for (int k = 0; k < 4; ++k) stream(to + k * lanes, as<Bytes>(x[k]));
+  } else {
+    const Quad<F32> stored = x;
+    stream_segments(to, &stored, sizeof stored);
   }
-  prefetch_output<quad_lanes * sizeof(float)>(to);
-  store_quad(to, x);
 }

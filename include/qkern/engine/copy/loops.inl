@@ -64,12 +64,9 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   }
 }
 
-QKERN_INLINE void stream_vector(std::byte* to, const std::byte* from) {
-  stream(reinterpret_cast<float*>(to), as<F32>(load_bytes(from)));
-}
-
 inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {
-  for (Index i = 0; i < bytes; i += Index{sizeof(Bytes)}) stream_vector(to + i, from + i);
+  if (segments > 1 && bytes_to_boundary(to, sizeof(Bytes)) != 0) return stream_segments(to, from, bytes);
+  for (Index i = 0; i < bytes; i += Index{sizeof(Bytes)}) stream(to + i, load_bytes(from + i));
 }
 
 inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }

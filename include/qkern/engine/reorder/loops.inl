@@ -15,7 +15,7 @@ inline void write_lines_loop(const LineCopy& job) {
       copy_vectors<cache_line>(out + done, from + done);
     for (; done + cache_line <= bytes; done += cache_line) {
       QKERN_UNROLL
-      for (Index k = 0; k < cache_line; k += 4 * lanes) stream_vector(out + done + k, from + done + k);
+      for (Index k = 0; k < cache_line; k += 4 * lanes) stream(out + done + k, load_bytes(from + done + k));
     }
     if (copies_tail && done < bytes) std::memcpy(out + done, from + done, to_size(bytes - done));
   }

@@ -42,7 +42,7 @@ QKERN_INLINE void transpose_whole_square(std::byte* out, const Index* out_offset
     const Quad<Bytes> rows = transposed_segments({quarters[0][k], quarters[1][k], quarters[2][k], quarters[3][k]});
     if (streams) [[unlikely]] {
       QKERN_UNROLL
-      for (int q = 0; q < 4; ++q) stream(reinterpret_cast<float*>(out + out_offsets[q * count + k]), as<F32>(rows[q]));
+      for (int q = 0; q < 4; ++q) stream(out + out_offsets[q * count + k], rows[q]);
     } else {
       QKERN_UNROLL
       for (int q = 0; q < 4; ++q) store_bytes(out + out_offsets[q * count + k], rows[q]);

@@ -1,17 +1,26 @@
 // The loops that find reaches, and choose parameters for them.
 
-inline Reach reach_loop(Index n, const float* in) {
-  const I32 sign = splat_bits(f32_sign);
-  // As unsigned numbers, negative floats are the greatest, so the sign can be flipped once, at the end.
-  I32 below = sign;
-  I32 above = splat(0);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    const Quad<F32> reals = load_quad(in + i);
-    const Quad<I32> x{as_bits(reals[0]), as_bits(reals[1]), as_bits(reals[2]), as_bits(reals[3])};
+/// The reach in each lane, of floats as `I32` or `I16`. As unsigned numbers, negative floats are the greatest, so their
+/// sign need be flipped only once, at the end.
+template <class Vector>
+struct LaneReaches {
+  Vector below;
+  Vector above;
+
+  QKERN_INLINE void include(const Quad<Vector>& x) {
     below = max_unsigned(below, max_unsigned(max_unsigned(x[0], x[1]), max_unsigned(x[2], x[3])));
     above = max(above, max(max(x[0], x[1]), max(x[2], x[3])));
   }
-  return {largest_lane(below ^ sign), largest_lane(above)};
+};
+
+inline Reach reach_loop(Index n, const float* in) {
+  const I32 sign = splat_bits(f32_sign);
+  LaneReaches<I32> reach{sign, splat(0)};
+  for (Index i = 0; i < n; i += quad_lanes) {
+    const Quad<F32> x = load_quad(in + i);
+    reach.include({as_bits(x[0]), as_bits(x[1]), as_bits(x[2]), as_bits(x[3])});
+  }
+  return {largest_lane(reach.below ^ sign), largest_lane(reach.above)};
 }
 
 /// The greatest of some 16-bit lanes, in the top of a word.
@@ -19,16 +28,16 @@ QKERN_INLINE std::int32_t largest_short(I16 x) {
   return largest_lane(max(as<I32>(x), shift_left<16>(as<I32>(x)))) & -0x10000;
 }
 
+/// Each turn takes two vectors from the first half and two from the second. The halves may overlap.
 inline Reach short_reach_loop(Index n, const std::uint16_t* in) {
-  I16 below = splat_shorts(0);
-  I16 above = splat_shorts(0);
-  for (Index i = 0; i < n; i += quad_lanes) {
-    const I16 sign = splat_shorts(-0x8000);
-    const Shorts x{as<I16>(load_bytes(in + i)), as<I16>(load_bytes(in + i + 2 * lanes))};
-    below = max(below, max(x[0] ^ sign, x[1] ^ sign));
-    above = max(above, max(x[0], x[1]));
+  const I16 sign = splat_shorts(-0x8000);
+  LaneReaches<I16> reach{sign, splat_shorts(0)};
+  const Index apart = n / 2 & -quad_lanes;
+  for (const std::uint16_t* end = in + n - apart; in != end; in += quad_lanes) {
+    reach.include({as<I16>(load_bytes(in)), as<I16>(load_bytes(in + 2 * lanes)), as<I16>(load_bytes(in + apart)),
+                   as<I16>(load_bytes(in + apart + 2 * lanes))});
   }
-  return {largest_short(below), largest_short(above)};
+  return {largest_short(reach.below ^ sign), largest_short(reach.above)};
 }
 
 inline void column_reach_loop(Runs runs, std::int32_t* belows, std::int32_t* aboves, const float* in) {

@@ -58,11 +58,6 @@ QKERN_INLINE Bytes shuffle_segments(Bytes x, __m128i order) {
   return select_bytes(x, _mm256_broadcastsi128_si256(order));
 }
 
-QKERN_INLINE void stream(float* to, F32 x) {
-  _mm_stream_ps(to, _mm256_castps256_ps128(x));
-  _mm_stream_ps(to + 4, _mm256_extractf128_ps(x, 1));
-}
-
 QKERN_INLINE bool any_nan(const Quad<F32>& x) {
   const F32 unordered = _mm256_or_ps(_mm256_cmp_ps(x[0], x[1], _CMP_UNORD_Q), _mm256_cmp_ps(x[2], x[3], _CMP_UNORD_Q));
   return _mm256_movemask_ps(unordered) != 0;

@@ -96,14 +96,6 @@ QKERN_INLINE F32 rsqrt_estimate(F32 x) { return _mm512_rsqrt14_ps(x); }
 QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return _mm512_maskz_mov_ps(mask.bits, x); }
 QKERN_INLINE F32 add_if(Mask mask, F32 sum, F32 x) { return _mm512_mask_add_ps(sum, mask.bits, sum, x); }
 
-QKERN_INLINE void stream(float* to, F32 x) {
-  if (reinterpret_cast<std::uintptr_t>(to) % sizeof x == 0) return _mm512_stream_ps(to, x);
-  _mm_stream_ps(to, _mm512_castps512_ps128(x));
-  _mm_stream_ps(to + 4, _mm512_extractf32x4_ps(x, 1));
-  _mm_stream_ps(to + 8, _mm512_extractf32x4_ps(x, 2));
-  _mm_stream_ps(to + 12, _mm512_extractf32x4_ps(x, 3));
-}
-
 QKERN_INLINE bool any_nan(const Quad<F32>& x) {
   return _mm512_mask_cmp_ps_mask(_mm512_cmp_ps_mask(x[0], x[1], _CMP_ORD_Q), x[2], x[3], _CMP_ORD_Q) != 0xffff;
 }

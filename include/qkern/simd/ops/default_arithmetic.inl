@@ -60,6 +60,10 @@ QKERN_DEFAULT I32 max_unsigned(I32 a, I32 b, Default...) {
   const I32 sign = splat_bits(f32_sign);
   return max(a ^ sign, b ^ sign) ^ sign;
 }
+QKERN_DEFAULT I16 max_unsigned(I16 a, I16 b, Default...) {
+  const I16 sign = splat_shorts(-0x8000);
+  return max(a ^ sign, b ^ sign) ^ sign;
+}
 
 /// Shifts each lane by its own count, from 0 to 31. A right shift keeps the sign.
 template <bool Left, class... Default>
@@ -141,8 +145,9 @@ QKERN_DEFAULT void store_first(float* to, Index count, F32 x, Default...) {
   std::memcpy(to, lanes_of<float>(x).items, to_size(count) * sizeof(float));
 }
 
-/// A store to a multiple of 16 bytes, which bypasses the cache if the target's tag says so.
-QKERN_DEFAULT void stream(float* to, F32 x, Default...) { store(to, x); }
+/// These two store to a multiple of their size, and bypass the cache if the target's tag says so.
+QKERN_DEFAULT void stream(void* to, Bytes x, Default...) { store_bytes(to, x); }
+QKERN_DEFAULT void stream_segment(void* to, const void* from, Default...) { std::memcpy(to, from, segment_bytes); }
 
 /// Hints that fetch the cache line `offset` bytes on, into L1 or L2. It may lie outside any buffer.
 QKERN_DEFAULT void prefetch(const void* /*from*/, Index /*offset*/, Default...) {}

@@ -153,6 +153,7 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 
 QKERN_INLINE I32 add_zero_point(I32 steps, I32 zero_point) { return vqaddq_s32(steps, zero_point); }
 QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return as<I32>(vmaxq_u32(as<uint32x4_t>(a), as<uint32x4_t>(b))); }
+QKERN_INLINE I16 max_unsigned(I16 a, I16 b) { return as<I16>(vmaxq_u16(as<uint16x8_t>(a), as<uint16x8_t>(b))); }
 QKERN_INLINE F32 zero_if(Mask mask, F32 x) { return as<F32>(vbicq_u32(as<uint32x4_t>(x), mask.bits)); }
 QKERN_INLINE F32 keep_if(Mask mask, F32 x) { return as<F32>(vandq_u32(mask.bits, as<uint32x4_t>(x))); }
 

@@ -50,7 +50,6 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 
 // Overrides of the defaults.
 
-QKERN_INLINE void stream(float* to, F32 x) { _mm_stream_ps(to, x); }
 QKERN_INLINE F32 load_first(const float* from, Index count) { return load_segment_start(from, count); }
 QKERN_INLINE void store_first(float* to, Index count, F32 x) { store_segment_start(to, count, x); }
 

@@ -67,6 +67,11 @@ QKERN_INLINE Vectors<Bytes, 2> zip(Bytes a, Bytes b) {
 
 // The overrides that they share, and their helpers.
 
+QKERN_INLINE void stream(void* to, Bytes x) { QKERN_MM_WHOLE(stream)(static_cast<Bytes*>(to), x); }
+QKERN_INLINE void stream_segment(void* to, const void* from) {
+  _mm_stream_si128(static_cast<__m128i*>(to), load_segment(from));
+}
+
 /// The sum is one of integers, since a prefetch may point beyond a buffer and a pointer may not.
 QKERN_INLINE const void* beyond(const void* from, Index offset) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr)

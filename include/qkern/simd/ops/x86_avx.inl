@@ -6,6 +6,7 @@ QKERN_INLINE U16 min(U16 a, U16 b) { return U16(QKERN_MM(min_epu16)(Bytes(a), By
 
 QKERN_INLINE F32 multiply_add(F32 a, F32 b, F32 c) { return QKERN_MM(fmadd_ps)(a, b, c); }
 QKERN_INLINE I32 max_unsigned(I32 a, I32 b) { return I32(QKERN_MM(max_epu32)(Bytes(a), Bytes(b))); }
+QKERN_INLINE I16 max_unsigned(I16 a, I16 b) { return I16(QKERN_MM(max_epu16)(Bytes(a), Bytes(b))); }
 QKERN_INLINE U16 pack_unsigned_shorts(I32 a, I32 b) { return U16(QKERN_MM(packus_epi32)(Bytes(a), Bytes(b))); }
 QKERN_INLINE Bytes select_bytes(Bytes x, Bytes order) { return QKERN_MM(shuffle_epi8)(x, order); }
 
