@@ -27,7 +27,7 @@ TEST_SUITE("memory_order") {
       INFO("from ", reals.describe(), " and ", codes.describe(), ", along axis ", axis);
 
       const std::vector<float> means = random.floats(shape[axis], -1, 1);
-      for (const DataType type : {DataType::Float32, DataType::QAsymmS8}) {
+      for (const DataType type : {DataType::Float32, DataType::BFloat16, DataType::QAsymmS8}) {
         Tensor out = with_parameters(type, shares_order);
         const Tensor& in = random.one_in(2) ? reals : codes;
         require_same_on_all_targets(
@@ -39,6 +39,8 @@ TEST_SUITE("memory_order") {
       for (std::int32_t& value : bias) value = random.below(50);
       require_same_on_all_targets(out, [&](const Context& c) { return quantize(reals.view(), out.view(), c); });
       require_same_on_all_targets(out, [&](const Context& c) { return requantize(codes.view(), out.view(), c); });
+      Tensor halves = with_parameters(DataType::BFloat16, shares_order);
+      require_same_on_all_targets(halves, [&](const Context& c) { return cast(reals.view(), halves.view(), c); });
       require_same_on_all_targets(
           out, [&](const Context& c) { return requantize(codes.view(), out.view(), {.axis = axis, .bias = bias}, c); });
 
@@ -59,6 +61,18 @@ TEST_SUITE("memory_order") {
         require_same_on_all_targets(wider_codes,
                                     [&](const Context& c) { return pad(codes.view(), wider_codes.view(), by, c); });
       }
+    });
+  }
+
+  TEST_CASE("a pad between two orders may take many windows") {
+    for_trials(6, [](Random& random) {
+      const Shape shape = random.pick(std::array{Shape{1, 3, 200, 210}, Shape{4, 40, 12, 70}, Shape{2, 20, 60, 70}});
+      Tensor in(DataType::Float32, shape, {},
+                strides_in_order(shape, random.one_in(2) ? Dims{0, 2, 3, 1} : Dims{3, 2, 1, 0}));
+      random.fill_with_reals(in, -3, 5);
+      const Pad by{{0, 0, 1, 2}, {0, 1, 2, 1}, static_cast<PadMode>(random.below(5))};
+      Tensor out(DataType::Float32, output_info(in.view().info(), by)->shape);
+      require_same_on_all_targets(out, [&](const Context& c) { return pad(in.view(), out.view(), by, c); });
     });
   }
 

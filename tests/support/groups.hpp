@@ -103,16 +103,21 @@ inline Dims strides_in_order(const Shape& shape, const Dims& order) {
   return strides;
 }
 
-/// Column-major, channels last and the like, and often both in the same way. The output is f32.
-inline GroupedOperands reordered_operands(Random& random) {
+/// Column-major, channels last and the like, and often both in the same way.
+inline GroupedOperands reordered_operands(Random& random, double range) {
   const std::array shapes = {Shape{400, 20}, Shape{5, 700}, Shape{1, 12, 9, 30}, Shape{3, 6, 1, 70}, Shape{40, 33, 4}};
   const Shape shape = random.pick(shapes);
-  const Dims strides = strides_in_order(shape, random.order(shape.rank()));
-  const DataType from = random.pick(std::array{DataType::Float32, DataType::Float32, DataType::QAsymmU8});
-  const int axis = random.below(shape.rank());
-  GroupedOperands operands{Tensor(from, shape, random.parameters(from, shape, 16), random.one_in(3) ? Dims{} : strides),
-                           Tensor(DataType::Float32, shape, {}, random.one_in(4) ? Dims{} : strides), axis,
-                           axis - shape.rank()};
+  Dims order = random.order(shape.rank());
+  const bool is_column_major = random.one_in(3);
+  for (int place = 0; is_column_major && place < order.rank(); ++place) order[place] = order.rank() - 1 - place;
+  const Dims strides = strides_in_order(shape, order);
+  const DataType from = random.pick(std::array{DataType::Float32, DataType::Float16, DataType::QAsymmU8});
+  const DataType to = random.one_in(2) ? DataType::Float32 : from;
+  const int axis = random.one_in(3) ? 1 : random.below(shape.rank());
+  GroupedOperands operands{
+      Tensor(from, shape, random.parameters(from, shape, 16), random.one_in(3) ? Dims{} : strides),
+      Tensor(to, shape, random.parameters(to, shape, 2 * range), random.one_in(4) ? Dims{} : strides), axis,
+      axis - shape.rank()};
   random.fill_with_reals(operands.in, random.uniform(-8, 7), 8);
   return operands;
 }
@@ -122,7 +127,7 @@ template <class Trial>
 void for_grouped_trials(int count, double range, const Trial& trial) {
   for_trials(count, [&](Random& random) {
     GroupedOperands operands = random.one_in(3)   ? extreme_operands(random)
-                               : random.one_in(3) ? reordered_operands(random)
+                               : random.one_in(3) ? reordered_operands(random, range)
                                                   : mixed_operands(random, range);
     INFO("from ", operands.in.describe(), ", along axis ", operands.axis);
     trial(random, operands);

@@ -1,9 +1,8 @@
 // Runs a `RealMap` over a tensor.
 #pragma once
 
-#include <qkern/engine/access/by_patches.hpp>
 #include <qkern/engine/access/reader_writer.hpp>
-#include <qkern/engine/copy/crossed_codes.hpp>
+#include <qkern/engine/access/uncrossed.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/real_map.hpp>
@@ -44,8 +43,7 @@ namespace qkern::inline QKERN_ISA::detail {
 QKERN_LAZY void map_reals(const Source& in, const Sink& out, RealMap map, Target target, Executor* executor) {
   if (!is_simd(target) || out.info.element_count() == 0) return reference::map_reals(in, out, map);
   TensorInfo transposed;
-  const Source codes{{uncrossed_codes<Unused...>(in, out, transposed, target, executor), in.decode}, in.loops};
-  const Source from = uncrossed<Unused...>(codes, out, target, executor);
+  const Source from = uncrossed_reals<Unused...>(in, out, transposed, target, executor);
   const Dims order = better_order(out.info, from.info);
   map.axis = place_in(order, map.axis);
   driver::map_reals(reordered(from, order), reordered(out, order), map, target, executor);

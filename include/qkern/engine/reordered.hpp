@@ -4,6 +4,7 @@
 
 #include <qkern/engine/layout.hpp>
 #include <qkern/engine/operands.hpp>
+#include <qkern/engine/tile.hpp>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -34,6 +35,12 @@ QKERN_NOINLINE inline Index run_in_order(const TensorInfo& info, const Dims& ord
 /// Whether a tensor's memory holds it in runs that pay.
 inline bool is_stored_in_runs(const TensorInfo& info) { return run_in_order(info, memory_order(info)) == paying_run; }
 
+/// Whether two tensors of one rank are stored in different orders, and are worth a transpose from `in` to `out`.
+QKERN_NOINLINE inline bool are_crossed(const TensorInfo& in, const TensorInfo& out) {
+  return (has_strides(in) || has_strides(out)) && in.element_count() >= long_run &&
+         stored_order(in, out) != stored_order(out, in) && is_stored_in_runs(out);
+}
+
 /// `stored_order`, or an empty one if that would cut either tensor into shorter runs.
 QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorInfo& other) {
   const Dims order = stored_order(walked, other);
@@ -43,12 +50,8 @@ QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorIn
 }
 
 /// `better_order` for a kernel that adds up elements. The order changes its last bits, which must not depend on how
-/// the input is stored, so this takes the input to be row-major, or like the output if it goes through `uncrossed`.
-QKERN_NOINLINE inline Dims order_for_sums(const TensorInfo& in, const TensorInfo& out, bool is_uncrossed) {
-  if (!has_strides(out)) return {};
-  const bool is_like_out = is_uncrossed && out.type == DataType::Float32;
-  return better_order(out, {in.type, in.shape, in.quantization, is_like_out ? out.strides : Dims{}});
-}
+/// the input is stored.
+inline Dims order_for_sums(const TensorInfo& out) { return better_order(out, out); }
 
 /// Where an order puts an axis, which may count from the end. An empty order leaves it as it is.
 inline int place_in(const Dims& order, int axis) {

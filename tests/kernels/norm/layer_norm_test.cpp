@@ -65,7 +65,7 @@ TEST_SUITE("layer_norm") {
 
   TEST_CASE("tensors that are stored in another order of their axes") {
     for_trials(60, [](Random& random) {
-      GroupedOperands o = reordered_operands(random);
+      GroupedOperands o = reordered_operands(random, 8);
       const Shape& shape = o.in.shape();
       const Index group_size = std::accumulate(shape.begin() + o.axis, shape.end(), Index{1}, std::multiplies());
       const std::vector<float> gamma = random.floats(random.one_in(3) ? 0 : group_size, -2, 2);

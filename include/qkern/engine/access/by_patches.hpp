@@ -19,7 +19,7 @@ QKERN_LAZY class PatchConverter {
         out_(out),
         patches_out_(patches_out),
         size_(patches_out ? out.type.bytes : in.type.bytes),
-        copier_(target, nullptr, size_ == 1 ? reorder_loops_on<8>(target, 1) : reorder_loops_on<32>(target, 4)),
+        copier_(target, nullptr, reorder_loops_on<any_bits>(target, size_)),
         reader_(in, target),
         writer_(out, target) {}
 
@@ -101,10 +101,10 @@ QKERN_LAZY class PatchConverter {
   Tile<std::byte, patch_bytes> patch_;
 };
 
-/// Blocks of parameters fix a tensor's order. Leaving out elements of 16 bits saves compiling their transposes.
+/// Blocks of parameters fix a tensor's order.
 template <class Byte>
 bool can_patch(const Tensor<Byte>& tensor) {
-  return (tensor.type.bits == 8 || tensor.type.bits == 32) && !is_blocked(tensor.info.quantization);
+  return !tensor.type.is_packed() && !is_blocked(tensor.info.quantization);
 }
 
 /// The tensor to patch is the one that could not be walked well, or else the one with fewer bytes.
@@ -146,18 +146,3 @@ QKERN_LAZY QKERN_NOINLINE bool convert_by_patches(const Source& in, const Sink& 
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail::driver
-
-namespace qkern::inline QKERN_ISA::detail {
-
-/// What a kernel that can work in place should read. If the two tensors are contiguous along different axes, and the
-/// output is f32, this decodes the input into the output a patch at a time, and gives that. Otherwise it gives `in`.
-QKERN_LAZY Source uncrossed(const Source& in, const Sink& out, Target target, Executor* executor) {
-  if (out.info.type != DataType::Float32 || !(has_strides(in.info) || has_strides(out.info)) ||
-      !is_stored_in_runs(out.info) || !driver::convert_by_patches<Unused...>(in, out, target, executor)) {
-    return in;
-  }
-  const Decoding reals = decoding_for<DataType::Float32>();
-  return {{{out.data, out.capacity, out.info, out.type}, reals.one}, reals.loops};
-}
-
-}  // namespace qkern::inline QKERN_ISA::detail

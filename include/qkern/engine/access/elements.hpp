@@ -1,12 +1,13 @@
 #pragma once
 
 #include <qkern/engine/access/storage.hpp>
-#include <qkern/engine/copy/short_runs.hpp>
+#include <qkern/engine/copy/series_copier.hpp>
 #include <qkern/engine/layout.hpp>
 #include <qkern/engine/tile.hpp>
 
 #include <cstddef>
 #include <span>
+#include <type_traits>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -14,9 +15,11 @@ namespace qkern::inline QKERN_ISA::detail {
 template <class Byte>
 class Elements {
  public:
-  explicit Elements(const Tensor<Byte>& tensor, const PackingLoops& packing = {})
+  Elements(const Tensor<Byte>& tensor, Target target, const PackingLoops& packing = {})
       : storage_(tensor, packing),
         layout_(tensor.info),
+        copier_({element_size(), layout_.run_length(), layout_.run_stride(), layout_.run_pitch()}, target,
+                std::is_const_v<Byte> && !layout_.is_dense()),
         is_dense_(layout_.is_dense() && !storage_.is_packed()),
         start_(tensor.data) {}
 
@@ -52,39 +55,27 @@ class Elements {
   /// Copies `n` elements out, side by side.
   void gather(Index position, Index n, std::byte* to) const {
     layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
-      const Index bytes = count * element_size();
-      if (are_short(runs, bytes)) {
-        short_loop_for(bytes)(to, storage_.address(offset), {runs, pitch_bytes(), bytes}, CopyNest::once, bytes);
-      } else {
-        for (Index k = 0; k < runs; ++k)
-          storage_.read(offset + k * layout_.run_pitch(), layout_.run_stride(), count, to + k * bytes);
-      }
-      to += runs * bytes;
+      if (!is_packed()) copier_.gather(count, runs, to, storage_.address(offset));
+      for (Index k = 0; is_packed() && k < runs; ++k)
+        storage_.unpack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, to + k * count);
+      to += runs * count * element_size();
     });
   }
 
   /// Copies `n` elements in.
   void scatter(Index position, Index n, const std::byte* from) const {
     layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
-      const Index bytes = count * element_size();
-      if (are_short(runs, bytes)) {
-        short_loop_for(bytes)(storage_.address(offset), from, {runs, bytes, pitch_bytes()}, CopyNest::once, bytes);
-      } else {
-        for (Index k = 0; k < runs; ++k)
-          storage_.write(offset + k * layout_.run_pitch(), layout_.run_stride(), count, from + k * bytes);
-      }
-      from += runs * bytes;
+      if (!is_packed()) copier_.scatter(count, runs, storage_.address(offset), from);
+      for (Index k = 0; is_packed() && k < runs; ++k)
+        storage_.pack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, from + k * count);
+      from += runs * count * element_size();
     });
   }
 
  private:
-  [[nodiscard]] bool are_short(Index runs, Index bytes) const {
-    return runs > 1 && bytes <= short_run_bytes && layout_.run_stride() == 1 && !storage_.is_packed();
-  }
-  [[nodiscard]] Index pitch_bytes() const { return layout_.run_pitch() * element_size(); }
-
   Storage<Byte> storage_;
   Layout layout_;
+  SeriesCopier copier_;
   bool is_dense_;
   Byte* start_;      // If it is, the address of
   Index first_ = 0;  // this position.

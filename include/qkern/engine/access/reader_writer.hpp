@@ -33,7 +33,7 @@ class RealAccess {
   template <class Operand>
   RealAccess(const Operand& tensor, Target target, const Scratch& scratch)
       : codec_(tensor, target),
-        elements_(tensor, codec_.packing()),
+        elements_(tensor, target, codec_.packing()),
         staging_(scratch.staging),
         staging_length_(scratch.tables.length * (tensor.type.bytes == 1 ? 4 : 1)),
         is_f32_(tensor.info.type == DataType::Float32),

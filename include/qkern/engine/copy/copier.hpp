@@ -5,10 +5,11 @@
 #include <qkern/engine/copy/loops.hpp>
 #include <qkern/engine/copy/nest.hpp>
 #include <qkern/engine/copy/packed.hpp>
-#include <qkern/engine/copy/short_runs.hpp>
+#include <qkern/engine/copy/series_copier.hpp>
 #include <qkern/engine/element.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
+#include <qkern/engine/reorder/move_channels.hpp>
 #include <qkern/engine/reorder/transposer.hpp>
 #include <qkern/engine/tile.hpp>
 
@@ -38,14 +39,24 @@ constexpr PackedCopy packed_copy_for() {
 /// What copying every element of `out` costs, for `task_count`. Plain bytes move twice as fast as a simple kernel.
 inline Index copy_work(const Tensor<std::byte>& out) { return out.info.element_count() / (out.type.bits == 8 ? 2 : 1); }
 
+/// The nest in which axis i of `out` reads axis `order[i]` of `in`. It follows the output's memory.
+QKERN_NOINLINE inline CopyNest nest_between(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
+  const Dims in_strides = strides_of(in);
+  const Dims out_strides = strides_of(out);
+  const Dims by_memory = memory_order(out);
+  CopyNest nest;
+  for (int place = order.rank() - 1; place >= 0; --place) {
+    const int axis = static_cast<int>(by_memory[place]);
+    nest.add_outer(out.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
+  }
+  return nest;
+}
+
 class Copier {
  public:
   /// The target must have loops. Without `reorder`, axes that are contiguous on different sides go element by element.
   Copier(Target target, PackedCopy packed_copy, const ReorderLoops* reorder = nullptr)
-      : target_(target),
-        reorder_(reorder),
-        packed_copy_(packed_copy),
-        loop_(SimdTargets::pick<CopyLoop>(target, [](auto tag) { return copy_loop_of(tag); })) {}
+      : target_(target), reorder_(reorder), packed_copy_(packed_copy), loop_(copy_loop_on(target)) {}
 
   [[nodiscard]] Target target() const { return target_; }
 
@@ -53,6 +64,21 @@ class Copier {
   void copy(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
     const bool has_runs = nest[0].from_stride == 1 && nest[0].to_stride == 1;
     if (reorder_ == nullptr || has_runs || !transpose(in, out, nest)) move(in, out, nest, false);
+  }
+
+  /// For tensors of one shape, which are not empty.
+  QKERN_NOINLINE void copy_all(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
+                               Executor* executor) const {
+    Dims same;
+    for (int axis = 0; axis < out.info.shape.rank(); ++axis) same.push_back(axis);
+    const CopyNest whole = nest_between(in.info, out.info, same);
+    const int outermost = whole.outermost();
+    for_each_share(out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
+                   [&](Index first, Index end) {
+                     CopyNest part = whole;
+                     part.narrow(outermost, first, end);
+                     copy(in, out, part);
+                   });
   }
 
   /// Uses up `nest`, whose source offset and strides must be 0.
@@ -69,17 +95,12 @@ class Copier {
   /// that those lines are still in L1.
   static constexpr Index strip_turns = 128;
 
-  static void copy_long(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool /*repeats*/) {
-    for (Index i = 0; i < runs.count; ++i)
-      std::memcpy(to + i * runs.to_stride, from + i * runs.from_stride, to_size(bytes));
-  }
-
   /// The strides are in bytes.
   void copy_runs(std::byte* to, const std::byte* from, const CopyAxis& inner, const CopyAxis& outer, Index bytes,
                  bool repeats) const {
     if (bytes <= short_run_bytes) return short_loop_for(bytes)(to, from, inner, outer, bytes);
     // Beyond the cache memcpy is as fast as the loop, and knows when to stream.
-    const CopyLoop loop = !repeats && bytes >= cache_bytes() / 4 ? &copy_long : loop_;
+    const CopyLoop loop = !repeats && bytes >= cache_bytes() / 4 ? &copy_by_memcpy : loop_;
     for (Index j = 0; j < outer.count; ++j)
       loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
   }
@@ -88,15 +109,33 @@ class Copier {
   /// to fill vectors.
   QKERN_NOINLINE bool transpose(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
     if (out.type.is_packed()) return false;
-    if (move_channels(in, out, *reorder_, nest)) return true;
+    nest.face_forwards();
+    if (move_channels(in, out, *reorder_, target_, nest)) return true;
     Transposer transposer(in, out, *reorder_, nest);
     if (transposer.fills_vectors()) transposer.run_direct();
     return transposer.fills_vectors();
   }
 
+  /// Returns false, and leaves `nest` as it is, unless its two innermost axes are dense in `out` and suit a shuffle.
+  QKERN_NOINLINE bool shuffle(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
+    const Index size = out.type.bytes;
+    const CopyAxis run = nest[0];
+    const bool has_series = nest.depth() > 1 && nest[1].to_stride == run.count;
+    const CopyAxis runs = has_series ? nest[1] : CopyNest::once;
+    if (run.to_stride != 1 || run.count * runs.count * size < chunk) return false;
+    const SeriesCopier copier({size, run.count, run.from_stride, runs.from_stride}, target_, true);
+    if (!copier.shuffles(run.count, runs.count)) return false;
+    for (int axes = has_series ? 2 : 1; axes > 0; --axes) nest.take(0);
+    do {
+      copier.gather(run.count, runs.count, out.data + nest.to * size, in.data + nest.from * size);
+    } while (nest.advance());
+    return true;
+  }
+
   QKERN_NOINLINE void move(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
                            bool repeats) const {
     if (in.type.is_packed() || out.type.is_packed()) return packed_copy_(in, out, nest, target_);
+    if (!repeats && shuffle(in, out, nest)) return;
     const Index size = out.type.bytes;
     const Index bytes = nest.take_run(repeats) * size;
 
@@ -126,19 +165,6 @@ class Copier {
   CopyLoop loop_;
 };
 
-/// The nest in which axis i of `out` reads axis `order[i]` of `in`. It follows the output's memory.
-QKERN_NOINLINE inline CopyNest nest_between(const TensorInfo& in, const TensorInfo& out, const Dims& order) {
-  const Dims in_strides = strides_of(in);
-  const Dims out_strides = strides_of(out);
-  const Dims by_memory = memory_order(out);
-  CopyNest nest;
-  for (int place = order.rank() - 1; place >= 0; --place) {
-    const int axis = static_cast<int>(by_memory[place]);
-    nest.add_outer(out.shape[axis], in_strides[static_cast<int>(order[axis])], out_strides[axis]);
-  }
-  return nest;
-}
-
 /// Copies the stored elements between tensors of one shape and one size of element, which `Bits` may give.
 template <int Bits = any_bits>
 void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target, Executor* executor) {
@@ -148,17 +174,7 @@ void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out
       reference::store_bytes(out, at, reference::load_bytes(in, at).data());
     });
   }
-  Dims same;
-  for (int axis = 0; axis < out.info.shape.rank(); ++axis) same.push_back(axis);
-  const CopyNest whole = nest_between(in.info, out.info, same);
-  const int outermost = whole.outermost();
-  for_each_share(
-      out.type.is_packed() ? nullptr : executor, whole[outermost].count, 1, copy_work(out),
-      [&](Index first, Index end) {
-        CopyNest part = whole;
-        part.narrow(outermost, first, end);
-        Copier(target, packed_copy_for<Bits>(), reorder_loops_on<Bits>(target, out.type.bytes)).copy(in, out, part);
-      });
+  Copier(target, packed_copy_for<Bits>(), reorder_loops_on<Bits>(target, out.type.bytes)).copy_all(in, out, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -12,6 +13,17 @@ namespace qkern::inline QKERN_ISA::detail {
 /// `short_run_bytes`. If the source `repeats`, it is `pattern_bytes` of one element, however long the run.
 using CopyLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool repeats);
 inline constexpr Index pattern_bytes = 128;
+
+/// A `CopyLoop` for a source that does not repeat.
+inline void copy_by_memcpy(std::byte* to, const std::byte* from, const CopyAxis& runs, Index bytes, bool /*repeats*/) {
+  for (Index i = 0; i < runs.count; ++i)
+    std::memcpy(to + i * runs.to_stride, from + i * runs.from_stride, to_size(bytes));
+}
+
+/// Byte i of a turn's output is byte `order[i]` of its input. Each turn reads and writes a whole segment, however far
+/// it moves on. Their number is a multiple of `shuffle_turns`.
+using ShuffleLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& turns, const std::byte* order);
+inline constexpr Index shuffle_turns = chunk / segment_bytes;
 
 /// Copies whole chunks of bytes past the cache, to a multiple of 16. `finish_streams` must follow.
 using StreamLoop = void (*)(std::byte* to, const std::byte* from, Index bytes);
@@ -27,6 +39,11 @@ inline bool can_stream(const std::byte* to, Index bytes) {
 #include <qkern/simd/for_each_target.inl>
 
 namespace qkern::inline QKERN_ISA::detail {
+
+inline CopyLoop copy_loop_on(Target target) {
+  if (!is_simd(target)) return &copy_by_memcpy;
+  return SimdTargets::pick<CopyLoop>(target, [](auto tag) { return copy_loop_of(tag); });
+}
 
 /// Null unless the target can bypass the cache.
 inline StreamLoop stream_loop_on(Target target) {

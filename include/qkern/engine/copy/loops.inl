@@ -1,4 +1,4 @@
-// The loops that copy and fill runs of bytes.
+// The loops that copy, fill and shuffle runs of bytes.
 
 template <Index Count>
 QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
@@ -64,10 +64,21 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   }
 }
 
+inline void shuffle_loop(std::byte* to, const std::byte* from, const CopyAxis& axis, const std::byte* byte_order) {
+  const CopyAxis turns = axis;  // A copy, which the stores cannot alias.
+  const Bytes order = load_segments(byte_order, 0);
+  for (Index i = 0; i < turns.count; i += segments) {
+    const Bytes x = select_bytes(load_segments(from + i * turns.from_stride, turns.from_stride), order);
+    QKERN_UNROLL
+    for (Index k = 0; k < segments; ++k) store_segment(to + (i + k) * turns.to_stride, x, k);
+  }
+}
+
 inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {
   if (segments > 1 && bytes_to_boundary(to, sizeof(Bytes)) != 0) return stream_segments(to, from, bytes);
   for (Index i = 0; i < bytes; i += Index{sizeof(Bytes)}) stream(to + i, load_bytes(from + i));
 }
 
 inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }
+inline ShuffleLoop shuffle_loop_of(Tag) { return Tag::selects_bytes_fast ? &shuffle_loop : nullptr; }
 inline StreamLoop stream_loop_of(Tag) { return Tag::streams_bypass_cache ? &stream_loop : nullptr; }

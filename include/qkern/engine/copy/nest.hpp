@@ -66,6 +66,16 @@ class CopyNest {
     return level;
   }
 
+  /// If the source is contiguous but backwards along an axis, walks that from its other end, so that it can be
+  /// transposed. A destination that is contiguous along the same axis needs no transpose, and keeps its direction.
+  void face_forwards() {
+    CopyAxis& axis = at(find(&CopyAxis::from_stride, -1));
+    if (axis.from_stride != -1 || axis.to_stride == 1) return;
+    from -= axis.count - 1;
+    to += (axis.count - 1) * axis.to_stride;
+    axis = {axis.count, 1, -axis.to_stride};
+  }
+
   /// Keeps only turns `first` to `end - 1` of an axis.
   void narrow(int level, Index first, Index end) {
     from += first * at(level).from_stride;

@@ -21,10 +21,11 @@ void copy_short(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis o
     std::byte* out = to + j * outer.to_stride;
     const std::byte* in = from + j * outer.from_stride;
     Index i = 0;
-    if constexpr (Width <= 4) {  // Two at a time, since one move is less work than the loop around it.
-      for (; bytes == Width && i + 1 < inner.count; i += 2) {
-        std::memcpy(out + i * inner.to_stride, in + i * inner.from_stride, Width);
-        std::memcpy(out + (i + 1) * inner.to_stride, in + (i + 1) * inner.from_stride, Width);
+    if constexpr (Width <= 4) {  // Four at a time, since one move is less work than the loop around it.
+      for (; bytes == Width && i + 4 <= inner.count; i += 4) {
+        QKERN_UNROLL
+        for (Index k = 0; k < 4; ++k)
+          std::memcpy(out + (i + k) * inner.to_stride, in + (i + k) * inner.from_stride, Width);
       }
     }
     for (; i < inner.count; ++i) copy_ends<Width>(out + i * inner.to_stride, in + i * inner.from_stride, bytes);

@@ -42,6 +42,11 @@ struct Grouping {
     return Grouping{product(shape, 0, first), product(shape, first, channel), groups, width}.merged();
   }
 
+  /// A group for each pair of indices along an axis and the next.
+  static Grouping by_pair(const Shape& shape, int axis) {
+    return Grouping{1, product(shape, 0, axis), shape[axis] * shape[axis + 1], dense_stride(shape, axis + 1)}.merged();
+  }
+
   [[nodiscard]] Index count() const { return samples * groups; }
   [[nodiscard]] Index size() const { return rows * width; }
   /// The positions from one row to the next.

@@ -11,27 +11,6 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Returns false, and leaves `nest` as it is, unless one tensor holds packed pixels and the other their planes.
-QKERN_NOINLINE inline bool move_channels(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
-                                         const ReorderLoops& loops, CopyNest& nest) {
-  const int read = nest.find(&CopyAxis::from_stride, 1);
-  const int written = nest.find(&CopyAxis::to_stride, 1);
-  if (read == written || in.type.is_packed()) return false;
-  const bool splits = nest[read].count < nest[written].count;
-  const CopyAxis channels = nest[splits ? read : written];
-  const CopyAxis pixels = nest[splits ? written : read];
-  const ChannelMover move = loops.channel_mover(splits, channels.count, pixels.count);
-  if (!move.takes(pixels.count) || (splits ? pixels.from_stride : pixels.to_stride) != channels.count) return false;
-  const Index size = in.type.bytes;
-  const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
-  nest.take(read > written ? read : written);
-  nest.take(read > written ? written : read);
-  do {
-    move(pixels.count, out.data + nest.to * size, in.data + nest.from * size, plane_bytes);
-  } while (nest.advance());
-  return true;
-}
-
 /// Transposes a patch at a time. Its height counts input rows, and its width output rows.
 class Transposer {
  public:

@@ -2,12 +2,12 @@
 // also what turns it.
 #pragma once
 
+#include <qkern/engine/copy/pixel_shuffler.hpp>
 #include <qkern/engine/image.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/reorder/matrix_copier.hpp>
 #include <qkern/engine/reorder/pixel_loops.hpp>
 
-#include <array>
 #include <cstddef>
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -27,7 +27,7 @@ QKERN_LAZY class PixelGatherer {
                                                return transpose_pixels_loop_of(lender_to(tag), spacing);
                                              });
     } else if (!from.has_dense_rows()) {
-      prepare_shuffle(target);
+      shuffler_ = {{from.element_bytes, from.strides.width, from.channels, from.strides.channels}, target};
     }
   }
 
@@ -65,46 +65,16 @@ QKERN_LAZY class PixelGatherer {
   /// The input rows that the widest transpose of bytes takes.
   static constexpr Index least_transposed = chunk;
 
-  /// Where some pixels lie within 16 bytes, one byte shuffle sorts them. That serves mirrors, RGBX and spaced samples.
-  void prepare_shuffle(Target target) {
-    const Index size = from_.element_bytes;
-    const Index step = from_.strides.width * size;
-    const Index channel_step = from_.strides.channels * size;
-    const Index span = (from_.channels - 1) * absolute(channel_step) + size;  // Of one pixel.
-    if (step == 0 || larger(span, from_.pixel_bytes()) > segment_bytes) return;
-    shuffle_ = SimdTargets::pick<SelectLoop>(target, [](auto tag) { return select_loop_of(tag); });
-    if (shuffle_ == nullptr) return;
-    per_turn_ = lesser((segment_bytes - span) / absolute(step) + 1, segment_bytes / from_.pixel_bytes());
-
-    // A turn reads and writes on into the pixels that follow, so the last of a row are left over.
-    const Index spare_in = (from_.width - 1) * absolute(step) + span - segment_bytes;
-    const Index spare_out = from_.width * from_.pixel_bytes() - segment_bytes;
-    if (spare_in < 0 || spare_out < 0) return;
-    const Index count = lesser(spare_in / absolute(step), spare_out / from_.pixel_bytes()) / per_turn_ + 1;
-    turns_ = {count - count % select_turns, per_turn_ * step, per_turn_ * from_.pixel_bytes()};
-    lead_ = lesser((from_.channels - 1) * channel_step, 0) + (step < 0 ? span - segment_bytes : 0);
-    std::byte* place = order_.data();
-    for (Index x = 0; x < per_turn_; ++x) {
-      for (Index c = 0; c < from_.channels; ++c) {
-        for (Index k = 0; k < size; ++k) *place++ = static_cast<std::byte>(x * step + c * channel_step + k - lead_);
-      }
-    }
-  }
-
   void copy_row(const std::byte* row, std::byte* to) const {
     const Index size = from_.element_bytes;
     if (from_.has_dense_rows()) return copy_bytes(to, row, from_.width * from_.pixel_bytes());
-    if (turns_.count > 0) shuffle_(to, row + lead_, turns_, order_.data());
-    const Index done = turns_.count * per_turn_;
-    if (done == from_.width) return;
-    row += done * from_.strides.width * size;
-    to += done * from_.pixel_bytes();
+    if (shuffler_.takes(from_.width)) return shuffler_(from_.width, to, row);
     if (from_.strides.channels == 1 && from_.channels > 1) {
       const Index bytes = from_.pixel_bytes();
       const Index step = from_.strides.width * size;
-      for (Index x = 0, n = from_.width - done; x < n; ++x) copy_bytes(to + x * bytes, row + x * step, bytes);
+      for (Index x = 0, n = from_.width; x < n; ++x) copy_bytes(to + x * bytes, row + x * step, bytes);
     } else {
-      MatrixCopier(size, loops_)(from_.channels, from_.width - done, {to, 1, from_.channels},
+      MatrixCopier(size, loops_)(from_.channels, from_.width, {to, 1, from_.channels},
                                  {row, from_.strides.channels, from_.strides.width});
     }
   }
@@ -112,11 +82,7 @@ QKERN_LAZY class PixelGatherer {
   InputImage from_;
   const ReorderLoops* loops_;
   TransposeLoop transpose_ = nullptr;
-  SelectLoop shuffle_ = nullptr;
-  CopyAxis turns_{};
-  Index per_turn_ = 0;
-  Index lead_ = 0;  // From a turn's first element to the first byte that it loads.
-  std::array<std::byte, segment_bytes> order_{};
+  PixelShuffler shuffler_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail

@@ -40,10 +40,16 @@ bool reorder_groups(Normalization& norm, const Descriptor& how, const Shape& sha
       norm.grouping = Grouping::along_axis(moved, axis);
     } else {
       constexpr bool per_sample = !std::is_same_v<Descriptor, BatchNorm>;
-      if (per_sample && order[0] != 0) return false;
       Index groups = moved[axis];
       if constexpr (std::is_same_v<Descriptor, GroupNorm>) groups = how.groups;
-      norm.grouping = Grouping::by_channel(moved, axis, groups, per_sample && axis > 0 ? 1 : 0);
+      const int samples = place_in(order, 0);
+      if (!per_sample || samples == 0) {
+        norm.grouping = Grouping::by_channel(moved, axis, groups, per_sample && axis > 0 ? 1 : 0);
+      } else if (samples == axis + 1 && groups == moved[axis]) {  // As in a column-major tensor.
+        norm.grouping = Grouping::by_pair(moved, axis);
+      } else {
+        return false;
+      }
       norm.parameter_stride = dense_stride(moved, axis);
     }
     return true;

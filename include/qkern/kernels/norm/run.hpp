@@ -1,7 +1,7 @@
 // Checks a call, and hands it to the reference, the driver or a back end.
 #pragma once
 
-#include <qkern/engine/access/by_patches.hpp>
+#include <qkern/engine/access/uncrossed.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/kernels/norm/checks.hpp>
 #include <qkern/kernels/norm/driver.hpp>
@@ -17,8 +17,9 @@ void normalize_on(Target target, const Source& in, const Sink& out, const Descri
                   Executor* executor) {
   constexpr NormKind kind = kind_of<Descriptor>;
   if (!is_simd(target)) return reference::normalize(kind, in, out, norm, 0, norm.grouping.count());
-  const Source from = uncrossed(in, out, target, executor);
-  Dims order = order_for_sums(in.info, out.info, true);
+  TensorInfo transposed;
+  const Source from = uncrossed_reals(in, out, transposed, target, executor);
+  Dims order = order_for_sums(out.info);
   const bool keeps_statistics = !norm.kept_means.empty() || !norm.kept_factors.empty();
   if (order.rank() > 0 && (keeps_statistics || !reorder_groups(norm, how, out.info.shape, order))) order = {};
   driver::normalize<kind>(reordered(from, order), reordered(out, order), norm, target, executor);

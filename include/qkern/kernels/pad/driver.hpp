@@ -36,6 +36,8 @@ struct PadJob {
 /// that stays in cache while its parts are written.
 class PadBoxes {
  public:
+  static constexpr Index window_bytes = Index{1} << 18;
+
   /// Boxes address memory if `by_strides`, and otherwise positions.
   QKERN_NOINLINE PadBoxes(const PadJob& job, Index first, Index end, bool by_strides)
       : rank_(job.in.info.shape.rank()), position_(first), end_(end), window_(window_bytes / job.out.type.bytes) {
@@ -90,8 +92,6 @@ class PadBoxes {
   }
 
  private:
-  static constexpr Index window_bytes = Index{1} << 18;
-
   struct Axis {
     PadAxis pad;
     Index positions;  // That one index covers in the output.
@@ -194,6 +194,25 @@ QKERN_NOINLINE inline void pad_positions(const PadJob& job, Index first, Index e
   if (converts) job.convert_boxes(job, first, end);
 }
 
+/// The order of the output's memory, except that the axis along which the input is contiguous moves inwards until a
+/// window holds a cache line of it. Only then can boxes be transposed.
+QKERN_NOINLINE inline Dims copying_order(const Tensor<const std::byte>& in, const Tensor<std::byte>& out) {
+  const Dims stored = stored_order(out.info, in.info);
+  if (!are_crossed(in.info, out.info) || out.type.is_packed()) return stored;
+  Dims order = memory_order(out.info);
+  const Shape& shape = out.info.shape;
+  int contiguous = 0;
+  for (const Index axis : memory_order(in.info))
+    contiguous = in.info.shape[static_cast<int>(axis)] > 1 ? static_cast<int>(axis) : contiguous;
+  const Index room = PadBoxes::window_bytes / 4 / lesser(shape[contiguous] * out.type.bytes, cache_line);
+  for (int place = place_in(order, contiguous);
+       place + 2 < order.rank() && product(in_order(shape, order), place + 1, order.rank()) > room; ++place) {
+    order[place] = order[place + 1];
+    order[place + 1] = contiguous;
+  }
+  return order;
+}
+
 inline void pad(const PadJob& job, Executor* executor) {
   const Index count = job.out.info.element_count();
   for_each_share(if_bytes_divide(executor, job.out, tile_length), count, tile_length,
@@ -220,7 +239,7 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
   if (is_simd(check.target())) {
     // A copier transposes short runs, which a conversion cannot.
-    const Dims order = how == Transfer::Convert ? better_order(out.info, in.info) : stored_order(out.info, in.info);
+    const Dims order = how == Transfer::Convert ? better_order(out.info, in.info) : driver::copying_order(in, out);
     const Pad moved{in_order(pad.before, order), in_order(pad.after, order), pad.mode, pad.fill};
     driver::ConvertBoxes convert = nullptr;
     if constexpr (MayConvert) convert = &driver::convert_boxes;

@@ -38,7 +38,8 @@ struct Cut {
 
 QKERN_NOINLINE inline void permute_part(const PermuteJob& job, CopyNest nest, int level, Index first, Index end) {
   nest.narrow(level, first, end);
-  if (move_channels(job.in, job.out, job.loops, nest)) return;
+  nest.face_forwards();
+  if (move_channels(job.in, job.out, job.loops, job.copier.target(), nest)) return;
   StagingTransposer transposer(job, nest);
   transposer.applies() ? transposer.run() : job.copier.copy(job.in, job.out, nest);
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <qkern/engine/access/elements.hpp>
-#include <qkern/engine/copy/crossed_codes.hpp>
+#include <qkern/engine/access/uncrossed.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/strips.hpp>
 #include <qkern/formats/loops.hpp>
@@ -21,8 +21,8 @@ QKERN_LAZY class CodeAccess {
  public:
   CodeAccess(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const RequantizeLoops& loops,
              Target target)
-      : in_(in, packing_loops_on(target, in.type.bits)),
-        out_(out, packing_loops_on(target, out.type.bits)),
+      : in_(in, target, packing_loops_on(target, in.type.bits)),
+        out_(out, target, packing_loops_on(target, out.type.bits)),
         widen_(loops.widen),
         narrow_(loops.narrow) {}
 
@@ -201,7 +201,7 @@ QKERN_LAZY void requantize(const Tensor<const std::byte>& in, const Tensor<std::
 QKERN_LAZY void requantize_in_memory_order(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                            IntegerRescaling& chosen, Target target, Executor* executor) {
   TensorInfo transposed;
-  const Tensor<const std::byte> codes = uncrossed_codes<Unused...>(in, out, transposed, target, executor);
+  const Tensor<const std::byte> codes = uncrossed<Unused...>(in, out, transposed, target, executor);
   const Dims order = better_order(out.info, codes.info);
   chosen.how.axis = place_in(order, chosen.how.axis);
   requantize(reordered(codes, order), reordered(out, order), chosen.how, chosen.rule, target, executor);

@@ -12,9 +12,9 @@ namespace qkern::inline QKERN_ISA::detail {
 /// A dense tensor in another shape.
 inline TensorInfo dense_as(const TensorInfo& info, const Shape& shape) { return {info.type, shape, info.quantization}; }
 
-QKERN_LAZY void copy_by_position(const Tensor<const std::byte>& in, const Tensor<std::byte>& out) {
-  const Elements<const std::byte> from(in);
-  const Elements<std::byte> to(out);
+QKERN_LAZY void copy_by_position(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target) {
+  const Elements<const std::byte> from(in, target);
+  const Elements<std::byte> to(out, target);
   ByteTile<> tile;
   for_each_tile(in.info.element_count(), [&](Index position, Index n) {
     from.gather(position, n, tile.data());
@@ -40,7 +40,7 @@ QKERN_ENTRY Status run_reshape(const Tensor<const std::byte>& in, const Tensor<s
   } else if (Layout(in.info).is_dense()) {
     copy_tensor(in.seen_as(dense_as(in.info, shape)), out, check.target(), context.executor);
   } else {
-    copy_by_position(in, out);
+    copy_by_position(in, out, check.target());
   }
   return {};
 }

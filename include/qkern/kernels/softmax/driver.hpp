@@ -2,7 +2,7 @@
 // NaN needs no care: whatever it does to the maximum, it reaches the sum, and so every result of its group.
 #pragma once
 
-#include <qkern/engine/access/by_patches.hpp>
+#include <qkern/engine/access/uncrossed.hpp>
 #include <qkern/engine/checks.hpp>
 #include <qkern/engine/groups/batch_access.hpp>
 #include <qkern/engine/groups/totals.hpp>
@@ -127,8 +127,9 @@ QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax&
   }
   if (check.nothing_to_write()) return {};
   if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
-    const Source from = uncrossed(in, out, check.target(), context.executor);
-    const Dims order = order_for_sums(in.info, out.info, true);
+    TensorInfo transposed;
+    const Source from = uncrossed_reals(in, out, transposed, check.target(), context.executor);
+    const Dims order = order_for_sums(out.info);
     driver::softmax(reordered(from, order), reordered(out, order),
                     Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis)), how.beta,
                     check.target(), context.executor);

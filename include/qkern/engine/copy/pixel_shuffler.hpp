@@ -1,0 +1,79 @@
+// Where some pixels lie within 16 bytes, one byte shuffle sorts them and closes them up. That serves mirrors, BGR, RGBX
+// and spaced samples.
+#pragma once
+
+#include <qkern/engine/copy/loops.hpp>
+
+#include <cstddef>
+
+namespace qkern::inline QKERN_ISA::detail {
+
+/// The pixels of a row, as they lie in memory. The strides are in elements.
+struct SpacedPixels {
+  Index size;  // Of an element.
+  Index stride;
+  Index channels;
+  Index channel_stride;
+  const Index* picks = nullptr;  // The stored channel that each one comes from, unless they keep their order.
+
+  [[nodiscard]] Index offset_of(Index channel) const {
+    return (picks != nullptr ? picks[channel] : channel) * channel_stride * size;
+  }
+};
+
+/// Copies rows of such pixels to dense ones. It reads the gaps between their elements too.
+class PixelShuffler {
+ public:
+  PixelShuffler() = default;
+
+  QKERN_NOINLINE PixelShuffler(const SpacedPixels& pixels, Target target)
+      : step_(pixels.stride * pixels.size), pixel_bytes_(pixels.channels * pixels.size) {
+    if (step_ == 0 || pixel_bytes_ == 0 || pixel_bytes_ > segment_bytes) return;
+    Index lowest = pixels.offset_of(0);
+    Index end = lowest;
+    for (Index c = 0; c < pixels.channels; ++c) {
+      lowest = lesser(lowest, pixels.offset_of(c));
+      end = larger(end, pixels.offset_of(c) + pixels.size);
+    }
+    const Index spare = segment_bytes - (end - lowest);  // What a turn reads beyond its first pixel.
+    per_turn_ = lesser(spare / absolute(step_) + 1, segment_bytes / pixel_bytes_);
+    if (spare < 0 || per_turn_ * pixels.channels < 2) return;
+    loop_ = SimdTargets::pick<ShuffleLoop>(target, [](auto tag) { return shuffle_loop_of(tag); });
+    const Index touched =
+        larger((spare + absolute(step_) - 1) / absolute(step_) + 1, (segment_bytes + pixel_bytes_ - 1) / pixel_bytes_);
+    least_ = (shuffle_turns - 1) * per_turn_ + touched;
+    lead_ = step_ > 0 ? lowest : end - segment_bytes;
+    for (Index c = 0, place = 0; c < pixels.channels; ++c) {
+      for (Index k = 0; k < pixels.size; ++k) order_[place++] = static_cast<std::byte>(pixels.offset_of(c) + k - lead_);
+    }
+    for (Index i = pixel_bytes_; i < per_turn_ * pixel_bytes_; ++i)
+      order_[i] = static_cast<std::byte>(static_cast<Index>(order_[i - pixel_bytes_]) + step_);
+  }
+
+  [[nodiscard]] bool takes(Index n) const { return loop_ != nullptr && n >= least_; }
+
+  /// The last turns move back to stay within both rows, and the few pixels after them go byte by byte.
+  QKERN_NOINLINE void operator()(Index n, std::byte* to, const std::byte* from) const {
+    const Index last = n - least_;
+    const Index batch = shuffle_turns * per_turn_;
+    CopyAxis turns{(last / batch + 1) * shuffle_turns, per_turn_ * step_, per_turn_ * pixel_bytes_};
+    loop_(to, from + lead_, turns, order_);
+    turns.count = shuffle_turns;
+    if (last % batch != 0) loop_(to + last * pixel_bytes_, from + last * step_ + lead_, turns, order_);
+    for (Index x = last + batch; x < n; ++x) {
+      for (Index k = 0; k < pixel_bytes_; ++k)
+        to[x * pixel_bytes_ + k] = from[x * step_ + lead_ + static_cast<Index>(order_[k])];
+    }
+  }
+
+ private:
+  ShuffleLoop loop_ = nullptr;
+  Index step_ = 0;  // In bytes, from pixel to pixel of the input.
+  Index pixel_bytes_ = 0;
+  Index per_turn_ = 0;
+  Index least_ = 0;                   // The pixels that the fewest turns touch.
+  Index lead_ = 0;                    // From a turn's first pixel to the first byte that it loads.
+  std::byte order_[segment_bytes]{};  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
+};
+
+}  // namespace qkern::inline QKERN_ISA::detail
