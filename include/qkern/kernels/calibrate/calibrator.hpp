@@ -142,10 +142,11 @@ class Calibrator {
   /// guess waits for both divisions, and that doubles the cost of a block.
   [[nodiscard]] constexpr std::int64_t nearest(double code) const {
     const double x = rounded(code);
+    constexpr double rounder = 0x1.8p52;  // A sum with this holds the nearest integer in its lowest bits.
+    if (rule_.ties == Ties::ToEven)
+      return QKERN_BIT_CAST(std::int64_t, x + rounder) - QKERN_BIT_CAST(std::int64_t, rounder);
     const auto whole = static_cast<std::int64_t>(x);
-    const double halves = 2 * (x - static_cast<double>(whole));  // Exact, and between -2 and 2.
-    const bool stays = magnitude(halves) == 1 && rule_.ties == Ties::ToEven && whole % 2 == 0;
-    return stays ? whole : whole + static_cast<std::int64_t>(halves);
+    return whole + static_cast<std::int64_t>(2 * (x - static_cast<double>(whole)));
   }
 
   /// The code from which the zero point is counted when it is rounded.
