@@ -117,6 +117,32 @@ void add_memory_orders(Guards& list) {
   list.back().varied.workload.in.strides = {0, 1};
 }
 
+/// The views that numpy's slices give of a picture, and orders of 16-bit elements.
+void add_views(Guards& list) {
+  const Shape picture{300, 300, 3};
+  const Elements pixels{QAsymmU8, {0.0293f, 120}};
+  const Elements s8{QAsymmS8, {0.0371f, 3}};
+  const auto add = [&](const char* view, const Dims& strides, const Contender& plain) {
+    list.push_back({{plain.name + view, plain.workload}, plain});
+    list.back().varied.workload.in.strides = strides;
+  };
+  for (const Contender& plain :
+       {contender("quantize_picture", picture, {Float32}, s8),
+        contender("dequantize_picture", picture, pixels, {Float32}),
+        contender("split_picture", picture, pixels, pixels, Permute{2, 0, 1}),
+        contender("pad_picture", picture, pixels, pixels, Pad{.before = {1, 1, 0}, .after = {1, 1, 0}})}) {
+    add("_bgr", {900, 3, -1}, plain);
+    add("_mirrored", {900, -3, 1}, plain);
+    add("_rgbx", {1200, 4, 1}, plain);
+  }
+  add("_cropped", {1024, 3, 1}, contender("requantize_picture", picture, pixels, s8));
+  const Shape rows{383, 768};
+  add("_from_column_major", {1, rows[0]}, contender("cast_f16_to_bf16", rows, {Float16}, {BFloat16}));
+  add("_from_column_major", {1, rows[0]}, contender("layer_norm_f16", rows, {Float16}, {Float16}, LayerNorm{}));
+  add("_from_channels_last", {270000, 1, 900, 3},
+      contender("pad_planes", {1, 3, 300, 300}, pixels, pixels, Pad{.before = {0, 0, 1, 1}, .after = {0, 0, 1, 1}}));
+}
+
 void add_special_values(Guards& list) {
   const auto add = [&](const char* name, Input input, const Contender& plain) {
     list.push_back({{name, plain.workload}, plain});
@@ -194,8 +220,8 @@ void add_image_layouts(Guards& list) {
 std::vector<Guard> guards() {
   Guards list;
   for (const auto add :
-       {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_memory_orders, add_special_values,
-        add_fixed_point_blocks, add_fusion, add_narrow_border, add_tokens, add_image_layouts}) {
+       {add_column_major, add_dynamic_blocks, add_packed_codes, add_short_groups, add_memory_orders, add_views,
+        add_special_values, add_fixed_point_blocks, add_fusion, add_narrow_border, add_tokens, add_image_layouts}) {
     add(list);
   }
   return list;

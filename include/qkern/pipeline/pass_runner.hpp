@@ -86,7 +86,8 @@ QKERN_LAZY class PassRunner {
 
   Place locate(Index position) {
     Place place{in_, out_};
-    std::array<Index, 2> image_and_row{};
+    Index image = 0;
+    Index row = 0;
     for (std::size_t i = order_.outer_count; i-- > 0;) {
       const PassAxis& walked = order_.outer[i];
       const Index index = position % walked.extent;
@@ -96,12 +97,12 @@ QKERN_LAZY class PassRunner {
       place.fill = larger(place.fill, run.fill);
       if (walked.is_channel) place.channel = index % pass_.channel_count();
       if (chain_) {
-        image_and_row[walked.source_axis == pass_.source().shape.rank() - 3 ? 1 : 0] = run.source;
+        (walked.source_axis == pass_.source().shape.rank() - 3 ? row : image) = run.source;
       } else {
         place.in += run.source * walked.in_stride * in_size_;
       }
     }
-    if (chain_ && place.fill == IndexMap::no_fill) place.in = chain_->row(image_and_row[0], image_and_row[1]);
+    if (chain_ && place.fill == IndexMap::no_fill) place.in = chain_->row(image, row);
     return place;
   }
 

@@ -31,7 +31,7 @@ using RampLoop = void (*)(Index n, std::byte* out, const std::byte* in, Ramp ram
 using LookupLoop = void (*)(Index n, std::byte* out, const std::byte* in, const std::byte* table);
 
 /// A ramp in integers, for unsigned codes: `saturate((((code * multiplier) >> 8) + offset) * reducer >> 16)`.
-struct FixedRamp {
+struct alignas(8) FixedRamp {  // So that it moves as one word.
   std::uint16_t multiplier;
   std::int16_t offset;  // The sum also fits 16 signed bits.
   std::int16_t reducer;

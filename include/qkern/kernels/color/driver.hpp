@@ -49,10 +49,14 @@ QKERN_LAZY class YuvReader final : public RowReader {
         chroma_room_(sources.chroma.rooms(arena)) {}
 
   const std::byte* read(Index y, std::byte* room) override {
-    YuvRow& row = sources_.row;
-    row.luma = sources_.luma.read(y, luma_room_);
+    luma_ = sources_.luma.read(y, luma_room_);
+    // A resize may skip a row, and the row that it would have fetched may be one that it needs.
+    if (y > luma_row_ + 1) sources_.luma.fetch_ahead(luma_, 2 * rows_ahead - 1);
+    sources_.luma.fetch_ahead(luma_, 2 * rows_ahead);
+    luma_row_ = y;
     if (const Index wanted = down_.sample_of(y); wanted != chroma_row_) {
-      row.chroma = sources_.chroma.read(wanted, chroma_room_);
+      chroma_ = sources_.chroma.read(wanted, chroma_room_);
+      sources_.chroma.fetch_ahead(chroma_, rows_ahead);
       chroma_row_ = wanted;
     }
     // The loop takes whole pairs of pixels, so one may be left at either end.
@@ -69,12 +73,14 @@ QKERN_LAZY class YuvReader final : public RowReader {
   }
 
  private:
+  static constexpr Index rows_ahead = 4;
+
   [[nodiscard]] Index sample_bytes() const { return sources_.layout == YuvLayout::Shorts ? 2 : 1; }
 
   [[nodiscard]] YuvRow row_from(Index x) const {
     YuvRow row = sources_.row;
-    row.luma += x * sample_bytes();
-    row.chroma += 2 * across_.sample_of(x) * sample_bytes();
+    row.luma = luma_ + x * sample_bytes();
+    row.chroma = chroma_ + 2 * across_.sample_of(x) * sample_bytes();
     return row;
   }
 
@@ -106,6 +112,9 @@ QKERN_LAZY class YuvReader final : public RowReader {
   YuvLoop loop_;
   std::byte* luma_room_;
   std::byte* chroma_room_;
+  const std::byte* luma_ = nullptr;  // The rows being converted.
+  const std::byte* chroma_ = nullptr;
+  Index luma_row_ = -1;
   Index chroma_row_ = -1;
 };
 
