@@ -64,6 +64,22 @@ TEST_SUITE("memory_order") {
     });
   }
 
+  TEST_CASE("a column-major tensor can be quantized in place, in blocks") {
+    const Shape shape{70, 640};
+    Random random(1);
+    const std::vector<float> x = random.floats(70 * 640, -3, 5);
+    const std::vector<float> scales = random.floats(70 * 20, 0.01, 0.02);
+    const TensorInfo reals{DataType::Float32, shape, {}, {1, 70}};
+    const TensorInfo codes{DataType::Signed32, shape, per_block(1, 32, scales), {1, 70}};
+    std::vector<float> expected(x.size());
+    REQUIRE(quantize(view(x, reals), view(expected, codes), {.target = Target::Reference}).ok());
+    for (const Context& context : contexts()) {
+      std::vector<float> both = x;
+      REQUIRE(quantize(view(both, reals), view(both, codes), context).ok());
+      CHECK(std::ranges::equal(std::as_bytes(std::span(both)), std::as_bytes(std::span(expected))));
+    }
+  }
+
   TEST_CASE("a pad between two orders may take many windows") {
     for_trials(6, [](Random& random) {
       const Shape shape = random.pick(std::array{Shape{1, 3, 200, 210}, Shape{4, 40, 12, 70}, Shape{2, 20, 60, 70}});

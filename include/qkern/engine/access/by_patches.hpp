@@ -57,7 +57,8 @@ QKERN_LAZY class PatchConverter {
     for (int level = 0; level < nest.depth(); ++level) {
       elements /= box[level];
       const Index room = patch_bytes / size_ / elements;
-      box[level] = nest[level].count <= room ? nest[level].count : room >= chunk ? whole_chunks(room) : room;
+      const Index multiple = room >= chunk ? chunk : nest[level].to_stride == 1 && room >= line ? line : 1;
+      box[level] = nest[level].count <= room ? nest[level].count : room / multiple * multiple;
       elements *= box[level];
     }
     return box;
@@ -71,9 +72,12 @@ QKERN_LAZY class PatchConverter {
     Index dense = 1;
     for (int level = 0; level < nest.depth(); ++level) {
       const CopyAxis& axis = nest[level];
-      const Index count = lesser(box[level], axis.count - corner[level]);
-      offset += corner[level] * axis.to_stride;
-      walk.from += corner[level] * axis.from_stride;
+      // A last box that would be too thin to transpose in vectors moves back, unless it would read its own results.
+      const Index least = axis.to_stride == 1 && in_.data != out_.data ? lesser(box[level], cache_line / 2 / size_) : 1;
+      const Index first = lesser(corner[level], axis.count - least);
+      const Index count = lesser(box[level], axis.count - first);
+      offset += first * axis.to_stride;
+      walk.from += first * axis.from_stride;
       copy.add_outer(count, patches_out_ ? dense : axis.to_stride, patches_out_ ? axis.to_stride : dense);
       walk.add_outer(count, axis.from_stride, dense);
       dense *= count;

@@ -13,8 +13,8 @@
 
 namespace qkern::inline QKERN_ISA::detail::driver {
 
-inline ReachLoops reach_loops_on(Target target) {
-  return SimdTargets::pick<ReachLoops>(target, [](auto tag) { return reach_loops(tag); });
+inline const ReachLoops& reach_loops_on(Target target) {
+  return *SimdTargets::pick<const ReachLoops*>(target, [](auto tag) { return reach_loops(tag); });
 }
 
 /// The reach of any number of values. Zeros complete the last chunk, since every reach holds zero.
@@ -99,7 +99,7 @@ QKERN_LAZY class ReachFinder {
   }
 
   WithScratch<Reader> reader_;
-  ReachLoops loops_;
+  const ReachLoops& loops_;
   Target target_;
   Tile<float, capacity> values_;
   Tile<float, capacity> columns_;
@@ -127,7 +127,7 @@ QKERN_LAZY Reach reach_of_part(const Source& in, Target target, Index first, Ind
   const bool has_16_bits = type == DataType::Float16 || type == DataType::BFloat16;
   if (has_strides(in.info) || !(has_16_bits || type == DataType::Float32))
     return ReachFinder<>(in, target).of_run(first, end - first);
-  const ReachLoops loops = reach_loops_on(target);
+  const ReachLoops& loops = reach_loops_on(target);
   if (!has_16_bits) return reach_of(loops.whole, end - first, reinterpret_cast<const float*>(in.data) + first);
   const auto widened = [&](std::int32_t bits) {
     if (type == DataType::BFloat16) return bits;

@@ -76,4 +76,7 @@ inline Index choose_loop(Index n, float* scales, std::int32_t* zero_points, cons
   return i;
 }
 
-QKERN_LAZY ReachLoops reach_loops(Tag) { return {&reach_loop, &short_reach_loop, &column_reach_loop, &choose_loop}; }
+QKERN_LAZY const ReachLoops* reach_loops(Tag) {
+  static constexpr ReachLoops loops{&reach_loop, &short_reach_loop, &column_reach_loop, &choose_loop};
+  return &loops;
+}

@@ -43,7 +43,7 @@ QKERN_LAZY bool measure(Checks& check, const Source& in, Reach& reach) {
   } else {
     reach = driver::reach(in, check.target(), check.executor());
   }
-  return check.real("in: every value", reach.min(), Sign::Any) && check.real("in: every value", reach.max(), Sign::Any);
+  return check.real("in: every value", reach.peak(), Sign::Any);
 }
 
 inline Affine chosen_for(float min, float max, const TypeFacts& type, Calibration rule) {
