@@ -2,7 +2,8 @@
 
 /// A `DirectLoop`. It tests for failed conversions only at its end, since a test of each quad costs a fifth more.
 template <class Float, class Format>
-bool quantize_directly(Index n, std::byte* out, const std::byte* in, SplitReciprocal split, std::int32_t zero_point) {
+bool quantize_directly(Index n, std::byte* out, const std::byte* in, const SplitReciprocal& split,
+                       std::int32_t zero_point) {
   auto* codes = reinterpret_cast<typename Format::Storage*>(out);
   const auto* stored = reinterpret_cast<const typename Float::Storage*>(in);
   const Quad<I32> zero_points = QuadParameter<std::int32_t, Spacing::Uniform>(&zero_point)[0];

@@ -34,7 +34,7 @@ using BriefLoop = void (*)(Index n, std::byte* out, const float* in, const float
 
 /// Some decoders can go straight on to 8-bit codes, by division with ties to even. It returns false if the codes
 /// may be wrong, as they are for NaN and for values far out of range.
-using DirectLoop = bool (*)(Index n, std::byte* out, const std::byte* in, SplitReciprocal split,
+using DirectLoop = bool (*)(Index n, std::byte* out, const std::byte* in, const SplitReciprocal& split,
                             std::int32_t zero_point);
 
 /// A codec's loop for each spacing. One that takes no scale has the first alone, and only some have the last.
