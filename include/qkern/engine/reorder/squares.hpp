@@ -41,6 +41,9 @@ struct Transposition {
   bool streams = false;  // Whether it may bypass the cache. Output rows must then be evenly spaced, by whole lines.
 };
 
+/// Squares of smaller elements have too many rows to gain by bypassing the cache.
+inline constexpr Index least_streamed_size = 2;
+
 /// What a target brings for one size of element.
 struct SquareLoops {
   /// Takes evenly spaced rows, and at least `least_in_rows` by `least_out_rows` of them.

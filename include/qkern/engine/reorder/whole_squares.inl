@@ -40,7 +40,7 @@ QKERN_INLINE void transpose_whole_square(std::byte* out, const Index* out_offset
   QKERN_UNROLL
   for (int k = 0; k < count; ++k) {
     const Quad<Bytes> rows = transposed_segments({quarters[0][k], quarters[1][k], quarters[2][k], quarters[3][k]});
-    if (streams) [[unlikely]] {
+    if (Size >= least_streamed_size && streams) [[unlikely]] {
       QKERN_UNROLL
       for (int q = 0; q < 4; ++q) stream(out + out_offsets[q * count + k], rows[q]);
     } else {

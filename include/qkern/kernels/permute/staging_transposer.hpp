@@ -44,9 +44,9 @@ class StagingTransposer : Transposer {
     return width_.spacing() > 0 && width_.spacing() * size_ % cache_line == 0;
   }
 
-  /// Whether whole squares should go straight to memory. Those of bytes have too many rows to gain by it.
+  /// Whether whole squares should go straight to memory.
   [[nodiscard]] bool streams_squares() const {
-    return loops_.has_whole_squares && !is_cached() && has_aligned_out_rows() && size_ > 1 &&
+    return loops_.has_whole_squares && !is_cached() && has_aligned_out_rows() && size_ >= least_streamed_size &&
            width_.length() * size_ >= 4 * cache_line;
   }
 
@@ -79,8 +79,8 @@ class StagingTransposer : Transposer {
     } while (advance());
   }
 
-  /// The vector loops need whole vectors of whole bytes. Where the tensors do not have those, dense copies on the stack
-  /// do. There, a vector that overruns a short row reads the next, or writes what the next then replaces.
+  /// The vector loops need whole vectors of whole bytes. Where the tensors do not have those, dense copies on
+  /// the stack do. There, a vector that overruns a short row reads the next, or writes what the next then replaces.
   QKERN_NOINLINE void run_staged() {
     const Index elements = staged_bytes / size_;
     constexpr Index tallest = 128;  // A cache line of 4-bit codes.
