@@ -80,6 +80,22 @@ TEST_SUITE("memory_order") {
     }
   }
 
+  TEST_CASE("an input keeps its blocks' scales when the output is column-major") {
+    const std::vector<std::int8_t> ones(8, 1);
+    const std::array scales = {1.0f, 3.0f, 2.0f, 2.0f};
+    const AnyConstView in = view<DataType::QSymmS8>(ones, {2, 4}, per_block(1, 2, scales));
+    Tensor out(DataType::Float32, {2, 4}, {}, {1, 2});
+    const auto require_rows = [&](double first, double second, double other, const auto& kernel) {
+      require_close(out, {first, first, second, second, other, other, other, other}, std::vector(8, 1e-6), kernel);
+    };
+    require_rows(0.125, 0.375, 0.25, [&](const Context& c) { return l1_norm(in, out.view(), {}, c); });
+    const double sum = 2 + 2 * std::exp(2.0);
+    require_rows(1 / sum, std::exp(2.0) / sum, 0.25, [&](const Context& c) { return softmax(in, out.view(), {}, c); });
+    require_rows(0.5, 0.3, 0.4, [&](const Context& c) {
+      return local_response_norm(in, out.view(), LocalResponseNorm::onnx(1, 1, 1, 1), c);
+    });
+  }
+
   TEST_CASE("a pad between two orders may take many windows") {
     for_trials(6, [](Random& random) {
       const Shape shape = random.pick(std::array{Shape{1, 3, 200, 210}, Shape{4, 40, 12, 70}, Shape{2, 20, 60, 70}});

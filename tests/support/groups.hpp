@@ -115,7 +115,7 @@ inline GroupedOperands reordered_operands(Random& random, double range) {
   const DataType to = random.one_in(2) ? DataType::Float32 : from;
   const int axis = random.one_in(3) ? 1 : random.below(shape.rank());
   GroupedOperands operands{
-      Tensor(from, shape, random.parameters(from, shape, 16), random.one_in(3) ? Dims{} : strides),
+      Tensor(from, shape, random.any_parameters(from, shape, 16), random.one_in(3) ? Dims{} : strides),
       Tensor(to, shape, random.parameters(to, shape, 2 * range), random.one_in(4) ? Dims{} : strides), axis,
       axis - shape.rank()};
   random.fill_with_reals(operands.in, random.uniform(-8, 7), 8);

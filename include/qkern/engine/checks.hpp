@@ -53,8 +53,8 @@ Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits high
   const auto offset = [&](std::size_t i) {
     return static_cast<Bits>((QKERN_BIT_CAST(Bits, values.data()[i]) & mask) - lowest);
   };
-  // Blocked weights have many scales, and a loop with no exit vectorizes. For a value outside, either its offset or
-  // what that leaves of the width has its top bit set.
+  // Blocked weights have many scales, and a loop with no exit vectorizes. For a value outside, `offset` or
+  // `width - offset` has its top bit set.
   const auto margins = [&](std::size_t i) { return offset(i) | (width - offset(i)); };
   constexpr std::size_t half = 32;
   std::size_t first = 0;

@@ -42,6 +42,14 @@ class Layout {
   [[nodiscard]] bool is_one_run() const { return rank_ == 1; }
   [[nodiscard]] bool is_dense() const { return is_one_run() && run_stride() == 1; }
 
+  /// Whether no outer axis has its elements in the gaps of an inner one.
+  [[nodiscard]] bool follows_memory() const {
+    for (std::size_t axis = 1; axis < rank_; ++axis) {
+      if (axes_[axis].stride != 0 && absolute(axes_[axis].stride) < absolute(axes_[axis - 1].stride)) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] QKERN_NOINLINE Index offset(Index position) const {
     Coordinates at;
     return locate(position, at);

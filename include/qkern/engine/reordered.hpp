@@ -50,8 +50,10 @@ QKERN_NOINLINE inline Dims better_order(const TensorInfo& walked, const TensorIn
 }
 
 /// `better_order` for a kernel that adds up elements. The order changes its last bits, which must not depend on how
-/// the input is stored.
-inline Dims order_for_sums(const TensorInfo& out) { return better_order(out, out); }
+/// the input is stored. So the input is taken to be stored as the output is, and only its parameters count.
+QKERN_NOINLINE inline Dims order_for_sums(const TensorInfo& in, const TensorInfo& out) {
+  return is_blocked(in.quantization) ? Dims{} : better_order(out, out);
+}
 
 /// Where an order puts an axis, which may count from the end. An empty order leaves it as it is.
 inline int place_in(const Dims& order, int axis) {

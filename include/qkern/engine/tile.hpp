@@ -24,6 +24,12 @@ inline Traffic traffic_for(Index elements) {
                                                 : Traffic::AllMemory;
 }
 
+/// A driver's hint to fetch the cache line `offset` bytes on. It may lie outside any buffer, which a pointer may not.
+QKERN_INLINE void fetch_line(const void* from, Index offset) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(from) + static_cast<std::uintptr_t>(offset));
+}
+
 /// A stack buffer. It starts unwritten, and costs nothing until it is used.
 template <class T, Index Length = tile_length>
 struct Tile {
@@ -90,7 +96,7 @@ QKERN_NOINLINE void repeat_each_of(const std::byte* values, Index stride, Index 
   if (stride == 2) {  // As in blocks of 32. A store that straddled two pages would wait for streamed output.
     for (; i < n && i != 4; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);
     for (; i + 8 <= n; i += 8, values += 4 * size) {
-      QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(values) + 16 * cache_line);  // For a later call.
+      fetch_line(values, 16 * cache_line);  // For a later call.
       double_four<Bits>(values + size, to + i * size);
     }
     for (; i < n; i += 2) repeat_bits<2, Bits>(values += size, 2, to + i * size);

@@ -33,7 +33,7 @@ using BriefLoop = void (*)(Index n, std::byte* out, const float* in, const float
                            Rounding rule);
 
 /// Some decoders can go straight on to 8-bit codes, by division with ties to even. It returns false if the codes
-/// may be wrong, as they are for NaN and for values far out of range.
+/// may be wrong, as they are for NaN and for values far out of range. The input is then still needed.
 using DirectLoop = bool (*)(Index n, std::byte* out, const std::byte* in, const SplitReciprocal& split,
                             std::int32_t zero_point);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <qkern/config.hpp>
 #include <qkern/core/float_bits.hpp>
 
 #include <cstdint>

@@ -30,8 +30,7 @@ class RunScatterer {
     for (const Run *run = runs_.data(), *const end = run + count_; run != end; ++run) {
       std::byte* const to = row + run->offset;
       const Index bytes = run->bytes;
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): a prefetch may point beyond a buffer, and a pointer may not.
-      QKERN_PREFETCH(reinterpret_cast<std::uintptr_t>(to) + to_size(bytes + cache_line));
+      fetch_line(to, bytes + cache_line);
       bytes > 32 && bytes <= 64 ? copy_ends<32>(to, from, bytes) : copy_bytes(to, from, bytes);
       from += bytes;
     }

@@ -57,6 +57,7 @@ QKERN_LAZY class PatchConverter {
     for (int level = 0; level < nest.depth(); ++level) {
       elements /= box[level];
       const Index room = patch_bytes / size_ / elements;
+      // Whole chunks suit the loops of the walk, and whole lines suit the transpose.
       const Index multiple = room >= chunk ? chunk : nest[level].to_stride == 1 && room >= line ? line : 1;
       box[level] = nest[level].count <= room ? nest[level].count : room / multiple * multiple;
       elements *= box[level];
@@ -72,7 +73,7 @@ QKERN_LAZY class PatchConverter {
     Index dense = 1;
     for (int level = 0; level < nest.depth(); ++level) {
       const CopyAxis& axis = nest[level];
-      // A last box that would be too thin to transpose in vectors moves back, unless it would read its own results.
+      // A last box that would be too thin to transpose in vectors moves back, unless the call is in place.
       const Index least = axis.to_stride == 1 && in_.data != out_.data ? lesser(box[level], cache_line / 2 / size_) : 1;
       const Index first = lesser(corner[level], axis.count - least);
       const Index count = lesser(box[level], axis.count - first);

@@ -19,7 +19,7 @@ class Elements {
       : storage_(tensor, packing),
         layout_(tensor.info),
         copier_({element_size(), layout_.run_length(), layout_.run_stride(), layout_.run_pitch()}, target,
-                std::is_const_v<Byte> && !layout_.is_dense()),
+                may_shuffle()),
         is_dense_(layout_.is_dense() && !storage_.is_packed()),
         start_(tensor.data) {}
 
@@ -73,6 +73,11 @@ class Elements {
   }
 
  private:
+  /// A shuffle reads the gaps too. In place, those must not hold elements that another task is writing.
+  [[nodiscard]] bool may_shuffle() const {
+    return std::is_const_v<Byte> && !layout_.is_dense() && layout_.follows_memory();
+  }
+
   Storage<Byte> storage_;
   Layout layout_;
   SeriesCopier copier_;

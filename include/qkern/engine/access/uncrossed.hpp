@@ -8,8 +8,8 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Gives a copy of `in` that lies in `out`, if they are crossed and their elements are the same whole bytes. Otherwise
-/// it gives `in`. The result is valid while `info` is.
+/// If the tensors are crossed, and their elements have one size and are not packed, this copies `in` into `out` and
+/// gives that copy. Otherwise it gives `in`. The result is valid while `info` is.
 QKERN_LAZY Tensor<const std::byte> uncrossed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                              TensorInfo& info, Target target, Executor* executor) {
   if (in.type.bits != out.type.bits || in.type.is_packed() || !are_crossed(in.info, out.info)) return in;

@@ -1,5 +1,5 @@
 // Where some pixels lie within 16 bytes, one byte shuffle sorts them and closes them up. That serves mirrors, BGR, RGBX
-// and spaced samples.
+// and spaced samples. Each *turn* of its loop loads, shuffles and stores 16 bytes.
 #pragma once
 
 #include <qkern/engine/copy/loops.hpp>
@@ -39,6 +39,7 @@ class PixelShuffler {
     per_turn_ = lesser(spare / absolute(step_) + 1, segment_bytes / pixel_bytes_);
     if (spare < 0 || per_turn_ * pixels.channels < 2) return;
     loop_ = SimdTargets::pick<ShuffleLoop>(target, [](auto tag) { return shuffle_loop_of(tag); });
+    // The pixels that one turn reads or writes, even in part.
     const Index touched =
         larger((spare + absolute(step_) - 1) / absolute(step_) + 1, (segment_bytes + pixel_bytes_ - 1) / pixel_bytes_);
     least_ = (shuffle_turns - 1) * per_turn_ + touched;
@@ -71,7 +72,7 @@ class PixelShuffler {
   Index step_ = 0;  // In bytes, from pixel to pixel of the input.
   Index pixel_bytes_ = 0;
   Index per_turn_ = 0;
-  Index least_ = 0;                   // The pixels that the fewest turns touch.
+  Index least_ = 0;                   // The shortest row that it can take.
   Index lead_ = 0;                    // From a turn's first pixel to the first byte that it loads.
   std::byte order_[segment_bytes]{};  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
 };

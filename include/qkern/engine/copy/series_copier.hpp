@@ -19,16 +19,15 @@ struct SeriesLayout {
 /// Each call takes `count` elements of each of some runs. Only a single run may be less than whole.
 class SeriesCopier {
  public:
-  /// A copier that only scatters need not prepare to shuffle.
-  SeriesCopier(const SeriesLayout& series, Target target, bool gathers)
+  SeriesCopier(const SeriesLayout& series, Target target, bool may_shuffle)
       : series_(series), loop_(copy_loop_on(target)), runs_are_pixels_(series.length * series.size <= segment_bytes) {
-    if (!gathers || (!runs_are_pixels_ && series.stride == 1)) return;
+    if (!may_shuffle || (!runs_are_pixels_ && series.stride == 1)) return;
     shuffler_ = {runs_are_pixels_ ? SpacedPixels{series.size, series.pitch, series.length, series.stride}
                                   : SpacedPixels{series.size, series.stride, 1, 0},
                  target};
   }
 
-  /// Whether `gather` takes several elements at a time that are not adjacent.
+  /// Whether `gather` would use the shuffler.
   [[nodiscard]] bool shuffles(Index count, Index runs) const {
     return shuffler_.takes(runs_are_pixels_ ? runs : count);
   }
@@ -48,13 +47,13 @@ class SeriesCopier {
 
  private:
   /// A loop along a run of fewer elements than this costs more than they do.
-  static constexpr Index short_run = 8;
+  static constexpr Index least_looped = 8;
 
   /// The strides are in bytes.
   QKERN_NOINLINE void copy(std::byte* to, const std::byte* from, const CopyAxis& run, const CopyAxis& runs) const {
     const Index bytes = run.count * series_.size;
     if (series_.stride != 1) {
-      const bool goes_across = run.count < lesser(runs.count, short_run);
+      const bool goes_across = run.count < lesser(runs.count, least_looped);
       short_loop_for(series_.size)(to, from, goes_across ? runs : run, goes_across ? run : runs, series_.size);
     } else if (bytes <= short_run_bytes) {
       short_loop_for(bytes)(to, from, runs, CopyNest::once, bytes);

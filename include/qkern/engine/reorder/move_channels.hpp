@@ -45,7 +45,7 @@ QKERN_NOINLINE inline bool move_channels(const Tensor<const std::byte>& in, cons
   const Index size = in.type.bytes;
   const Index pitch = splits ? pixels.from_stride : pixels.to_stride;
   const bool are_spaced = pitch != channels.count;
-  // A transpose takes larger pixels wherever they lie, and joins small ones that lie side by side along another axis.
+  // Spaced pixels are left to a `Transposer` if they fill its segments, alone or with their neighbours on another axis.
   const bool suits_transpose =
       channels.count * size >= segment_bytes ||
       nest.find(splits ? &CopyAxis::from_stride : &CopyAxis::to_stride, channels.count) < nest.depth();

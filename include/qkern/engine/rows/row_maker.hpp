@@ -45,10 +45,9 @@ struct Rows {
   }
 
   /// The CPU does not foresee a walk down short stretches of a wider image, so this fetches one `rows` below `row`.
-  void fetch_ahead(const std::byte* row, Index rows) const {
+  QKERN_INLINE void fetch_ahead(const std::byte* row, Index rows) const {
     if (2 * row_bytes > absolute(pitch) || row_bytes > 16 * cache_line) return;
-    const std::uintptr_t start = reinterpret_cast<std::uintptr_t>(row) + static_cast<std::uintptr_t>(rows * pitch);
-    for (Index i = 0; i < row_bytes + cache_line - 1; i += cache_line) QKERN_PREFETCH(start + to_size(i));
+    for (Index i = 0; i < row_bytes + cache_line - 1; i += cache_line) fetch_line(row, rows * pitch + i);
   }
 
   /// Leaves row `y` at `to`.

@@ -48,8 +48,8 @@ void unpack_levels(const GgufDecoding& format, Index count, std::int8_t* out, co
         Width == 16 ? store_segment(to, levels, 0) : store_bytes(to, levels);
       }
     };
-    if (layout.levels != nullptr) {
-      const Bytes levels = load_sixteen(layout.levels);
+    if (!layout.levels.empty()) {
+      const Bytes levels = load_sixteen(layout.levels.data());
       for_each_block([&](const std::uint8_t* block) { return select_bytes(levels, as<Bytes>(low.read(block))); });
     } else if (layout.high.bits == 0) {
       for_each_block([&](const std::uint8_t* block) { return low.read(block); });

@@ -69,7 +69,7 @@ class BlockAccess {
       : blocks_(blocks), values_(values), importance_(importance) {}
 
   QKERN_INLINE void load(int first, int n, Real* x) const {
-    if constexpr (layout.subs() == 1 && layout.levels == nullptr && !Tag::is_compact) {
+    if constexpr (layout.subs() == 1 && layout.levels.empty() && !Tag::is_compact) {
       QKERN_UNROLL
       for (int i = 0; i < n; i += lanes) load_across(values_ + first + i, layout.size, x + i);
       return;

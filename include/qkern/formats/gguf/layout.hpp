@@ -5,6 +5,7 @@
 #include <qkern/formats/block_codec.hpp>
 
 #include <cstdint>
+#include <span>
 
 namespace qkern::inline QKERN_ISA::detail {
 
@@ -37,9 +38,9 @@ struct GgufLayout {
   int bytes;
   int sub_size;  // The elements in a sub-block.
   BitField low;
-  BitField high{};                      // The bits of a code above the low ones.
-  int zero = 0;                         // A level is its code less this. A code of 8 bits is signed.
-  const std::int8_t* levels = nullptr;  // Or else it is one of these 16.
+  BitField high{};                        // The bits of a code above the low ones.
+  int zero = 0;                           // A level is its code less this. A code of 8 bits is signed.
+  std::span<const std::int8_t> levels{};  // Or else it is one of these 16.
   ImportanceUse importance = ImportanceUse::Columns;
 
   [[nodiscard]] constexpr int subs() const { return size / sub_size; }
@@ -52,7 +53,7 @@ struct GgufLayout {
       return (block[place.byte] >> place.bit) & field.mask();
     };
     const int code = read(low) | read(high) << low.bits;
-    return levels != nullptr ? levels[code] : static_cast<std::int8_t>(code) - zero;
+    return levels.empty() ? static_cast<std::int8_t>(code) - zero : levels.data()[code];
   }
 };
 

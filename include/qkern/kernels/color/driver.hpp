@@ -50,7 +50,7 @@ QKERN_LAZY class YuvReader final : public RowReader {
 
   const std::byte* read(Index y, std::byte* room) override {
     luma_ = sources_.luma.read(y, luma_room_);
-    // A resize may skip a row, and the row that it would have fetched may be one that it needs.
+    // If a resize has skipped a row, nothing has fetched ahead from that one.
     if (y > luma_row_ + 1) sources_.luma.fetch_ahead(luma_, 2 * rows_ahead - 1);
     sources_.luma.fetch_ahead(luma_, 2 * rows_ahead);
     luma_row_ = y;

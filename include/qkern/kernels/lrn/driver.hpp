@@ -250,7 +250,7 @@ QKERN_ENTRY Status run_local_response_norm(const Source& in, const Sink& out, co
   LrnWindow window = LrnWindow::of(norm, in.info.shape);
   if (is_simd(check.target()) && in.info.shape.rank() > 0 && driver::suits_loops(window)) {
     // A window along one axis suits any order of the axes.
-    const Dims order = norm.region != LocalResponseNorm::Region::InMap2D ? order_for_sums(out.info) : Dims{};
+    const Dims order = norm.region != LocalResponseNorm::Region::InMap2D ? order_for_sums(in.info, out.info) : Dims{};
     window.inner.axis = place_in(order, window.inner.axis);
     driver::local_response_norm(reordered(in, order), reordered(out, order), window, check.target(), context.executor);
   } else {

@@ -19,7 +19,7 @@ void normalize_on(Target target, const Source& in, const Sink& out, const Descri
   if (!is_simd(target)) return reference::normalize(kind, in, out, norm, 0, norm.grouping.count());
   TensorInfo transposed;
   const Source from = uncrossed_reals(in, out, transposed, target, executor);
-  Dims order = order_for_sums(out.info);
+  Dims order = order_for_sums(in.info, out.info);
   const bool keeps_statistics = !norm.kept_means.empty() || !norm.kept_factors.empty();
   if (order.rank() > 0 && (keeps_statistics || !reorder_groups(norm, how, out.info.shape, order))) order = {};
   driver::normalize<kind>(reordered(from, order), reordered(out, order), norm, target, executor);

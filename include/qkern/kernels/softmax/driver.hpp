@@ -129,7 +129,7 @@ QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax&
   if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
     TensorInfo transposed;
     const Source from = uncrossed_reals(in, out, transposed, check.target(), context.executor);
-    const Dims order = order_for_sums(out.info);
+    const Dims order = order_for_sums(in.info, out.info);
     driver::softmax(reordered(from, order), reordered(out, order),
                     Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis)), how.beta,
                     check.target(), context.executor);
