@@ -104,6 +104,18 @@ TEST_CASE("Eigen: kernels give the same bytes") {
   require_same_bytes(executor);
 }
 
+TEST_CASE("Eigen: in place, a task does not read the gaps where another task's elements lie") {
+  Eigen::ThreadPool pool(1);
+  EigenExecutor adapter(pool, 1);
+  SideBySide executor(adapter);
+  constexpr Index n = 8192;
+  std::vector<std::int8_t> codes(3 * n, 5);
+  const auto in = view<DataType::QSymmS8>(codes, {2, n}, {.scale = 0.5f}).with_strides({1, 3});
+  const auto out = view<DataType::QSymmS8>(codes, {2, n}, {.scale = 0.25f}).with_strides({1, 3});
+  REQUIRE(requantize(in, out, Context{.executor = &executor}).ok());
+  CHECK_EQ(std::ranges::count(codes, 10), 2 * n);
+}
+
 TEST_CASE("Eigen: all the pool's threads can call it at once") {
   Eigen::ThreadPool pool(2);
   EigenExecutor executor(pool);
