@@ -15,6 +15,8 @@ struct Matrix {
   Byte* data;
   Index row_stride;
   Index stride;
+
+  [[nodiscard]] Matrix turned() const { return {data, stride, row_stride}; }
 };
 
 template <class T>
@@ -46,13 +48,20 @@ class MatrixCopier {
       if (job.in.count >= loops_->least_in_rows && job.out.count >= loops_->least_out_rows)
         return loops_->transpose(job);
     }
+    // A call for each of many rows that are only a few elements long would cost more than they do.
+    if (n >= lesser(rows, 8) || (to.stride == 1 && from.stride == 1)) return copy_rows(rows, n, to, from);
+    copy_rows(n, rows, to.turned(), from.turned());
+  }
+
+ private:
+  QKERN_NOINLINE void copy_rows(Index rows, Index n, const Matrix<std::byte>& to,
+                                const Matrix<const std::byte>& from) const {
     for (Index k = 0; k < rows; ++k) {
       copy_run(size_, n, to.data + k * to.row_stride * size_, to.stride, from.data + k * from.row_stride * size_,
                from.stride);
     }
   }
 
- private:
   Index size_;
   const ReorderLoops* loops_;
 };

@@ -11,18 +11,26 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// Normalizes a tensor that is not empty. `norm` is what `how` means for it.
 template <class Descriptor>
-void normalize_on(Target target, const Source& in, const Sink& out, const Descriptor& how, Normalization norm,
-                  Executor* executor) {
-  constexpr NormKind kind = kind_of<Descriptor>;
-  if (!is_simd(target)) return reference::normalize(kind, in, out, norm, 0, norm.grouping.count());
+QKERN_NOINLINE void normalize_in_memory_order(const Source& in, const Sink& out, const Descriptor& how,
+                                              Normalization norm, Target target, Executor* executor) {
   TensorInfo transposed;
   const Source from = uncrossed_reals(in, out, transposed, target, executor);
   Dims order = order_for_sums(in.info, out.info);
   const bool keeps_statistics = !norm.kept_means.empty() || !norm.kept_factors.empty();
   if (order.rank() > 0 && (keeps_statistics || !reorder_groups(norm, how, out.info.shape, order))) order = {};
-  driver::normalize<kind>(reordered(from, order), reordered(out, order), norm, target, executor);
+  driver::normalize<kind_of<Descriptor>>(reordered(from, order), reordered(out, order), norm, target, executor);
+}
+
+/// Normalizes a tensor that is not empty. `norm` is what `how` means for it.
+template <class Descriptor>
+void normalize_on(Target target, const Source& in, const Sink& out, const Descriptor& how, const Normalization& norm,
+                  Executor* executor) {
+  constexpr NormKind kind = kind_of<Descriptor>;
+  if (!is_simd(target)) return reference::normalize(kind, in, out, norm, 0, norm.grouping.count());
+  if (has_strides(in.info) || has_strides(out.info))
+    return normalize_in_memory_order(in, out, how, norm, target, executor);
+  driver::normalize<kind>(in, out, norm, target, executor);
 }
 
 template <class Descriptor>

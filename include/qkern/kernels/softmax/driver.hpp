@@ -107,6 +107,15 @@ QKERN_LAZY void softmax(const Source& in, const Sink& out, const Grouping& group
   });
 }
 
+QKERN_LAZY QKERN_NOINLINE void softmax_in_memory_order(const Source& in, const Sink& out, const Softmax& how,
+                                                       Target target, Executor* executor) {
+  TensorInfo transposed;
+  const Source from = uncrossed_reals<Unused...>(in, out, transposed, target, executor);
+  const Dims order = order_for_sums(in.info, out.info);
+  const Grouping grouping = Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis));
+  softmax<Unused...>(reordered(from, order), reordered(out, order), grouping, how.beta, target, executor);
+}
+
 }  // namespace qkern::inline QKERN_ISA::detail::driver
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -126,15 +135,13 @@ QKERN_ENTRY Status run_softmax(const Source& in, const Sink& out, const Softmax&
     return check.status();
   }
   if (check.nothing_to_write()) return {};
-  if (is_simd(check.target()) && driver::suits_softmax_loops(how.beta)) {
-    TensorInfo transposed;
-    const Source from = uncrossed_reals(in, out, transposed, check.target(), context.executor);
-    const Dims order = order_for_sums(in.info, out.info);
-    driver::softmax(reordered(from, order), reordered(out, order),
-                    Grouping::along_axis(in_order(in.info.shape, order), place_in(order, how.axis)), how.beta,
-                    check.target(), context.executor);
+  const Grouping grouping = Grouping::along_axis(in.info.shape, how.axis);
+  if (!is_simd(check.target()) || !driver::suits_softmax_loops(how.beta)) {
+    reference::softmax(in, out, grouping, how.beta);
+  } else if (has_strides(in.info) || has_strides(out.info)) {
+    driver::softmax_in_memory_order(in, out, how, check.target(), context.executor);
   } else {
-    reference::softmax(in, out, Grouping::along_axis(in.info.shape, how.axis), how.beta);
+    driver::softmax(in, out, grouping, how.beta, check.target(), context.executor);
   }
   return {};
 }
