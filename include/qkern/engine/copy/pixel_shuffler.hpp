@@ -19,6 +19,12 @@ struct SpacedPixels {
   [[nodiscard]] Index offset_of(Index channel) const {
     return (picks != nullptr ? picks[channel] : channel) * channel_stride * size;
   }
+
+  /// The scalar moves that copy one. Adjacent channels take one move, or two that overlap.
+  [[nodiscard]] Index moves() const {
+    if (picks != nullptr || channel_stride != 1) return channels;
+    return (channels & (channels - 1)) == 0 ? 1 : 2;
+  }
 };
 
 /// Copies rows of such pixels to dense ones. It reads the gaps between their elements too.
@@ -37,12 +43,14 @@ class PixelShuffler {
     }
     const Index spare = segment_bytes - (end - lowest);  // What a turn reads beyond its first pixel.
     per_turn_ = lesser(spare / absolute(step_) + 1, segment_bytes / pixel_bytes_);
-    if (spare < 0 || per_turn_ * pixels.channels < 2) return;
+    const Index moves_saved = per_turn_ * pixels.moves() - 1;
+    if (spare < 0 || moves_saved < 1) return;
     loop_ = SimdTargets::pick<ShuffleLoop>(target, [](auto tag) { return shuffle_loop_of(tag); });
     // The pixels that one turn reads or writes, even in part.
     const Index touched =
         larger((spare + absolute(step_) - 1) / absolute(step_) + 1, (segment_bytes + pixel_bytes_ - 1) / pixel_bytes_);
     least_ = (shuffle_turns - 1) * per_turn_ + touched;
+    least_repaying_ = larger(least_, moves_per_call / moves_saved * per_turn_);
     lead_ = step_ > 0 ? lowest : end - segment_bytes;
     for (Index c = 0, place = 0; c < pixels.channels; ++c) {
       for (Index k = 0; k < pixels.size; ++k) order_[place++] = static_cast<std::byte>(pixels.offset_of(c) + k - lead_);
@@ -51,7 +59,7 @@ class PixelShuffler {
       order_[i] = static_cast<std::byte>(static_cast<Index>(order_[i - pixel_bytes_]) + step_);
   }
 
-  [[nodiscard]] bool takes(Index n) const { return loop_ != nullptr && n >= least_; }
+  [[nodiscard]] bool takes(Index n) const { return loop_ != nullptr && n >= least_repaying_; }
 
   /// The last turns move back to stay within both rows, and the few pixels after them go byte by byte.
   QKERN_NOINLINE void operator()(Index n, std::byte* to, const std::byte* from) const {
@@ -68,11 +76,14 @@ class PixelShuffler {
   }
 
  private:
+  static constexpr Index moves_per_call = 64;  // What starting and ending a row costs.
+
   ShuffleLoop loop_ = nullptr;
   Index step_ = 0;  // In bytes, from pixel to pixel of the input.
   Index pixel_bytes_ = 0;
   Index per_turn_ = 0;
-  Index least_ = 0;                   // The shortest row that it can take.
+  Index least_ = 0;                   // The shortest row that it can take,
+  Index least_repaying_ = 0;          // and that is worth taking.
   Index lead_ = 0;                    // From a turn's first pixel to the first byte that it loads.
   std::byte order_[segment_bytes]{};  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
 };

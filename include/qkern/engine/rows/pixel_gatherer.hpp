@@ -2,7 +2,7 @@
 // also what turns it.
 #pragma once
 
-#include <qkern/engine/copy/pixel_shuffler.hpp>
+#include <qkern/engine/copy/series_copier.hpp>
 #include <qkern/engine/image.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/reorder/matrix_copier.hpp>
@@ -19,15 +19,16 @@ QKERN_LAZY class PixelGatherer {
 
   /// For one image.
   PixelGatherer(const InputImage& from, Target target)
-      : from_(from), loops_(reorder_loops_on<any_bits>(target, from.element_bytes)) {
+      : from_(from),
+        loops_(reorder_loops_on<any_bits>(target, from.element_bytes)),
+        copier_({from.element_bytes, from.channels, from.strides.channels, from.strides.width}, target,
+                !transposes(from) && !from.has_dense_rows()) {
     if (transposes(from)) {
       const Index spacing = absolute(from.strides.height) * from.element_bytes;
       transpose_ = from.pixel_bytes() != 3 ? reorder_loops_on<any_bits>(target, from.pixel_bytes())->transpose
                                            : SimdTargets::pick<TransposeLoop>(target, [&](auto tag) {
                                                return transpose_pixels_loop_of(lender_to(tag), spacing);
                                              });
-    } else if (!from.has_dense_rows()) {
-      shuffler_ = {{from.element_bytes, from.strides.width, from.channels, from.strides.channels}, target};
     }
   }
 
@@ -66,23 +67,16 @@ QKERN_LAZY class PixelGatherer {
   static constexpr Index least_transposed = chunk;
 
   void copy_row(const std::byte* row, std::byte* to) const {
-    const Index size = from_.element_bytes;
     if (from_.has_dense_rows()) return copy_bytes(to, row, from_.width * from_.pixel_bytes());
-    if (shuffler_.takes(from_.width)) return shuffler_(from_.width, to, row);
-    if (from_.strides.channels == 1 && from_.channels > 1) {
-      const Index bytes = from_.pixel_bytes();
-      const Index step = from_.strides.width * size;
-      for (Index x = 0, n = from_.width; x < n; ++x) copy_bytes(to + x * bytes, row + x * step, bytes);
-    } else {
-      MatrixCopier(size, loops_)(from_.channels, from_.width, {to, 1, from_.channels},
-                                 {row, from_.strides.channels, from_.strides.width});
-    }
+    if (from_.strides.width != 1) return copier_.gather(from_.channels, from_.width, to, row);
+    MatrixCopier(from_.element_bytes, loops_)(from_.channels, from_.width, {to, 1, from_.channels},
+                                              {row, from_.strides.channels, 1});
   }
 
   InputImage from_;
   const ReorderLoops* loops_;
+  SeriesCopier copier_;
   TransposeLoop transpose_ = nullptr;
-  PixelShuffler shuffler_;
 };
 
 }  // namespace qkern::inline QKERN_ISA::detail
