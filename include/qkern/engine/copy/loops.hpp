@@ -20,9 +20,10 @@ inline void copy_by_memcpy(std::byte* to, const std::byte* from, const CopyAxis&
     std::memcpy(to + i * runs.to_stride, from + i * runs.from_stride, to_size(bytes));
 }
 
-/// Byte i of a turn's output is byte `order[i]` of its input. Each turn reads and writes a whole segment, however far
-/// it moves on. Their number is a multiple of `shuffle_turns`.
-using ShuffleLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& turns, const std::byte* order);
+/// Makes all of some pixels, `per_turn` at a time, and needs `shuffle_turns` turns or more. Each turn reads and writes
+/// a whole segment, and byte i of its output is byte `order[i]` of its input. The strides are in bytes.
+using ShuffleLoop = void (*)(std::byte* to, const std::byte* from, const CopyAxis& pixels, Index per_turn,
+                             const std::byte* order);
 inline constexpr Index shuffle_turns = chunk / segment_bytes;
 
 /// Copies whole chunks of bytes past the cache, to a multiple of 16. `finish_streams` must follow.

@@ -64,14 +64,27 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   }
 }
 
-inline void shuffle_loop(std::byte* to, const std::byte* from, const CopyAxis& axis, const std::byte* byte_order) {
-  const CopyAxis turns = axis;  // A copy, which the stores cannot alias.
-  const Bytes order = load_segments(byte_order, 0);
-  for (Index i = 0; i < turns.count; i += segments) {
-    const Bytes x = select_bytes(load_segments(from + i * turns.from_stride, turns.from_stride), order);
+QKERN_INLINE void take_shuffle_turns(std::byte* to, Index to_step, const std::byte* from, Index from_step,
+                                     Bytes order) {
+  QKERN_UNROLL
+  for (Index i = 0; i < shuffle_turns; i += segments) {
+    const Bytes x = select_bytes(load_segments(from + i * from_step, from_step), order);
     QKERN_UNROLL
-    for (Index k = 0; k < segments; ++k) store_segment(to + (i + k) * turns.to_stride, x, k);
+    for (Index k = 0; k < segments; ++k) store_segment(to + (i + k) * to_step, x, k);
   }
+}
+
+inline void shuffle_loop(std::byte* to, const std::byte* from, const CopyAxis& pixels, Index per_turn,
+                         const std::byte* byte_order) {
+  const Bytes order = load_segments(byte_order, 0);
+  const Index from_step = per_turn * pixels.from_stride;
+  const Index to_step = per_turn * pixels.to_stride;
+  const Index last = pixels.count - shuffle_turns * per_turn;
+  const std::byte* const last_from = from + last * pixels.from_stride;
+  std::byte* const last_to = to + last * pixels.to_stride;
+  for (; to < last_to; to += shuffle_turns * to_step, from += shuffle_turns * from_step)
+    take_shuffle_turns(to, to_step, from, from_step, order);
+  take_shuffle_turns(last_to, to_step, last_from, from_step, order);  // These turns move back.
 }
 
 inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {

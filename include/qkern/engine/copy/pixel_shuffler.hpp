@@ -45,12 +45,12 @@ class PixelShuffler {
     per_turn_ = lesser(spare / absolute(step_) + 1, segment_bytes / pixel_bytes_);
     const Index moves_saved = per_turn_ * pixels.moves() - 1;
     if (spare < 0 || moves_saved < 1) return;
-    loop_ = SimdTargets::pick<ShuffleLoop>(target, [](auto tag) { return shuffle_loop_of(tag); });
+    loop_ = SimdTargets::pick<ShuffleLoop>(target, [](auto tag) { return shuffle_loop_of(lender_to(tag)); });
     // The pixels that one turn reads or writes, even in part.
     const Index touched =
         larger((spare + absolute(step_) - 1) / absolute(step_) + 1, (segment_bytes + pixel_bytes_ - 1) / pixel_bytes_);
-    least_ = (shuffle_turns - 1) * per_turn_ + touched;
-    least_repaying_ = larger(least_, moves_per_call / moves_saved * per_turn_);
+    left_over_ = touched - per_turn_;
+    least_ = larger(shuffle_turns, moves_per_call / moves_saved) * per_turn_ + left_over_;
     lead_ = step_ > 0 ? lowest : end - segment_bytes;
     for (Index c = 0, place = 0; c < pixels.channels; ++c) {
       for (Index k = 0; k < pixels.size; ++k) order_[place++] = static_cast<std::byte>(pixels.offset_of(c) + k - lead_);
@@ -59,31 +59,26 @@ class PixelShuffler {
       order_[i] = static_cast<std::byte>(static_cast<Index>(order_[i - pixel_bytes_]) + step_);
   }
 
-  [[nodiscard]] bool takes(Index n) const { return loop_ != nullptr && n >= least_repaying_; }
+  [[nodiscard]] bool takes(Index n) const { return loop_ != nullptr && n >= least_; }
 
-  /// The last turns move back to stay within both rows, and the few pixels after them go byte by byte.
   QKERN_NOINLINE void operator()(Index n, std::byte* to, const std::byte* from) const {
-    const Index last = n - least_;
-    const Index batch = shuffle_turns * per_turn_;
-    CopyAxis turns{(last / batch + 1) * shuffle_turns, per_turn_ * step_, per_turn_ * pixel_bytes_};
-    loop_(to, from + lead_, turns, order_);
-    turns.count = shuffle_turns;
-    if (last % batch != 0) loop_(to + last * pixel_bytes_, from + last * step_ + lead_, turns, order_);
-    for (Index x = last + batch; x < n; ++x) {
-      for (Index k = 0; k < pixel_bytes_; ++k)
-        to[x * pixel_bytes_ + k] = from[x * step_ + lead_ + static_cast<Index>(order_[k])];
+    const CopyAxis looped{n - left_over_, step_, pixel_bytes_};
+    loop_(to, from + lead_, looped, per_turn_, order_);
+    for (Index x = looped.count; x < n; ++x) {
+      for (Index k = 0; k < looped.to_stride; ++k)
+        to[x * looped.to_stride + k] = from[x * looped.from_stride + lead_ + static_cast<Index>(order_[k])];
     }
   }
 
  private:
-  static constexpr Index moves_per_call = 64;  // What starting and ending a row costs.
+  static constexpr Index moves_per_call = 24;  // What starting and ending a row costs.
 
   ShuffleLoop loop_ = nullptr;
   Index step_ = 0;  // In bytes, from pixel to pixel of the input.
   Index pixel_bytes_ = 0;
   Index per_turn_ = 0;
-  Index least_ = 0;                   // The shortest row that it can take,
-  Index least_repaying_ = 0;          // and that is worth taking.
+  Index left_over_ = 0;               // The last pixels of a row go byte by byte, since a turn would pass its end.
+  Index least_ = 0;                   // The shortest row that is worth taking.
   Index lead_ = 0;                    // From a turn's first pixel to the first byte that it loads.
   std::byte order_[segment_bytes]{};  // NOLINT(modernize-avoid-c-arrays): see `Tile`.
 };
