@@ -4,6 +4,7 @@
 
 #include <qkern/formats/block_codec.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -53,7 +54,7 @@ struct GgufLayout {
       return (block[place.byte] >> place.bit) & field.mask();
     };
     const int code = read(low) | read(high) << low.bits;
-    return levels.empty() ? static_cast<std::int8_t>(code) - zero : levels.data()[code];
+    return levels.empty() ? static_cast<std::int8_t>(code) - zero : levels[static_cast<std::size_t>(code)];
   }
 };
 
