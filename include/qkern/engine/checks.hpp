@@ -3,6 +3,7 @@
 
 #include <qkern/core/float_mode.hpp>
 #include <qkern/core/message.hpp>
+#include <qkern/engine/first_outside.hpp>
 #include <qkern/engine/target.hpp>
 #include <qkern/engine/tensor.hpp>
 
@@ -44,28 +45,6 @@ struct AddressRange {
   std::uintptr_t start = 0;
   std::size_t size = 0;
 };
-
-/// The index of the first value whose bits under `mask` lie outside `lowest..highest`, or else -1. The range may wrap
-/// past the greatest unsigned number, as that of a signed type does.
-template <class Bits, class T>
-Index first_outside(std::span<const T> values, Bits mask, Bits lowest, Bits highest) {
-  const auto width = static_cast<Bits>(highest - lowest);
-  const auto offset = [&](std::size_t i) {
-    return static_cast<Bits>((QKERN_BIT_CAST(Bits, values.data()[i]) & mask) - lowest);
-  };
-  // Blocked weights have many scales, and a loop with no exit vectorizes. For a value outside, `offset` or
-  // `width - offset` has its top bit set.
-  const auto margins = [&](std::size_t i) { return offset(i) | (width - offset(i)); };
-  constexpr std::size_t half = 32;
-  std::size_t first = 0;
-  for (; first + 2 * half <= values.size(); first += 2 * half) {
-    Bits any = 0;
-    for (std::size_t i = 0; i < half; ++i) any |= static_cast<Bits>(margins(first + i) | margins(first + half + i));
-    if (any > std::numeric_limits<Bits>::max() / 2) break;
-  }
-  while (first < values.size() && offset(first) <= width) ++first;
-  return first < values.size() ? static_cast<Index>(first) : -1;
-}
 
 /// Each check returns whether it passed, and keeps the refusal if not. So a kernel chains them with `&&`.
 /// A call keeps its checks until it returns, and so they also hold the default floating-point mode for it.

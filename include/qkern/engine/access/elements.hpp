@@ -55,9 +55,12 @@ class Elements {
   /// Copies `n` elements out, side by side.
   void gather(Index position, Index n, std::byte* to) const {
     layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
-      if (!is_packed()) copier_.gather(count, runs, to, storage_.address(offset));
-      for (Index k = 0; is_packed() && k < runs; ++k)
-        storage_.unpack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, to + k * count);
+      if (is_packed()) {
+        for (Index k = 0; k < runs; ++k)
+          storage_.unpack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, to + k * count);
+      } else {
+        copier_.gather(count, runs, to, storage_.address(offset));
+      }
       to += runs * count * element_size();
     });
   }
@@ -65,9 +68,12 @@ class Elements {
   /// Copies `n` elements in.
   void scatter(Index position, Index n, const std::byte* from) const {
     layout_.for_each_series(position, n, [&](Index offset, Index count, Index runs) {
-      if (!is_packed()) copier_.scatter(count, runs, storage_.address(offset), from);
-      for (Index k = 0; is_packed() && k < runs; ++k)
-        storage_.pack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, from + k * count);
+      if (is_packed()) {
+        for (Index k = 0; k < runs; ++k)
+          storage_.pack(offset + k * layout_.run_pitch(), layout_.run_stride(), count, from + k * count);
+      } else {
+        copier_.scatter(count, runs, storage_.address(offset), from);
+      }
       from += runs * count * element_size();
     });
   }

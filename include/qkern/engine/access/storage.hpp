@@ -51,6 +51,10 @@ QKERN_NOINLINE void copy_spaced(Index n, std::byte* to, Index to_stride, const s
   for (Index i = 0; i < n; ++i) std::memcpy(to + i * to_stride * Size, from + i * from_stride * Size, Size);
 }
 
+/// Whether some strided runs are better copied across, one element of each at a time. A loop along a run of only a few
+/// elements costs more than they do.
+constexpr bool is_faster_across(Index length, Index runs) { return length < lesser(runs, 8); }
+
 /// Copies `n` elements of `size` bytes. The strides are in elements.
 QKERN_INLINE void copy_run(Index size, Index n, std::byte* to, Index to_stride, const std::byte* from,
                            Index from_stride) {

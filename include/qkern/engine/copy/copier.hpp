@@ -105,7 +105,7 @@ class Copier {
       loop(to + j * outer.to_stride, from + j * outer.from_stride, inner, bytes, repeats);
   }
 
-  /// Returns false, and leaves `nest` as it is, unless the tensors are contiguous along different axes, for long enough
+  /// Returns false, having copied nothing, unless the tensors are contiguous along different axes, for long enough
   /// to fill vectors.
   QKERN_NOINLINE bool transpose(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest) const {
     if (out.type.is_packed()) return false;

@@ -46,14 +46,11 @@ class SeriesCopier {
   }
 
  private:
-  /// A loop along a run of fewer elements than this costs more than they do.
-  static constexpr Index least_looped = 8;
-
   /// The strides are in bytes.
   QKERN_NOINLINE void copy(std::byte* to, const std::byte* from, const CopyAxis& run, const CopyAxis& runs) const {
     const Index bytes = run.count * series_.size;
     if (series_.stride != 1) {
-      const bool goes_across = run.count < lesser(runs.count, least_looped);
+      const bool goes_across = is_faster_across(run.count, runs.count);
       short_loop_for(series_.size)(to, from, goes_across ? runs : run, goes_across ? run : runs, series_.size);
     } else if (bytes <= short_run_bytes) {
       short_loop_for(bytes)(to, from, runs, CopyNest::once, bytes);

@@ -48,8 +48,7 @@ class MatrixCopier {
       if (job.in.count >= loops_->least_in_rows && job.out.count >= loops_->least_out_rows)
         return loops_->transpose(job);
     }
-    // A call for each of many rows that are only a few elements long would cost more than they do.
-    if (n >= lesser(rows, 8) || (to.stride == 1 && from.stride == 1)) return copy_rows(rows, n, to, from);
+    if (!is_faster_across(n, rows) || (to.stride == 1 && from.stride == 1)) return copy_rows(rows, n, to, from);
     copy_rows(n, rows, to.turned(), from.turned());
   }
 

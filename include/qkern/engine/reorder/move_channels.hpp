@@ -47,9 +47,9 @@ QKERN_NOINLINE inline bool move_channels(const Tensor<const std::byte>& in, cons
   const bool are_spaced = pitch != channels.count;
   // Spaced pixels are left to a `Transposer` if they fill its segments, alone or with their neighbours on another axis.
   const bool suits_transpose =
-      channels.count * size >= segment_bytes ||
-      nest.find(splits ? &CopyAxis::from_stride : &CopyAxis::to_stride, channels.count) < nest.depth();
-  if (!move.takes(pixels.count) || (are_spaced && suits_transpose)) return false;
+      are_spaced && (channels.count * size >= segment_bytes ||
+                     nest.find(splits ? &CopyAxis::from_stride : &CopyAxis::to_stride, channels.count) < nest.depth());
+  if (!move.takes(pixels.count) || suits_transpose) return false;
   const Index plane_bytes = (splits ? channels.to_stride : channels.from_stride) * size;
   nest.take(read > written ? read : written);
   nest.take(read > written ? written : read);
