@@ -53,6 +53,25 @@ TEST_SUITE("spaced_pixels") {
     });
   }
 
+  TEST_CASE("a matrix is transposed from every few of its elements, and into them") {
+    for_trials(60, [](Random& random) {
+      const DataType type =
+          random.pick(std::array{DataType::QAsymmS4, DataType::QAsymmU8, DataType::Float16, DataType::Float32});
+      const Shape shape{random.between(1, 3), random.between(1, 300), random.between(1, 300)};
+      const auto stepped = [&](const Shape& s) {
+        const Index step = random.between(1, 5);
+        return Dims{s[1] * s[2] * step, s[2] * step, step};
+      };
+      Tensor in(type, shape, {}, stepped(shape), GuardedBuffer::Flush(random.below(2)));
+      random.fill_with_reals(in, -8, 200);
+      const Permute order(random.order(3));
+      const Shape turned = output_info(in.view().info(), order)->shape;
+      Tensor out(type, turned, {}, stepped(turned), GuardedBuffer::Flush(random.below(2)));
+      INFO("from ", in.describe());
+      require_same_on_all_targets(out, [&](const Context& c) { return permute(in.view(), out.view(), order, c); });
+    });
+  }
+
   TEST_CASE("planes merge into pixels that have gaps") {
     for_trials(40, [](Random& random) {
       const DataType type = random.pick(std::array{DataType::QAsymmU8, DataType::Float16, DataType::Float32});

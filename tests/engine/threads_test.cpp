@@ -29,6 +29,20 @@ TEST_SUITE("threads") {
     }
   }
 
+  TEST_CASE("an LRN between two orders works in its output, where no task may overwrite another's window") {
+    Random random(1);
+    for (const Shape& shape : {Shape{3, 9, 21, 19}, Shape{3, 6, 30, 29}}) {
+      Tensor in(DataType::Float32, shape, {}, strides_in_order(shape, {0, 2, 3, 1}));
+      Tensor out(DataType::Float32, shape);
+      random.fill_with_reals(in, -4, 4);
+      const split::Call call = [&](const Context& c) {
+        return local_response_norm(in.view(), out.view(), LocalResponseNorm::onnx(5, 1, 0.75f, 1), c);
+      };
+      ReversingExecutor executor(7, 1);
+      CHECK((split::written_by(out, call, {.executor = &executor}) == split::written_by(out, call, {})));
+    }
+  }
+
   TEST_CASE("small work is not split, and the reference never is") {
     for (const split::Case& kind : split::cases) {
       INFO(std::string(kind.name));

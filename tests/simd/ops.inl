@@ -36,6 +36,22 @@ QKERN_INLINE void store_zipped(std::byte* out, const std::byte* a, const std::by
   for (Index k = 0; k < 2 * segments; ++k) store_segment(out + 16 * k, pair[static_cast<int>(k % 2)], k / 2);
 }
 
+/// Each byte of `picks` says whether its place is written, and from where in the same segment.
+QKERN_INLINE void move_some(std::byte* out, const std::byte* from, const std::byte* picks) {
+  Vectors<std::uint8_t, sizeof(Bytes)> order;
+  std::uint64_t read = 0;
+  std::uint64_t written = 0;
+  for (int k = 0; k < 4 * lanes; ++k) {
+    const int pick = std::to_integer<int>(picks[k]);
+    order[k] = static_cast<std::uint8_t>(k / 16 * 16 + pick % 16);
+    if (pick < 128) continue;
+    read |= std::uint64_t{1} << order[k];
+    written |= std::uint64_t{1} << k;
+  }
+  store_bytes(out, load_bytes(picks));
+  move_bytes(out, written, from, read, load_bytes(order.items));
+}
+
 template <class Code>
 QKERN_INLINE void store_high(std::byte* out, const Quad<I32>& x) {
   store_high_shorts(as_array<Code>(out), high_shorts(x[0], x[1]), high_shorts(x[2], x[3]));
@@ -188,6 +204,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_OP(zip_1, Any, 4 * lanes, store_zipped<1>(out + i, a, b));
   QKERN_OP(zip_2, Any, 4 * lanes, store_zipped<2>(out + i, a, b));
   QKERN_OP(zip_4, Any, 4 * lanes, store_zipped<4>(out + i, a, b));
+  QKERN_OP(move_bytes, Any, 4 * lanes, move_some(out, a, b));
   QKERN_OP(look_up, Any, test::op_bytes, look_up(test::op_bytes, out, a, b));
   QKERN_OP(load_f16, Any, 2 * quad_lanes, store_quad(as_array<float>(out + i), load_f16(as_array<std::uint16_t>(a))));
   QKERN_OP(store_f16, Special, 2 * quad_lanes,

@@ -46,7 +46,7 @@ struct UsualTarget {
   static constexpr bool streams_bypass_cache = false;
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
-  static constexpr bool masks_memory = false;        // Whether `load_first` and `store_first` are one instruction each.
+  static constexpr bool masks_memory = false;        // Whether `load_first`, `store_first` and `move_bytes` are fast.
   static constexpr bool has_pixel_ramps = true;      // Whether a `PixelRampLoop` is worth having.
   // Whether to leave out the loops that only speed up a special case. Every x86 program compiles SSE2, and few run it.
   static constexpr bool is_compact = false;
@@ -70,6 +70,7 @@ struct Tag : UsualTarget {
   static constexpr bool fuses_multiply_add = true;
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
+  static constexpr bool masks_memory = true;
 };
 }  // namespace emulated
 

@@ -101,6 +101,23 @@ TEST_SUITE("local_response_norm") {
     }
   }
 
+  TEST_CASE("an input that is stored in another order than the output") {
+    for_trials(40, [](Random& random) {
+      const Shape shape = random.pick(std::array{Shape{2, 9, 21, 19}, Shape{1, 6, 30, 29}, Shape{1, 1700, 2, 2}});
+      const auto make = [&] {
+        return Tensor(random.one_in(3) ? DataType::Float16 : DataType::Float32, shape, {},
+                      random.one_in(2) ? Dims{} : strides_in_order(shape, random.order(4)));
+      };
+      Tensor in = make();
+      Tensor out = make();
+      random.fill_with_reals(in, -4, 4);
+      const Index radius = random.one_in(6) ? 66 : random.between(1, 3);
+      const auto region = random.one_in(5) && radius < 66 ? Lrn::Region::InMap2D : Lrn::Region::CrossMap;
+      const std::vector<int> axes = region == Lrn::Region::InMap2D ? std::vector{3, 2} : std::vector{1};
+      require_accurate_lrn(in, out, {Lrn::armnn(2 * radius + 1, 0.5f, 0.75f, 1, 1, region), axes, radius, radius, 0.5});
+    });
+  }
+
   TEST_CASE("NaN and infinity reach their own windows alone") {
     Random random(1);
     for (const float beta : {0.75f, 0.6f, 0.5f, 1.0f}) {

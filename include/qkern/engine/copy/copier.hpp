@@ -98,7 +98,7 @@ class Copier {
   /// The strides are in bytes.
   void copy_runs(std::byte* to, const std::byte* from, const CopyAxis& inner, const CopyAxis& outer, Index bytes,
                  bool repeats) const {
-    if (bytes <= short_run_bytes) return short_loop_for(bytes)(to, from, inner, outer, bytes);
+    if (bytes <= short_run_bytes) return short_loop_on(target_, bytes)(to, from, inner, outer, bytes);
     // Beyond the cache memcpy is as fast as the loop, and knows when to stream.
     const CopyLoop loop = !repeats && bytes >= cache_bytes() / 4 ? &copy_by_memcpy : loop_;
     for (Index j = 0; j < outer.count; ++j)

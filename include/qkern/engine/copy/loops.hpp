@@ -46,6 +46,12 @@ inline CopyLoop copy_loop_on(Target target) {
   return SimdTargets::pick<CopyLoop>(target, [](auto tag) { return copy_loop_of(tag); });
 }
 
+/// For runs of `bytes` each.
+inline ShortLoop short_loop_on(Target target, Index bytes) {
+  if (!is_simd(target)) return scalar_short_loop_for(bytes);
+  return SimdTargets::pick<ShortLoop>(target, [bytes](auto tag) { return short_loop_of(tag, bytes); });
+}
+
 /// Null unless the target can bypass the cache.
 inline StreamLoop stream_loop_on(Target target) {
   return SimdTargets::pick<StreamLoop>(target, [](auto tag) { return stream_loop_of(tag); });

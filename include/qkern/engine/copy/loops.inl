@@ -87,11 +87,57 @@ inline void shuffle_loop(std::byte* to, const std::byte* from, const CopyAxis& p
   take_shuffle_turns(last_to, to_step, last_from, from_step, order);  // These turns move back.
 }
 
+/// A bit for each byte of `count` runs that lie `step` apart.
+QKERN_INLINE std::uint64_t mask_of_runs(Index count, Index step, Index bytes) {
+  std::uint64_t mask = (std::uint64_t{1} << bytes) - 1;
+  for (Index done = 1; done < count; done *= 2) mask |= mask << lesser(done, count - done) * step;
+  return mask;
+}
+
+/// For `move_bytes`: where each byte of some runs comes from, if the first run starts `lead` bytes into the source.
+QKERN_INLINE Bytes order_of_runs(const CopyAxis& runs, Index lead) {
+  const F32 runs_per_byte = splat(1 / static_cast<float>(runs.to_stride));
+  const I32 drift = splat(static_cast<std::int32_t>(runs.from_stride - runs.to_stride));
+  Quad<I32> sources;
+  QKERN_UNROLL
+  for (int k = 0; k < 4; ++k) {
+    const F32 middle = lane_numbers() + splat(static_cast<float>(k * lanes) + 0.5f);
+    sources[k] = truncate(middle) + truncate(middle * runs_per_byte) * drift + splat(static_cast<std::int32_t>(lead));
+  }
+  Vectors<std::uint8_t, sizeof(Bytes)> order;
+  store_saturated(order.items, sources);
+  return load_bytes(order.items);
+}
+
+/// A `ShortLoop` whose turns each take as many runs as one vector covers on both sides. Masks leave the gaps alone.
+QKERN_LAZY void masked_short_loop(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis outer, Index bytes) {
+  const Index widest = larger(absolute(inner.from_stride), inner.to_stride);
+  const Index per_turn = inner.to_stride > 0 ? lesser(inner.count, (Index{sizeof(Bytes)} - bytes) / widest + 1) : 0;
+  if (per_turn < 4 || inner.count * outer.count < 32)
+    return scalar_short_loop_for(bytes)(to, from, inner, outer, bytes);
+  const Index lead = larger((1 - per_turn) * inner.from_stride, 0);  // A turn's source starts at its lowest address.
+  const Bytes order = order_of_runs(inner, lead);
+  const std::uint64_t read = mask_of_runs(per_turn, absolute(inner.from_stride), bytes);
+  const std::uint64_t written = mask_of_runs(per_turn, inner.to_stride, bytes);
+  const Index last = inner.count - per_turn;  // The last turn moves back.
+  for (Index j = 0; j < outer.count; ++j) {
+    std::byte* const out = to + j * outer.to_stride;
+    const std::byte* const in = from + (j * outer.from_stride - lead);
+    for (Index i = 0; i < last; i += per_turn)
+      move_bytes(out + i * inner.to_stride, written, in + i * inner.from_stride, read, order);
+    move_bytes(out + last * inner.to_stride, written, in + last * inner.from_stride, read, order);
+  }
+}
+
 inline void stream_loop(std::byte* to, const std::byte* from, Index bytes) {
   if (segments > 1 && bytes_to_boundary(to, sizeof(Bytes)) != 0) return stream_segments(to, from, bytes);
   for (Index i = 0; i < bytes; i += Index{sizeof(Bytes)}) stream(to + i, load_bytes(from + i));
 }
 
 inline CopyLoop copy_loop_of(Tag) { return &copy_loop; }
+QKERN_LAZY ShortLoop short_loop_of(Tag, [[maybe_unused]] Index bytes) {
+  if constexpr (Tag::masks_memory) return &masked_short_loop<Unused...>;
+  return scalar_short_loop_for(bytes);
+}
 inline ShuffleLoop shuffle_loop_of(Tag) { return Tag::selects_bytes_fast ? &shuffle_loop : nullptr; }
 inline StreamLoop stream_loop_of(Tag) { return Tag::streams_bypass_cache ? &stream_loop : nullptr; }

@@ -66,6 +66,15 @@ class CopyNest {
     return level;
   }
 
+  /// The least positive stride on the given side, or 1 if there is none.
+  [[nodiscard]] Index least_stride(Index CopyAxis::* side) const {
+    Index least = 0;
+    for (int level = 0; level < depth_; ++level) {
+      if (const Index stride = (*this)[level].*side; stride > 0 && (least == 0 || stride < least)) least = stride;
+    }
+    return larger(least, 1);
+  }
+
   /// If the source is contiguous but backwards along an axis, walks that from its other end, so that it can be
   /// transposed. A destination that is contiguous along the same axis needs no transpose, and keeps its direction.
   void face_forwards() {

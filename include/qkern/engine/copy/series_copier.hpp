@@ -20,7 +20,7 @@ struct SeriesLayout {
 class SeriesCopier {
  public:
   SeriesCopier(const SeriesLayout& series, Target target, bool may_shuffle)
-      : series_(series), loop_(copy_loop_on(target)), runs_are_pixels_(series.length * series.size <= segment_bytes) {
+      : series_(series), target_(target), runs_are_pixels_(series.length * series.size <= segment_bytes) {
     if (!may_shuffle || (!runs_are_pixels_ && series.stride == 1)) return;
     shuffler_ = {runs_are_pixels_ ? SpacedPixels{series.size, series.pitch, series.length, series.stride}
                                   : SpacedPixels{series.size, series.stride, 1, 0},
@@ -51,16 +51,16 @@ class SeriesCopier {
     const Index bytes = run.count * series_.size;
     if (series_.stride != 1) {
       const bool goes_across = is_faster_across(run.count, runs.count);
-      short_loop_for(series_.size)(to, from, goes_across ? runs : run, goes_across ? run : runs, series_.size);
+      short_loop_on(target_, series_.size)(to, from, goes_across ? runs : run, goes_across ? run : runs, series_.size);
     } else if (bytes <= short_run_bytes) {
-      short_loop_for(bytes)(to, from, runs, CopyNest::once, bytes);
+      short_loop_on(target_, bytes)(to, from, runs, CopyNest::once, bytes);
     } else {
-      loop_(to, from, runs, bytes, false);
+      copy_loop_on(target_)(to, from, runs, bytes, false);
     }
   }
 
   SeriesLayout series_;
-  CopyLoop loop_;
+  Target target_;
   bool runs_are_pixels_;
   PixelShuffler shuffler_;
 };

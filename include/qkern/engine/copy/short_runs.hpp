@@ -32,7 +32,7 @@ void copy_short(std::byte* to, const std::byte* from, CopyAxis inner, CopyAxis o
   }
 }
 
-inline ShortLoop short_loop_for(Index bytes) {
+inline ShortLoop scalar_short_loop_for(Index bytes) {
   if (bytes >= 8) return bytes >= 16 ? &copy_short<16> : &copy_short<8>;
   return bytes >= 4 ? &copy_short<4> : bytes >= 2 ? &copy_short<2> : &copy_short<1>;
 }

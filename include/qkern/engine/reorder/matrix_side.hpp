@@ -7,7 +7,7 @@
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// The elements along one side of the matrix: adjacent in one tensor, and the starts of rows in the other.
+/// The elements along one side of the matrix: neighbours in one tensor, and the starts of rows in the other.
 /// Its last axis is cut into pieces, so that every piece has its rows at the same offsets.
 class MatrixSide {
  public:
@@ -15,7 +15,8 @@ class MatrixSide {
   static constexpr Index enough = cache_line;
 
   /// The members of a `CopyAxis` that stride through the first of those tensors, and through the second.
-  MatrixSide(Index CopyAxis::* own, Index CopyAxis::* other) : own_(own), other_(other) {}
+  MatrixSide(const CopyNest& nest, Index CopyAxis::* own, Index CopyAxis::* other)
+      : own_(own), other_(other), stride_(nest.least_stride(own)) {}
 
   // The current piece: where it starts in each tensor, and its elements.
   Index from = 0;
@@ -23,6 +24,8 @@ class MatrixSide {
   Index count = 0;
 
   [[nodiscard]] Index length() const { return unit_ * last_.count; }
+  /// From each of its elements to the next.
+  [[nodiscard]] Index stride() const { return stride_; }
   /// The most elements that a piece has.
   [[nodiscard]] Index piece_length() const { return unit_ * piece_; }
 
@@ -35,7 +38,7 @@ class MatrixSide {
 
   /// Takes the axis of `nest` that continues this side, if there is one and the side is shorter than `wanted`.
   QKERN_NOINLINE bool extend(CopyNest& nest, Index wanted = enough) {
-    const int level = nest.find(own_, length());
+    const int level = nest.find(own_, length() * stride_);
     if (level == nest.depth() || length() >= wanted) return false;
     inner_.add_outer(last_.count, last_.from_stride, last_.to_stride);
     unit_ = length();
@@ -73,10 +76,12 @@ class MatrixSide {
     }
   }
 
-  /// The axes that copy `n` elements of each row of the piece between its tensor and a buffer.
-  [[nodiscard]] QKERN_NOINLINE CopyNest staging(Index n, Index pitch) const {
+  /// The axes that copy the piece of `across` in each row of this piece, between its tensor and a buffer.
+  [[nodiscard]] QKERN_NOINLINE CopyNest staging(const MatrixSide& across, Index pitch) const {
+    CopyAxis row{across.count, 1, 1};
+    row.*other_ = across.stride_;
     CopyNest nest;
-    nest.add_outer(n, 1, 1);
+    nest.add_outer(row.count, row.from_stride, row.to_stride);
     for (int level = 0; level <= inner_.depth(); ++level) {
       CopyAxis axis =
           level < inner_.depth() ? inner_[level] : CopyAxis{count / unit_, last_.from_stride, last_.to_stride};
@@ -100,6 +105,7 @@ class MatrixSide {
 
   Index CopyAxis::* own_;
   Index CopyAxis::* other_;
+  Index stride_;
   CopyNest inner_;  // All axes but the last.
   CopyAxis last_ = CopyNest::once;
   Index unit_ = 1;  // The elements in one turn of the last axis. What follows is in turns.

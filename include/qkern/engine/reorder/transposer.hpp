@@ -26,10 +26,7 @@ class Transposer {
   }
 
   /// Whether the tensors have the whole vectors of whole bytes that `run_direct` needs.
-  [[nodiscard]] bool fills_vectors() const {
-    return !in_.type.is_packed() && width_.length() >= loops_.least_out_rows &&
-           height_.length() >= loops_.least_in_rows;
-  }
+  [[nodiscard]] bool fills_vectors() const { return !in_.type.is_packed() && has_long_sides() && !has_gaps(); }
 
   /// If it `streams`, `finish_streams` must follow.
   QKERN_NOINLINE void run_direct(bool streams = false) {
@@ -42,6 +39,11 @@ class Transposer {
   }
 
  protected:
+  [[nodiscard]] bool has_long_sides() const {
+    return width_.length() >= loops_.least_out_rows && height_.length() >= loops_.least_in_rows;
+  }
+  [[nodiscard]] bool has_gaps() const { return width_.stride() > 1 || height_.stride() > 1; }
+
   QKERN_NOINLINE bool advance() { return width_.advance() || height_.advance() || repeats_.advance(); }
   [[nodiscard]] Index from() const { return repeats_.from + height_.from + width_.from; }
   [[nodiscard]] Index to() const { return repeats_.to + height_.to + width_.to; }
@@ -65,8 +67,8 @@ class Transposer {
   const ReorderLoops& loops_;
   CopyNest repeats_;
   Index size_;
-  MatrixSide width_{&CopyAxis::from_stride, &CopyAxis::to_stride};
-  MatrixSide height_{&CopyAxis::to_stride, &CopyAxis::from_stride};
+  MatrixSide width_{repeats_, &CopyAxis::from_stride, &CopyAxis::to_stride};
+  MatrixSide height_{repeats_, &CopyAxis::to_stride, &CopyAxis::from_stride};
 
  private:
   static constexpr Index patch_row_bytes = 4096;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <qkern/engine/access/reader_writer.hpp>
+#include <qkern/engine/access/uncrossed.hpp>
 #include <qkern/engine/offload.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/reordered.hpp>
@@ -32,7 +33,7 @@ QKERN_LAZY class LocalResponse {
         inner_(Channels::along(in.info.shape, window.inner.axis)),
         outer_(Channels::along(in.info.shape, window.outer.axis)),
         slab_(inner_.count * inner_.stride),
-        taps_(window.inner.before + 1 + window.inner.after),
+        taps_(taps_of(window.inner)),
         walk_(walk_of(inner_, window.inner,
                       SimdTargets::pick<Index>(target, []<class Tag>(Tag) { return 4 * Tag::lanes; }))),
         response_{window.coefficient, window.bias, static_cast<float>(window.beta)},
@@ -41,11 +42,17 @@ QKERN_LAZY class LocalResponse {
         reader_(in, target),
         writer_(out, target) {}
 
+  /// Whether every element of a slab is squared before its result is written, and never again.
+  static bool works_in_place(const LrnWindow& window) {
+    return window.outer.before + window.outer.after == 0 && has_slot_for_each(taps_of(window.inner));
+  }
+
   /// What the ends of a share of the positions must be a multiple of.
-  static Index grain(const Shape& shape, const LrnWindow& window) {
+  static Index grain(const Shape& shape, const LrnWindow& window, bool is_in_place) {
     const Channels inner = Channels::along(shape, window.inner.axis);
     const Walk walk = walk_of(inner, window.inner, chunk);
-    return walk == Walk::Halos ? chunk : walk == Walk::Ring ? inner.stride : inner.count * inner.stride;
+    if (is_in_place || walk == Walk::Gaps || walk == Walk::Masks) return inner.count * inner.stride;
+    return walk == Walk::Halos ? chunk : inner.stride;
   }
 
   void run(Index first, Index end) {
@@ -69,6 +76,9 @@ QKERN_LAZY class LocalResponse {
     Halos,  // A tile of a long slab, with as much of its neighbours as the window reaches.
     Ring,   // For taps too far apart for that: one slot per tap. Each move along the axis refills the oldest.
   };
+
+  static Index taps_of(const LrnWindow::Span& span) { return span.before + 1 + span.after; }
+  static bool has_slot_for_each(Index taps) { return taps <= capacity / chunk; }
 
   /// A loop takes `quad` elements at a time, so gaps would leave lanes idle after a short slab of any other length.
   static Walk walk_of(Channels inner, const LrnWindow::Span& span, Index quad) {
@@ -109,18 +119,19 @@ QKERN_LAZY class LocalResponse {
     }
   }
 
-  /// Elements `from` to `to - 1` of the slab at `start`.
+  /// Elements `from` to `to - 1` of the slab at `start`. A tile hands its last squares on to the next.
   void run_with_halos(Index start, Index from, Index to) {
     const Index before = window_.inner.before * inner_.stride;
     const Index after = window_.inner.after * inner_.stride;
     float* own = squares_.data() + covering_vectors(before);
+    const Index earlier = lesser(before, from);
+    clear(own - before, before - earlier);
+    if (earlier > 0) square(loops_.square, start + from - earlier, earlier, own - earlier);
     for (Index at = from; at < to; at += longest_tile) {
       const Index n = lesser(longest_tile, to - at);
-      const Index earlier = lesser(before, at);
       const Index later = lesser(after, slab_ - at - n);
-      clear(own - before, before - earlier);
+      if (at > from) std::memcpy(own - before, own + longest_tile - before, to_size(before) * sizeof(float));
       clear(own + n + later, after - later);
-      if (earlier > 0) square(loops_.square, start + at - earlier, earlier, own - earlier);
       if (later > 0) square(loops_.square, start + at + n, later, own + n);
       const float* x = square(loops_.square, start + at, n, own);
       respond(start + at, {1, n}, x, {own - before, taps_, inner_.stride}, n + after);
@@ -131,7 +142,7 @@ QKERN_LAZY class LocalResponse {
   void run_ring(Index start, Index from, Index to) {
     const Index before = window_.inner.before;
     const Index after = window_.inner.after;
-    const Index slots = taps_ * chunk <= capacity ? taps_ : 1;
+    const Index slots = has_slot_for_each(taps_) ? taps_ : 1;
     const Index width = lesser(whole_chunks(capacity / slots), longest_tile);
     for (Index done = 0; done < inner_.stride; done += width) {
       const Index n = lesser(width, inner_.stride - done);
@@ -210,7 +221,7 @@ QKERN_LAZY class LocalResponse {
 QKERN_LAZY void local_response_norm(const Source& in, const Sink& out, const LrnWindow& window, Target target,
                                     Executor* executor) {
   const Index count = in.info.element_count();
-  const Index grain = LocalResponse<>::grain(in.info.shape, window);
+  const Index grain = LocalResponse<>::grain(in.info.shape, window, in.data == out.data);
   for_each_share(if_bytes_divide(executor, out, grain), count, grain, count * 4,
                  [&](Index first, Index end) { LocalResponse<>(in, out, window, target).run(first, end); });
 }
@@ -252,7 +263,12 @@ QKERN_ENTRY Status run_local_response_norm(const Source& in, const Sink& out, co
     // A window along one axis suits any order of the axes.
     const Dims order = norm.region != LocalResponseNorm::Region::InMap2D ? order_for_sums(in.info, out.info) : Dims{};
     window.inner.axis = place_in(order, window.inner.axis);
-    driver::local_response_norm(reordered(in, order), reordered(out, order), window, check.target(), context.executor);
+    TensorInfo transposed;
+    const Source from = driver::LocalResponse<>::works_in_place(window)
+                            ? uncrossed_reals(in, out, transposed, check.target(), context.executor)
+                            : in;
+    driver::local_response_norm(reordered(from, order), reordered(out, order), window, check.target(),
+                                context.executor);
   } else {
     reference::local_response_norm(in, out, window);
   }

@@ -21,8 +21,8 @@ class StagingTransposer : Transposer {
 
   /// Whether there is a matrix, and it is faster in vectors than element by element.
   [[nodiscard]] bool applies() const {
-    return fills_vectors() ||
-           (width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
+    return has_long_sides() ||
+           (!has_gaps() && width_.length() > 1 && height_.length() > 1 && width_.length() * height_.length() >= 128);
   }
 
   void run() {
@@ -79,7 +79,7 @@ class StagingTransposer : Transposer {
     } while (advance());
   }
 
-  /// The vector loops need whole vectors of whole bytes. Where the tensors do not have those, dense copies on
+  /// The vector loops need whole vectors of adjacent bytes. Where the tensors do not have those, dense copies on
   /// the stack do. There, a vector that overruns a short row reads the next, or writes what the next then replaces.
   QKERN_NOINLINE void run_staged() {
     const Index elements = staged_bytes / size_;
@@ -90,19 +90,19 @@ class StagingTransposer : Transposer {
     // Short rows stay packed, so that they are one run. Long ones are set apart, so that they share no cache set,
     // unless the loops move whole lines, which need no help.
     constexpr Index gap_bytes = 32;
-    const bool has_gaps = width_.piece_length() >= MatrixSide::enough && !loops_.has_whole_squares;
-    const Index pitch = width_.piece_length() + (has_gaps ? gap_bytes / size_ : 0);
+    const bool is_spread = width_.piece_length() >= MatrixSide::enough && !loops_.has_whole_squares;
+    const Index pitch = width_.piece_length() + (is_spread ? gap_bytes / size_ : 0);
     Tile<std::byte, staged_bytes + tallest * gap_bytes> in;
     Tile<std::byte, staged_bytes + cache_line> out;
     do {
-      CopyNest reads = height_.staging(width_.count, pitch);
+      CopyNest reads = height_.staging(width_, pitch);
       reads.from = from();
       copier_.copy(in_, buffer_for(in.data(), in_), reads);
       loops_.transpose(
           {{in.data(), larger(height_.count, loops_.least_in_rows), pitch * size_, nullptr},
            {out.data(), larger(width_.count, loops_.least_out_rows), height_.piece_length() * size_, nullptr},
            false});
-      CopyNest writes = width_.staging(height_.count, height_.piece_length());
+      CopyNest writes = width_.staging(height_, height_.piece_length());
       writes.to = to();
       copier_.copy(buffer_for<const std::byte>(out.data(), out_), out_, writes);
     } while (advance());

@@ -118,6 +118,11 @@ QKERN_INLINE void store_first(float* to, Index count, F32 x) {
   count == 1 ? _mm_store_ss(to, _mm512_castps512_ps128(x)) : _mm512_mask_storeu_ps(to, first_lanes(count), x);
 }
 
+QKERN_INLINE void move_bytes(std::byte* to, std::uint64_t written, const std::byte* from, std::uint64_t read,
+                             Bytes order) {
+  _mm512_mask_storeu_epi8(to, written, _mm512_permutexvar_epi8(order, _mm512_maskz_loadu_epi8(read, from)));
+}
+
 template <int Distance>
 QKERN_INLINE F32 exchanged(F32 x) {
   constexpr int order = Distance == 2 || Distance == 8 ? _MM_SHUFFLE(1, 0, 3, 2) : _MM_SHUFFLE(2, 3, 0, 1);

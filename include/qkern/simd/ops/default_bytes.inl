@@ -8,6 +8,15 @@ QKERN_DEFAULT Bytes select_bytes(Bytes x, Bytes order, Default...) {
   return as<Bytes>(result);
 }
 
+/// `to[i] = from[order[i]]` for each bit i of `written`. It touches no other byte: `read` has a bit for each source.
+QKERN_DEFAULT void move_bytes(std::byte* to, std::uint64_t written, const std::byte* from, std::uint64_t /*read*/,
+                              Bytes order, Default...) {
+  const auto sources = lanes_of<std::uint8_t>(order);
+  for (int k = 0; k < 4 * lanes; ++k) {
+    if ((written >> k & 1) != 0) to[k] = from[sources[k]];
+  }
+}
+
 /// The even segments of two vectors' worth of bytes, and the odd ones.
 QKERN_DEFAULT Vectors<Bytes, 2> load_alternate_segments(const std::byte* first, Default...) {
   return {load_segments(first, 2 * segment_bytes), load_segments(first + segment_bytes, 2 * segment_bytes)};
