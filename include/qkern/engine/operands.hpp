@@ -6,6 +6,7 @@
 #include <qkern/formats/loop_types.hpp>
 
 #if QKERN_DEFINES_ENTRIES
+#include <qkern/engine/movers.hpp>
 #include <qkern/formats/loops.hpp>
 #endif
 
@@ -18,11 +19,13 @@ namespace qkern::detail_abi {
 struct Decoding {
   DecodeOne one = nullptr;
   const LoopsByTarget<DecodeLoop>* loops = nullptr;
+  const AnyMovers* movers = nullptr;
 };
 
 struct Encoding {
   EncodeOne one = nullptr;
   const LoopsByTarget<EncodeLoop>* loops = nullptr;
+  const AnyMovers* movers = nullptr;
 };
 
 /// A kernel's input.
@@ -47,6 +50,9 @@ QKERN_ENTRY Decoding decoding_of(DataType type);
 template <Scale Use>
 Encoding encoding_of(DataType type);
 
+/// It compiles every size of element.
+QKERN_ENTRY const AnyMovers* movers_of(int bits);
+
 }  // namespace qkern::detail_abi::inline QKERN_HOME
 
 namespace qkern::inline QKERN_ISA::detail {
@@ -63,6 +69,17 @@ inline Sink described_as(const Sink& out, const TensorInfo& info) {
   return {{out.seen_as(info), out.encode, out.rounding}, out.loops};
 }
 
+/// It compiles one size of element.
+template <int Bits>
+constexpr const AnyMovers* movers_for() {
+#if QKERN_DEFINES_ENTRIES
+  if constexpr (!SimdTargets::empty) return &movers_of_size<Bits>;
+  return nullptr;
+#else
+  return movers_of(Bits);
+#endif
+}
+
 /// These compile one type.
 template <DataType Type>
 constexpr Decoding decoding_for() {
@@ -70,11 +87,13 @@ constexpr Decoding decoding_for() {
   if constexpr (IsBlockCodec<C>) {
     return {};  // `erase` refuses it.
   } else if constexpr (Type >= DataType::User0) {
-    if constexpr (HasLoops<C>) return {&decode_one<C>, decoding_for<twin_of<C>>().loops};
-    return {&decode_one<C>};
+    if constexpr (HasLoops<C>)
+      return {&decode_one<C>, decoding_for<twin_of<C>>().loops, movers_for<bits_of_codec<C>>()};
+    return {&decode_one<C>, nullptr, movers_for<bits_of_codec<C>>()};
   } else {
 #if QKERN_DEFINES_ENTRIES
-    return {&decode_one<typename C::Format>, &decode_loops_of<typename C::Format, bits_of_codec<C>>};
+    return {&decode_one<typename C::Format>, &decode_loops_of<typename C::Format, bits_of_codec<C>>,
+            movers_for<bits_of_codec<C>>()};
 #else
     return decoding_of(Type);
 #endif
@@ -86,13 +105,15 @@ constexpr Encoding encoding_for() {
   if constexpr (IsBlockCodec<C>) {
     return {};
   } else if constexpr (Type >= DataType::User0) {
-    if constexpr (HasLoops<C>) return {&encode_one<C>, encoding_for<twin_of<C>, Use>().loops};
-    return {&encode_one<C>};
+    if constexpr (HasLoops<C>)
+      return {&encode_one<C>, encoding_for<twin_of<C>, Use>().loops, movers_for<bits_of_codec<C>>()};
+    return {&encode_one<C>, nullptr, movers_for<bits_of_codec<C>>()};
   } else if constexpr (QKERN_DEFINES_ENTRIES && Use == Scale::Absent && IsScaledFloat<C>) {
     return encoding_for<Type, Use, typename C::Unscaled>();
   } else {
 #if QKERN_DEFINES_ENTRIES
-    return {&encode_one<typename C::Format>, &encode_loops_of<typename C::Format, bits_of_codec<C>>};
+    return {&encode_one<typename C::Format>, &encode_loops_of<typename C::Format, bits_of_codec<C>>,
+            movers_for<bits_of_codec<C>>()};
 #else
     return encoding_of<Use>(Type);
 #endif
@@ -119,12 +140,12 @@ concept MayShareType = !is_typed_view<A> || !is_typed_view<B> || A::type == B::t
 
 template <class View>
 QKERN_INLINE Source source(const View& view, Decoding decoding) {
-  return {{erase<const std::byte>(view), decoding.one}, decoding.loops};
+  return {{erase<const std::byte>(view, decoding.movers), decoding.one}, decoding.loops};
 }
 
 template <class View>
 QKERN_INLINE Sink sink(const View& view, Rounding rule, Encoding encoding) {
-  return {{erase<std::byte>(view), encoding.one, rule}, encoding.loops};
+  return {{erase<std::byte>(view, encoding.movers), encoding.one, rule}, encoding.loops};
 }
 
 template <class View>
@@ -153,6 +174,12 @@ QKERN_INLINE Source source(const View& view) {
 template <Scale Use = Scale::Applied, class View>
 QKERN_INLINE Sink sink(const View& view, Rounding rule) {
   return sink(view, rule, encoding_of_view<Use>(view));
+}
+
+/// A `Decoding` or an `Encoding` for a kernel that transposes nothing.
+template <class Coding>
+QKERN_INLINE Coding without_movers(Coding coding) {
+  return {coding.one, coding.loops};
 }
 
 /// These two are for code that goes element by element, and so need compile no loops.
@@ -184,15 +211,20 @@ Sink scalar_sink(const View& out) {
   return sink(out, rounding::onnx, {scalar_encoder_for(out)});
 }
 
-/// Stands for a size of element that is not known until run time.
-inline constexpr int any_bits = 0;
-
-/// The size of a view's elements, for a kernel that moves them and need compile no other size.
 template <class View>
-inline constexpr int known_bits = [] {
-  if constexpr (is_typed_view<View> && QKERN_DEFINES_ENTRIES) return bits_of_codec<Codec<View::type>>;
-  return any_bits;
-}();
+QKERN_INLINE const AnyMovers* movers_of_view([[maybe_unused]] const View& view) {
+  if constexpr (is_typed_view<View>) {
+    return movers_for<bits_of_codec<Codec<View::type>>>();
+  } else {
+    return movers_of(facts_for(view.info().type).bits);
+  }
+}
+
+/// The input of a kernel that moves stored elements, and needs no codec.
+template <class View>
+QKERN_INLINE Tensor<const std::byte> movable(const View& view) {
+  return erase<const std::byte>(view, movers_of_view(view));
+}
 
 /// Whether a view may hold integers that mean `(code - zero_point) * scale`. Those of a user's codec need not.
 template <class View>
@@ -212,6 +244,11 @@ QKERN_ENTRY Decoding decoding_of(DataType type) {
 template <Scale Use>
 Encoding encoding_of(DataType type) {
   return entry_for(type, Encoding{}, []<DataType Type>() { return encoding_for<Type, Use>(); });
+}
+
+QKERN_ENTRY const AnyMovers* movers_of(int bits) {
+  if (bits <= 8) return bits < 8 ? movers_for<4>() : movers_for<8>();  // The movers of packed codes take any size.
+  return bits == 16 ? movers_for<16>() : movers_for<32>();
 }
 
 QKERN_INSTANTIATE(encoding_of<Scale::Applied>);

@@ -45,6 +45,9 @@ StageInput stage_input(const View& view) {
 }
 
 inline Source source(const StageInput& in) { return source(in, in.decoding.elements); }
+inline Tensor<const std::byte> movable(const StageInput& in) {
+  return erase<const std::byte>(in, in.decoding.elements.movers);
+}
 inline BlockSource block_source(const StageInput& in) { return {source(in), in.decoding.blocks}; }
 
 }  // namespace qkern::inline QKERN_ISA::detail

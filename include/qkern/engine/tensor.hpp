@@ -11,6 +11,9 @@
 
 namespace qkern::detail_abi {
 
+/// The `Movers` of a type, whose own name depends on the compiler's flags.
+struct AnyMovers {};
+
 /// A buffer and what it holds. `Byte` is const for an input.
 template <class Byte>
 struct Tensor {
@@ -19,10 +22,11 @@ struct Tensor {
   const TensorInfo& info;
   const TypeFacts& type;
   Index last_packed = -1;  // The offset of the last element, if the tensor is packed and was given no strides.
+  const AnyMovers* movers = nullptr;  // Without them, it can be transposed only element by element.
 
   /// The same elements, described in another way.
   QKERN_ISA_TAG [[nodiscard]] Tensor seen_as(const TensorInfo& other) const {
-    return {data, capacity, other, type, last_packed};
+    return {data, capacity, other, type, last_packed, movers};
   }
 };
 
@@ -74,27 +78,27 @@ QKERN_NOINLINE inline Index bytes_before_first(const TensorInfo& info, const Typ
 }
 
 template <class Byte, class View>
-Tensor<Byte> tensor_of(const View& view, const TypeFacts& type) {
+Tensor<Byte> tensor_of(const View& view, const TypeFacts& type, const AnyMovers* movers = nullptr) {
   const TensorInfo& info = view.info();
   const Index count = type.is_packed() && !has_strides(info) ? larger(info.element_count(), 0) : 0;
   const auto capacity = static_cast<Index>(view.buffer().size_bytes());
   Byte* const start = data_of<Byte>(view);
   const Index before = has_strides(info) && start != nullptr ? bytes_before_first(info, type, capacity) : 0;
-  return {start + before, capacity, info, type, count - 1};
+  return {start + before, capacity, info, type, count - 1, movers};
 }
 
 template <class Byte, DataType Type, class Element>
-Tensor<Byte> erase(const BasicView<Type, Element>& view) {
+Tensor<Byte> erase(const BasicView<Type, Element>& view, const AnyMovers* movers = nullptr) {
   static_assert(!IsBlockCodec<Codec<Type>>,
                 "qkern: only quantize, dequantize, requantize and compare take a block type");
   static_assert(IsBlockCodec<Codec<Type>> || ValidCodec<Codec<Type>>,
                 "qkern: this DataType's Codec does not satisfy qkern::ValidCodec");
-  return tensor_of<Byte>(view, facts_of<Codec<Type>>);
+  return tensor_of<Byte>(view, facts_of<Codec<Type>>, movers);
 }
 
 template <class Byte, class ViewByte>
-Tensor<Byte> erase(const BasicAnyView<ViewByte>& view) {
-  return tensor_of<Byte>(view, facts_for(view.info().type));
+Tensor<Byte> erase(const BasicAnyView<ViewByte>& view, const AnyMovers* movers = nullptr) {
+  return tensor_of<Byte>(view, facts_for(view.info().type), movers);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

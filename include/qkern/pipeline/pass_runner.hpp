@@ -16,20 +16,20 @@ namespace qkern::inline QKERN_ISA::detail {
 /// Runs a range of a pass, on one thread. A unit of work is one stretch of the rows, at one place in the outer axes.
 QKERN_LAZY class PassRunner {
  public:
-  PassRunner(const FusedPass& pass, const PassOrder& order, const Transform& first_transform, const std::byte* in,
+  PassRunner(const FusedPass& pass, const PassOrder& order, const Transform& first_transform, const Source& in,
              const RowInputs* for_chain, const Tensor<std::byte>& out, std::byte* workspace)
       : pass_(pass),
         order_(order),
         first_transform_(first_transform),
-        in_(in),
+        in_(in.data),
         first_column_(pass.chain().window().x * order.along.unit),
         out_(out.data),
         in_size_(order.in_size),
         out_size_(order.out_size),
         rows_per_patch_(order.rows_per_patch()),
         stretch_(order.stretch()),
-        copy_in_(in_size_, reorder_loops_on<any_bits>(pass.target(), in_size_)),
-        copy_out_(out_size_, reorder_loops_on<any_bits>(pass.target(), out_size_)),
+        copy_in_(in_size_, reorder_loops_for(in_size_, in, pass.target())),
+        copy_out_(out_size_, reorder_loops_for(out_size_, out, pass.target())),
         ramps_(pass.pixel_ramps()),
         pixel_loop_(ramps_ != nullptr && makes_planes_from_pixels(order) ? ramps_->loops[to_size(order.along.in_stride)]
                                                                          : nullptr) {
@@ -51,6 +51,13 @@ QKERN_LAZY class PassRunner {
   }
 
  private:
+  /// A chain may turn the tensor into bytes or floats, whose loops every plan compiles.
+  template <class Byte>
+  static const ReorderLoops* reorder_loops_for(Index size, const Tensor<Byte>& tensor, Target target) {
+    if (size != 2) return size == 1 ? reorder_loops_on<1>(target) : reorder_loops_on<4>(target);
+    return tensor.type.bytes == size ? reorder_loops_of(tensor.movers, target) : nullptr;
+  }
+
   /// What the outer axes settle.
   struct Place {
     const std::byte* in;
@@ -280,7 +287,7 @@ QKERN_LAZY void run_pass(const FusedPass& pass, const Source& in, const RunArgum
   const Index stretch = order.stretch();
   const Index units = (order.along.extent + stretch - 1) / stretch * order.place_count();
   run_tasks(executor, static_cast<int>(lesser(tasks, units)), units, [&](int task, Index first, Index end) {
-    PassRunner<>(pass, order, first_transform, in.data, inputs ? &*inputs : nullptr, out,
+    PassRunner<>(pass, order, first_transform, in, inputs ? &*inputs : nullptr, out,
                  workspace + task * pass.chain().workspace_bytes())
         .run(first, end);
   });

@@ -80,14 +80,16 @@ QKERN_COLD inline Status infer_stages(Schedule& schedule, const Context& context
 /// compiled. For any other, planning decodes a few elements one at a time.
 QKERN_LAZY QKERN_COLD void find_decodings(Schedule& schedule) {
   const AnyDecoding* chosen = nullptr;
-  for (std::size_t i = 0; i < schedule.stages.size(); ++i) {
+  for (std::size_t i = 0; i < schedule.decodings.size(); ++i) {
     const DataType type = schedule.input_of(i).type;
+    if (i > 0) {
+      const AnyDecoding* brought = schedule.stages[i - 1]->stage->output_decoding();
+      if (brought != nullptr || schedule.input_of(i - 1).type != type) chosen = brought;
+    }
     schedule.decodings[i] = type == DataType::Float32    ? any_decoding_for<DataType::Float32>()
                             : type == DataType::QAsymmU8 ? any_decoding_for<DataType::QAsymmU8>()
                             : chosen != nullptr          ? *chosen
                                                          : AnyDecoding{{scalar_codec_of(type).decode}};
-    const AnyDecoding* next = schedule.stages[i]->stage->output_decoding();
-    if (next != nullptr || schedule.planned[i].output.type != type) chosen = next;
   }
 }
 
@@ -176,7 +178,7 @@ QKERN_ENTRY QKERN_COLD Status make_schedule(Schedule& schedule, const StageLink*
   for (const StageLink* link = last; link != nullptr; link = link->previous) ++count;
   schedule.stages = memory.array<const StageLink*>(count);
   schedule.planned = memory.array<PlannedStage>(count);
-  schedule.decodings = memory.array<AnyDecoding>(count);
+  schedule.decodings = memory.array<AnyDecoding>(count + 1);
   for (const StageLink* link = last; link != nullptr; link = link->previous) schedule.stages[to_size(--count)] = link;
   schedule.executor = context.executor;
 

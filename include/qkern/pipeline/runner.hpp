@@ -35,24 +35,28 @@ namespace qkern::detail_abi::inline QKERN_HOME {
 QKERN_ENTRY Status run_passes(const Schedule& schedule, const StageInput& in, const RunArguments& arguments,
                               const AnyView& out, std::byte* workspace, const SectionRunner* sections) {
   if (schedule.passes.empty())
-    copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
+    copy_tensor(movable(in), erase<std::byte>(out), SimdTargets::fastest(), schedule.executor);
   if (schedule.workspace_bytes > 0)
     workspace += -reinterpret_cast<std::uintptr_t>(workspace) % to_size(workspace_alignment);
   const std::array buffers = {workspace, workspace + schedule.buffer_bytes[0]};
   std::byte* rows = buffers[1] + schedule.buffer_bytes[1];
 
+  const auto decoding_before = [&](std::size_t stage) -> const AnyDecoding& {
+    const bool has_given_type = arguments.frame == nullptr && schedule.input_of(stage).type == in.info().type;
+    return has_given_type ? in.decoding : schedule.decodings[stage];
+  };
   auto stored = as_planned<AnyConstView>(in, schedule.input);
   for (std::size_t i = 0; i < schedule.passes.size(); ++i) {
     const Pass& pass = schedule.passes[i];
     const PlannedStage& last = schedule.planned[pass.last];
-    const bool has_given_type = arguments.frame == nullptr && stored.info().type == in.info().type;
-    const StageInput from{stored, has_given_type ? in.decoding : schedule.decodings[pass.first]};
+    const StageInput from{stored, decoding_before(pass.first)};
     const AnyView to = i + 1 == schedule.passes.size()
                            ? as_planned(out, last.output)
                            : AnyView({buffers[i % 2], storage_bytes(last.output)}, last.output);
     if (pass.fused != nullptr) {
-      run_pass(static_cast<const FusedPass&>(*pass.fused), source(from), arguments, erase<std::byte>(to), rows,
-               schedule.executor, pass.tasks);
+      run_pass(static_cast<const FusedPass&>(*pass.fused), source(from), arguments,
+               erase<std::byte>(to, decoding_before(pass.last + 1).elements.movers), rows, schedule.executor,
+               pass.tasks);
     } else {
       const Status status = pass.section == nullptr ? schedule.stages[pass.last]->stage->run_with(
                                                           arguments, from, to, {last.target, false, schedule.executor})

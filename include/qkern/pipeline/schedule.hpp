@@ -57,7 +57,7 @@ struct Schedule {
   Dims expected_strides;  // Of the input. They are not checked, and only the speed depends on them.
   std::span<const StageLink*> stages;
   std::span<PlannedStage> planned;
-  std::span<AnyDecoding> decodings;  // Of each stage's input. For the type of the plan's, a run brings a better one.
+  std::span<AnyDecoding> decodings;  // Of each `input_of`. For the type of the plan's input, a run brings a better one.
   std::span<Pass> passes;
   Executor* executor;
   bool takes_frame;  // In place of an input tensor.

@@ -19,7 +19,7 @@ QKERN_LAZY class PatchConverter {
         out_(out),
         patches_out_(patches_out),
         size_(patches_out ? out.type.bytes : in.type.bytes),
-        copier_(target, nullptr, reorder_loops_on<any_bits>(target, size_)),
+        copier_(target, nullptr, reorder_loops_of(patches_out ? out.movers : in.movers, target)),
         reader_(in, target),
         writer_(out, target) {}
 

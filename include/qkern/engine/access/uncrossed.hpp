@@ -13,9 +13,9 @@ namespace qkern::inline QKERN_ISA::detail {
 QKERN_LAZY Tensor<const std::byte> uncrossed(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
                                              TensorInfo& info, Target target, Executor* executor) {
   if (in.type.bits != out.type.bits || in.type.is_packed() || !are_crossed(in.info, out.info)) return in;
-  Copier(target, nullptr, reorder_loops_on<any_bits>(target, in.type.bytes)).copy_all(in, out, executor);
+  Copier(target, nullptr, reorder_loops_of(in.movers, target)).copy_all(in, out, executor);
   info = {in.info.type, in.info.shape, in.info.quantization, out.info.strides};
-  return {out.data, out.capacity, info, in.type};
+  return {out.data, out.capacity, info, in.type, -1, in.movers};
 }
 
 /// `uncrossed` for a kernel that reads real values. It can also decode narrower elements into an output of f32.
@@ -24,7 +24,7 @@ QKERN_LAZY Source uncrossed_reals(const Source& in, const Sink& out, TensorInfo&
   if (in.type.bits < 32 && out.info.type == DataType::Float32 && are_crossed(in.info, out.info) &&
       driver::convert_by_patches<Unused...>(in, out, target, executor)) {
     const Decoding reals = decoding_for<DataType::Float32>();
-    return {{{out.data, out.capacity, out.info, out.type}, reals.one}, reals.loops};
+    return {{{out.data, out.capacity, out.info, out.type, -1, out.movers}, reals.one}, reals.loops};
   }
   return {{uncrossed<Unused...>(in, out, info, target, executor), in.decode}, in.loops};
 }

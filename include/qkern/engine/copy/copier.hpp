@@ -4,9 +4,9 @@
 #include <qkern/engine/access/storage.hpp>
 #include <qkern/engine/copy/loops.hpp>
 #include <qkern/engine/copy/nest.hpp>
-#include <qkern/engine/copy/packed.hpp>
 #include <qkern/engine/copy/series_copier.hpp>
 #include <qkern/engine/element.hpp>
+#include <qkern/engine/movers.hpp>
 #include <qkern/engine/operands.hpp>
 #include <qkern/engine/parallel.hpp>
 #include <qkern/engine/reorder/move_channels.hpp>
@@ -24,16 +24,6 @@ namespace qkern::inline QKERN_ISA::detail {
 template <class Byte, class OtherByte>
 Tensor<Byte> buffer_for(Byte* data, const Tensor<OtherByte>& other) {
   return {data, 0, other.info, other.type.is_packed() ? facts_of<Codec<DataType::QAsymmU8>> : other.type};
-}
-
-using PackedCopy = void (*)(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, CopyNest& nest,
-                            Target target);
-
-/// Null for elements that are known not to be packed, so that their calls do not compile the packing loops.
-template <int Bits>
-constexpr PackedCopy packed_copy_for() {
-  if constexpr (Bits < 8 && !SimdTargets::empty) return &copy_packed;
-  return nullptr;
 }
 
 /// What copying every element of `out` costs, for `task_count`. Plain bytes move twice as fast as a simple kernel.
@@ -165,16 +155,16 @@ class Copier {
   CopyLoop loop_;
 };
 
-/// Copies the stored elements between tensors of one shape and one size of element, which `Bits` may give.
-template <int Bits = any_bits>
-void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target, Executor* executor) {
+/// Copies the stored elements between tensors of one shape and one size of element.
+QKERN_LAZY void copy_tensor(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, Target target,
+                            Executor* executor) {
   if (out.info.element_count() == 0) return;
-  if (!is_simd(target)) {
+  if (!can_move(in.movers, target)) {
     return reference::for_each_element(out.info.shape, [&](const reference::Coordinates& at) {
       reference::store_bytes(out, at, reference::load_bytes(in, at).data());
     });
   }
-  Copier(target, packed_copy_for<Bits>(), reorder_loops_on<Bits>(target, out.type.bytes)).copy_all(in, out, executor);
+  Copier(target, packed_copy_of(in.movers), reorder_loops_of(in.movers, target)).copy_all(in, out, executor);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

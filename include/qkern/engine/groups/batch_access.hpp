@@ -12,7 +12,7 @@ QKERN_LAZY class BatchAccess {
  public:
   BatchAccess(const Source& in, const Sink& out, const GroupBatch& batch, Target target)
       : batch_(batch),
-        copy_(sizeof(float), reorder_loops_on<32>(target, sizeof(float))),
+        copy_(sizeof(float), reorder_loops_on<sizeof(float)>(target)),
         reader_(in, target),
         writer_(out, target) {}
 

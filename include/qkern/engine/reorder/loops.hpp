@@ -37,16 +37,17 @@ struct ReorderLoops {
 
 namespace qkern::inline QKERN_ISA::detail {
 
-/// For elements of `bytes` each. Where `Bits` is not 0, only that size is compiled. Null for the reference.
-template <int Bits>
-const ReorderLoops* reorder_loops_on(Target target, [[maybe_unused]] Index bytes) {
-  return SimdTargets::pick<const ReorderLoops*>(target, [&](auto tag) {
-    if constexpr (Bits > 0) {
-      return reorder_loops<(Bits + 7) / 8>(tag);
-    } else {
-      return bytes == 1 ? reorder_loops<1>(tag) : bytes == 2 ? reorder_loops<2>(tag) : reorder_loops<4>(tag);
-    }
-  });
+/// For elements of `Size` bytes. Null for the reference.
+template <Index Size>
+const ReorderLoops* reorder_loops_on(Target target) {
+  return SimdTargets::pick<const ReorderLoops*>(target, [](auto tag) { return reorder_loops<Size>(tag); });
+}
+
+/// The same, but it compiles every size.
+QKERN_LAZY const ReorderLoops* reorder_loops_on(Target target, Index size) {
+  return size == 1   ? reorder_loops_on<1>(target)
+         : size == 2 ? reorder_loops_on<2>(target)
+                     : reorder_loops_on<4>(target);
 }
 
 }  // namespace qkern::inline QKERN_ISA::detail

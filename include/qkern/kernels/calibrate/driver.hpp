@@ -66,7 +66,7 @@ QKERN_LAZY class ReachFinder {
         lesser(lesser(groups.count, tile_length), capacity / groups.length / widest_lanes * widest_lanes);
     const Runs transposed{groups.length, covering_vectors(count)};
     if (count < transposed.length) std::memset(columns_.data(), 0, to_size(transposed.size()) * sizeof(float));
-    const MatrixCopier copy(sizeof(float), reorder_loops_on<32>(target_, sizeof(float)));
+    const MatrixCopier copy(sizeof(float), reorder_loops_on<sizeof(float)>(target_));
     copy(groups.length, count, matrix_of(columns_.data(), transposed.length, 1),
          matrix_of(reader_.read(position, count * groups.length, values_.data()), 1, groups.length));
     clear_columns(count);

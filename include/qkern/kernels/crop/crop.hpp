@@ -9,9 +9,8 @@
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-template <int Bits>
-Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
-                const Context& context);
+QKERN_ENTRY Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
+                            const Context& context);
 template <class Descriptor>
 Status run_fitted(const Tensor<const std::byte>& in, const Sink& out, const Descriptor& how, const Context& context);
 QKERN_ENTRY const Stage& stage_for(const Crop& how, PlanMemory& memory);
@@ -26,8 +25,7 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status crop(const In& in, const Out& out, const Crop& crop, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::crop: the input and the output must have the same DataType");
-  return detail_abi::run_crop<detail::known_bits<Out>>(detail::erase<const std::byte>(in),
-                                                       detail::erase<std::byte>(out), crop, context);
+  return detail_abi::run_crop(detail::movable(in), detail::erase<std::byte>(out), crop, context);
 }
 
 /// The dense tensor that `crop` makes of `in`.
@@ -43,7 +41,7 @@ template <TensorView In, TensorView Out>
 Status center_crop(const In& in, const Out& out, const CenterCrop& crop, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>,
                 "qkern::center_crop: the input and the output must have the same DataType");
-  return detail_abi::run_fitted(detail::erase<const std::byte>(in), detail::scalar_sink(out), crop, context);
+  return detail_abi::run_fitted(detail::movable(in), detail::scalar_sink(out), crop, context);
 }
 
 /// The dense tensor that `center_crop` makes of `in`.
@@ -57,7 +55,7 @@ Status pad_to_multiple(const In& in, const Out& out, const PadToMultiple& multip
                        const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>,
                 "qkern::pad_to_multiple: the input and the output must have the same DataType");
-  return detail_abi::run_fitted(detail::erase<const std::byte>(in), detail::scalar_sink(out), multiple, context);
+  return detail_abi::run_fitted(detail::movable(in), detail::scalar_sink(out), multiple, context);
 }
 
 /// The dense tensor that `pad_to_multiple` makes of `in`.

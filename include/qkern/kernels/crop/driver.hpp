@@ -7,9 +7,8 @@
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-template <int Bits>
-Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
-                const Context& context) {
+QKERN_ENTRY Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Crop& crop,
+                            const Context& context) {
   Checks check("crop");
   Shape cropped;
   if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
@@ -17,8 +16,7 @@ Status run_crop(const Tensor<const std::byte>& in, const Tensor<std::byte>& out,
     return check.status();
   }
   // With the same codes and no border, nothing is decoded or encoded.
-  return run_pad<Bits, false>({{in, nullptr}, nullptr}, {{out, nullptr, {}}, nullptr}, as_pad(crop, in.info.shape),
-                              context);
+  return run_pad<false>({{in, nullptr}, nullptr}, {{out, nullptr, {}}, nullptr}, as_pad(crop, in.info.shape), context);
 }
 
 template <class Descriptor>
@@ -34,11 +32,10 @@ Status run_fitted(const Tensor<const std::byte>& in, const Sink& out, const Desc
   TensorInfo to = out.info;
   if (!is_given(to.quantization)) to.quantization.scale = 1;
   from.quantization = to.quantization;
-  return run_pad<any_bits, false>({{in.seen_as(from), nullptr}, nullptr}, described_as(out, to),
-                                  as_pad(how, in.info.shape), context);
+  return run_pad<false>({{in.seen_as(from), nullptr}, nullptr}, described_as(out, to), as_pad(how, in.info.shape),
+                        context);
 }
 
-QKERN_INSTANTIATE(run_crop<any_bits>);
 QKERN_INSTANTIATE(run_fitted<CenterCrop>);
 QKERN_INSTANTIATE(run_fitted<PadToMultiple>);
 

@@ -32,9 +32,9 @@ class EdgesStage final : public ImageStage<Descriptor> {
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     if constexpr (std::is_same_v<Descriptor, Crop>) {
-      return run_crop<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), this->how(), context);
+      return run_crop(movable(in), erase<std::byte>(out), this->how(), context);
     } else {
-      return run_fitted(erase<const std::byte>(in), scalar_sink(out), this->how(), context);
+      return run_fitted(movable(in), scalar_sink(out), this->how(), context);
     }
   }
 

@@ -16,7 +16,7 @@ QKERN_LAZY class DebugStage final : public StageOf<Debug> {
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     const Status printed = run_debug(source(in), how());
-    if (printed.ok()) copy_tensor(erase<const std::byte>(in), erase<std::byte>(out), context.target, context.executor);
+    if (printed.ok()) copy_tensor(movable(in), erase<std::byte>(out), context.target, context.executor);
     return printed;
   }
 

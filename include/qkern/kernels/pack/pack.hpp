@@ -42,7 +42,8 @@ Result<PackedInfo> packed_info(const Shape& shape, const Format& format) noexcep
 template <TensorView In, ScaledFormat Format>
 Status pack(const In& in, const PackedWeights& out, const Format& format, const Context& context = {}) noexcept {
   static_assert(detail::MayHoldWeights<In>, "qkern::pack: the weights must be Float32, Float16 or BFloat16");
-  return detail_abi::run_pack(detail::source(in), out, format, context);
+  return detail_abi::run_pack(detail::source(in, detail::without_movers(detail::decoding_of_view(in))), out, format,
+                              context);
 }
 
 /// Decodes packed weights, which may be any bytes at all, to f32, f16 or bf16. `out` gives their shape.
@@ -50,7 +51,8 @@ template <TensorView Out, ScaledFormat Format>
 Status unpack(const ConstPackedWeights& in, const Out& out, const Format& format,
               const Context& context = {}) noexcept {
   static_assert(detail::MayHoldWeights<Out>, "qkern::unpack: the weights must be Float32, Float16 or BFloat16");
-  return detail_abi::run_unpack(in, detail::sink(out, rounding::onnx), format, context);
+  const auto encoding = detail::without_movers(detail::encoding_of_view<detail::Scale::Applied>(out));
+  return detail_abi::run_unpack(in, detail::sink(out, rounding::onnx, encoding), format, context);
 }
 
 }  // namespace qkern::inline QKERN_ISA

@@ -225,7 +225,7 @@ inline void pad(const PadJob& job, Executor* executor) {
 namespace qkern::detail_abi::inline QKERN_HOME {
 
 /// Without `MayConvert`, the types leave nothing but codes to copy and one element to fill with.
-template <int Bits, bool MayConvert>
+template <bool MayConvert>
 Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context) {
   Checks check("pad");
   Shape padded;
@@ -237,14 +237,14 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   const Transfer how = transfer_for(in.info, out.info, pad);
   if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
-  if (is_simd(check.target())) {
+  const AnyMovers* movers = in.info.type == out.info.type ? in.movers : out.movers;
+  if (can_move(movers, check.target())) {
     // A copier transposes short runs, which a conversion cannot.
     const Dims order = how == Transfer::Convert ? better_order(out.info, in.info) : driver::copying_order(in, out);
     const Pad moved{in_order(pad.before, order), in_order(pad.after, order), pad.mode, pad.fill};
     driver::ConvertBoxes convert = nullptr;
     if constexpr (MayConvert) convert = &driver::convert_boxes;
-    const Copier copier(check.target(), packed_copy_for<Bits>(),
-                        reorder_loops_on<Bits>(check.target(), out.type.bytes));
+    const Copier copier(check.target(), packed_copy_of(movers), reorder_loops_of(movers, check.target()));
     driver::pad({reordered(in, order), reordered(out, order), moved, how, copier, convert}, context.executor);
   } else {
     reference::pad(in, out, pad, how);
@@ -252,6 +252,6 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   return {};
 }
 
-QKERN_INSTANTIATE(run_pad<any_bits, true>);
+QKERN_INSTANTIATE(run_pad<true>);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -8,7 +8,7 @@
 namespace qkern::detail_abi::inline QKERN_HOME {
 
 /// Without `MayConvert`, the types leave nothing but codes to copy and one element to fill with.
-template <int Bits, bool MayConvert>
+template <bool MayConvert>
 Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context& context);
 QKERN_ENTRY const Stage& stage_for(const Pad& how, PlanMemory& memory);
 
@@ -29,11 +29,10 @@ template <TensorView In, TensorView Out>
 Status pad(const In& in, const Out& out, const Pad& pad, Rounding rule = rounding::onnx,
            const Context& context = {}) noexcept {
   if constexpr (detail::NeverConverts<In, Out> && QKERN_DEFINES_ENTRIES) {
-    return detail_abi::run_pad<detail::known_bits<Out>, false>(
-        detail::source(in, {}), detail::sink(out, rule, {detail::scalar_encoder_for(out)}), pad, context);
+    return detail_abi::run_pad<false>(detail::source(in, {.movers = detail::movers_of_view(in)}),
+                                      detail::sink(out, rule, {detail::scalar_encoder_for(out)}), pad, context);
   } else {
-    return detail_abi::run_pad<detail::known_bits<Out>, true>(detail::source(in), detail::sink(out, rule), pad,
-                                                              context);
+    return detail_abi::run_pad<true>(detail::source(in), detail::sink(out, rule), pad, context);
   }
 }
 QKERN_WITH_DEFAULT_ROUNDING(pad, Pad)

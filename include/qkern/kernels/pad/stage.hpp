@@ -65,7 +65,7 @@ QKERN_LAZY class PadStage final : public StageOf<Pad> {
   using StageOf::StageOf;
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
-    return run_pad<any_bits, true>(source(in), scalar_sink(out), how(), context);
+    return run_pad<true>(source(in), scalar_sink(out), how(), context);
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& out) const override {

@@ -58,9 +58,8 @@ inline void permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& 
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-template <int Bits>
-Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
-                   const Context& context) {
+QKERN_ENTRY Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
+                               const Context& context) {
   Checks check("permute");
   Dims order;
   if (!check_offloadable(check, context) || !check.operands(in, out, InPlace::Refused) ||
@@ -70,12 +69,10 @@ Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& o
   if (check.nothing_to_write()) return {};
   if (offload(check, context, &permute, in, out)) return check.status();
   const Target target = check.target();
-  is_simd(target) ? driver::permute(in, out, order, *reorder_loops_on<Bits>(target, in.type.bytes),
-                                    Copier(target, packed_copy_for<Bits>()), context.executor)
-                  : reference::permute(in, out, order);
+  can_move(in.movers, target) ? driver::permute(in, out, order, *reorder_loops_of(in.movers, target),
+                                                Copier(target, packed_copy_of(in.movers)), context.executor)
+                              : reference::permute(in, out, order);
   return {};
 }
-
-QKERN_INSTANTIATE(run_permute<any_bits>);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME

@@ -9,9 +9,8 @@
 
 namespace qkern::detail_abi::inline QKERN_HOME {
 
-template <int Bits>
-Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
-                   const Context& context);
+QKERN_ENTRY Status run_permute(const Tensor<const std::byte>& in, const Tensor<std::byte>& out, const Permute& permute,
+                               const Context& context);
 QKERN_ENTRY const Stage& stage_for(const Permute& how, PlanMemory& memory);
 
 }  // namespace qkern::detail_abi::inline QKERN_HOME
@@ -22,8 +21,7 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status permute(const In& in, const Out& out, const Permute& order, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::permute: the input and the output must have the same DataType");
-  return detail_abi::run_permute<detail::known_bits<In>>(detail::erase<const std::byte>(in),
-                                                         detail::erase<std::byte>(out), order, context);
+  return detail_abi::run_permute(detail::movable(in), detail::erase<std::byte>(out), order, context);
 }
 
 /// The dense tensor that `permute` makes of `in`, with its quantized axis moved. Blocked parameters are

@@ -13,7 +13,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
   using StageOf::StageOf;
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
-    return run_permute<any_bits>(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
+    return run_permute(movable(in), erase<std::byte>(out), how(), context);
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& in, const TensorInfo& /*out*/) const override {
@@ -32,8 +32,9 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
     if (!is_blocked(in.quantization)) return true;
     // Blocked parameters are a tensor themselves, and go through the same permute.
     const auto reorder = [&](std::span<const std::byte> from, std::span<std::byte> to, DataType type) {
+      const AnyDecoding moving{{.movers = facts_for(type).bits == 32 ? movers_for<32>() : nullptr}};
       return from.empty() ||
-             check.adopt(run({{from, {type, parameter_shape(in)}}, {}}, {to, {type, parameter_shape(out)}}, {}));
+             check.adopt(run({{from, {type, parameter_shape(in)}}, moving}, {to, {type, parameter_shape(out)}}, {}));
     };
     const auto replace = [&](auto& values, DataType type) {
       const auto from = view(values, {});

@@ -43,7 +43,7 @@ Status requantize(const In& in, const Out& out, const Context& context = {}) noe
 template <TensorView In, TensorView Out>
 Status requantize(const In& in, const Out& out, Rounding rule, const Context& context = {}) noexcept {
   if constexpr (detail::MayHoldAffineCodes<In> && detail::MayHoldAffineCodes<Out>) {
-    const auto from = detail::erase<const std::byte>(in);
+    const auto from = detail::movable(in);
     const auto to = detail::erase<std::byte>(out);
     if (rule.rescaling != Rescaling::ThroughFloat && from.type.quantized && to.type.quantized) {
       return detail_abi::run_requantize(from, to, nullptr, rule.rescaling, context);
@@ -59,8 +59,7 @@ Status requantize(const In& in, const Out& out, const Requantize& how, Rounding 
                   const Context& context = {}) noexcept {
   static_assert(detail::MayHoldAffineCodes<In> && detail::MayHoldAffineCodes<Out>,
                 "qkern::requantize: fixed point needs integer codes with a scale and a zero point on both sides");
-  return detail_abi::run_requantize(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), &how,
-                                    rule.rescaling, context);
+  return detail_abi::run_requantize(detail::movable(in), detail::erase<std::byte>(out), &how, rule.rescaling, context);
 }
 
 /// `requantize` in integers, with double rounding.

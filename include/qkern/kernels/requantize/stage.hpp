@@ -30,8 +30,7 @@ QKERN_LAZY class RequantizeStage final : public StageOf<Requantize> {
   using StageOf::StageOf;
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
-    return run_requantize(erase<const std::byte>(in), erase<std::byte>(out), &how(),
-                          rounding::tflite_reference.rescaling, context);
+    return run_requantize(movable(in), erase<std::byte>(out), &how(), rounding::tflite_reference.rescaling, context);
   }
 
   [[nodiscard]] Operation operation(const TensorInfo& in, const TensorInfo& out) const override {

@@ -21,7 +21,7 @@ namespace qkern::inline QKERN_ISA {
 template <TensorView In, TensorView Out>
 Status reshape(const In& in, const Out& out, const Reshape& reshape, const Context& context = {}) noexcept {
   static_assert(detail::MayShareType<In, Out>, "qkern::reshape: the input and the output must have the same DataType");
-  return detail_abi::run_reshape(detail::erase<const std::byte>(in), detail::erase<std::byte>(out), reshape, context);
+  return detail_abi::run_reshape(detail::movable(in), detail::erase<std::byte>(out), reshape, context);
 }
 
 /// The dense tensor that `reshape` makes of `in`.

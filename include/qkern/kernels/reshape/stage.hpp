@@ -13,7 +13,7 @@ QKERN_LAZY class ReshapeStage final : public StageOf<Reshape> {
   using StageOf::StageOf;
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
-    return run_reshape(erase<const std::byte>(in), erase<std::byte>(out), how(), context);
+    return run_reshape(movable(in), erase<std::byte>(out), how(), context);
   }
 
   QKERN_COLD bool fuse(Fuser& fuser, const TensorInfo& /*in*/, const TensorInfo& out) const override {

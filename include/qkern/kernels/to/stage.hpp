@@ -52,8 +52,8 @@ class ToStage final : public Stage {
 
   Status run(const StageInput& in, const AnyView& out, const Context& context) const override {
     if (is_fixed_point(in.info())) {
-      return requantize_in_integers<MayRescale>(erase<const std::byte>(in), erase<std::byte>(out), in_integers_,
-                                                rounding_.rescaling, context);
+      return requantize_in_integers<MayRescale>(movable(in), erase<std::byte>(out), in_integers_, rounding_.rescaling,
+                                                context);
     }
     const Sink to = sink(out, rounding_for(in.info()), encoding_);
     const Conversion conversion = conversion_between(holds_codes(in.info()), holds_codes(result_));
