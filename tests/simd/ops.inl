@@ -36,6 +36,14 @@ QKERN_INLINE void store_zipped(std::byte* out, const std::byte* a, const std::by
   for (Index k = 0; k < 2 * segments; ++k) store_segment(out + 16 * k, pair[static_cast<int>(k % 2)], k / 2);
 }
 
+/// Reverses a vector with the op, and back without it.
+QKERN_INLINE void reverse_and_restore(std::byte* out, const std::byte* from) {
+  Vectors<std::byte, sizeof(Bytes)> bytes;
+  for (int k = 0; k < 4 * lanes; ++k) bytes[k] = static_cast<std::byte>(4 * lanes - 1 - k);
+  store_bytes(bytes.items, permute_bytes(load_bytes(from), load_bytes(bytes.items)));
+  for (int k = 0; k < 4 * lanes; ++k) out[k] = bytes[int{4 * lanes} - 1 - k];
+}
+
 /// Each byte of `picks` says whether its place is written, and from where in the same segment.
 QKERN_INLINE void move_some(std::byte* out, const std::byte* from, const std::byte* picks) {
   Vectors<std::uint8_t, sizeof(Bytes)> order;
@@ -183,6 +191,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_LANE_OP(pack_unsigned, Any, I32, pack_unsigned_shorts(shift_right<14>(x), shift_right<14>(y)));
   QKERN_LANE_OP(saturated_bytes, Small, I32, saturated_bytes({x, y, z, x - y}));
 
+  QKERN_LANE_OP(add_byte_products, Any, I32, add_byte_products(shift_right<4>(x), y, z));
   QKERN_LANE_OP(add_pair_products, Small, I32, add_pair_products(x, y, z));
 
   QKERN_LANE_OP(signed_shorts, Any, I16, min(x, y) ^ max(x, z));
@@ -194,6 +203,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
                 as<I16>(pack_bytes<std::int8_t>(x, y)) ^ as<I16>(pack_bytes<std::uint8_t>(y, z)));
   QKERN_LANE_OP(unsigned_shorts, Any, U16, (min(x, y) + (z << 3)) ^ (multiply_high(x, y) - (z >> 5)));
   QKERN_LANE_OP(select_bytes, Any, I32, select_bytes(as<Bytes>(x), as<Bytes>(y & splat(0x0f0f'0f0f))));
+  QKERN_OP(permute_bytes, Any, 4 * lanes, reverse_and_restore(out, a));
   QKERN_LANE_OP(unzip, Any, Bytes, as<I32>(unzip<1>(x, y)[0]) ^ as<I32>(unzip<2>(y, z)[1]));
 
   QKERN_OP(segments, Any, 4 * lanes, store_bytes(out, load_segments(a + 2 * i, 48)));

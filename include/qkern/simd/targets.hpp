@@ -47,7 +47,9 @@ struct UsualTarget {
   static constexpr bool selects_bytes_fast = false;  // Whether `select_bytes` is worth using.
   static constexpr bool lookup_beats_ramp = false;   // Whether `look_up` is faster than a multiply-add.
   static constexpr bool masks_memory = false;        // Whether `load_first`, `store_first` and `move_bytes` are fast.
-  static constexpr bool has_pixel_ramps = true;      // Whether a `PixelRampLoop` is worth having.
+  // Whether `add_byte_products` and `permute_bytes` are one instruction each. Vectors then have four segments.
+  static constexpr bool multiplies_bytes = false;
+  static constexpr bool has_pixel_ramps = true;  // Whether a `PixelRampLoop` is worth having.
   // Whether to leave out the loops that only speed up a special case. Every x86 program compiles SSE2, and few run it.
   static constexpr bool is_compact = false;
 
@@ -71,6 +73,7 @@ struct Tag : UsualTarget {
   static constexpr bool streams_bypass_cache = true;
   static constexpr bool selects_bytes_fast = true;
   static constexpr bool masks_memory = true;
+  static constexpr bool multiplies_bytes = true;
 };
 }  // namespace emulated
 
@@ -110,6 +113,7 @@ struct Tag : UsualTarget {
   static constexpr bool selects_bytes_fast = true;
   static constexpr bool lookup_beats_ramp = true;
   static constexpr bool masks_memory = true;
+  static constexpr bool multiplies_bytes = true;
 
   QKERN_INLINE static bool is_supported() { return x86_cpu().has_avx512; }
   static void finish_streams() { __builtin_ia32_sfence(); }

@@ -2,6 +2,8 @@
 #include "support/crc32.hpp"
 #include "support/exact_resize.hpp"
 
+#include <qkern/kernels/resize/filter.hpp>
+
 namespace qkern::test {
 namespace {
 
@@ -93,6 +95,27 @@ TEST_SUITE("resize") {
         REQUIRE_EQ(detail::NearestPicker(axis)(i), Index(at));
         next = i + random.between(1, 200);
       }
+    });
+  }
+
+  TEST_CASE("torchvision's number of bits is the most at which every weight fits 16") {
+    for_trials(1500, [](Random& random) {
+      Resampling rules = resampling::torchvision;
+      rules.cubic_a = random.pick(std::array{-0.5f, -0.75f, -1.0f, 0.0f});
+      const Index out = random.between(3, 40);
+      const Index in = std::lround(static_cast<float>(out) * std::exp2(random.uniform(-1, 5)));
+      const detail::Filter filter({in, out, rules}, random.one_in(2) ? Interpolation::Bicubic : Interpolation::Bilinear,
+                                  false);
+      double largest = 0;
+      for (Index i = 0; i < out; ++i) {
+        const detail::Taps taps = filter.taps(i);
+        const double total = filter.total(taps);
+        for (Index k = 0; k < taps.count; ++k) largest = std::max(largest, filter.raw_weight(taps, k) / total);
+      }
+      INFO("from ", in, " to ", out);
+      const int bits = filter.bits_for_short_weights();
+      REQUIRE_LT(std::ldexp(largest, bits), 32767.5);
+      REQUIRE_GE(std::ldexp(largest, bits + 1), 32767.5);
     });
   }
 

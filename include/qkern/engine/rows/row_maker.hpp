@@ -122,10 +122,17 @@ class RowRing {
 
   /// Points `to` at `n` rows from `first`, which are no more than the ring holds.
   void read(Index first, Index n, const std::byte** to) {
-    for (; !rows_.lends && emptied_ < count_; ++emptied_) held_[emptied_].y = -1;
-    for (Index y = first, slot = first % count_; y < first + n; ++y, slot = slot + 1 < count_ ? slot + 1 : 0) {
-      if (!rows_.lends && held_[slot].y != y) held_[slot] = {y, rows_.read(y, rooms_, slot)};
-      *to++ = rows_.lends ? rows_.read(y, nullptr) : held_[slot].row;
+    if (rows_.lends) {
+      for (Index k = 0; k < n; ++k) to[k] = rows_.read(first + k, nullptr);
+      return;
+    }
+    for (; emptied_ < count_; ++emptied_) held_[emptied_].y = -1;
+    Held* const held = held_;  // Copies, which the stores cannot alias.
+    const Index count = count_;
+    for (Index y = first, slot = first % count; y < first + n; ++y, slot = slot + 1 < count ? slot + 1 : 0) {
+      if (held[slot].y != y) [[unlikely]]
+        held[slot] = {y, rows_.read(y, rooms_, slot)};
+      *to++ = held[slot].row;
     }
   }
 

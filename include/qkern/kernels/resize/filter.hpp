@@ -29,6 +29,15 @@ constexpr double sinc(double x) {
   return (turns % 2 == 0 ? sum : -sum) * rest / x;
 }
 
+#include <qkern/kernels/resize/curves.inl>
+
+/// One of those, for a loop.
+struct PlainCurve {
+  bool is_cubic;
+  double cubic_a;
+  double squeeze;
+};
+
 /// The input pixels that one output pixel weights.
 struct Taps {
   Index first;
@@ -73,6 +82,13 @@ class Filter {
     return within(floor_of(centre - reach_ + 0.5), floor_of(centre + reach_ + 0.5), centre);
   }
 
+  /// Whether each `raw_weight` is just the height of the `plain_curve`.
+  [[nodiscard]] constexpr bool is_plain(const Taps& taps) const {
+    return has_plain_curve() && taps.count > 1 && taps.before + taps.after == 0;
+  }
+  [[nodiscard]] constexpr bool has_plain_curve() const { return curve_ == Curve::Triangle || curve_ == Curve::Cubic; }
+  [[nodiscard]] constexpr PlainCurve plain_curve() const { return {curve_ == Curve::Cubic, cubic_a(), squeeze_}; }
+
   /// The weight of tap `k`, before it is divided by the `total`.
   [[nodiscard]] constexpr double raw_weight(const Taps& taps, Index k) const {
     if (taps.count == 1) return 1;
@@ -97,12 +113,10 @@ class Filter {
     const auto fill = [&](const auto& weight) {
       for (Index k = 0; k < same.count; ++k) sum += to[k] = weight(k);
     };
-    // Away from the edges, the usual curves get loops with no choices left in them.
-    const bool is_plain = taps.count > 1 && taps.before + taps.after == 0;
-    if (is_plain && curve_ == Curve::Triangle) {
-      fill([&](Index k) { return triangle(copy.distance(same, same.first + k)); });
-    } else if (is_plain && curve_ == Curve::Cubic) {
-      fill([&](Index k) { return copy.cubic(copy.distance(same, same.first + k)); });
+    if (is_plain(taps) && curve_ == Curve::Triangle) {
+      fill([&](Index k) { return triangle_curve(copy.offset(same, same.first + k)); });
+    } else if (is_plain(taps)) {
+      fill([&](Index k) { return cubic_curve(copy.offset(same, same.first + k), copy.cubic_a()); });
     } else {
       fill([&](Index k) { return raw_weight(taps, k); });
     }
@@ -112,9 +126,14 @@ class Filter {
   /// torchvision's number of fractional bits: the most, up to 22, at which the axis's largest weight fits 16 bits.
   [[nodiscard]] QKERN_NOINLINE int bits_for_short_weights() const {
     double largest = 0;
+    const bool has_bound = has_plain_curve() && squeeze_ < 0.9;
+    // Once the largest is this large, no pixel away from the edges can lower the number of bits.
+    const double settled = has_bound ? 0x1p14 / (1 << bits_for(inner_weight_bound())) : 0;
     std::array<double, 128> weights;
     for (Index i = 0; i < (curve_ == Curve::Identity ? 1 : axis_.out()); ++i) {
       const Taps each = taps(i);
+      const bool is_inner = each.first > 0 && each.first + each.count < axis_.in();
+      if (has_bound && is_inner && largest >= settled) continue;
       const bool fits = each.count <= std::ssize(weights);
       const double sum = fits ? raw_weights(each, weights.data()) : total(each);
       // No curve rises again as high as it is at the pixels beside its centre, or at an edge that repeats.
@@ -124,9 +143,7 @@ class Filter {
         largest = weight > largest ? weight : largest;
       }
     }
-    int bits = 1;
-    while (bits < 22 && fixed_weight(largest, bits + 1) < 1 << 15) ++bits;
-    return bits;
+    return bits_for(largest);
   }
 
   /// A weight with `bits` fractional bits. Ties go away from zero.
@@ -153,31 +170,32 @@ class Filter {
     return {first, end - first, repeats ? first - low : 0, repeats ? high - end : 0, centre};
   }
 
-  /// From the centre to that of pixel x, in the units of the filter's curve.
   [[nodiscard]] constexpr double offset(const Taps& taps, Index x) const {
-    return rounded_product(as_real(x) - taps.centre + 0.5, squeeze_);
+    return curve_offset(as_real(x), taps.centre, squeeze_);
   }
-  [[nodiscard]] constexpr double distance(const Taps& taps, Index x) const {
-    return QKERN_BIT_CAST(double, QKERN_BIT_CAST(std::uint64_t, offset(taps, x)) << 1 >> 1);
-  }
+  [[nodiscard]] constexpr double cubic_a() const { return static_cast<double>(axis_.rules().cubic_a); }
 
-  static constexpr double triangle(double x) { return x < 1 ? 1 - x : 0; }
+  /// No weight of a plain curve is above this, if no edge of the image cuts the curve. The curve's height and its area
+  /// are 1, and its slope varies by under 8 in all. So by the error of the trapezoid rule, samples that lie h apart
+  /// add up to at least 1 / h - h.
+  [[nodiscard]] constexpr double inner_weight_bound() const { return 1 / (1 / squeeze_ - squeeze_); }
 
-  [[nodiscard]] constexpr double cubic(double x) const {
-    const auto a = static_cast<double>(axis_.rules().cubic_a);
-    if (x < 1) return rounded_product((rounded_product(a + 2, x) - (a + 3)) * x, x) + 1;
-    return x < 2 ? rounded_product(rounded_product(rounded_product(x - 5, x) + 8, x) - 4, a) : 0;
+  static constexpr int bits_for(double largest_weight) {
+    int bits = 1;
+    while (bits < 22 && fixed_weight(largest_weight, bits + 1) < 1 << 15) ++bits;
+    return bits;
   }
 
   /// The filter's curve at pixel x, which may lie beyond an edge.
   [[nodiscard]] QKERN_NOINLINE constexpr double curve_at(const Taps& taps, Index x) const {
-    const double away = distance(taps, x);
+    const double at = offset(taps, x);
+    const double away = at < 0 ? -at : at;
     const double lobes = axis_.rules().lanczos_lobes;
     switch (curve_) {
-      case Curve::Triangle: return triangle(away);
-      case Curve::Cubic: return cubic(away);
+      case Curve::Triangle: return triangle_curve(at);
+      case Curve::Cubic: return cubic_curve(at, cubic_a());
       case Curve::Lanczos: return away < lobes ? rounded_product(sinc(away), sinc(away / lobes)) : 0;
-      case Curve::Box: return away < 0.5 || offset(taps, x) == 0.5 ? 1 : 0;
+      case Curve::Box: return away < 0.5 || at == 0.5 ? 1 : 0;
       case Curve::TwoShares: return x == taps.first ? 1 - taps.centre : taps.centre;  // The centre holds the share.
       case Curve::Identity:
       case Curve::Coverage: break;

@@ -1,24 +1,31 @@
 // The loops that weight any number of taps.
 
-/// Sums of levels times weights in fixed point, for `Count` vectors.
-template <int Count, bool IsLong>
-struct FixedSums {
-  static constexpr int words_per_pair = IsLong ? 2 : 1;
+/// The codes that share a lane: bytes where the target can multiply those, and else 16-bit halves.
+inline constexpr int taps_per_word = Tag::multiplies_bytes ? 4 : 2;
 
-  Vectors<I32, Count> low;
-  Vectors<I32, Count> high;
+/// The parts of weights that have up to 16 bits, or if `IsLong` up to 24.
+template <bool IsLong>
+inline constexpr int weight_parts = taps_per_word / 2 + (IsLong ? 1 : 0);
+
+/// Sums of levels times weights in fixed point, for `Count` vectors. Each part of the weights has sums of its own.
+template <int Count, int Parts>
+struct FixedSums {
+  Vectors<Vectors<I32, Count>, Parts> sums;
 
   QKERN_INLINE explicit FixedSums(I32 half) {
     QKERN_UNROLL
-    for (int k = 0; k < Count; ++k) {
-      low[k] = half;
-      high[k] = splat(0);
-    }
+    for (int k = 0; k < Count * Parts; ++k) sums[k / Count][k % Count] = k < Count ? half : splat(0);
   }
 
-  QKERN_INLINE void add(int k, I32 pairs, const std::int32_t* weights) {
-    low[k] = add_pair_products(low[k], pairs, splat(weights[0]));
-    if constexpr (IsLong) high[k] = add_pair_products(high[k], pairs, splat(weights[1]));
+  QKERN_INLINE void add(int k, I32 levels, const std::int32_t* weights) {
+    QKERN_UNROLL
+    for (int part = 0; part < Parts; ++part) {
+      if constexpr (Tag::multiplies_bytes) {
+        sums[part][k] = add_byte_products(sums[part][k], levels, splat(weights[part]));
+      } else {
+        sums[part][k] = add_pair_products(sums[part][k], levels, splat(weights[part]));
+      }
+    }
   }
 
   QKERN_INLINE void add_sheaf(const std::int32_t* sheaf, const std::int32_t* weights) {
@@ -31,24 +38,42 @@ struct FixedSums {
     Quad<I32> result{splat(0), splat(0), splat(0), splat(0)};
     QKERN_UNROLL
     for (int k = 0; k < Count; ++k) {
-      result[k] = shift_right_by(IsLong ? low[k] + shift_left<low_weight_bits>(high[k]) : low[k], bits);
+      I32 total = sums[Parts - 1][k];
+      QKERN_UNROLL
+      for (int part = Parts - 2; part >= 0; --part) {
+        const I32 higher = shift_left<part_bits>(total);
+        total = Tag::multiplies_bytes && part == Parts - 2 ? sums[part][k] - higher : sums[part][k] + higher;
+      }
+      result[k] = shift_right_by(total, bits);
     }
     return result;
   }
 };
 
-template <bool IsLong>
+/// A vector of bytes from each of `taps_per_word` rows, with the rows of a column in one lane.
+QKERN_INLINE Quad<Bytes> load_columns(const std::byte* const* rows, Index i) {
+  const Vectors<Bytes, 2> upper = zip<1>(load_bytes(rows[0] + i), load_bytes(rows[1] + i));
+  if constexpr (Tag::multiplies_bytes) {
+    const Vectors<Bytes, 2> lower = zip<1>(load_bytes(rows[2] + i), load_bytes(rows[3] + i));
+    return {zip<2>(upper[0], lower[0])[0], zip<2>(upper[0], lower[0])[1], zip<2>(upper[1], lower[1])[0],
+            zip<2>(upper[1], lower[1])[1]};
+  } else {
+    return {zip<1>(upper[0], Bytes{})[0], zip<1>(upper[0], Bytes{})[1], zip<1>(upper[1], Bytes{})[0],
+            zip<1>(upper[1], Bytes{})[1]};
+  }
+}
+
+template <int Parts>
 void filter_code_rows_loop(Index n, std::byte* out, const std::byte* const* rows, Index count,
                            const std::int32_t* weights, int bits) {
-  using Sums = FixedSums<4, IsLong>;
   const I32 half = splat(1 << (bits - 1));
   for (Index i = 0; i < n; i = next_start(i, quad_lanes, n)) {
-    Sums sums(half);
+    FixedSums<4, Parts> sums(half);
     const std::int32_t* weight = weights;
-    for (Index k = 0; k < count; k += 2, weight += Sums::words_per_pair) {
-      const Vectors<Bytes, 2> pairs = zip<1>(load_bytes(rows[k] + i), load_bytes(rows[k + 1] + i));
+    for (Index k = 0; k < count; k += taps_per_word, weight += Parts) {
+      const Quad<Bytes> columns = load_columns(rows + k, i);
       QKERN_UNROLL
-      for (int part = 0; part < 4; ++part) sums.add(part, as<I32>(zip<1>(pairs[part / 2], Bytes{})[part % 2]), weight);
+      for (int q = 0; q < 4; ++q) sums.add(q, as<I32>(columns[q]), weight);
     }
     const Shorts shorts = pack_shorts(sums.levels(bits));
     store_bytes(out + i, pack_bytes<std::uint8_t>(shorts[0], shorts[1]));
@@ -100,7 +125,7 @@ inline constexpr auto sorted_by_channel = [] {
   return order;
 }();
 
-template <int Channels, int Spacing = Channels>
+template <int Channels, int Spacing>
 void spread_codes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr int pixels = 4 / Channels * 4;  // That a segment holds, in whole fours.
   const Bytes order = load_segments(sorted_by_channel<Channels, Spacing>.data(), 0);
@@ -115,6 +140,43 @@ void spread_codes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, In
       std::int32_t* to = sheaves + (k / Channels * 2 * Channels + k % Channels) * lanes;
       store(to, as<I32>(x[k]) & splat(0x00ff'00ff));
       store(to + Channels * lanes, as<I32>(as<U16>(x[k]) >> 8));
+    }
+  }
+}
+
+/// For `permute_bytes`: each segment takes the next pixels, and each 4 bytes of it take one channel of four of them.
+template <int Channels, int Spacing>
+inline constexpr auto fours_by_channel = [] {
+  std::array<std::byte, sizeof(Bytes)> order{};
+  constexpr std::size_t fours = 4 / Channels;  // In a segment.
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    const std::size_t word = k / 4 % 4;
+    const std::size_t pixel = (k / segment_bytes * fours + word / Channels) * 4 + k % 4;
+    order[k] = static_cast<std::byte>((pixel * Spacing + word % Channels) % order.size());
+  }
+  return order;
+}();
+
+/// The same into sheaves of four pixels. It reads a whole vector of each row, and transposes the words of all of them.
+template <int Channels, int Spacing>
+void spread_bytes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
+  constexpr int words = 4 / Channels * Channels;  // Those of a segment that hold pixels.
+  constexpr int pixels = segments * 4 * words / Channels;
+  const Bytes order = load_bytes(fours_by_channel<Channels, Spacing>.data());
+  for (const std::byte* end = rows + n * Spacing; rows != end;
+       rows += pixels * Spacing, sheaves += segments * words * lanes) {
+    Quad<Quad<Bytes>> x;  // By four rows, and then by word.
+    const std::byte* row = rows;
+    QKERN_UNROLL
+    for (int k = 0; k < 16; ++k, row = advanced(row, pitch)) {
+      x[k / 4][k % 4] = permute_bytes(load_bytes(row), order);
+      if (k % 4 == 3) x[k / 4] = transposed<4, 4>(x[k / 4]);
+    }
+    QKERN_UNROLL
+    for (int word = 0; word < words; ++word) {
+      const Quad<Bytes> by_segment = transposed_segments({x[0][word], x[1][word], x[2][word], x[3][word]});
+      QKERN_UNROLL
+      for (int j = 0; j < 4; ++j) store(sheaves + (j * words + word) * lanes, as<I32>(by_segment[j]));
     }
   }
 }
@@ -169,35 +231,35 @@ QKERN_INLINE void fetch_ahead(const ColumnJob& job, Index pixels_done, Index& fe
 }
 
 /// One output pixel of each row.
-template <int Channels, bool IsLong>
-QKERN_INLINE I32 filtered_pixels(const std::int32_t* sheaf, Index count, const std::int32_t* weight, I32 half,
+template <int Channels, int Parts>
+QKERN_INLINE I32 filtered_pixels(const std::int32_t* sheaf, Index taps, const std::int32_t* weight, I32 half,
                                  int bits) {
-  using Sums = FixedSums<Channels, IsLong>;
-  Sums sums(half);
-  for (; count >= 2; count -= 2, sheaf += 2 * Channels * lanes, weight += 2 * Sums::words_per_pair) {
-    sums.add_sheaf(sheaf, weight);
-    sums.add_sheaf(sheaf + Channels * lanes, weight + Sums::words_per_pair);
+  constexpr int at_once = 4 / taps_per_word;  // Sheaves.
+  FixedSums<Channels, Parts> sums(half);
+  for (; taps > 4 - taps_per_word; taps -= 4, sheaf += at_once * Channels * lanes, weight += at_once * Parts) {
+    QKERN_UNROLL
+    for (int k = 0; k < at_once; ++k) sums.add_sheaf(sheaf + k * Channels * lanes, weight + k * Parts);
   }
-  if (count > 0) sums.add_sheaf(sheaf, weight);
+  if (at_once > 1 && taps > 0) sums.add_sheaf(sheaf, weight);
   return saturated_bytes(sums.levels(bits));
 }
 
-template <int Channels, bool IsLong>
+template <int Channels, int Parts>
 void filter_code_columns_loop(const ColumnJob& job) {
   const I32 half = splat(1 << (job.bits - 1));
   const int bits = job.bits;  // Copies, which the stores cannot alias.
   const std::int32_t* const sheaves = job.sheaves;
-  const Index first_sheaf = job.first_sheaf;
+  const Index first = job.ranges->first;
   const Index words_per_pixel = job.words_per_pixel;
-  const SheafRange* range = job.ranges;
+  const TapRange* range = job.ranges;
   const std::int32_t* weights = job.weights;
   alignas(64) Vectors<std::int32_t, int{lanes * lanes}> square;
   for (Index i = 0, fetched = 0; i < job.out.count; i += lanes) {
     const Index n = lesser(lanes, job.out.count - i);
     for (Index k = 0; k < n; ++k, ++range, weights += words_per_pixel) {
       if (k % 4 == 0) fetch_ahead(job, i + k + 4, fetched);
-      const std::int32_t* sheaf = sheaves + (range->first - first_sheaf) * Channels * lanes;
-      store(square.items + k * lanes, filtered_pixels<Channels, IsLong>(sheaf, range->count, weights, half, bits));
+      const std::int32_t* sheaf = sheaves + (range->first - first) * (Channels * lanes / taps_per_word);
+      store(square.items + k * lanes, filtered_pixels<Channels, Parts>(sheaf, range->count, weights, half, bits));
     }
     store_square<Channels>(job.out.start + i * Channels, job.out.stride, square.items, n);
   }
@@ -212,7 +274,7 @@ QKERN_LAZY void filter_real_columns_loop(const ColumnJob& column_job) {
     fetch_ahead(job, i + 1, fetched);
     const std::int32_t* weights = job.weights + i * job.words_per_pixel;
     for (Index c = 0; c < job.channels; ++c, ++element) {
-      const std::int32_t* sheaf = job.sheaves + (job.ranges[i].first - job.first_sheaf) * sheaf_length + c * lanes;
+      const std::int32_t* sheaf = job.sheaves + (job.ranges[i].first - job.ranges->first) * sheaf_length + c * lanes;
       F32 sum = splat(-0.0f);
       for (Index k = 0; k < job.ranges[i].count; ++k)
         sum = sum + rounded_product(as_float(splat(weights[k])), as_float(load(sheaf + k * sheaf_length)));
@@ -225,44 +287,49 @@ QKERN_LAZY void filter_real_columns_loop(const ColumnJob& column_job) {
   }
 }
 
+template <int Channels, int Spacing>
+constexpr SpreadLoop spread_loop() {
+  if constexpr (Tag::multiplies_bytes) {
+    return &spread_bytes_loop<Channels, Spacing>;
+  } else if constexpr (Tag::selects_bytes_fast) {
+    return &spread_codes_loop<Channels, Spacing>;
+  } else if constexpr (Spacing == Channels) {
+    return &spread_planes_loop<Channels>;
+  } else {
+    return nullptr;
+  }
+}
+
+template <int Channels, int Parts>
+constexpr FilterLoops code_filter_loops() {
+  FilterLoops loops{lanes,
+                    plane_width,
+                    {taps_per_word, Parts},
+                    &weigh_loop<>,
+                    spread_loop<Channels, Channels>(),
+                    &filter_code_columns_loop<Channels, Parts>,
+                    &filter_code_rows_loop<Parts>};
+  if constexpr (Channels == 3) loops.spread_spaced = spread_loop<3, 4>();
+  return loops;
+}
+
 /// For 1 to 4 channels. Long weights serve for short ones too, only more slowly.
 template <int Channels = 4>
 FilterLoops code_filter_loops_of(Tag tag, Index channels, [[maybe_unused]] bool has_long_weights) {
   if constexpr (Channels > 1) {
     if (channels < Channels) return code_filter_loops_of<Channels - 1>(tag, channels, has_long_weights);
   }
-  SpreadLoop spread = nullptr;
-  SpreadLoop spread_spaced = nullptr;
-  if constexpr (Tag::selects_bytes_fast) {
-    spread = &spread_codes_loop<Channels>;
-    if constexpr (Channels == 3) spread_spaced = &spread_codes_loop<3, 4>;
-  } else {
-    spread = &spread_planes_loop<Channels>;
-  }
   if constexpr (!Tag::is_compact) {
-    if (!has_long_weights) {
-      return {lanes,
-              plane_width,
-              WeightFormat::Short,
-              spread,
-              &filter_code_columns_loop<Channels, false>,
-              &filter_code_rows_loop<false>,
-              spread_spaced};
-    }
+    if (!has_long_weights) return code_filter_loops<Channels, weight_parts<false>>();
   }
-  return {lanes,
-          plane_width,
-          WeightFormat::Long,
-          spread,
-          &filter_code_columns_loop<Channels, true>,
-          &filter_code_rows_loop<true>,
-          spread_spaced};
+  return code_filter_loops<Channels, weight_parts<true>>();
 }
 
 QKERN_LAZY FilterLoops real_filter_loops_of(Tag) {
   return {lanes,
           plane_width,
-          WeightFormat::Real,
+          {.is_real = true},
+          &weigh_loop<>,
           &spread_reals_loop<>,
           &filter_real_columns_loop<>,
           &filter_real_rows_loop<>};

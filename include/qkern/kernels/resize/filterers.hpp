@@ -4,6 +4,7 @@
 #include <qkern/engine/rows/row_maker.hpp>
 #include <qkern/kernels/resize/loops.hpp>
 #include <qkern/kernels/resize/reference.hpp>
+#include <qkern/kernels/resize/weight_table.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -27,110 +28,63 @@ inline Extent filtered_extent(const Filter& filter, const Extent& out) {
   return {first, last.first + last.count - first};
 }
 
-/// Finds the weights of an output index, in the words that a loop takes.
-QKERN_LAZY class WeightWriter {
- public:
-  WeightWriter(const FilterPass& pass, WeightFormat format, Arena& arena)
-      : pass_(pass), format_(format), raw_(arena.array<double>(pass.filter.most_taps() + 2)) {}
-
-  [[nodiscard]] const FilterPass& pass() const { return pass_; }
-  /// The taps that a loop takes at once.
-  [[nodiscard]] Index sheaf_pixels() const { return format_ == WeightFormat::Real ? 1 : 2; }
-  [[nodiscard]] Index words_for(Index taps) const { return format_ == WeightFormat::Short ? taps / 2 : taps; }
-
-  /// Writes `skipped` zeros, the weights, and zeros up to a whole sheaf. Returns how many that makes.
-  Index write(const Taps& taps, Index skipped, std::int32_t* words) const {
-    const Index count = (skipped + taps.count + sheaf_pixels() - 1) & -sheaf_pixels();
-    raw_[0] = raw_[count - 1] = 0;
-    const double total = pass_.filter.raw_weights(taps, raw_ + skipped);
-    const double* const raw = raw_;  // Copies, which the stores cannot alias.
-    const int bits = pass_.bits;
-    const bool is_long = format_ == WeightFormat::Long;
-    if (format_ == WeightFormat::Real) {
-      for (Index k = 0; k < count; ++k)
-        words[k] = static_cast<std::int32_t>(bits_of(static_cast<float>(raw[k] / total)));
-      return count;
-    }
-    for (Index k = 0; k < count; k += 2) {
-      const std::int32_t first = Filter::fixed_weight(raw[k] / total, bits);
-      const std::int32_t second = Filter::fixed_weight(raw[k + 1] / total, bits);
-      constexpr std::int32_t low = (1 << low_weight_bits) - 1;
-      *words++ = is_long ? word_of(first & low, second & low) : word_of(first, second);
-      if (is_long) *words++ = word_of(first >> low_weight_bits, second >> low_weight_bits);
-    }
-    return count;
-  }
-
-  /// Weight `k` of what `write` wrote, in fixed point.
-  [[nodiscard]] std::int32_t fixed_weight(const std::int32_t* words, Index k) const {
-    const auto half = [k](std::int32_t word) { return k % 2 == 0 ? static_cast<std::int16_t>(word) : word >> 16; };
-    if (format_ == WeightFormat::Short) return half(words[k / 2]);
-    return half(words[k & -2]) + half(words[k | 1]) * (1 << low_weight_bits);
-  }
-
- private:
-  static std::int32_t word_of(std::int32_t low, std::int32_t high) { return (low & 0xffff) | high << 16; }
-
-  FilterPass pass_;
-  WeightFormat format_;
-  double* raw_;
-};
-
 /// Changes the height.
 QKERN_LAZY class RowFilterer final : public RowReader {
  public:
   /// `source` has the rows `from`.
   RowFilterer(const Rows& source, const Extent& from, const Extent& out, const FilterPass& pass,
               const FilterLoops& loops, Arena& arena)
-      : writer_(pass, loops.format, arena),
-        loop_(loops.filter_rows),
-        vector_bytes_(4 * loops.lanes),
-        first_in_(from.first),
-        first_out_(out.first),
+      : loop_(source.row_bytes >= 4 * loops.lanes ? loops.filter_rows : nullptr),
+        out_(out),
         row_bytes_(source.row_bytes),
+        batch_(WeightTable<Unused...>::batch_for(pass.filter)),
+        table_(pass, loops.weigh, loop_ != nullptr ? loops.format : WeightFormat{.is_real = loops.format.is_real},
+               Sheaves::Own, from.first, batch_, arena),
         ring_(source, pass.filter.most_taps(), arena),
-        rows_(arena.array<const std::byte*>(pass.filter.most_taps() + 1)),
-        words_(arena.array<std::int32_t>(pass.filter.most_taps() + 1)) {}
+        rows_(arena.array<const std::byte*>(table_.most_taps())) {}
 
   const std::byte* read(Index y, std::byte* room) override {
-    const Taps taps = writer_.pass().filter.taps(first_out_ + y);
-    ring_.read(taps.first - first_in_, taps.count, rows_);
-    rows_[taps.count] = rows_[0];  // The partner of an odd last row, which has no weight.
-    const Index count = writer_.write(taps, 0, words_);
-    if (row_bytes_ >= vector_bytes_) {
-      loop_(row_bytes_, room, rows_, count, words_, writer_.pass().bits);
+    if (y < first_ || y >= first_ + batch_) {
+      first_ = y - y % batch_;
+      table_.fill(out_.first + first_, lesser(batch_, out_.count - first_));
+    }
+    const auto [first, count] = table_.range(y - first_);
+    ring_.read(first, count, rows_);
+    for (Index k = count; k < table_.most_taps(); ++k) rows_[k] = rows_[0];  // These have no weight.
+    if (loop_ != nullptr) {
+      loop_(row_bytes_, room, rows_, count, table_.words(y - first_), table_.bits());
     } else {
-      filter_short_rows(taps.count, room);
+      filter_short_rows(count, table_.words(y - first_), room);
     }
     return room;
   }
 
  private:
-  void filter_short_rows(Index count, std::byte* out) const {
-    const bool is_real = writer_.sheaf_pixels() == 1;
+  void filter_short_rows(Index count, const std::int32_t* weights, std::byte* out) const {
+    const bool is_real = table_.format().is_real;
     for (Index i = 0; !is_real && i < row_bytes_; ++i) {
       std::int32_t sum = 0;
-      for (Index k = 0; k < count; ++k) sum += writer_.fixed_weight(words_, k) * static_cast<std::int32_t>(rows_[k][i]);
-      out[i] = static_cast<std::byte>(rounded_level(sum, writer_.pass().bits));
+      for (Index k = 0; k < count; ++k) sum += weights[k] * static_cast<std::int32_t>(rows_[k][i]);
+      out[i] = static_cast<std::byte>(rounded_level(sum, table_.bits()));
     }
     for (Index i = 0; is_real && i < row_bytes_; i += Index{sizeof(float)}) {
       float sum = -0.0f;
       for (Index k = 0; k < count; ++k) {
-        sum += rounded_product(QKERN_BIT_CAST(float, words_[k]), decode_one<detail_formats::Float32>(rows_[k] + i, {}));
+        sum +=
+            rounded_product(QKERN_BIT_CAST(float, weights[k]), decode_one<detail_formats::Float32>(rows_[k] + i, {}));
       }
       std::memcpy(out + i, &sum, sizeof sum);
     }
   }
 
-  WeightWriter<Unused...> writer_;
-  RowFilterLoop loop_;
-  Index vector_bytes_;
-  Index first_in_;
-  Index first_out_;
+  RowFilterLoop loop_;  // Null for rows that are shorter than a vector.
+  Extent out_;
   Index row_bytes_;
+  Index batch_;            // The table has the weights of this many rows,
+  Index first_ = -batch_;  // from this one.
+  WeightTable<Unused...> table_;
   RowRing ring_;
   const std::byte** rows_;
-  std::int32_t* words_;
 };
 
 /// Changes the width, of as many rows at once as a vector has lanes. loops.hpp says how they are laid out for that.
@@ -149,30 +103,20 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
         spacing_(source.spacing(from.count)),
         pixel_bytes_(spacing_ - source.gap),
         loops_(loops),
-        writer_(pass, loops.format, arena),
+        table_(pass, loops.weigh, loops.format, Sheaves::Shared, from.first, out.count, arena),
         turn_(loops.plane_width * channels / pixel_bytes_),
-        words_per_source_pixel_(channels * loops.lanes / writer_.sheaf_pixels()),
-        words_per_pixel_(writer_.words_for(
-            rounded_up(pass.filter.most_taps() + writer_.sheaf_pixels() - 1, writer_.sheaf_pixels()))),
-        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), pass.filter.most_taps() + 4 + turn_),
+        words_per_source_pixel_(channels * loops.lanes / loops.format.taps),
+        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), table_.most_taps() + 2 + turn_),
                          from.count + turn_)),
         copies_(arena.array<std::byte>(copied_bytes())),
-        sheaves_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)),
-        ranges_(arena.array<SheafRange>(out.count)),
-        weights_(arena.array<std::int32_t>(out.count * words_per_pixel_)) {}
+        sheaves_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)) {}
 
  private:
   /// The transposed pixels are used while they are in L1, so only so many are made at once.
-  static constexpr Index transposed_bytes = 12288;
+  static constexpr Index transposed_bytes = 10240;
 
   void fill_table() {
-    const Index sheaf = writer_.sheaf_pixels();
-    for (Index i = 0; i < out_.count; ++i) {
-      const Taps taps = writer_.pass().filter.taps(out_.first + i);
-      const Index first = taps.first - from_.first;
-      const Index count = writer_.write(taps, first & (sheaf - 1), weights_ + i * words_per_pixel_);
-      ranges_[i] = {static_cast<std::int32_t>(first >> sheaf / 2), static_cast<std::int32_t>(count >> sheaf / 2)};
-    }
+    table_.fill(out_.first, out_.count);
     std::memset(copies_, 0, to_size(copied_bytes()));
     has_table_ = true;
   }
@@ -208,10 +152,8 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
     }
   }
 
-  /// The source pixel after the last that an output pixel reads.
-  [[nodiscard]] Index end_of(Index i) const {
-    return Index{ranges_[i].first + ranges_[i].count} * writer_.sheaf_pixels();
-  }
+  /// The source pixel after the last that an output pixel weights.
+  [[nodiscard]] Index end_of(Index i) const { return table_.range(i).first + table_.range(i).count; }
 
   /// How many output pixels from `first` read nothing from source pixel `end` on. Whole vectors of them are fastest.
   [[nodiscard]] Index pixels_within(Index first, Index end) const {
@@ -226,11 +168,10 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
     if (!has_table_) fill_table();
     const std::byte* const rows = read_rows(first_row, count);
     const Index pitch = borrows_ ? source_.pitch : source_.row_bytes;
-    const Index sheaf = writer_.sheaf_pixels();
     Index first = 0;  // The pixels from this one up to `end` are transposed.
     Index end = 0;
     for (Index i = 0; i < out_.count;) {
-      const Index needed = ranges_[i].first * sheaf;
+      const Index needed = table_.range(i).first;
       if (needed < end) {
         std::memmove(sheaves_, sheaves_ + (needed - first) * words_per_source_pixel_,
                      to_size(4 * (end - needed) * words_per_source_pixel_));
@@ -242,12 +183,11 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
       spread(rows, pitch, start, end, sheaves_ + (start - first) * words_per_source_pixel_);
       const Index next_offset = i + n < out_.count ? end * spacing_ : loops_.lanes * pitch;
       loops_.filter_columns({sheaves_,
-                             ranges_[i].first,
-                             ranges_ + i,
-                             weights_ + i * words_per_pixel_,
-                             words_per_pixel_,
+                             &table_.range(i),
+                             table_.words(i),
+                             table_.pitch(),
                              channels_,
-                             writer_.pass().bits,
+                             table_.bits(),
                              {band + i * pixel_bytes_, n, band_pitch, nullptr},
                              rows,
                              pitch,
@@ -265,15 +205,12 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
   Index spacing_;  // From one source pixel to the next.
   Index pixel_bytes_;
   FilterLoops loops_;
-  WeightWriter<Unused...> writer_;
+  WeightTable<Unused...> table_;
   Index turn_;  // The pixels that the loop transposes at a time: a power of two.
   Index words_per_source_pixel_;
-  Index words_per_pixel_;
   Index capacity_;  // In transposed pixels.
   std::byte* copies_;
   std::int32_t* sheaves_;
-  SheafRange* ranges_;
-  std::int32_t* weights_;
   bool has_table_ = false;
 };
 

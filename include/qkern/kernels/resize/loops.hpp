@@ -25,29 +25,44 @@ struct SampledRows {
 using SampleLoop = void (*)(Index n, std::byte* out, const SampledRows& from);
 inline constexpr Index sampled_bytes = 8;
 
-/// How weights lie in 32-bit words.
-enum class WeightFormat : std::uint8_t {
-  Short,  // Two taps share a word.
-  Long,   // Two taps share two words: one of their last `low_weight_bits`, and one of the rest.
-  Real,   // A tap is an f32.
+/// How weights lie in 32-bit words. A weight in fixed point that is too wide for its share of a word is cut into
+/// *parts*, each worth `1 << part_bits` of the one before. Of parts that are signed bytes the last is negated, since
+/// it may need to be 128.
+struct WeightFormat {
+  int taps = 1;  // That share a word.
+  int parts = 1;
+  bool is_real = false;
 };
-inline constexpr int low_weight_bits = 8;
+inline constexpr int part_bits = 8;
 
-/// Sums `n` bytes of each of some rows: any number from one vector up. Codes take the rows in pairs.
+inline constexpr Index weighed_at_once = widest_lanes / 2;
+
+/// Some output indices. Each has weights from its start on, of which all but those from its first to its end are 0.
+struct WeighedGroup {
+  Tile<double, weighed_at_once> starts;
+  Tile<double, weighed_at_once> firsts;
+  Tile<double, weighed_at_once> ends;
+  Tile<double, weighed_at_once> centres;
+};
+
+/// Writes `count` weights for each index, which are right if it `is_plain`. The indices take turns.
+using WeighLoop = void (*)(const PlainCurve& curve, const WeighedGroup& group, Index count, double* weights);
+
+/// Sums `n` bytes of each of some rows: any number from one vector up. It takes as many rows at once as share a word.
 using RowFilterLoop = void (*)(Index n, std::byte* out, const std::byte* const* rows, Index count,
                                const std::int32_t* weights, int bits);
 
 // To change the width, as many rows as a vector has lanes are transposed, so that each has a lane. A weight is then
 // the same for a whole vector. The transposed pixels lie in *sheaves*, with a vector for each channel. A sheaf of
-// floats is one pixel. A sheaf of codes is two, in the halves of each lane.
+// floats is one pixel. A sheaf of codes is as many as share a word of weights.
 
 /// Transposes `n` elements of each channel, from rows that lie `pitch` apart. They fill whole `plane_width`s, and it
 /// may read up to `overread_bytes` after them.
 using SpreadLoop = void (*)(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch);
-inline constexpr Index overread_bytes = 4;
+inline constexpr Index overread_bytes = 16;
 
-/// The sheaves that an output pixel weights.
-struct SheafRange {
+/// The source indices that an output index weights.
+struct TapRange {
   std::int32_t first;
   std::int32_t count;
 };
@@ -55,8 +70,7 @@ struct SheafRange {
 /// Some output pixels of each of the rows. Up to `lanes` more are written after them.
 struct ColumnJob {
   const std::int32_t* sheaves;
-  Index first_sheaf;  // The one at `sheaves`.
-  const SheafRange* ranges;
+  const TapRange* ranges;  // Each starts a sheaf, and the first starts that at `sheaves`.
   const std::int32_t* weights;
   Index words_per_pixel;
   Index channels;
@@ -74,6 +88,7 @@ struct FilterLoops {
   Index lanes;
   Index plane_width;
   WeightFormat format;
+  WeighLoop weigh;
   SpreadLoop spread;
   ColumnFilterLoop filter_columns;
   RowFilterLoop filter_rows;

@@ -87,7 +87,8 @@ QKERN_INLINE Quad<I32> load_widened(const Code* from) {
 
 // Overrides of the defaults.
 
-QKERN_INLINE Bytes permuted(Bytes x, const ByteOrder& order) { return _mm512_permutexvar_epi8(load_bytes(&order), x); }
+QKERN_INLINE Bytes permute_bytes(Bytes x, Bytes order) { return _mm512_permutexvar_epi8(order, x); }
+QKERN_INLINE Bytes permuted(Bytes x, const ByteOrder& order) { return permute_bytes(x, load_bytes(&order)); }
 QKERN_INLINE Bytes permuted(Bytes a, Bytes b, const ByteOrder& order) {
   return _mm512_permutex2var_epi8(a, load_bytes(&order), b);
 }
@@ -112,6 +113,10 @@ QKERN_INLINE I32 add_pair_products(I32 sum, I32 a, I32 b) {
   return I32(_mm512_dpwssd_epi32(Bytes(sum), Bytes(a), Bytes(b)));
 }
 
+QKERN_INLINE I32 add_byte_products(I32 sum, I32 a, I32 b) {
+  return I32(_mm512_dpbusd_epi32(Bytes(sum), Bytes(a), Bytes(b)));
+}
+
 QKERN_INLINE __mmask16 first_lanes(Index count) { return static_cast<__mmask16>((1U << count) - 1); }
 QKERN_INLINE F32 load_first(const float* from, Index count) { return _mm512_maskz_loadu_ps(first_lanes(count), from); }
 QKERN_INLINE void store_first(float* to, Index count, F32 x) {
@@ -120,7 +125,7 @@ QKERN_INLINE void store_first(float* to, Index count, F32 x) {
 
 QKERN_INLINE void move_bytes(std::byte* to, std::uint64_t written, const std::byte* from, std::uint64_t read,
                              Bytes order) {
-  _mm512_mask_storeu_epi8(to, written, _mm512_permutexvar_epi8(order, _mm512_maskz_loadu_epi8(read, from)));
+  _mm512_mask_storeu_epi8(to, written, permute_bytes(_mm512_maskz_loadu_epi8(read, from), order));
 }
 
 template <int Distance>

@@ -103,6 +103,14 @@ QKERN_INLINE I16 shift_shorts_right(I16 x, Default...) {
   return multiply_high(x, splat_shorts(1 << (16 - Bits)));
 }
 
+/// Adds to each lane the products of its four unsigned bytes of `a` with its four signed bytes of `b`.
+QKERN_DEFAULT I32 add_byte_products(I32 sum, I32 a, I32 b, Default...) {
+  const I32 low_bytes = splat(0x00ff'00ff);
+  const auto even = as<I32>(shift_shorts_right<8>(as<I16>(as<U16>(b) << 8)));
+  const auto odd = as<I32>(shift_shorts_right<8>(as<I16>(b)));
+  return add_pair_products(add_pair_products(sum, a & low_bytes, even), shift_right<8>(a) & low_bytes, odd);
+}
+
 /// Each lane keeps the low half of `a`, and the high half of `b`.
 QKERN_DEFAULT I32 join_halves(I32 a, I32 b, Default...) { return (a & splat(0xffff)) | (b & splat_bits(0xffff'0000)); }
 

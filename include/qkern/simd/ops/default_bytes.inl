@@ -8,6 +8,14 @@ QKERN_DEFAULT Bytes select_bytes(Bytes x, Bytes order, Default...) {
   return as<Bytes>(result);
 }
 
+/// The same across the whole vector.
+QKERN_DEFAULT Bytes permute_bytes(Bytes x, Bytes order, Default...) {
+  const auto values = lanes_of<std::uint8_t>(x);
+  auto result = lanes_of<std::uint8_t>(order);
+  for (int k = 0; k < 4 * lanes; ++k) result[k] = values[result[k] % (4 * lanes)];
+  return as<Bytes>(result);
+}
+
 /// `to[i] = from[order[i]]` for each bit i of `written`. It touches no other byte: `read` has a bit for each source.
 QKERN_DEFAULT void move_bytes(std::byte* to, std::uint64_t written, const std::byte* from, std::uint64_t /*read*/,
                               Bytes order, Default...) {

@@ -53,3 +53,16 @@ QKERN_INLINE Vectors<Bytes, Count> transposed(Vectors<Bytes, Count> x) {
   for (Index rows = Rows; rows > 1; rows /= 2) x = shuffle<Size>(x);
   return x;
 }
+
+QKERN_INLINE F64 load_doubles(const double* from) {
+  F64 x;
+  std::memcpy(&x, from, sizeof x);
+  return x;
+}
+QKERN_INLINE void store_doubles(double* to, F64 x) { std::memcpy(to, &x, sizeof x); }
+
+QKERN_INLINE F64 rounded_product(F64 a, F64 b) {
+  F64 product = a * b;
+  QKERN_HIDE(product);
+  return product;
+}

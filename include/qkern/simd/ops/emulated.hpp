@@ -22,6 +22,7 @@ struct Lanes {
 };
 
 using F32 = Lanes<float>;
+using F64 = double;
 using I32 = Lanes<std::int32_t>;
 using I16 = Lanes<std::int16_t>;
 using U16 = Lanes<std::uint16_t>;

@@ -26,6 +26,7 @@ struct F32 {
   QKERN_INLINE friend F32 operator*(F32 a, F32 b) { return vmulq_f32(a.data, b.data); }
 };
 
+using F64 = double;
 using I32 = int32x4_t;
 using I16 = int16x8_t;
 using U16 = uint16x8_t;

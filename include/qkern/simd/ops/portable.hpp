@@ -22,6 +22,7 @@ template <class T>
 using Batch = xsimd::batch<T, Architecture>;
 
 using F32 = Batch<float>;
+using F64 = double;
 using I32 = Batch<std::int32_t>;
 using I16 = Batch<std::int16_t>;
 using U16 = Batch<std::uint16_t>;

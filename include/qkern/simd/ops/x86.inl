@@ -1,6 +1,7 @@
 // The primitives that the x86 targets spell alike. QKERN_MM(add_ps) names the intrinsic of the target's width.
 
 using F32 [[gnu::vector_size(4 * Tag::lanes)]] = float;
+using F64 [[gnu::vector_size(4 * Tag::lanes)]] = double;
 using I32 [[gnu::vector_size(4 * Tag::lanes)]] = std::int32_t;
 using I16 [[gnu::vector_size(4 * Tag::lanes)]] = std::int16_t;
 using U16 [[gnu::vector_size(4 * Tag::lanes)]] = std::uint16_t;
