@@ -29,8 +29,7 @@ namespace qkern::inline QKERN_ISA::detail {
 QKERN_LAZY QKERN_NOINLINE void decode_gguf_blocks(const GgufDecoding& format, Index count, float* out,
                                                   const std::uint8_t* in, Target target, Traffic traffic) {
   const GgufLayout& layout = format.layout;
-  const auto loop =
-      SimdTargets::pick<GgufDecodeLoop>(target, [](auto tag) { return gguf_decode_loop_of(lender_to(tag)); });
+  const auto loop = SimdTargets::pick<GgufDecodeLoop>(target, [](auto tag) { return gguf_decode_loop_of(tag); });
   const Index most = gguf_decode_length / layout.size;
   for (Index done = 0; done < count; done += most, out += gguf_decode_length, in += most * layout.bytes) {
     const Index blocks = lesser(most, count - done);

@@ -40,10 +40,15 @@ struct SmallBlock {
     const Real* x = block.x.items;
     constexpr GgufLayout layout = Blocks::layout;
     constexpr auto zero = static_cast<float>(layout.zero);
-    const Real least = HasOffset ? least_of(layout.size, x, x[0]) : 0.0f;
-    const Real step = HasOffset
-                          ? (greatest_of(layout.size, x, x[0]) - least) / static_cast<float>(layout.highest_code())
-                          : signed_peak_of_finite(layout.size, x) / -zero;
+    Real least = 0.0f;
+    Real step;
+    if constexpr (HasOffset) {
+      const Extremes extremes = first_extremes(layout.size, x);
+      least = extremes.least;
+      step = (extremes.greatest - least) / static_cast<float>(layout.highest_code());
+    } else {
+      step = signed_peak_of_finite(layout.size, x) / -zero;
+    }
     const Real inverse = reciprocal_or_zero(step);
     // Where the step or its reciprocal overflows, ggml's conversion leaves every code 0.
     const Mask is_usable = both(size_of(step) < infinity, size_of(inverse) < infinity);

@@ -80,25 +80,37 @@ QKERN_INLINE Real signed_peak(int n, const Real* x) {
   return peak;
 }
 
-/// The same for finite values, whose extremes are quicker to find. Only a peak with both signs needs their order.
-QKERN_INLINE Real signed_peak_of_finite(int n, const Real* x) {
-  F32 least = x[0].value;
-  F32 greatest = x[0].value;
-  QKERN_UNROLL
-  for (int i = 1; i < n; ++i) {
-    least = min(least, x[i].value);
-    greatest = max(greatest, x[i].value);
+/// Of a multiple of four finite values. A zero may have either sign.
+struct Extremes {
+  Real least;
+  Real greatest;
+
+  QKERN_INLINE Extremes(int n, const Real* x) {
+    Vectors<F32, 4> lows{x[0].value, x[1].value, x[2].value, x[3].value};  // Four, so that their steps overlap.
+    Vectors<F32, 4> highs = lows;
+    QKERN_UNROLL_BY(most_sub_size)
+    for (int i = 4; i < n; ++i) {
+      lows[i % 4] = min(lows[i % 4], x[i].value);
+      highs[i % 4] = max(highs[i % 4], x[i].value);
+    }
+    least = Real::of(min(min(lows[0], lows[1]), min(lows[2], lows[3])));
+    greatest = Real::of(max(max(highs[0], highs[1]), max(highs[2], highs[3])));
   }
-  const Real balance = Real::of(greatest + least);
+};
+
+/// `signed_peak` for finite values, whose extremes are quicker to find. Only a peak with both signs needs their order.
+QKERN_INLINE Real signed_peak_of_finite(int n, const Real* x) {
+  const Extremes extremes(n, x);
+  const Real balance = extremes.greatest + extremes.least;
   if (!all(size_of(balance) > 0.0f)) [[unlikely]]
     return signed_peak(n, x);
-  return pick(balance > 0.0f, Real::of(greatest), Real::of(least));
+  return pick(balance > 0.0f, extremes.greatest, extremes.least);
 }
 
 /// The greatest magnitude of finite values, whose bits order as their magnitudes do.
 QKERN_INLINE Real greatest_size(int n, const Real* x) {
   I32 greatest = splat(0);
-  QKERN_UNROLL
+  QKERN_UNROLL_BY(most_sub_size)
   for (int i = 0; i < n; ++i) greatest = max(greatest, as_bits(size_of(x[i]).value));
   return Real::of(as_float(greatest));
 }
@@ -112,6 +124,16 @@ QKERN_INLINE Real greatest_of(int n, const Real* x, Real start) {
 QKERN_INLINE Real least_of(int n, const Real* x, Real start) {
   for (int i = 0; i < n; ++i) start = pick(x[i] < start, x[i], start);
   return start;
+}
+
+/// `Extremes`, where the least is the first of its value, and so is the greatest if both are zeros.
+QKERN_INLINE Extremes first_extremes(int n, const Real* x) {
+  Extremes extremes(n, x);
+  if (any(is_zero(extremes.least))) [[unlikely]] {
+    extremes.least = least_of(n, x, x[0]);
+    extremes.greatest = greatest_of(n, x, x[0]);
+  }
+  return extremes;
 }
 
 QKERN_INLINE Real sum_of(int n, const Real* x) {
