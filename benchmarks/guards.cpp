@@ -112,6 +112,9 @@ void add_memory_orders(Guards& list) {
     list.push_back({{plain.name + "_from_column_major", plain.workload}, plain});
     list.back().varied.workload.in.strides = {1, rows[0]};
   }
+  const Contender responding = normalizing("lrn", maps, LocalResponseNorm::onnx(5, 1e-4f, 0.75f, 1));
+  list.push_back({{"lrn_from_channels_last", responding.workload}, responding});
+  list.back().varied.workload.in.strides = {maps[1] * maps[2] * maps[3], 1, maps[3] * maps[1], maps[1]};
   const Contender distinct_rows = normalizing("layer_norm", rows, LayerNorm{});
   list.push_back({{"layer_norm_of_a_repeated_row", distinct_rows.workload}, distinct_rows});
   list.back().varied.workload.in.strides = {0, 1};
@@ -137,6 +140,7 @@ void add_views(Guards& list) {
   }
   add("_cropped", {1024, 3, 1}, contender("requantize_picture", picture, pixels, s8));
   const Shape rows{383, 768};
+  add("_every_other", {2 * rows[1], 2}, contender("transpose_f32", rows, {Float32}, {Float32}, Permute{1, 0}));
   add("_from_column_major", {1, rows[0]}, contender("cast_f16_to_bf16", rows, {Float16}, {BFloat16}));
   add("_from_column_major", {1, rows[0]}, contender("layer_norm_f16", rows, {Float16}, {Float16}, LayerNorm{}));
   add("_from_channels_last", {270000, 1, 900, 3},

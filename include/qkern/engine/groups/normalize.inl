@@ -49,14 +49,15 @@ inline constexpr NormalizeLoop normalize_loop =
 
 /// Sets the constants for the group with these totals. False if the driver must.
 template <Reduction Sums>
-QKERN_NOINLINE bool pass_on(const Relay& relay, Totals totals) {
+QKERN_INLINE bool pass_on(const Relay& relay, Totals totals) {
+  const float no_pivot = 0;  // The next run waits for the constants, so they must not wait for the test of the pivot.
   if constexpr (Sums == Reduction::Moments) {
+    float pivot = 0;
+    Recentre<Sums>{&pivot, totals, splat(relay.divisor.scale), splat(0)}(Single{});
+    if (pivot != 0) return false;
     *relay.pivot = 0;
-    Recentre<Sums> recentre{relay.pivot, totals, splat(relay.divisor.scale), splat(0)};
-    recentre(Single{});
-    if (*relay.pivot != 0) return false;
   }
-  FindFactors<Sums>{relay.factor, relay.shift, totals, relay.pivot, relay.divisor, splat(0)}(Single{});
+  FindFactors<Sums>{relay.factor, relay.shift, totals, &no_pivot, relay.divisor, splat(0)}(Single{});
   return !is_nan(*relay.factor);
 }
 
