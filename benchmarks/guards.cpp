@@ -140,6 +140,7 @@ void add_views(Guards& list) {
   }
   add("_cropped", {1024, 3, 1}, contender("requantize_picture", picture, pixels, s8));
   const Shape rows{383, 768};
+  add("_mirrored", {rows[1], -1}, contender("copy_f32", rows, {Float32}, {Float32}, Permute{0, 1}));
   add("_every_other", {2 * rows[1], 2}, contender("transpose_f32", rows, {Float32}, {Float32}, Permute{1, 0}));
   add("_from_column_major", {1, rows[0]}, contender("cast_f16_to_bf16", rows, {Float16}, {BFloat16}));
   add("_from_column_major", {1, rows[0]}, contender("layer_norm_f16", rows, {Float16}, {Float16}, LayerNorm{}));

@@ -22,7 +22,8 @@ struct Tensor {
   const TensorInfo& info;
   const TypeFacts& type;
   Index last_packed = -1;  // The offset of the last element, if the tensor is packed and was given no strides.
-  const AnyMovers* movers = nullptr;  // Without them, it can be transposed only element by element.
+  // Without them it is transposed element by element, and a kernel that only moves elements runs its reference.
+  const AnyMovers* movers = nullptr;
 
   /// The same elements, described in another way.
   QKERN_ISA_TAG [[nodiscard]] Tensor seen_as(const TensorInfo& other) const {

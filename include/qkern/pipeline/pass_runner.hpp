@@ -51,7 +51,8 @@ QKERN_LAZY class PassRunner {
   }
 
  private:
-  /// A chain may turn the tensor into bytes or floats, whose loops every plan compiles.
+  /// For the elements that the pass reads or writes, which a chain may have changed from the tensor's own. Every plan
+  /// compiles the loops for 1 and 4 bytes. Those for 2 come only with a tensor of that size.
   template <class Byte>
   static const ReorderLoops* reorder_loops_for(Index size, const Tensor<Byte>& tensor, Target target) {
     if (size != 2) return size == 1 ? reorder_loops_on<1>(target) : reorder_loops_on<4>(target);

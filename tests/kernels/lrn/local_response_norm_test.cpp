@@ -1,4 +1,5 @@
 #include "support/eigen_oracle.hpp"
+#include "support/groups.hpp"
 #include "support/random.hpp"
 
 namespace qkern::test {

@@ -40,11 +40,11 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   const CopyAxis runs = axis;            // A copy, which the stores cannot alias.
   const Index moves = repeats ? 0 : -1;  // Masks each move of the source.
   if constexpr (moves_whole_lines) {
-    if (bytes >= cache_line) {  // The CPU follows a run of many lines by itself.
-      return are_scattered(runs, bytes) && bytes <= 32 * cache_line
-                 ? copy_by_lines<true>(to, from, runs, bytes, -1)
-                 : copy_by_lines<false>(to, from, runs, bytes, moves);
-    }
+    constexpr Index longest_fetched = 32 * cache_line;  // The CPU follows a longer run by itself.
+    const bool fetches = are_scattered(runs, bytes) && bytes <= longest_fetched;
+    if (bytes >= cache_line)
+      return fetches ? copy_by_lines<true>(to, from, runs, bytes, -1)
+                     : copy_by_lines<false>(to, from, runs, bytes, moves);
     for (Index i = 0; i < runs.count; ++i) copy_ends<unit>(to + i * runs.to_stride, from + i * runs.from_stride, bytes);
     return;
   }

@@ -66,11 +66,11 @@ class CopyNest {
     return level;
   }
 
-  /// The least positive stride on the given side, or 1 if there is none.
+  /// The stride on the given side that is nearest to 0. If that does not go forwards, or there is none, it gives 1.
   [[nodiscard]] Index least_stride(Index CopyAxis::* side) const {
-    Index least = 0;
-    for (int level = 0; level < depth_; ++level) {
-      if (const Index stride = (*this)[level].*side; stride > 0 && (least == 0 || stride < least)) least = stride;
+    Index least = (*this)[0].*side;
+    for (int level = 1; level < depth_; ++level) {
+      if (const Index stride = (*this)[level].*side; absolute(stride) < absolute(least)) least = stride;
     }
     return larger(least, 1);
   }

@@ -50,13 +50,14 @@ inline constexpr NormalizeLoop normalize_loop =
 /// Sets the constants for the group with these totals. False if the driver must.
 template <Reduction Sums>
 QKERN_INLINE bool pass_on(const Relay& relay, Totals totals) {
-  const float no_pivot = 0;  // The next run waits for the constants, so they must not wait for the test of the pivot.
   if constexpr (Sums == Reduction::Moments) {
     float pivot = 0;
     Recentre<Sums>{&pivot, totals, splat(relay.divisor.scale), splat(0)}(Single{});
     if (pivot != 0) return false;
     *relay.pivot = 0;
   }
+  // The pivot is 0 here. As a constant, it lets the CPU start on the factor before the test above has ended.
+  const float no_pivot = 0;
   FindFactors<Sums>{relay.factor, relay.shift, totals, &no_pivot, relay.divisor, splat(0)}(Single{});
   return !is_nan(*relay.factor);
 }

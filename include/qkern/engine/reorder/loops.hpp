@@ -44,7 +44,7 @@ const ReorderLoops* reorder_loops_on(Target target) {
 }
 
 /// The same, but it compiles every size.
-QKERN_LAZY const ReorderLoops* reorder_loops_on(Target target, Index size) {
+QKERN_LAZY const ReorderLoops* any_reorder_loops_on(Target target, Index size) {
   return size == 1   ? reorder_loops_on<1>(target)
          : size == 2 ? reorder_loops_on<2>(target)
                      : reorder_loops_on<4>(target);

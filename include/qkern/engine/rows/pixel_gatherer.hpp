@@ -20,12 +20,12 @@ QKERN_LAZY class PixelGatherer {
   /// For one image.
   PixelGatherer(const InputImage& from, Target target)
       : from_(from),
-        loops_(reorder_loops_on(target, from.element_bytes)),
+        loops_(any_reorder_loops_on(target, from.element_bytes)),
         copier_({from.element_bytes, from.channels, from.strides.channels, from.strides.width}, target,
                 !transposes(from) && !from.has_dense_rows()) {
     if (transposes(from)) {
       const Index spacing = absolute(from.strides.height) * from.element_bytes;
-      transpose_ = from.pixel_bytes() != 3 ? reorder_loops_on(target, from.pixel_bytes())->transpose
+      transpose_ = from.pixel_bytes() != 3 ? any_reorder_loops_on(target, from.pixel_bytes())->transpose
                                            : SimdTargets::pick<TransposeLoop>(target, [&](auto tag) {
                                                return transpose_pixels_loop_of(lender_to(tag), spacing);
                                              });

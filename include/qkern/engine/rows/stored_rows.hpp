@@ -60,7 +60,7 @@ QKERN_LAZY class MergingReader final : public RowReader {
       : planes_(planes),
         channels_(channels),
         width_(planes[0].row_bytes / element_bytes),
-        copier_(element_bytes, reorder_loops_on(target, element_bytes)),
+        copier_(element_bytes, any_reorder_loops_on(target, element_bytes)),
         rooms_(arena.array<std::byte>(channels * planes[0].row_bytes)) {}
 
   const std::byte* read(Index y, std::byte* room) override {

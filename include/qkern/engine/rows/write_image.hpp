@@ -18,7 +18,7 @@ QKERN_LAZY QKERN_NOINLINE bool write_strips(const RowMaker& maker, const RowInpu
                                             Index image, Index first, Index end) {
   constexpr Index widest_strip = 8192;
   Tile<std::byte, stack_arena_bytes> memory;
-  const MatrixCopier scatter(out.element_bytes, reorder_loops_on(maker.target(), out.element_bytes));
+  const MatrixCopier scatter(out.element_bytes, any_reorder_loops_on(maker.target(), out.element_bytes));
   const Index fewest_strips = (out.width + widest_strip - 1) / widest_strip;
   Index strips = fewest_strips;
   Thrift thrift = Thrift::None;

@@ -126,7 +126,7 @@ QKERN_INLINE Real least_of(int n, const Real* x, Real start) {
   return start;
 }
 
-/// `Extremes`, where the least is the first of its value, and so is the greatest if both are zeros.
+/// `Extremes` as ggml finds them: of zeros with both signs, it keeps the first. That shows only if the least is a zero.
 QKERN_INLINE Extremes first_extremes(int n, const Real* x) {
   Extremes extremes(n, x);
   if (any(is_zero(extremes.least))) [[unlikely]] {

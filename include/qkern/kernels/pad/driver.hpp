@@ -237,6 +237,7 @@ Status run_pad(const Source& in, const Sink& out, const Pad& pad, const Context&
   const Transfer how = transfer_for(in.info, out.info, pad);
   if (how == Transfer::Convert && !check.converts(in, out)) return check.status();
   if (offload(check, context, &pad, in, out, out.rounding)) return check.status();
+  // A call that keeps the type may bring movers for its input alone.
   const AnyMovers* movers = in.info.type == out.info.type ? in.movers : out.movers;
   if (can_move(movers, check.target())) {
     // A copier transposes short runs, which a conversion cannot.

@@ -32,6 +32,7 @@ QKERN_LAZY class PermuteStage final : public StageOf<Permute> {
     if (!is_blocked(in.quantization)) return true;
     // Blocked parameters are a tensor themselves, and go through the same permute.
     const auto reorder = [&](std::span<const std::byte> from, std::span<std::byte> to, DataType type) {
+      // The reference moves 16-bit scales, so that a plan need not compile their transposes.
       const AnyDecoding moving{{.movers = facts_for(type).bits == 32 ? movers_for<32>() : nullptr}};
       return from.empty() ||
              check.adopt(run({{from, {type, parameter_shape(in)}}, moving}, {to, {type, parameter_shape(out)}}, {}));

@@ -12,11 +12,11 @@ QKERN_INLINE constexpr Real triangle_curve(Real offset) {
   return x < 1.0 ? 1.0 - x : Real{};
 }
 
-/// Keys' cubic.
+/// Keys' cubic. Subtracting a zero puts `a` in each lane, and keeps the sign of -0.
 template <class Real>
 QKERN_INLINE constexpr Real cubic_curve(Real offset, double a) {
   const Real x = offset < -offset ? -offset : offset;
   return x < 1.0   ? rounded_product((rounded_product(Real{} + (a + 2), x) - (a + 3)) * x, x) + 1.0
-         : x < 2.0 ? rounded_product(rounded_product(rounded_product(x - 5.0, x) + 8.0, x) - 4.0, Real{} + a)
+         : x < 2.0 ? rounded_product(rounded_product(rounded_product(x - 5.0, x) + 8.0, x) - 4.0, a - Real{})
                    : Real{};
 }

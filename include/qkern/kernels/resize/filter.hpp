@@ -31,7 +31,7 @@ constexpr double sinc(double x) {
 
 #include <qkern/kernels/resize/curves.inl>
 
-/// One of those, for a loop.
+/// A triangle or a cubic, as a loop takes it.
 struct PlainCurve {
   bool is_cubic;
   double cubic_a;
@@ -127,7 +127,8 @@ class Filter {
   [[nodiscard]] QKERN_NOINLINE int bits_for_short_weights() const {
     double largest = 0;
     const bool has_bound = has_plain_curve() && squeeze_ < 0.9;
-    // Once the largest is this large, no pixel away from the edges can lower the number of bits.
+    // Pixels away from the edges allow some number b of bits. A weight of 2^15 / 2^(b + 1) allows no more, so once the
+    // largest is that large, they can be skipped.
     const double settled = has_bound ? 0x1p14 / (1 << bits_for(inner_weight_bound())) : 0;
     std::array<double, 128> weights;
     for (Index i = 0; i < (curve_ == Curve::Identity ? 1 : axis_.out()); ++i) {

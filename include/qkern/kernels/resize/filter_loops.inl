@@ -42,6 +42,7 @@ struct FixedSums {
       QKERN_UNROLL
       for (int part = Parts - 2; part >= 0; --part) {
         const I32 higher = shift_left<part_bits>(total);
+        // The last part is negated, as `WeightFormat` says.
         total = Tag::multiplies_bytes && part == Parts - 2 ? sums[part][k] - higher : sums[part][k] + higher;
       }
       result[k] = shift_right_by(total, bits);
@@ -125,6 +126,7 @@ inline constexpr auto sorted_by_channel = [] {
   return order;
 }();
 
+/// A `SpreadLoop` for sheaves of two pixels.
 template <int Channels, int Spacing>
 void spread_codes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr int pixels = 4 / Channels * 4;  // That a segment holds, in whole fours.
@@ -157,7 +159,8 @@ inline constexpr auto fours_by_channel = [] {
   return order;
 }();
 
-/// The same into sheaves of four pixels. It reads a whole vector of each row, and transposes the words of all of them.
+/// A `SpreadLoop` for sheaves of four pixels. It reads a whole vector of each row, and transposes the words of all of
+/// them.
 template <int Channels, int Spacing>
 void spread_bytes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr int words = 4 / Channels * Channels;  // Those of a segment that hold pixels.
@@ -181,7 +184,7 @@ void spread_bytes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, In
   }
 }
 
-/// The same without a byte shuffle: it splits the rows into planes first.
+/// A `SpreadLoop` for a target with no byte shuffle: it splits the rows into planes first.
 template <int Channels>
 void spread_planes_loop(Index n, std::int32_t* sheaves, const std::byte* rows, Index pitch) {
   constexpr Index plane_bytes = lanes * plane_width;

@@ -106,7 +106,7 @@ QKERN_LAZY class ColumnFilterer final : public BandReader {
         table_(pass, loops.weigh, loops.format, Sheaves::Shared, from.first, out.count, arena),
         turn_(loops.plane_width * channels / pixel_bytes_),
         words_per_source_pixel_(channels * loops.lanes / loops.format.taps),
-        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), table_.most_taps() + 2 + turn_),
+        capacity_(lesser(larger(transposed_bytes / (4 * words_per_source_pixel_), table_.most_taps() + turn_),
                          from.count + turn_)),
         copies_(arena.array<std::byte>(copied_bytes())),
         sheaves_(arena.array<std::int32_t>(capacity_ * words_per_source_pixel_)) {}

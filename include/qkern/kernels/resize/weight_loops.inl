@@ -4,7 +4,7 @@
 
 QKERN_LAZY void weigh_loop(const PlainCurve& given, const WeighedGroup& group, Index count, double* weights) {
   const PlainCurve curve = given;  // A copy, which the stores cannot alias.
-  for (Index lane = 0; lane < weighed_at_once; lane += Index{sizeof(F64) / sizeof(double)}) {
+  for (Index lane = 0; lane < weighed_at_once; lane += double_lanes) {
     const F64 first = load_doubles(group.firsts.values + lane);
     const F64 end = load_doubles(group.ends.values + lane);
     const F64 centre = load_doubles(group.centres.values + lane);

@@ -111,20 +111,19 @@ QKERN_LAZY class WeightTable {
     if (parts > 1) words[1] = word_of(first >> part_bits, second >> part_bits);
   }
 
-  /// A part with its top bit set counts as negative, so it carries one into the next.
-  static void write_bytes(std::array<std::int32_t, 4> weights, int parts, std::int32_t* words) {
-    const auto word_of = [&](std::int32_t sign) {
+  static void write_bytes(std::array<std::int32_t, 4> rests, int parts, std::int32_t* words) {
+    const auto take_next_parts = [&](std::int32_t sign) {
       std::int32_t word = 0;
       QKERN_UNROLL
       for (std::size_t k = 0; k < 4; ++k) {
-        word |= (sign * weights[k] & 0xff) << 8 * k;
-        weights[k] = (weights[k] + 0x80) >> part_bits;
+        word |= (sign * rests[k] & 0xff) << 8 * k;
+        rests[k] = (rests[k] + 0x80) >> part_bits;  // A part of 128 or more counts as negative, so it carries one.
       }
       return word;
     };
-    *words++ = word_of(1);
-    if (parts > 2) *words++ = word_of(1);
-    *words = word_of(-1);
+    *words++ = take_next_parts(1);
+    if (parts > 2) *words++ = take_next_parts(1);
+    *words = take_next_parts(-1);
   }
 
   FilterPass pass_;

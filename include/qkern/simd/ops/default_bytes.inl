@@ -12,7 +12,7 @@ QKERN_DEFAULT Bytes select_bytes(Bytes x, Bytes order, Default...) {
 QKERN_DEFAULT Bytes permute_bytes(Bytes x, Bytes order, Default...) {
   const auto values = lanes_of<std::uint8_t>(x);
   auto result = lanes_of<std::uint8_t>(order);
-  for (int k = 0; k < 4 * lanes; ++k) result[k] = values[result[k] % (4 * lanes)];
+  for (int k = 0; k < 4 * lanes; ++k) result[k] = values[result[k] % int{4 * lanes}];
   return as<Bytes>(result);
 }
 

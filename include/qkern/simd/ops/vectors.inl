@@ -1,6 +1,7 @@
 // Included in a target's namespace, once it has declared its vector types.
 
 inline constexpr Index lanes = Tag::lanes;
+inline constexpr Index double_lanes = sizeof(F64) / 8;
 inline constexpr Index segments = 4 * lanes / segment_bytes;
 inline constexpr Index plane_width = Tag::plane_width;
 
