@@ -17,20 +17,16 @@ QKERN_INLINE void copy_vectors(std::byte* to, const std::byte* from) {
 QKERN_INLINE bool are_scattered(const CopyAxis& runs, Index bytes) { return runs.from_stride > 2 * bytes; }
 
 /// For vectors that are cache lines, and runs of at least a line. Only a run's first and last stores straddle two.
-/// `Fetches` asks for a line of a later run with each line, which does better than all of that run at once.
-template <bool Fetches>
 QKERN_INLINE void copy_by_lines(std::byte* out, const std::byte* in, const CopyAxis runs, Index bytes, Index moves) {
-  const Index ahead = 8 * runs.from_stride;
+  constexpr Index most_fetched = 8 * cache_line;  // The CPU follows a longer run by itself.
+  const Index fetched = are_scattered(runs, bytes) ? lesser(bytes, most_fetched) : 0;
   for (Index run = 0; run < runs.count; ++run) {
     std::byte* const to = out + run * runs.to_stride;
     const std::byte* const from = in + run * runs.from_stride;
-    if constexpr (Fetches) prefetch(from, ahead);
+    for (Index i = 0; i < fetched; i += cache_line) prefetch(from, 8 * runs.from_stride + i);
     copy_vectors<cache_line>(to, from);
-    for (Index i = bytes_to_boundary(to + 1, cache_line) + 1; i < bytes - cache_line; i += cache_line) {
-      if constexpr (Fetches) prefetch(from, ahead + i);
+    for (Index i = bytes_to_boundary(to + 1, cache_line) + 1; i < bytes - cache_line; i += cache_line)
       copy_vectors<cache_line>(to + i, from + (i & moves));
-    }
-    if constexpr (Fetches) prefetch(from, ahead + bytes - 1);
     copy_vectors<cache_line>(to + bytes - cache_line, from + ((bytes - cache_line) & moves));
   }
 }
@@ -40,11 +36,7 @@ inline void copy_loop(std::byte* to, const std::byte* from, const CopyAxis& axis
   const CopyAxis runs = axis;            // A copy, which the stores cannot alias.
   const Index moves = repeats ? 0 : -1;  // Masks each move of the source.
   if constexpr (moves_whole_lines) {
-    constexpr Index longest_fetched = 32 * cache_line;  // The CPU follows a longer run by itself.
-    const bool fetches = are_scattered(runs, bytes) && bytes <= longest_fetched;
-    if (bytes >= cache_line)
-      return fetches ? copy_by_lines<true>(to, from, runs, bytes, -1)
-                     : copy_by_lines<false>(to, from, runs, bytes, moves);
+    if (bytes >= cache_line) return copy_by_lines(to, from, runs, bytes, moves);
     for (Index i = 0; i < runs.count; ++i) copy_ends<unit>(to + i * runs.to_stride, from + i * runs.from_stride, bytes);
     return;
   }
