@@ -214,6 +214,7 @@ inline std::size_t list_ops(Tag, test::Op* ops) {
   QKERN_OP(zip_1, Any, 4 * lanes, store_zipped<1>(out + i, a, b));
   QKERN_OP(zip_2, Any, 4 * lanes, store_zipped<2>(out + i, a, b));
   QKERN_OP(zip_4, Any, 4 * lanes, store_zipped<4>(out + i, a, b));
+  QKERN_OP(load_once, Any, 4 * lanes, store_bytes(out, load_once(a)));
   QKERN_OP(move_bytes, Any, 4 * lanes, move_some(out, a, b));
   QKERN_OP(look_up, Any, test::op_bytes, look_up(test::op_bytes, out, a, b));
   QKERN_OP(load_f16, Any, 2 * quad_lanes, store_quad(as_array<float>(out + i), load_f16(as_array<std::uint16_t>(a))));

@@ -17,8 +17,8 @@ inline Reach reach_loop(Index n, const float* in) {
   const I32 sign = splat_bits(f32_sign);
   LaneReaches<I32> reach{sign, splat(0)};
   for (Index i = 0; i < n; i += quad_lanes) {
-    const Quad<F32> x = load_quad(in + i);
-    reach.include({as_bits(x[0]), as_bits(x[1]), as_bits(x[2]), as_bits(x[3])});
+    reach.include({as<I32>(load_once(in + i)), as<I32>(load_once(in + i + lanes)),
+                   as<I32>(load_once(in + i + 2 * lanes)), as<I32>(load_once(in + i + 3 * lanes))});
   }
   return {largest_lane(reach.below ^ sign), largest_lane(reach.above)};
 }
@@ -34,8 +34,8 @@ inline Reach short_reach_loop(Index n, const std::uint16_t* in) {
   LaneReaches<I16> reach{sign, splat_shorts(0)};
   const Index apart = n / 2 & -quad_lanes;
   for (const std::uint16_t* end = in + n - apart; in != end; in += quad_lanes) {
-    reach.include({as<I16>(load_bytes(in)), as<I16>(load_bytes(in + 2 * lanes)), as<I16>(load_bytes(in + apart)),
-                   as<I16>(load_bytes(in + apart + 2 * lanes))});
+    reach.include({as<I16>(load_once(in)), as<I16>(load_once(in + 2 * lanes)), as<I16>(load_once(in + apart)),
+                   as<I16>(load_once(in + apart + 2 * lanes))});
   }
   return {largest_short(reach.below ^ sign), largest_short(reach.above)};
 }

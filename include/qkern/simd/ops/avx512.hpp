@@ -123,6 +123,12 @@ QKERN_INLINE void store_first(float* to, Index count, F32 x) {
   count == 1 ? _mm_store_ss(to, _mm512_castps512_ps128(x)) : _mm512_mask_storeu_ps(to, first_lanes(count), x);
 }
 
+QKERN_INLINE Bytes load_once(const void* from) {
+  Bytes x = load_bytes(from);
+  QKERN_HIDE(x);
+  return x;
+}
+
 QKERN_INLINE void move_bytes(std::byte* to, std::uint64_t written, const std::byte* from, std::uint64_t read,
                              Bytes order) {
   _mm512_mask_storeu_epi8(to, written, permute_bytes(_mm512_maskz_loadu_epi8(read, from), order));

@@ -25,6 +25,9 @@ QKERN_DEFAULT void move_bytes(std::byte* to, std::uint64_t written, const std::b
   }
 }
 
+/// `load_bytes` for a vector that is used twice, which a compiler would otherwise load twice.
+QKERN_DEFAULT Bytes load_once(const void* from, Default...) { return load_bytes(from); }
+
 /// The even segments of two vectors' worth of bytes, and the odd ones.
 QKERN_DEFAULT Vectors<Bytes, 2> load_alternate_segments(const std::byte* first, Default...) {
   return {load_segments(first, 2 * segment_bytes), load_segments(first + segment_bytes, 2 * segment_bytes)};
