@@ -197,6 +197,24 @@ TEST_SUITE("resize") {
     }
   }
 
+  TEST_CASE("a flat image stays flat where a repeated edge gathers a negative lobe") {
+    const std::vector<std::uint8_t> flat(1000, 200);
+    Resize how{.width = 11, .height = 1, .interpolation = Interpolation::Bicubic, .is_channels_last = true};
+    how.resampling = resampling::torchvision;
+    how.resampling.excludes_outside = false;
+    how.resampling.coordinates = CoordinateMode::CropAndResize;
+    for (int thousandths = 800; thousandths <= 1000; ++thousandths) {
+      how.roi = {0.3f, 0, static_cast<float>(thousandths) / 1000, 1};
+      std::vector<std::uint8_t> out(11);
+      on_every_target(
+          [&](const Context& c) {
+            return resize(view<DataType::QAsymmU8>(flat, {1, 1000, 1}), view<DataType::QAsymmU8>(out, {1, 11, 1}), how,
+                          c);
+          },
+          [&] { REQUIRE_EQ(std::ranges::count(out, 200), 11); });
+    }
+  }
+
   TEST_CASE("RGBX is sampled where it lies") {
     for_trials(20, [](Random& random) {
       const Index width = random.between(1, 90);

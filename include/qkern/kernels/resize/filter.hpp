@@ -141,7 +141,9 @@ class Filter {
       const Index nearest = clamped(floor_of(each.centre) - each.first, 0, each.count - 1);
       for (const Index k : {Index{0}, nearest, each.count - 1}) {
         const double weight = (fits ? weights[to_size(k)] : raw_weight(each, k)) / sum;
-        largest = weight > largest ? weight : largest;
+        // An edge that repeats can gather a whole negative lobe. Cut into bytes, a weight goes down only to -32,640.
+        const double size = weight < 0 ? -1.01 * weight : weight;
+        largest = size > largest ? size : largest;
       }
     }
     return bits_for(largest);
