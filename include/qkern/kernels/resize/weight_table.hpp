@@ -69,7 +69,7 @@ QKERN_LAZY class WeightTable {
       }
     }
     Tile<double, most_weighed_taps * weighed_at_once> weights;
-    if (weigh_ != nullptr) weigh_(pass_.filter.plain_curve(), group, padded(longest), weights.data());
+    if (weigh_ != nullptr) weigh_(pass_.filter.plain_curve(), group, rounded_up(longest, format_.taps), weights.data());
     for (Index i = 0; i < n; ++i) {
       const Taps& taps = each[to_size(i)];
       const Index count = ranges_[entry + i].count;
@@ -80,11 +80,9 @@ QKERN_LAZY class WeightTable {
     }
   }
 
-  [[nodiscard]] Index padded(Index taps) const { return (taps + format_.taps - 1) & -Index{format_.taps}; }
-
   /// Puts `skipped` zeros in `alone_`, then the weights, and then zeros up to a whole sheaf.
   void weigh_one(const Taps& taps, Index skipped) {
-    const Index count = padded(skipped + taps.count);
+    const Index count = rounded_up(skipped + taps.count, format_.taps);
     for (Index k = 1; k < format_.taps; ++k) alone_[k - 1] = alone_[count - k] = 0;
     const double total = pass_.filter.raw_weights(taps, alone_ + skipped);
     for (Index k = 0; k < count; ++k) alone_[k] /= total;
